@@ -1,0 +1,70 @@
+"""Checks of scalar arguments, with messages that name the argument and the remedy."""
+
+import difflib
+import math
+import secrets
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from clustrd_py.errors import ArgumentError, ArgumentTypeError
+from clustrd_py.rbase.random import MAX_SEED, RRandom
+
+Seed = int | RRandom | None
+
+
+def real_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    """A finite number from ``low`` to ``high``."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise ArgumentTypeError(f"{name} must be a number, not {value!r}.")
+    if not (math.isfinite(value) and low <= float(value) <= high):
+        span = f"at least {low}" if high == math.inf else f"from {low} to {high}"
+        raise ArgumentError(f"{name} must be {span if low > -math.inf else 'finite'}, not {value}.")
+    return float(value)
+
+
+def whole_number(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
+    """A whole number from ``low`` to ``high``. As in R, 3.0 will do for 3."""
+    if not real_number(name, value, low, high).is_integer():
+        raise ArgumentError(f"{name} must be a whole number, not {value}.")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    """True or False, and nothing that is merely truthy, such as the text "FALSE"."""
+    if not isinstance(value, bool | np.bool_):
+        raise ArgumentTypeError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
+def choice(name: str, value: Any, options: Iterable[str]) -> str:
+    """The option that ``value`` names, in any case or, as in R, by a unique beginning."""
+    by_lower = {option.lower(): option for option in options}
+    listed = ", ".join(map(repr, by_lower.values()))
+    if not isinstance(value, str):
+        raise ArgumentTypeError(f"{name} must be one of {listed}, not {value!r}.")
+    wanted = value.lower()
+    matches = [wanted] if wanted in by_lower else [o for o in by_lower if o.startswith(wanted)]
+    if wanted and len(matches) == 1:
+        return by_lower[matches[0]]
+    hint = did_you_mean(value, by_lower.values())
+    raise ArgumentError(f"{name} must be one of {listed}, not {value!r}.{hint}")
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, if one of ``known`` is close to ``word``."""
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    return f" Did you mean {by_lower[close[0]]!r}?" if close else ""
+
+
+def random_stream(seed: Seed) -> tuple[RRandom, int | None]:
+    """The stream to draw from, and the seed that repeats it (None for the caller's stream)."""
+    if isinstance(seed, RRandom):
+        return seed, None
+    if seed is None:
+        seed = secrets.randbelow(MAX_SEED)
+    seed = whole_number("seed", seed, -MAX_SEED, MAX_SEED)
+    return RRandom(seed), seed

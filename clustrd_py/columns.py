@@ -1,0 +1,102 @@
+"""One column of a user's table: what kind it is, and its values as numbers or as a factor."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from clustrd_py.errors import DataError
+from clustrd_py.rbase.factors import Factor, factor
+
+Kind = Literal["numeric", "logical", "categorical", "text"]
+
+_KIND_OF_DTYPE: dict[str, Kind] = {"f": "numeric", "i": "numeric", "u": "numeric", "b": "logical"}
+_KIND_OF_CONTENT: dict[str, Kind] = {
+    **dict.fromkeys(["floating", "integer", "mixed-integer-float", "decimal", "empty"], "numeric"),
+    **dict.fromkeys(["string", "mixed", "mixed-integer"], "text"),
+    "boolean": "logical",
+}
+# A number as people write it: 1,5 or 1.234,5 or 1 234 or 1'234 or (12) or $12 or 12 % or 1e-3.
+_WRITTEN_NUMBER = re.compile(
+    r"[(']?[-+\u2212]?[$€£¥]?\s?[-+\u2212]?(\d+([.,'\u2019\s]\d{3})*([.,]\d*)?|[.,]\d+)"
+    r"([eE][-+]?\d+)?\s?[%$€£¥]?[-)]?"
+)
+_GAP_MARKS = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "null", "none", "#n/a"}
+# Fewer rows than this may well all differ without being names.
+_FEWEST_ROWS_OF_AN_IDENTIFIER = 8
+
+
+def quote_some(items: Sequence[Any] | pd.Index, most: int = 5) -> str:
+    """The first few labels, for a message."""
+    shown = ", ".join(repr(str(x)) if isinstance(x, str) else str(x) for x in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def name_rows(labels: pd.Index, mask: NDArray[np.bool_]) -> str:
+    """The rows under ``mask`` by label, such as "rows 3, 8"."""
+    return f"row{'s' * (int(mask.sum()) > 1)} {quote_some(labels[mask])}"
+
+
+def kind_of(name: str, column: pd.Series) -> Kind:
+    """Classify a column of any NumPy, nullable, Arrow or object dtype."""
+    dtype = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype) or _is_arrow_dictionary(dtype):
+        return "categorical"
+    if dtype.kind in _KIND_OF_DTYPE:
+        return _KIND_OF_DTYPE[dtype.kind]
+    content = pd.api.types.infer_dtype(column.dropna())
+    if content == "mixed" and not all(map(pd.api.types.is_scalar, column)):
+        content = "list"
+    if content not in _KIND_OF_CONTENT:
+        raise DataError(
+            f"Column {name!r} holds {content} values. Drop it, or convert it to numbers or "
+            "to a Categorical."
+        )
+    return _KIND_OF_CONTENT[content]
+
+
+def as_numbers(column: pd.Series) -> NDArray[np.float64]:
+    """A numeric or logical column as floats, with NaN for NA. May share the column's memory."""
+    return column.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def as_factor(name: str, column: pd.Series) -> Factor:
+    """A column as a factor. Text that is really numbers, or that names the rows, is refused."""
+    if _is_arrow_dictionary(column.dtype):
+        column = column.array.__arrow_array__().to_pandas()
+    result = factor(column)
+    if kind_of(name, column) == "text":
+        _refuse_false_categories(name, result, column.index)
+    return result
+
+
+def _is_arrow_dictionary(dtype: Any) -> bool:
+    return isinstance(dtype, pd.ArrowDtype) and dtype.name.startswith("dictionary")
+
+
+def _refuse_false_categories(name: str, text: Factor, rows: pd.Index) -> None:
+    as_categories = 'If these really are categories, say so with .astype("category").'
+    values = [level for level in text.levels if level.strip().lower() not in _GAP_MARKS]
+    words = [value for value in values if not _WRITTEN_NUMBER.fullmatch(value.strip())]
+    # "1", "2", "3", "4+" are categories; a few words among many numbers are slips or notes.
+    if values and len(words) <= len(values) // 8:
+        strays = ""
+        if words:
+            where = name_rows(rows, text.codes == text.levels.index(words[0]))
+            strays = f", and text such as {words[0]!r} ({where})"
+        example = next(value for value in values if value not in words)
+        raise DataError(
+            f"Column {name!r} holds numbers stored as text, such as {example!r}{strays}. Convert "
+            "it with pd.to_numeric, or read the file with decimal=, thousands= or na_values=. "
+            f"{as_categories}"
+        )
+    filled = int(np.count_nonzero(text.codes >= 0))
+    if filled >= _FEWEST_ROWS_OF_AN_IDENTIFIER and len(text.levels) > 0.9 * filled:
+        raise DataError(
+            f"Column {name!r} looks like an identifier: {len(text.levels):,} different values in "
+            f"{filled:,} rows. Drop it, or make it the index with .set_index({name!r}). "
+            f"{as_categories}"
+        )

@@ -1,0 +1,5 @@
+"""The entries for pls."""
+
+from clustrd_py.differences.entry import Difference
+
+ENTRIES: tuple[Difference, ...] = ()

@@ -1,0 +1,55 @@
+"""Text that reads like R's, and the same content as HTML for notebooks."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from html import escape
+
+import pandas as pd
+
+from clustrd_py.differences import REGISTER
+
+_LINE_WIDTH = 80
+
+
+@dataclass(frozen=True, repr=False)
+class Summary:
+    """Lines of text, and tables whose cells are already formatted as text."""
+
+    blocks: tuple[str | pd.DataFrame, ...]
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            block if isinstance(block, str) else "\n".join(_table_lines(block))
+            for block in self.blocks
+        )
+
+    def _repr_html_(self) -> str:
+        parts = (
+            f'<p style="white-space: pre-wrap">{escape(block.strip())}</p>'
+            if isinstance(block, str)
+            else block.to_html(border=0, escape=True)
+            for block in self.blocks
+        )
+        return f"<div>{''.join(parts)}</div>"
+
+
+def difference_notes(ids: Iterable[str]) -> list[str]:
+    """The closing blocks of a summary: why the result is not R's."""
+    notes = [f"  {REGISTER[id_]}" for id_ in ids]
+    return ["\nDiffers from R:", *notes] if notes else []
+
+
+def _table_lines(table: pd.DataFrame) -> Iterator[str]:
+    """Row labels on the left and cells right-aligned, wrapped by columns as R wraps a matrix."""
+    labels = ["", *map(str, table.index)]
+    label_width = max(map(len, labels))
+    stubs = [label.ljust(label_width) for label in labels]
+    lines = stubs
+    for name, column in zip(table.columns, table.to_numpy().T.tolist(), strict=True):
+        cells = [str(name), *map(str, column)]
+        width = max(map(len, cells)) + 1
+        if lines is not stubs and len(lines[0]) + width > _LINE_WIDTH:
+            yield from lines
+            lines = stubs
+        lines = [line + cell.rjust(width) for line, cell in zip(lines, cells, strict=True)]
+    yield from lines

@@ -1,0 +1,87 @@
+"""R's ``factor``: which levels a vector has, in what order and under what names."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+# The root order of the Unicode collation that R uses in a UTF-8 locale. All precede the digits.
+_SYMBOLS = "\t\n\r _-\u2013\u2014,;:!¡?¿.…'\u2018\u2019\"“”«»()[]{}§@*/\\&#%`^°©®+±<=>|~≤≥¢$£¥€"
+_SYMBOL_RANK = {symbol: rank - len(_SYMBOLS) for rank, symbol in enumerate(_SYMBOLS)}
+# Acute, grave, breve, circumflex, caron, ring, diaeresis, double acute, tilde, dot, stroke,
+# cedilla, ogonek, macron.
+_ACCENTS = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
+# Letters that sort as accented ones, although Unicode does not decompose them.
+_EXPANSIONS = str.maketrans(
+    {"ß": "s\u036fs", "æ": "a\u036fe", "œ": "o\u036fe", "ø": "o\u0338", "ł": "l\u0338",
+     "đ": "d\u0338", "ð": "d\u036f"}
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A categorical vector: ``codes`` count from 0 into ``levels``, and -1 is NA."""
+
+    codes: NDArray[np.signedinteger]
+    levels: tuple[str, ...]
+    ordered: bool = False
+
+    def drop_unused(self) -> "Factor":
+        """R's ``droplevels``."""
+        used = np.bincount(self.codes[self.codes >= 0], minlength=len(self.levels)) > 0
+        if used.all():
+            return self
+        new_code = np.append(np.cumsum(used) - 1, -1).astype(self.codes.dtype)
+        levels = tuple(level for level, keep in zip(self.levels, used, strict=True) if keep)
+        return Factor(new_code[self.codes], levels, self.ordered)
+
+
+def collation_key(text: str) -> tuple[Any, ...]:
+    """Order text by its letters first, then by accents, then lower case before upper."""
+    letters, accents, capitals = [], [], []
+    for written in unicodedata.normalize("NFKD", text):
+        for character in written.lower().translate(_EXPANSIONS):
+            if unicodedata.combining(character):
+                accents.append(_ACCENTS.find(character) + 1 or ord(character))
+            else:
+                letters.append(_SYMBOL_RANK.get(character, ord(character)))
+                accents.append(0)
+                capitals.append(written.isupper())
+    return letters, accents, capitals, text
+
+
+def as_character(value: Any) -> str:
+    """The text that R gives a value when it becomes a level or a name."""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if not isinstance(value, float | np.floating):
+        return str(value)
+    if not np.isfinite(value):
+        return "NaN" if np.isnan(value) else "Inf" if value > 0 else "-Inf"
+    rounded = float(f"{value:.15g}") + 0.0  # adding zero turns -0 into 0
+    fixed = np.format_float_positional(rounded, trim="-")
+    scientific = np.format_float_scientific(rounded, trim="-", exp_digits=2)
+    return fixed if len(fixed) <= len(scientific) else scientific
+
+
+def factor(values: Any) -> Factor:
+    """R's ``as.factor``. A ``Categorical`` keeps its order and its unused levels."""
+    column = values if isinstance(values, pd.Series) else pd.Series(values)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, distinct = column.array.codes, column.dtype.categories.tolist()
+        ordered, order = bool(column.dtype.ordered), range(len(distinct))
+    else:
+        codes, uniques = pd.factorize(column)
+        distinct, ordered = uniques.tolist(), False
+        has_text = any(isinstance(value, str) for value in distinct)
+        keys = [collation_key(as_character(v)) for v in distinct] if has_text else distinct
+        order = sorted(range(len(distinct)), key=keys.__getitem__)  # type: ignore[assignment]
+    # Values that print alike, such as 0.3 and 0.1 + 0.2, are one level.
+    names = [as_character(value) for value in distinct]
+    code_of = {name: code for code, name in enumerate(dict.fromkeys(names[i] for i in order))}
+    narrowest = np.min_scalar_type(-len(code_of) - 1)
+    new_code = np.array([*(code_of[name] for name in names), -1], narrowest)
+    return Factor(new_code[codes], tuple(code_of), ordered)

@@ -1,0 +1,108 @@
+"""R's default random stream: Mersenne Twister, with rejection sampling (R 3.6 and later)."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_SEED = 2**31 - 1
+
+_STATE_WORDS = 624
+# R fills the state from s <- 69069 s + 1 (mod 2^32), dropping the first 51 values.
+# After j steps that is a_j s + c_j, so two tables give the whole state at once.
+_POWERS = np.cumprod(np.full(51 + _STATE_WORDS, 69069, np.uint32), dtype=np.uint32)
+_MULTIPLIERS = _POWERS[51:]
+_INCREMENTS = (np.cumsum(_POWERS, dtype=np.uint32) + np.uint32(1))[50:-1]
+# R returns this in place of 0, so that a uniform lies strictly inside (0, 1).
+_SMALLEST_UNIFORM = 0.5 * 2.328306437080797e-10
+# Above this population, R draws up to half of it by redrawing repeats.
+_LARGEST_LISTED_POPULATION = 10**7
+
+
+class RRandom:
+    """The stream that R starts with ``set.seed(seed)``, bit for bit.
+
+    Pass one as ``seed=`` to several calls, and it advances as R's global stream does.
+    A stream is not safe to share between threads.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._twister = np.random.MT19937(0)
+        self.set_seed(seed)
+
+    def set_seed(self, seed: int) -> None:
+        """Restart the stream, as ``set.seed(seed)`` does."""
+        if isinstance(seed, bool) or not isinstance(seed, Real):
+            raise TypeError(f"seed must be a whole number, not {seed!r}.")
+        if not abs(seed) <= MAX_SEED or seed != int(seed):
+            raise ValueError(f"seed must be a whole number within +/-{MAX_SEED}, not {seed!r}.")
+        key = _MULTIPLIERS * np.uint32(int(seed) % 2**32) + _INCREMENTS
+        state: Any = {"bit_generator": "MT19937", "state": {"key": key.data, "pos": _STATE_WORDS}}
+        self._twister.state = state
+
+    def runif(self, n: int, min: float = 0.0, max: float = 1.0) -> NDArray[np.float64]:
+        """Draw ``n`` uniforms, as ``runif(n, min, max)`` does."""
+        if not -np.inf < min <= max < np.inf:
+            raise ValueError(f"min and max must be finite and in order, not {min} and {max}.")
+        if min == max:
+            return np.full(n, float(min))  # R draws nothing here
+        uniforms = np.maximum(self._twister.random_raw(n) * 2.0**-32, _SMALLEST_UNIFORM)
+        return uniforms if (min, max) == (0, 1) else min + (max - min) * uniforms
+
+    def sample(self, x: Any, size: int | None = None, replace: bool = False) -> NDArray[Any]:
+        """Draw from the elements of ``x``, or from 1..x for a number, as ``sample`` does."""
+        if np.ndim(x) == 0:
+            return self.positions(int(x), size, replace) + 1
+        return np.asarray(x)[self.positions(len(x), size, replace)]
+
+    def positions(self, n: int, size: int | None = None, replace: bool = False) -> NDArray[np.intp]:
+        """Draw row positions, counted from 0: ``sample.int(n, size, replace) - 1``."""
+        size = n if size is None else size
+        if size < 0 or (size > 0 and n < 1):
+            raise ValueError(f"Cannot draw size={size} from {n} items.")
+        if replace:
+            return self._below(n, size)
+        if size > n:
+            raise ValueError(f"Cannot draw size={size} from {n} items unless replace=True.")
+        if n > _LARGEST_LISTED_POPULATION and size <= n / 2:
+            return self._distinct_below(n, size)
+        return self._deal(n, size)
+
+    def _candidates(self, bits: int, count: int) -> NDArray[np.intp]:
+        """Whole numbers of ``bits`` bits, made from the top 16 bits of successive uniforms."""
+        words = bits // 16 + 1
+        halves = self._twister.random_raw(count * words) >> np.uint64(16)
+        values = halves[::words]
+        for word in range(1, words):
+            values = values << np.uint64(16) | halves[word::words]
+        return (values & np.uint64(2**bits - 1)).astype(np.intp)
+
+    # Each loop below asks only for as many candidates as it still lacks, so the stream
+    # never runs past the point where R's one-at-a-time loop would leave it.
+
+    def _below(self, n: int, size: int) -> NDArray[np.intp]:
+        kept = [np.empty(0, np.intp)]
+        while size:
+            candidates = self._candidates(int(n - 1).bit_length(), size)
+            kept.append(candidates[candidates < n])
+            size -= len(kept[-1])
+        return np.concatenate(kept)
+
+    def _distinct_below(self, n: int, size: int) -> NDArray[np.intp]:
+        drawn: dict[int, None] = {}
+        while len(drawn) < size:
+            drawn.update(dict.fromkeys(self._below(n, size - len(drawn)).tolist()))
+        return np.fromiter(drawn, np.intp, size)
+
+    def _deal(self, n: int, size: int) -> NDArray[np.intp]:
+        pool, drawn, left = list(range(n)), [], int(n)
+        while left > n - size:
+            bits = (left - 1).bit_length()
+            draws_at_this_width = left - max(2**bits // 2, n - size)
+            for candidate in self._candidates(bits, draws_at_this_width).tolist():
+                if candidate < left:
+                    left -= 1
+                    drawn.append(pool[candidate])
+                    pool[candidate] = pool[left]
+        return np.array(drawn, np.intp)

@@ -1,0 +1,1 @@
+"""The harness that compares the port with R."""
