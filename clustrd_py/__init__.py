@@ -1,5 +1,6 @@
 """R's clustrd and pls in Python: same call, same seed, same answer."""
 
+from clustrd_py import datasets
 from clustrd_py.errors import (
     ArgumentError,
     ArgumentTypeError,
@@ -8,6 +9,7 @@ from clustrd_py.errors import (
     RDifferenceWarning,
 )
 from clustrd_py.rbase.random import RRandom
+from clustrd_py.rfiles import read_r
 
 __all__ = [
     "ArgumentError",
@@ -16,4 +18,6 @@ __all__ = [
     "DataError",
     "RDifferenceWarning",
     "RRandom",
+    "datasets",
+    "read_r",
 ]
