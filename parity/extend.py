@@ -1,0 +1,34 @@
+"""All that a family needs from the harness. See docs/extending.md."""
+
+from parity.alignment import tied_blocks
+from parity.calls import Call, Stream, call
+from parity.family import Case, Family, Function
+from parity.inputs import Input, dataset, generated, normal
+from parity.judge import require_close
+from parity.pair import Pair
+from parity.python_side import Run
+from parity.r_side import Formula, Symbol, as_matrix, from_one
+from parity.values import Array, to_array
+
+__all__ = [
+    "Array",
+    "Call",
+    "Case",
+    "Family",
+    "Formula",
+    "Function",
+    "Input",
+    "Pair",
+    "Run",
+    "Stream",
+    "Symbol",
+    "as_matrix",
+    "call",
+    "dataset",
+    "from_one",
+    "generated",
+    "normal",
+    "require_close",
+    "tied_blocks",
+    "to_array",
+]

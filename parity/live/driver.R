@@ -1,0 +1,70 @@
+# Runs one program as a script would: in the global environment, with its packages attached.
+
+OPERATORS <- c("~", "+", "-", "*", "/", "^", ":", "(", "%in%")
+
+versions <- function(package) {
+  if (package == "base") {
+    return(list(
+      R = as.character(getRversion()),
+      BLAS = basename(extSoftVersion()[["BLAS"]]),
+      LAPACK = La_version()
+    ))
+  }
+  tryCatch(
+    {
+      suppressMessages(loadNamespace(package))
+      setNames(list(packageDescription(package)$Version), package)
+    },
+    error = function(e) list(error = conditionMessage(e))
+  )
+}
+
+refuse <- function(...) stop(errorCondition(paste0(...), class = "parity_refusal"))
+
+# Parsing runs nothing. What is parsed may call only the functions that the port allows.
+check_calls <- function(term, allowed) {
+  if (!is.call(term)) return(invisible())
+  head <- term[[1]]
+  if (is.call(head) && identical(head[[1]], quote(`::`)) &&
+      as.character(head[[2]]) %in% c("base", "stats", "pls")) {
+    head <- head[[3]]
+  }
+  if (!is.name(head) || !as.character(head) %in% c(OPERATORS, allowed)) {
+    refuse("The formula calls ", deparse(head)[1], ", which is not allowed, so R did not run it.")
+  }
+  parts <- as.list(term)[-1]
+  for (part in parts[vapply(parts, is.call, NA)]) check_calls(part, allowed)
+}
+
+as_argument <- function(x, allowed) {
+  if (inherits(x, "parity_symbol")) return(as.name(unclass(x)))
+  if (!inherits(x, "parity_formula")) return(x)
+  formula <- tryCatch(str2lang(unclass(x)), error = function(e) NULL)
+  if (!is.call(formula)) refuse("R cannot read the formula ", encodeString(x, quote = '"'), ".")
+  check_calls(formula, allowed)
+  formula
+}
+
+run <- function(packages, allowed, variables, steps) {
+  home <- globalenv()
+  on.exit(rm(list = ls(home, all.names = TRUE), envir = home))
+  for (package in packages) suppressMessages(library(package, character.only = TRUE))
+  if ("pls" %in% packages) {
+    settings <- pls::pls.options()
+    on.exit(pls::pls.options(settings), add = TRUE, after = FALSE)
+  }
+  list2env(variables, home)
+  tryCatch(
+    {
+      for (step in steps) {
+        call <- as.call(c(str2lang(step$head), lapply(step$arguments, as_argument, allowed)))
+        if (!is.null(step$seed)) set.seed(step$seed)
+        capture.output(value <- suppressMessages(suppressWarnings(eval(call, home))))
+        assign(step$target, value, home)
+      }
+      list(value = value)
+    },
+    parity_refusal = function(e) list(refused = conditionMessage(e)),
+    error = function(e) list(error = conditionMessage(e))
+  )
+}

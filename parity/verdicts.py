@@ -1,0 +1,69 @@
+"""What a comparison found. Every kind of report is rendered from these."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    """From best to worst. The last three never count as a pass."""
+
+    EQUAL = "equal"
+    ALIGNED = "equal after alignment"
+    KNOWN = "known difference"
+    ILL_DETERMINED = "ill-determined"
+    UNCHECKED = "unchecked"
+    DIFFERENT = "different"
+
+    @property
+    def passes(self) -> bool:
+        return self in (Verdict.EQUAL, Verdict.ALIGNED, Verdict.KNOWN)
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, key=list(Verdict).index, default=Verdict.UNCHECKED)
+
+
+@dataclass(frozen=True)
+class FieldResult:
+    """``detail`` names the transform, the entries, the evidence or the first mismatch."""
+
+    name: str
+    verdict: Verdict
+    error: float | None = None
+    tolerance: str | None = None
+    limit: float | None = None
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    """``fault`` marks a case that should have been checked and could not be."""
+
+    name: str
+    fields: tuple[FieldResult, ...] = ()
+    function: str = ""
+    source: str = ""
+    r_code: str = ""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    versions: Mapping[str, str] = field(default_factory=dict)
+    differences: tuple[str, ...] = ()
+    not_compared: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    drift: tuple[FieldResult, ...] = ()
+    fault: bool = False
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst(result.verdict for result in self.fields)
+
+    @property
+    def failed(self) -> bool:
+        return self.fault or self.verdict is Verdict.DIFFERENT
+
+    @property
+    def worst_error(self) -> float | None:
+        """Among the fields that were held to a tolerance."""
+        held = (Verdict.EQUAL, Verdict.ALIGNED, Verdict.DIFFERENT)
+        errors = [f.error for f in self.fields if f.verdict in held and f.error is not None]
+        return max(errors, default=None)
