@@ -1,5 +1,10 @@
-"""Files saved by R, read without R."""
+"""Files saved by R, read without R.
 
+A file passes through ``stream`` (unpacking), ``parser`` (a tree of nodes) and ``convert``.
+"""
+
+from clustrd_py.rfiles.language import Call, Symbol
+from clustrd_py.rfiles.objects import Environment, Opaque, attributes, r_class
 from clustrd_py.rfiles.read import read_r
 
-__all__ = ["read_r"]
+__all__ = ["Call", "Environment", "Opaque", "Symbol", "attributes", "r_class", "read_r"]

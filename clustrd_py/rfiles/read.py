@@ -1,54 +1,86 @@
-"""The public reader."""
+"""The public reader: its arguments, and one kind of error for all that can go wrong."""
 
+import lzma
 import os
+import zlib
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
+from clustrd_py.arguments import whole_number
+from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
+from clustrd_py.rfiles.convert import Converter
+from clustrd_py.rfiles.limits import MAX_BYTES, Budget, descend
+from clustrd_py.rfiles.stream import Stream
+
+# How a decompressor, rdata, NumPy or pandas objects to content that R cannot have written.
+_SIGNS_OF_DAMAGE = (
+    ArithmeticError, AssertionError, AttributeError, LookupError, NotImplementedError, OSError,
+    TypeError, ValueError, lzma.LZMAError, zlib.error,
+)  # fmt: skip
 
 
-def read_r(path: str | os.PathLike[str]) -> Any:
-    """The data frame in an .rds file, or those of an .RData file in a dict by name."""
-    from rdata.parser import RObjectType, parse_file
+def read_r(
+    path: str | os.PathLike[str], *, encoding: str | None = None, max_bytes: int = MAX_BYTES
+) -> Any:
+    """Read a file that R saved. R is not needed, and nothing in the file is run.
 
-    top = parse_file(Path(path)).object
-    if top.info.type is RObjectType.LIST:
-        return {name: _frame(node) for name, node in _pairs(top).items()}
-    return _frame(top)
+    A file from ``saveRDS`` gives its object, and one from ``save`` a dict of its objects by name.
+    Vectors become Series, matrices and data frames DataFrames, arrays DataArrays, and lists
+    dicts or lists. ``clustrd_py.rfiles.attributes`` and ``r_class`` give what else R stored.
+
+    Parameters
+    ----------
+    path
+        An .rds, .RData or .rda file. Its content, not its name, says which it is.
+    encoding
+        The encoding of text that R did not mark. By default the one that the file declares, and
+        UTF-8 for files from before R 3.6, which declare none.
+    max_bytes
+        The most that the file may unpack to.
+
+    Raises
+    ------
+    DataError
+        If the file is missing, foreign, cut, damaged, unsupported or past a limit.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise ArgumentTypeError(f"path must be the path of a file, not a {type(path).__name__}.")
+    if encoding is not None:
+        _check_encoding(encoding)
+    budget = Budget(whole_number("max_bytes", max_bytes))
+    try:
+        return _read(Path(path).expanduser(), encoding, budget)
+    except DataError as error:
+        raise DataError(f"Cannot read {os.fspath(path)}: {error}") from error.__cause__
 
 
-def _pairs(cell: Any) -> dict[str, Any]:
-    found = {}
-    while cell is not None and cell.value is not None:
-        symbol = cell.tag.referenced_object or cell.tag
-        found[symbol.value.value.decode()], cell = cell.value
-    return found
+def _check_encoding(encoding: str) -> None:
+    try:
+        "".encode(encoding)
+    except (LookupError, TypeError):
+        raise ArgumentError(
+            f'encoding must be the name of an encoding, such as "cp1252", not {encoding!r}.'
+        ) from None
 
 
-def _values(node: Any) -> Any:
-    attributes = _pairs(node.attributes)
-    if isinstance(node.value, list):
-        return [None if text.value is None else text.value.decode() for text in node.value]
-    if "levels" in attributes:
-        ordered = "ordered" in _values(attributes["class"])
-        codes = np.ma.filled(node.value, 0) - 1
-        return pd.Categorical.from_codes(codes, _values(attributes["levels"]), ordered=ordered)
-    return node.value.astype(np.int64) if node.value.dtype.kind == "i" else node.value
+def _read(path: Path, encoding: str | None, budget: Budget) -> Any:
+    from clustrd_py.rfiles.parser import parse  # imports rdata, and with it xarray
 
-
-def _frame(node: Any) -> pd.DataFrame:
-    attributes = _pairs(node.attributes)
-    columns: dict[Any, Any] = {}
-    for name, column in zip(_values(attributes["names"]), node.value, strict=True):
-        own = _pairs(column.attributes)
-        if "dim" not in own:
-            columns[name, ""] = _values(column)
-            continue
-        matrix = column.value.reshape(own["dim"].value, order="F")
-        named = "dimnames" in own and own["dimnames"].value[1].value
-        labels = _values(own["dimnames"].value[1]) if named else range(matrix.shape[1])
-        columns.update({(name, label): matrix[:, j] for j, label in enumerate(labels)})
-    rows = _values(attributes["row.names"])
-    frame = pd.DataFrame(columns, index=None if np.ma.is_masked(rows) else rows)
-    return frame if any(label != "" for _, label in columns) else frame.droplevel(1, axis=1)
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise DataError(f"{error.strerror}. Give the path of a file on this machine.") from None
+    try:
+        with file:
+            root, is_workspace = parse(Stream(file, budget), encoding)
+        converter = Converter(budget)
+        return descend(converter.by_name(root.by_tag()) if is_workspace else converter.value(root))
+    except DataError:
+        raise
+    except EOFError:
+        raise DataError("it is cut short. Save, copy or download it again.") from None
+    except MemoryError:
+        raise DataError("it does not fit in memory. Save only what you need in R.") from None
+    except _SIGNS_OF_DAMAGE as error:
+        cause = str(error)[:100] or type(error).__name__
+        raise DataError(f"it is damaged ({cause}). Save, copy or download it again.") from error

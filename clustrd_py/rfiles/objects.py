@@ -1,0 +1,61 @@
+"""Python forms for the R objects that have none, and access to R's attributes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+class RList(list[Any]):
+    """A list without names that has a class or other attributes."""
+
+
+class RNamedList(dict[str | int, Any]):
+    """A list with names that has a class or other attributes."""
+
+
+class Environment(dict[str, Any]):
+    """An environment's variables. R saves only the ``name`` of the global one and of packages."""
+
+    name: str | None = None
+    parent: "Environment | None" = None
+
+    def __repr__(self) -> str:
+        return f"<environment: {self.name or ', '.join(self) or 'empty'}>"
+
+
+@dataclass(eq=False, repr=False)
+class Opaque:
+    """What has meaning only inside R, such as a function. ``type`` is R's ``typeof``."""
+
+    type: str
+
+    def __repr__(self) -> str:
+        return f"<{next(iter(r_class(self)), self.type)}>"
+
+
+def attributes(value: Any) -> dict[str, Any]:
+    """The R attributes of something that ``read_r`` returned, less those that became its labels.
+
+    They belong to that very object: a subset or a copy of a table has none.
+    """
+    if _is_data_array(value):
+        return value.attrs
+    return getattr(value, "__dict__", {}).get("_r_attributes", {})
+
+
+def r_class(value: Any) -> tuple[str, ...]:
+    """The ``class`` attribute of something that ``read_r`` returned, such as ``("mvr",)``."""
+    return tuple(map(str, np.atleast_1d(attributes(value).get("class", ()))))
+
+
+def attach(value: Any, r_attributes: dict[str, Any]) -> None:
+    if _is_data_array(value):
+        value.attrs = r_attributes
+    elif r_attributes:
+        # Not in pandas' attrs, which it copies at each step, compares in concat and saves as JSON.
+        vars(value)["_r_attributes"] = r_attributes
+
+
+def _is_data_array(value: Any) -> bool:
+    return type(value).__name__ == "DataArray"  # asks without importing xarray
