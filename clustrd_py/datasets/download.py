@@ -45,21 +45,26 @@ def _download(dataset: Dataset, address: str) -> Path:
 
     cache = pooch.os_cache("clustrd-py")
     remedy = (
-        f"Get the file on another machine, or from the data folder of {dataset.package}'s source "
-        f"package on CRAN, put it in a folder, and set {FOLDER_VARIABLE} to that folder."
+        f"Try again, or get the file on another machine or from the data folder of "
+        f"{dataset.package}'s source package on CRAN, put it in a folder, and set "
+        f"{FOLDER_VARIABLE} to that folder."
     )
     downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
     try:
-        return Path(
-            pooch.retrieve(address, dataset.sha256, dataset.file, cache, downloader=downloader)
-        )
-    except OSError as error:
-        raise DatasetUnavailableError(
-            f"Could not download {address} to {cache} ({type(error).__name__}). Check the "
-            f"network and try again. Offline? {remedy}"
-        ) from error
-    except ValueError as error:
-        raise DatasetUnavailableError(
-            f"The download from {address} has the wrong SHA-256 hash and was discarded. A proxy "
-            f"or a login page may have answered instead. {remedy}"
-        ) from error
+        path = pooch.retrieve(address, dataset.sha256, dataset.file, cache, downloader=downloader)
+    except (OSError, ValueError) as error:
+        raise DatasetUnavailableError(f"{_cause(error, address, cache)} {remedy}") from None
+    return Path(path)
+
+
+def _cause(error: Exception, address: str, cache: Path) -> str:
+    if hasattr(error, "response"):  # the errors of requests, through which pooch downloads
+        if error.response is None:
+            return f"{address} gave no answer ({type(error).__name__}). Is this machine offline?"
+        return f"{address} answered with the HTTP status {error.response.status_code}."
+    if isinstance(error, OSError):
+        return f"Could not store the download of {address} in {cache} ({error})."
+    return (
+        f"The download of {address} has the wrong SHA-256 hash and was discarded. A proxy or a "
+        "login page may have answered instead."
+    )

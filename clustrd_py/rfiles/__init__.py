@@ -3,8 +3,8 @@
 A file passes through ``stream`` (unpacking), ``parser`` (a tree of nodes) and ``convert``.
 """
 
-from clustrd_py.rfiles.language import Call, Symbol
+from clustrd_py.rfiles.language import Call, Symbol, TypedNA
 from clustrd_py.rfiles.objects import Environment, Opaque, attributes, r_class
 from clustrd_py.rfiles.read import read_r
 
-__all__ = ["Call", "Environment", "Opaque", "Symbol", "attributes", "r_class", "read_r"]
+__all__ = ["Call", "Environment", "Opaque", "Symbol", "TypedNA", "attributes", "r_class", "read_r"]

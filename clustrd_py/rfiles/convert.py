@@ -7,14 +7,15 @@ import pandas as pd
 
 from clustrd_py.errors import warn
 from clustrd_py.rfiles import tables
-from clustrd_py.rfiles.language import Call, Symbol
+from clustrd_py.rfiles.language import Call, Symbol, TypedNA
 from clustrd_py.rfiles.limits import SERIES_BYTES, Budget, Steps
-from clustrd_py.rfiles.nodes import Node
+from clustrd_py.rfiles.nodes import NA_INTEGER, Node
 from clustrd_py.rfiles.objects import Environment, Opaque, RList, RNamedList, attach
 from clustrd_py.rfiles.vectors import DTYPE_ATTRIBUTES, elements, is_vector
 
 _LABELS = ("names", "row.names", "dim", "dimnames")
 _LIST_TYPES = ("list", "expression", "pairlist")
+_NA_NAMES = {"double": "NA_real_", "integer": "NA_integer_", "character": "NA_character_"}
 
 
 class Converter:
@@ -46,7 +47,10 @@ class Converter:
         if node.type in _LIST_TYPES:
             return (yield from self._list(node))
         if node.type == "language":
-            function, *arguments = yield from self._values(node.value)
+            parts = []
+            for part in node.value:
+                parts.append(_typed_na(part) or (yield self.value(part)))
+            function, *arguments = parts
             call = Call(function, tuple(arguments), tuple((node.tags or ())[1:]))
             return (yield from self._finish(call, node))
         if node.type == "environment":
@@ -126,6 +130,18 @@ class Converter:
             return None
         cells = yield from self._values(node.value)
         return [(name, "", np.fromiter(cells, object))]
+
+
+def _typed_na(node: Node) -> TypedNA | None:
+    if node.type not in _NA_NAMES or not _is_scalar(node):
+        return None
+    value = node.value[0]
+    if node.type == "double":
+        # NA is the NaN whose lower half is 1954.
+        missing = np.isnan(value) and value.view(np.uint64) % 2**32 == 1954
+    else:
+        missing = value is None or value == NA_INTEGER
+    return TypedNA(_NA_NAMES[node.type]) if missing else None
 
 
 def _is_scalar(node: Node) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ _ORDER = (
     "^", "$ @", ":: :::",
 )  # fmt: skip
 _RANK = {name: rank for rank, names in enumerate(_ORDER, 1) for name in names.split()}
-_KEYWORD_RANK, _ATOM_RANK = 0, len(_ORDER) + 1
+_AWAITING_ELSE_RANK, _KEYWORD_RANK, _ATOM_RANK = -1, 0, len(_ORDER) + 1
 _PREFIX_RANK = {"-": _RANK["sign"], "+": _RANK["sign"], "!": _RANK["!"], "~": _RANK["~"]}
 _GROUPED_FROM_RIGHT = {"=", "<-", "<<-", "^"}
 _UNSPACED = {"/", "^", ":", "%%", "%/%", "$", "@", "::", ":::"}
@@ -50,6 +50,16 @@ class Symbol:
         return _name(self.name)
 
 
+@dataclass(frozen=True, repr=False)
+class TypedNA:
+    """``NA_real_``, ``NA_integer_`` or ``NA_character_`` in R code. Plain ``NA`` is ``pd.NA``."""
+
+    name: str
+
+    def __repr__(self) -> str:
+        return self.name
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Call:
     """A call, formula or terms object. ``str`` gives it as R code.
@@ -77,7 +87,7 @@ class Call:
                 pending += [*reversed(part.arguments), part.function]
 
     def __repr__(self) -> str:
-        return descend(_code(self))[0]
+        return descend(_code(self)).text
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Flat, as pickle would otherwise recurse once for each term of a formula.
@@ -119,93 +129,105 @@ def _constant(value: Any) -> str:
         return f"{as_character(value.real)}{sign}{as_character(abs(value.imag))}i"
     if value is pd.NA:
         return "NA"
-    if isinstance(value, Symbol | Opaque):
+    if isinstance(value, Symbol | TypedNA | Opaque):
         return repr(value)
     return f"<{type(value).__name__}>"
 
 
+class _Code(NamedTuple):
+    """Text, with how tightly it holds together against an operator before it and one after it."""
+
+    text: str
+    before: int = _ATOM_RANK
+    after: int = _ATOM_RANK
+
+    def bracketed(self, needed: bool) -> "_Code":
+        return _Code(f"({self.text})") if needed else self
+
+
 def _code(value: Any) -> Steps:
-    """The text of a value, and the rank of its loosest operator."""
     if isinstance(value, Call):
         return (yield from _call(value))
     if isinstance(value, pd.Series) and value.dtype.kind in "bifO" and len(value):
         unnamed = isinstance(value.index, pd.RangeIndex)
         items = [pd.NA if pd.isna(item) else item for item in value.tolist()]
         if unnamed and value.dtype == np.int64 and len(value) > 1 and (np.diff(items) == 1).all():
-            return f"{items[0]}:{items[-1]}", _RANK[":"]
-        return f"c({(yield from _arguments(items, value.index))})", _ATOM_RANK
+            return _Code(f"{items[0]}:{items[-1]}", _RANK[":"], _RANK[":"])
+        return _Code(f"c({(yield from _arguments(items, value.index))})")
     if isinstance(value, list):
-        return f"list({(yield from _arguments(value, range(len(value))))})", _ATOM_RANK
+        return _Code(f"list({(yield from _arguments(value, range(len(value))))})")
     if isinstance(value, dict) and not isinstance(value, Environment):
-        return f"list({(yield from _arguments(value.values(), value))})", _ATOM_RANK
+        return _Code(f"list({(yield from _arguments(value.values(), value))})")
     text = _constant(value)
     if isinstance(value, complex):
-        return text, _RANK["+"]
-    return text, _RANK["sign"] if text.startswith("-") else _ATOM_RANK
+        return _Code(text, _RANK["+"], _RANK["+"])
+    return _Code(text, after=_RANK["sign"] if text.startswith("-") else _ATOM_RANK)
 
 
 def _arguments(values: Iterable[Any], names: Iterable[Any]) -> Steps:
     texts = []
     for value, name in zip(values, names, strict=True):
+        code = yield _code(value)
         # Bare, an assignment with = would turn into a named argument.
-        text, rank = yield _code(value)
-        text = f"({text})" if rank == _RANK["="] else text
+        text = code.bracketed(code.before == _RANK["="]).text
         texts.append(f"{_name(name)} = {text}" if name and isinstance(name, str) else text)
     return ", ".join(texts)
 
 
-def _operand(value: Any, lowest_rank: int) -> Steps:
-    text, rank = yield _code(value)
-    return text if rank >= lowest_rank else f"({text})"
-
-
 def _call(call: Call) -> Steps:
     name = call.function.name if isinstance(call.function, Symbol) else ""
-    arguments, count = call.arguments, len(call.arguments)
-    if name in ("[", "[[") and count:
-        target = yield from _operand(arguments[0], _RANK["$"])
-        inside = yield from _arguments(arguments[1:], call.names[1:])
-        return f"{target}{name}{inside}{']' * len(name)}", _RANK["$"]
-    if not any(call.names):
-        special = yield from _operator(name, arguments)
-        special = special or (yield from _keyword(name, arguments))
+    head, arguments, names, opening, closing = call.function, call.arguments, call.names, "(", ")"
+    if name in ("[", "[[") and arguments:
+        head, arguments, names = arguments[0], arguments[1:], names[1:]
+        opening, closing = name, "]" * len(name)
+    elif not any(names):
+        special = (yield from _operator(name, arguments)) or (yield from _keyword(name, arguments))
         if special:
             return special
-    function = yield from _operand(call.function, _RANK["$"])
-    return f"{function}({(yield from _arguments(arguments, call.names))})", _RANK["$"]
+    target = yield _code(head)
+    inside = yield from _arguments(arguments, names)
+    return _Code(f"{target.bracketed(target.after < _RANK['$']).text}{opening}{inside}{closing}")
 
 
 def _operator(name: str, operands: tuple[Any, ...]) -> Steps:
     if len(operands) == 1 and name in _PREFIX_RANK:
-        rank = _PREFIX_RANK[name]
-        return name + (yield from _operand(operands[0], rank)), rank
+        rank, operand = _PREFIX_RANK[name], (yield _code(operands[0]))
+        operand = operand.bracketed(operand.before <= rank)
+        return _Code(name + operand.text, after=min(rank, operand.after))
     key = "%%" if re.fullmatch(r"%[^%\n]*%", name) else name
     if len(operands) != 2 or key not in _RANK or key in ("!", "sign"):
         return None
     rank, from_right = _RANK[key], name in _GROUPED_FROM_RIGHT
-    ungrouped = rank == _RANK["=="]
-    left = yield from _operand(operands[0], rank + (from_right or ungrouped))
-    # A sign needs no brackets after ^.
-    right = yield from _operand(
-        operands[1], _RANK["sign"] if name == "^" else rank + (not from_right)
-    )
-    return (f"{left}{name}{right}" if name in _UNSPACED else f"{left} {name} {right}"), rank
+    left, right = (yield _code(operands[0])), (yield _code(operands[1]))
+    # Comparisons group from neither side.
+    left = left.bracketed(left.after < rank + (from_right or rank == _RANK["=="]))
+    right = right.bracketed(right.before < rank + (not from_right))
+    space = "" if name in _UNSPACED else " "
+    return _Code(space.join([left.text, name, right.text]), rank, min(rank, right.after))
 
 
 def _keyword(name: str, parts: tuple[Any, ...]) -> Steps:
     if name == "function" and len(parts) >= 2 and isinstance(parts[0], dict | None):
         formals = []
         for formal, default in (parts[0] or {}).items():
-            text, _ = yield _code(default)
+            text = (yield _code(default)).text
             formals.append(_name(str(formal)) + (text and f" = {text}"))
-        return f"function({', '.join(formals)}) {(yield _code(parts[1]))[0]}", _KEYWORD_RANK
+        body = yield _code(parts[1])
+        text = f"function({', '.join(formals)}) {body.text}"
+        return _Code(text, after=min(_KEYWORD_RANK, body.after))
     if name in ("break", "next") and not parts:
-        return name, _ATOM_RANK
+        return _Code(name)
     if name != "{" and (name, len(parts)) not in (("(", 1), *_KEYWORD_FORMS):
         return None
-    texts = []
+    codes = []
     for part in parts:
-        texts.append((yield _code(part))[0])
-    if name in ("(", "{"):
-        return (f"({texts[0]})" if name == "(" else f"{{{'; '.join(texts)}}}"), _ATOM_RANK
-    return _KEYWORD_FORMS[name, len(parts)].format(*texts), _KEYWORD_RANK
+        codes.append((yield _code(part)))
+    if name == "(":
+        return codes[0].bracketed(True)
+    if name == "{":
+        return _Code(f"{{{'; '.join(code.text for code in codes)}}}")
+    if (name, len(parts)) == ("if", 3):
+        codes[1] = codes[1].bracketed(codes[1].after == _AWAITING_ELSE_RANK)
+    rank = _AWAITING_ELSE_RANK if (name, len(parts)) == ("if", 2) else _KEYWORD_RANK
+    text = _KEYWORD_FORMS[name, len(parts)].format(*(code.text for code in codes))
+    return _Code(text, after=min(rank, codes[-1].after))

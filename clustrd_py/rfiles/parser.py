@@ -76,7 +76,7 @@ def parse(stream: Stream, encoding: str | None) -> tuple[Node, bool]:
     stream.read(header.end())
     parsers: dict[bytes, Any] = {b"X": _Xdr, b"A": _Ascii, b"B": _Native}
     root = parsers[header["format"]](stream, encoding).parse_all().object
-    if unread := stream.finish():
+    if (unread := stream.finish()) > len("\r\n"):
         warn(f"The file goes on for {unread:,} bytes after its object. As in R, they are ignored.")
     return root, bool(header["workspace"])
 
