@@ -45,7 +45,7 @@ def _download(dataset: Dataset, address: str) -> Path:
 
     cache = pooch.os_cache("clustrd-py")
     remedy = (
-        f"Try again, or get the file on another machine or from the data folder of "
+        "Try again, or get the file on another machine or from the data folder of "
         f"{dataset.package}'s source package on CRAN, put it in a folder, and set "
         f"{FOLDER_VARIABLE} to that folder."
     )
