@@ -1,9 +1,11 @@
 """A call written down, so that Python and R can each make it."""
 
+import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from parity.errors import UsageError
 from parity.inputs import Input
 
 
@@ -36,5 +38,14 @@ class Call:
 
 def call(function: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Call:
     """Write down ``function(*args, **kwargs)`` without running it."""
-    name = function if isinstance(function, str) else getattr(function, "__name__", repr(function))
-    return Call(name, args, kwargs)
+    if isinstance(function, str):
+        return Call(function, args, kwargs)
+    # Only the name is kept, so a function from elsewhere would be swapped for its namesake.
+    home = getattr(function, "__module__", None) or ""
+    if not (inspect.isroutine(function) and home.startswith(("clustrd_py.", "parity."))):
+        what = getattr(function, "__name__", f"A {type(function).__name__}")
+        raise UsageError(
+            f"{what} is not a function of clustrd_py. Pass the function and then its arguments, "
+            "as in (cluspca, data, 3, 2). For the arrays of another port, see parity.compare_signs."
+        )
+    return Call(function.__name__, args, kwargs)

@@ -1,39 +1,120 @@
-"""The command ``clustrd-parity``."""
+"""The command line of ``clustrd-parity``. parity/commands.py does the work."""
 
 import argparse
+import os
+import shlex
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
-from parity import suite
-from parity.errors import ParityError
-from parity.live import LiveR
+from clustrd_py import ClustrdError
+from parity import commands
+from parity.live import DEFAULT_TIMEOUT
+
+_EXIT_CODES = """\
+exit status:
+  0  all that was checked holds, and something was checked
+  1  something differs or could not be checked, or nothing was checked
+  2  bad usage, unreadable input, or no R where it is needed"""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="clustrd-parity")
-    parser.add_argument("command", choices=["check", "record", "list"])
-    parser.add_argument("patterns", nargs="*")
-    for flag in ("--live", "--examples", "-v"):
-        parser.add_argument(flag, action="store_true")
-    options = parser.parse_intermixed_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    options = _parser().parse_args(argv)
+    options.command = shlex.join(["clustrd-parity", *argv])
     try:
-        cases = suite.select(options.patterns, examples=options.examples)
-        if options.command == "list":
-            print(*(case.name for case in cases), sep="\n")
-            return 0
-        with LiveR() as r:
-            if options.command == "record":
-                for group, changed in suite.record(cases, r):
-                    print(f"{group}: {changed} changed")
-                return 0
-            results = list(suite.check(cases, r if options.live else None))
-    except ParityError as error:
-        print(error, file=sys.stderr)
+        return 0 if options.run(options) else 1
+    except BrokenPipeError:  # piped to head
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (ClustrdError, OSError) as error:
+        print(f"clustrd-parity: {error}", file=sys.stderr)
         return 2
-    for result in results:
-        print(f"{result.name:60} {result.verdict:22} {result.worst_error} ({result.source})")
-        for field in result.fields:
-            if options.v or not field.verdict.passes:
-                print(f"    {field.name}: {field.verdict} {field.error} {field.detail}")
-    passed = any(result.verdict.passes for result in results)
-    return 0 if passed and not any(result.failed for result in results) else 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="clustrd-parity",
+        description="Compare clustrd-py with R's clustrd and pls.",
+        epilog=_EXIT_CODES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Callable[[argparse.Namespace], bool]) -> argparse.ArgumentParser:
+        subparser = subparsers.add_parser(name, help=run.__doc__, description=run.__doc__)
+        subparser.set_defaults(run=run)
+        return subparser
+
+    check = command("check", commands.check)
+    _add_selection(check)
+    check.add_argument("--live", action="store_true", help="ask the installed R, and report drift")
+    _add_timeout(check, DEFAULT_TIMEOUT)
+    _add_reports(check)
+
+    record = command("record", commands.record)
+    _add_selection(record)
+    _add_timeout(record, DEFAULT_TIMEOUT)
+
+    _add_selection(command("list", commands.list_cases))
+
+    campaign = command("campaign", commands.campaign)
+    campaign.add_argument("functions", nargs="*", metavar="FUNCTION", help="default: all")
+    campaign.add_argument(
+        "--calls", type=_positive(int), default=100, metavar="N", help="for each function (100)"
+    )
+    campaign.add_argument("--seed", type=int, default=1, help="another seed gives other calls")
+    campaign.add_argument("--keep", action="store_true", help="add shrunk failures to the cases")
+    campaign.add_argument(
+        "--shrink", type=float, default=20, metavar="SECONDS", help="for each kind of failure (20)"
+    )
+    _add_timeout(campaign, 60)
+    _add_reports(campaign)
+
+    coverage = command("coverage", commands.coverage)
+    coverage.add_argument("-v", "--verbose", action="store_true", help="name arguments and fields")
+
+    differences = command("differences", commands.differences)
+    differences.add_argument("names", nargs="*", metavar="ID_OR_FUNCTION", help="default: all")
+    differences.add_argument("--markdown", action="store_true", help="as the page of the docs")
+    return parser
+
+
+def _add_selection(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "patterns", nargs="*", metavar="PATTERN", help="part of the cases' names; * is any text"
+    )
+    parser.add_argument("--examples", action="store_true", help="add the R packages' example data")
+
+
+def _add_timeout(parser: argparse.ArgumentParser, default: float) -> None:
+    text = f"the longest that R may take for a call ({default:g})"
+    parser.add_argument(
+        "--timeout", type=_positive(float), default=default, metavar="SECONDS", help=text
+    )
+
+
+def _add_reports(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-v", "--verbose", action="store_true", help="show every field")
+    for kind, what in (("json", "JSON"), ("junit", "JUnit XML"), ("html", "an HTML page")):
+        parser.add_argument(f"--{kind}", type=_new_file, metavar="FILE", help=f"also write {what}")
+
+
+def _positive(kind: type) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 0 < kind(text) <= 1e9:
+            raise argparse.ArgumentTypeError(f"must be above 0 and at most 1e9, not {text}")
+        return kind(text)
+
+    return number
+
+
+def _new_file(text: str) -> Path:
+    """Refused before the work is done, and not after."""
+    path = Path(text)
+    if path.is_dir() or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"{text} must name a file in a folder that exists")
+    return path

@@ -9,16 +9,15 @@ from clustrd_py.differences import REGISTER, in_order
 from parity.answers import Answer
 from parity.errors import UsageError
 from parity.family import Case
-from parity.fields import fingerprint, matches
+from parity.fields import Fields, fingerprint, matches
 from parity.measure import measure
 from parity.pair import Pair
 from parity.python_side import Run, run_python
 from parity.steps import Step
 from parity.tolerances import TOLERANCES
 from parity.values import to_array
-from parity.verdicts import CaseResult, FieldResult, Verdict
+from parity.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict
 
-_WHOLE = "(call)"
 _INDEPENDENT = "(independent check)"
 
 
@@ -44,16 +43,22 @@ def judge(case: Case, step: Step, answer: Answer) -> CaseResult:
         differences=ids,
         not_compared=left_out,
         notes=tuple(notes),
+        refused=isinstance(run.error, ClustrdError) and answer.error is not None,
         fault=any(result.verdict is Verdict.UNCHECKED for result in fields),
     )
 
 
 def compare_fields(run: Run, answer: Answer) -> Pair:
-    """Align a result with R's and, if they still differ, ask the family why."""
-    function = run.function
+    """Our result beside R's answer, in the form in which that was stored."""
     ours = {k: v for k, v in run.fields().items() if k not in answer.withheld}
     ours |= {name: fingerprint(ours[name]) for name in answer.hashed if name in ours}
-    theirs = {k: v for k, v in answer.fields.items() if not matches(k, function.not_compared)}
+    return pair_up(run, ours, answer.fields)
+
+
+def pair_up(run: Run, ours: Fields, theirs: Fields) -> Pair:
+    """Align two results and, if they still differ, ask the family why."""
+    function = run.function
+    theirs = {k: v for k, v in theirs.items() if not matches(k, function.not_compared)}
     pair = Pair(ours, theirs, function.tolerances)
     pair.run = run
     if function.align:
@@ -82,16 +87,16 @@ def _verdicts(
     if answer.error is not None:
         failed = f"R stopped with an error: {answer.error}"
         if not ids or case.r_instead:
-            return [FieldResult(_WHOLE, Verdict.UNCHECKED, detail=failed)], []
-        known = FieldResult(_WHOLE, Verdict.KNOWN, detail=f"{', '.join(ids)}. {failed}")
+            return [FieldResult(WHOLE_CALL, Verdict.UNCHECKED, detail=failed)], []
+        known = FieldResult(WHOLE_CALL, Verdict.KNOWN, detail=f"{', '.join(ids)}. {failed}")
         return [known, _verify(run)], []
     pair = compare_fields(run, answer)
     fields = pair.results()
     if not fields:
-        return [FieldResult(_WHOLE, Verdict.UNCHECKED, detail="Neither side gave a field.")], []
+        return [FieldResult(WHOLE_CALL, Verdict.UNCHECKED, detail="Neither side gave a field.")], []
     if case.r_instead:
         detail = f"{', '.join(ids)}. R was asked the same question in a way that it gets right."
-        return [FieldResult(_WHOLE, Verdict.KNOWN, detail=detail), *fields], pair.notes
+        return [FieldResult(WHOLE_CALL, Verdict.KNOWN, detail=detail), *fields], pair.notes
     if not ids or all(result.verdict.passes for result in fields):
         return fields, pair.notes
     return _with_differences(case, step, run, answer, ids, fields), pair.notes
@@ -135,7 +140,7 @@ def _verify(run: Run) -> FieldResult:
 
 def _refusal(case: Case, run: Run, answer: Answer, ids: Sequence[str]) -> FieldResult:
     def result(verdict: Verdict, detail: str) -> FieldResult:
-        return FieldResult(_WHOLE, verdict, detail=detail)
+        return FieldResult(WHOLE_CALL, verdict, detail=detail)
 
     if run.error is None:
         return result(Verdict.DIFFERENT, "The port should refuse this call, and gave a result.")

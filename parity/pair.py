@@ -68,6 +68,9 @@ class Pair:
         count = int(both.max())
         new = alignment.best_labels(ours, theirs, count)
         same = np.array_equal(new[ours], theirs)
+        if not same:
+            moved = np.count_nonzero(new[ours] != theirs)
+            self.note(f"Under the best matching of labels, {moved} of {len(ours)} rows differ.")
         sizes = np.bincount(ours, minlength=count)
         if same and (any_sizes or np.array_equal(sizes[new], sizes)):
             moves = ", ".join(f"{i + 1} as {j + 1}" for i, j in enumerate(new) if i != j)
@@ -77,10 +80,11 @@ class Pair:
                 self._set(name, values, f"labels {moves}")
         return same
 
-    def tolerate(self, fields: Patterns, tolerance: str) -> None:
+    def tolerate(self, fields: Patterns, tolerance: str | Tolerance) -> None:
         """Use another row of the table for these fields, in this comparison."""
         patterns = [fields] if isinstance(fields, str) else fields
-        self._tolerances[:0] = [(pattern, TOLERANCES[tolerance]) for pattern in patterns]
+        row = TOLERANCES[tolerance] if isinstance(tolerance, str) else tolerance
+        self._tolerances[:0] = [(pattern, row) for pattern in patterns]
 
     def scale(self, fields: Patterns, size: float) -> None:
         """Take errors relative to at least ``size``: residuals near 0 to the response, say."""

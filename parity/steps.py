@@ -19,7 +19,7 @@ class Step:
 
     family: Family
     function: Function
-    arguments: Mapping[str, Any]
+    arguments: dict[str, Any]
     by_position: int
     labels: Mapping[str, str]
 

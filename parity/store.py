@@ -10,7 +10,6 @@ from pathlib import Path
 from parity.answers import Answer
 from parity.codec import Json, compact, decode_array, digest, encode
 from parity.errors import FixtureError
-from parity.r_side import Program
 
 FIXTURES = Path(__file__).with_name("fixtures")
 FORMAT = "clustrd-parity-fixture"
@@ -25,10 +24,6 @@ class Recording:
     code: str
     inputs: Mapping[str, str]
     answer: Answer
-
-    @classmethod
-    def of(cls, program: Program, answer: Answer) -> "Recording":
-        return cls(program.key, program.code, program.inputs, answer)
 
 
 def read_recordings(path: Path) -> dict[str, Recording]:

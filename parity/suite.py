@@ -8,16 +8,14 @@ from itertools import groupby
 from pathlib import Path
 
 from clustrd_py import DataError
-from parity.answers import Answer
-from parity.errors import RFailure, RUnavailable, UsageError
+from parity.drift import drift
+from parity.errors import RFailure, UsageError
 from parity.families import families
 from parity.family import Case
-from parity.judge import judge
 from parity.live import LiveR
-from parity.r_side import Program, r_program
-from parity.steps import Step, resolve
 from parity.store import FIXTURES, Recording, read_recordings, write_recordings
-from parity.verdicts import CaseResult, FieldResult, Verdict
+from parity.trial import Trial, unchecked
+from parity.verdicts import CaseResult, group_of
 
 
 @cache
@@ -30,11 +28,11 @@ def all_cases() -> tuple[Case, ...]:
             if name in cases or name.count("/") < 2:
                 raise UsageError(f"The case {name!r} needs a name of its own, as group/name.")
             cases[name] = replace(case, name=name)
-    return tuple(sorted(cases.values(), key=group_of))
+    return tuple(sorted(cases.values(), key=_group))
 
 
-def group_of(case: Case) -> str:
-    return "/".join(case.name.split("/")[:2])
+def _group(case: Case) -> str:
+    return group_of(case.name)
 
 
 def select(patterns: Sequence[str] = (), *, examples: bool = False) -> list[Case]:
@@ -50,33 +48,17 @@ def _named(case: Case, pattern: str) -> bool:
     return pattern in case.name or fnmatchcase(case.name, f"*{pattern}*")
 
 
-def prepare(case: Case) -> tuple[Step, Program]:
-    step = resolve(case.call)
-    return step, r_program(resolve(case.r_instead) if case.r_instead else step)
-
-
-def conclude(case: Case, step: Step, program: Program, answer: Answer, source: str) -> CaseResult:
-    result = judge(case, step, answer)
-    return replace(result, source=source, r_code=program.code, inputs=program.inputs)
-
-
-def unchecked(case: Case, reason: object, *, fault: bool = True) -> CaseResult:
-    field = FieldResult("(call)", Verdict.UNCHECKED, detail=str(reason))
-    return CaseResult(case.name, (field,), case.call.function, fault=fault)
-
-
 def record(cases: Iterable[Case], r: LiveR, folder: Path = FIXTURES) -> Iterator[tuple[str, int]]:
     """Store R's answers, and drop those of cases that are gone. Yields (group, changed)."""
     current = {case.name for case in all_cases()}
-    for group, members in groupby(cases, group_of):
+    for group, members in groupby(cases, _group):
         path = folder / f"{group}.jsonl"
         recordings = {k: v for k, v in read_recordings(path).items() if k in current}
         for case in members:
-            step, program = prepare(case)
+            trial = Trial.of(case)
             recordings.pop(case.name, None)
-            if step.function.publishable or not case.example:
-                answer = r.ask(program).for_storage(step.function, example=case.example)
-                recordings[case.name] = Recording.of(program, answer)
+            if _is_stored(trial):
+                recordings[case.name] = trial.recording(r.ask(trial.program))
         before = set(path.read_bytes().splitlines()[1:]) if path.exists() else set()
         if recordings:
             write_recordings(path, recordings)
@@ -89,28 +71,41 @@ def check(
     cases: Iterable[Case], r: LiveR | None = None, folder: Path = FIXTURES
 ) -> Iterator[CaseResult]:
     """Against ``r`` where it has the package, and otherwise against the fixtures."""
-    for group, members in groupby(cases, group_of):
+    for group, members in groupby(cases, _group):
         recordings = read_recordings(folder / f"{group}.jsonl")
         for case in members:
             yield _check(case, r, recordings.get(case.name))
 
 
+def _is_stored(trial: Trial) -> bool:
+    return bool(trial.step.function.publishable) or not trial.case.example
+
+
 def _check(case: Case, r: LiveR | None, recording: Recording | None) -> CaseResult:
     try:
-        step, program = prepare(case)
+        trial = Trial.of(case)
     except (DataError, OSError) as error:  # example data that cannot be had
         return unchecked(case, error)
-    if r is not None:
-        try:
-            return conclude(case, step, program, r.ask(program), "live R")
-        except (RFailure, UsageError) as error:
-            return unchecked(case, error)
-        except RUnavailable:
-            r.versions()  # only a missing package is made up for
-    if recording is None and case.example and not step.function.publishable:
-        needs = " and ".join(["R", *program.packages])
-        return unchecked(case, f"Example data are checked live only, with {needs}.", fault=False)
-    if recording is None or recording.key != program.key:
-        state = "There is no fixture" if recording is None else "The fixture is of another call"
-        return unchecked(case, f"{state}. Run: clustrd-parity record {group_of(case)}")
-    return conclude(case, step, program, recording.answer, "fixture")
+    current = recording if recording and recording.key == trial.program.key else None
+    if r is not None and r.has(*trial.program.packages):
+        return _check_live(trial, r, current)
+    if not _is_stored(trial):
+        needs = " and ".join(["R", *trial.program.packages])
+        reason = f"Results that reveal example data are not stored. They need --live, with {needs}."
+        return unchecked(case, reason, fault=False)
+    if current is None:
+        state = "The fixture is of other input or arguments" if recording else "There is no fixture"
+        return unchecked(case, f"{state}. Run: clustrd-parity record {_group(case)}")
+    return trial.conclude(current.answer, "fixture")
+
+
+def _check_live(trial: Trial, r: LiveR, recording: Recording | None) -> CaseResult:
+    try:
+        answer = r.ask(trial.program)
+    except (RFailure, UsageError) as error:
+        return unchecked(trial.case, error)
+    result = trial.conclude(answer, "live R")
+    if recording is None:
+        return result
+    installed = trial.recording(answer).answer
+    return replace(result, drift=drift(trial.step, installed, recording.answer))

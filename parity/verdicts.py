@@ -4,6 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+# Stands for the field where a verdict is about the call as a whole.
+WHOLE_CALL = "(call)"
+
 
 class Verdict(StrEnum):
     """From best to worst. The last three never count as a pass."""
@@ -18,6 +21,11 @@ class Verdict(StrEnum):
     @property
     def passes(self) -> bool:
         return self in (Verdict.EQUAL, Verdict.ALIGNED, Verdict.KNOWN)
+
+
+def group_of(name: str) -> str:
+    """The "family/group" of a case's name."""
+    return "/".join(name.split("/")[:2])
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
@@ -52,10 +60,15 @@ class CaseResult:
     notes: tuple[str, ...] = ()
     drift: tuple[FieldResult, ...] = ()
     fault: bool = False
+    refused: bool = False  # by both sides
 
     @property
     def verdict(self) -> Verdict:
         return worst(result.verdict for result in self.fields)
+
+    @property
+    def group(self) -> str:
+        return group_of(self.name)
 
     @property
     def failed(self) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from clustrd_py import RRandom
 from clustrd_py.arguments import Seed, random_stream
 from clustrd_py.rbase.factors import factor
-from parity.extend import Case, Family, Function, Stream, call, generated
+from parity.extend import Call, Case, Family, Function, Stream, call, generated
 
 
 def runif(n: int, min: float = 0.0, max: float = 1.0, *, seed: Seed = None) -> Any:
@@ -36,6 +36,7 @@ FUNCTIONS = (
 _SEEDS = (0, 1, -1, 1234, -1007132623, 2**31 - 1, -(2**31 - 1))
 # Either side of each width at which R's sampler takes another bit, uniform or algorithm.
 _POPULATIONS = (1, 2, 3, 16, 17, 255, 257, 2**15, 2**15 + 1, 2**16 + 1, 10**7 + 1, 2**31 + 5, 2**40)
+_LETTERS = "aAbéÉz19 _-.("
 _VECTORS = {
     "case": ["b", "A", "a", "B", "ab", "Ab", "aB", "AB"],
     "accents": ["é", "e", "f", "È", "ê", "E", "côte", "coté", "cote", "côté", "ñ", "n", "o", "Å"],
@@ -53,7 +54,13 @@ _VECTORS = {
 
 def words(seed: int, count: int) -> list[str]:
     stream = RRandom(seed)
-    return ["".join(stream.sample(list("aAbéÉz19 _-.("), 3, True)) for _ in range(count)]
+    return ["".join(stream.sample(list(_LETTERS), 3, True)) for _ in range(count)]
+
+
+def _draws(stream: Stream, n: int, size: int, replace: bool) -> Call:
+    """The uniform afterwards shows that both streams stopped at the same place."""
+    draws = call("sample", n, size if replace else min(n, size), replace, seed=stream)
+    return call("list", draws=draws, after=call("runif", 1, seed=stream))
 
 
 def cases() -> Iterator[Case]:
@@ -67,10 +74,7 @@ def cases() -> Iterator[Case]:
     stream = Stream(7)
     for n in _POPULATIONS:
         for replace in (False, True):
-            # The uniform afterwards shows that both streams stopped at the same place.
-            draws = call("sample", n, 12 if replace else min(n, 12), replace, seed=stream)
-            both = call("list", draws=draws, after=call("runif", 1, seed=stream))
-            yield Case(f"sample/n={n}-replace={replace}", both)
+            yield Case(f"sample/n={n}-replace={replace}", _draws(stream, n, 12, replace))
     script = {
         "a": call("runif", 3, seed=stream),
         "b": call("sample", 300, seed=stream),
@@ -84,4 +88,20 @@ def cases() -> Iterator[Case]:
         yield Case(f"factor/words-{seed}", call("as_factor", generated(words, seed, 80)))
 
 
-FAMILY = Family("base", "base", FUNCTIONS, cases)
+def strategies() -> dict[str, Any]:
+    from hypothesis import strategies as st
+
+    from parity.strategies import seeds
+
+    def draws(seed: int, n: int, size: int, replace: bool) -> Call:
+        return _draws(Stream(seed), n, size, replace)
+
+    populations = st.integers(1, 2**17) | st.integers(10**7 + 1, 2**48)
+    texts = st.lists(st.text(_LETTERS, max_size=4), min_size=1, max_size=20)
+    return {
+        "sample": st.builds(draws, seeds, populations, st.integers(0, 300), st.booleans()),
+        "as_factor": texts.map(lambda x: call("as_factor", x)),
+    }
+
+
+FAMILY = Family("base", "base", FUNCTIONS, cases, strategies=strategies)

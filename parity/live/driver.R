@@ -19,6 +19,17 @@ versions <- function(package) {
   )
 }
 
+exports <- function(package) {
+  space <- asNamespace(package)
+  methods <- getNamespaceInfo(space, "S3methods")
+  exported <- getNamespaceExports(space)
+  functions <- split(c(exported, methods[, 3]), c(exported, methods[, 1]))
+  lapply(functions, function(names) {
+    arguments <- unlist(lapply(names, function(name) names(formals(get(name, space)))))
+    paste(unique(arguments), collapse = " ")
+  })
+}
+
 refuse <- function(...) stop(errorCondition(paste0(...), class = "parity_refusal"))
 
 # Parsing runs nothing. What is parsed may call only the functions that the port allows.

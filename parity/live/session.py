@@ -61,6 +61,21 @@ class LiveR:
             found |= self._versions[package]
         return found
 
+    def has(self, *packages: str) -> bool:
+        """Whether ``packages`` can be loaded. Raises RUnavailable if R itself cannot."""
+        self.versions()
+        try:
+            self.versions(*packages)
+        except RUnavailable:
+            return False
+        return True
+
+    def exports(self, package: str) -> dict[str, list[str]]:
+        """The arguments of each exported function, and of each generic that has methods."""
+        self.versions(package)
+        listing = self._send({"exports": package}, _SECONDS_TO_START)
+        return {name: arguments.split() for name, arguments in listing.items()}
+
     def ask(self, program: Program, timeout: float | None = None) -> Answer:
         versions = self.versions(*program.packages)
         reply = self._send(program.request, timeout or self.timeout)

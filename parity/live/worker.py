@@ -125,6 +125,8 @@ def _strings(x: Any) -> Json:
 def answer(driver: Any, request: Json) -> Json:
     if "package" in request:
         reply = driver["versions"](request["package"])
+    elif "exports" in request:
+        reply = driver["exports"](request["exports"])
     else:
         steps = [
             _named(

@@ -1,0 +1,129 @@
+"""The commands of ``clustrd-parity``. Each returns whether all went well."""
+
+import importlib.util
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+
+from tqdm import tqdm
+
+from clustrd_py.arguments import did_you_mean
+from clustrd_py.differences import REGISTER
+from parity import suite
+from parity.coverage import PACKAGES, coverage_table, record_exports
+from parity.coverage import coverage as coverage_of
+from parity.errors import UsageError
+from parity.families import families, found
+from parity.live import LiveR
+from parity.report import Report
+from parity.reports import as_text
+from parity.reports.register import register_markdown, register_text
+from parity.saved_calls import write_call
+from parity.verdicts import CaseResult
+
+_PROGRESS = {"disable": None, "leave": False, "delay": 1, "unit": "call"}  # None: in a terminal
+
+
+def check(options: Namespace) -> bool:
+    """Compare the port with R's recorded answers, or with R itself."""
+    cases = suite.select(options.patterns, examples=options.examples)
+    with LiveR(options.timeout) as r:
+        running = suite.check(cases, r if options.live else None)
+        results = tuple(tqdm(running, total=len(cases), **_PROGRESS))
+        notes = tuple(_live_notes(r, results)) if options.live else ()
+    title = f"clustrd-py against {'live R' if options.live else 'the recorded answers of R'}"
+    return _publish(Report(title, results, notes, options.command), options)
+
+
+def _live_notes(r: LiveR, results: Sequence[CaseResult]) -> Iterator[str]:
+    if not_live := [result for result in results if result.source == "fixture"]:
+        missing = " or ".join(package for package in PACKAGES if not r.has(package))
+        yield (
+            f"This R has no {missing}, so {len(not_live):,} cases were NOT checked live, "
+            "but against their fixtures."
+        )
+    if any(result.source == "live R" for result in results):
+        drifted = sum(bool(result.drift) for result in results)
+        yield f"The installed R departs from the fixtures in {drifted or 'none'} of the cases."
+
+
+def record(options: Namespace) -> bool:
+    """Store live R's answers as the fixtures."""
+    cases = suite.select(options.patterns, examples=options.examples)
+    with LiveR(options.timeout) as r:
+        for group, changed in suite.record(cases, r):
+            print(f"{group}: {changed} changed")
+        if not options.patterns:
+            record_exports(r)
+    return True
+
+
+def list_cases(options: Namespace) -> bool:
+    """Name the stored cases."""
+    for case in suite.select(options.patterns, examples=options.examples):
+        print(case.name)
+    return True
+
+
+def campaign(options: Namespace) -> bool:
+    """Put generated calls on hard tables to live R, and shrink the failures."""
+    if importlib.util.find_spec("hypothesis") is None:
+        raise UsageError("A campaign needs hypothesis: pip install 'clustrd-py[r,test]'")
+    from parity.campaign import Campaign
+
+    known = {k: (f.package, v) for f in families() for k, v in f.strategies().items()}
+    _require_known(options.functions, list(known), "function with a strategy")
+    results: list[CaseResult] = []
+    notes = []
+    with LiveR(options.timeout) as r:
+        for name in options.functions or known:
+            package, strategy = known[name]
+            if not options.functions and not r.has(package):
+                notes.append(f"{name} was NOT checked: this R has no {package}.")
+                continue
+            run = Campaign(name, strategy, r, options.seed)
+            with tqdm(desc=name, total=options.calls, **_PROGRESS) as bar:
+                run.run(options.calls, bar.update)
+            results += [*run.results, *run.objections()]
+            for call, result in run.shrunk_failures(options.shrink):
+                print(Report("", (result,)), end="\n\n", flush=True)
+                if options.keep:
+                    path = found.FOLDER / f"{result.name.rpartition('/')[2]}.json"
+                    write_call(path, call)
+                    notes.append(f"Kept {path}. Fix the cause, then: clustrd-parity record found/")
+    report = Report("A campaign against live R", tuple(results), tuple(notes), options.command)
+    return _publish(report, options)
+
+
+def coverage(options: Namespace) -> bool:
+    """Show which of R's functions, arguments and fields have cases."""
+    rows = coverage_of(suite.select())
+    print(*coverage_table(rows, verbose=options.verbose), sep="\n")
+    return not any(row.gap for row in rows)
+
+
+def differences(options: Namespace) -> bool:
+    """Print the register of differences from R."""
+    tags = {id_: (id_, *entry.functions) for id_, entry in REGISTER.items()}
+    _require_known(options.names, [t for ts in tags.values() for t in ts], "id or function there")
+    wanted = set(options.names or REGISTER)
+    entries = [entry for id_, entry in REGISTER.items() if wanted.intersection(tags[id_])]
+    print((register_markdown if options.markdown else register_text)(entries))
+    return True
+
+
+def _require_known(names: Sequence[str], known: Sequence[str], what: str) -> None:
+    for name in names:
+        if name not in known:
+            raise UsageError(f"{name!r} is no {what}.{did_you_mean(name, known)}")
+
+
+def _publish(report: Report, options: Namespace) -> bool:
+    for file, write in (
+        (options.json, report.to_json),
+        (options.junit, report.to_junit),
+        (options.html, report.to_html),
+    ):
+        if file:
+            write(file)
+    print(as_text(report, verbose=options.verbose))
+    return report.ok

@@ -1,0 +1,48 @@
+"""``parity.compare``: your data and your call, on both sides."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from clustrd_py.arguments import real_number
+from clustrd_py.rbase.random import MAX_SEED
+from parity.calls import Call, call
+from parity.errors import RFailure, RUnavailable, UsageError
+from parity.family import Case
+from parity.live import DEFAULT_TIMEOUT, shared_r
+from parity.report import Report
+from parity.trial import Trial, unchecked
+
+
+def compare(
+    function: Callable[..., Any] | str | Call,
+    /,
+    *args: Any,
+    timeout: float = DEFAULT_TIMEOUT,
+    **kwargs: Any,
+) -> Report:
+    """Run ``function(*args, **kwargs)`` here and in live R, and compare every field.
+
+    For a chain, pass ``parity.call(plsr, ...).then("predict", new_rows)``. With no ``seed``,
+    one is picked for both sides. If R is absent, or gives no answer in ``timeout`` seconds,
+    the verdict is "unchecked".
+    """
+    timeout = real_number("timeout", timeout, 0.001, 1e6)
+    case = users_case(function, args, kwargs)
+    trial = Trial.of(case, default_seed=secrets.randbelow(MAX_SEED))
+    try:
+        result = trial.conclude(shared_r().ask(trial.program, timeout), "live R")
+    except (RUnavailable, RFailure) as error:
+        result = replace(unchecked(case, error), r_code=trial.program.code)
+    return Report(f"{case.name} against R", (result,))
+
+
+def users_case(
+    function: Callable[..., Any] | str | Call, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Case:
+    if not isinstance(function, Call):
+        function = call(function, *args, **kwargs)
+    elif args or kwargs:
+        raise UsageError("A parity.call(...) holds its own arguments. Pass it alone.")
+    return Case(function.function, function)

@@ -1,0 +1,57 @@
+"""The register of differences, for a terminal and as the page of the docs."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+
+from clustrd_py.differences import Difference
+
+_TREATMENTS = {
+    "replay": "Fixed, and `as_r=True` gives R's numbers",
+    "fix": "Fixed",
+    "follow": "Followed: the port gives R's numbers",
+}
+_INTRODUCTION = """\
+# Differences from R
+
+<!-- Made by: clustrd-parity differences --markdown > docs/differences.md -->
+
+The port departs from clustrd 1.4.0 and pls 2.9-0 only where R crashes or its output is false.
+A search that is merely weaker is followed. A result lists the entries that changed it in
+`differs_from_r`. Where the partition, coefficients, segments or indexes differ from R's, one
+`RDifferenceWarning` says why. Ids with C are clustrd's, and those with P are pls's.
+"""
+
+
+def register_text(entries: Iterable[Difference]) -> str:
+    return "\n\n".join(
+        "\n".join(
+            [
+                f"{entry.id} ({', '.join(entry.functions)}). "
+                + _TREATMENTS[entry.treatment].replace("`", ""),
+                textwrap.fill(
+                    entry.r_does, 100, initial_indent="  R:    ", subsequent_indent=" " * 8
+                ),
+                textwrap.fill(
+                    entry.we_do, 100, initial_indent="  Port: ", subsequent_indent=" " * 8
+                ),
+            ]
+        )
+        for entry in entries
+    )
+
+
+def register_markdown(entries: Iterable[Difference]) -> str:
+    entries = list(entries)
+    lines = [_INTRODUCTION]
+    for treatment, title in _TREATMENTS.items():
+        if rows := [_row(entry) for entry in entries if entry.treatment == treatment]:
+            header = "| id | functions | what R does | what the port does |\n|---|---|---|---|"
+            lines += [f"## {title}\n", header, *rows, ""]
+    return "\n".join(lines).rstrip()
+
+
+def _row(entry: Difference) -> str:
+    functions = ", ".join(f"`{name}`" for name in entry.functions)
+    texts = (re.sub(r"([|*<$~])", r"\\\1", text) for text in (entry.r_does, entry.we_do))
+    return f"| {' | '.join([entry.id, functions, *texts])} |"

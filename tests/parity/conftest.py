@@ -1,0 +1,20 @@
+"""A family that tests can fill with functions of their own."""
+
+import pytest
+
+from parity import steps
+from parity.families import families
+from parity.family import Family, Function
+
+
+@pytest.fixture
+def define(monkeypatch):
+    """``define(name, python, r=...)`` makes a function known to the harness, for one test."""
+    defined = []
+    monkeypatch.setattr(steps, "families", lambda: (*defined, *families()))
+
+    def define(name, python, *, package="base", family=None, **options):
+        function = Function(name, python, **options)
+        defined.append(Family("toy", package, [function], list, **(family or {})))
+
+    return define
