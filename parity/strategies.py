@@ -153,7 +153,7 @@ def mixed_tables(
     """Numeric columns and factors, in any order."""
     numbers = draw(numeric_tables(matrices(rows, (1, 5), large=large, wide=False)))
     factors = _factors(draw, len(numbers), draw(st.integers(1, 3))).set_axis(numbers.index)
-    table = numbers.join(factors, rsuffix=".f")
+    table = numbers.join(factors.rename(columns={name: f"{name}.f" for name in numbers}))
     return table[draw(st.permutations(list(table.columns)))]
 
 

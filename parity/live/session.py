@@ -161,6 +161,11 @@ class _Worker:
         try:
             self._receive(_SECONDS_TO_START)
         except RFailure as failure:
+            if "R_getVar" in str(failure):  # a function that R has from 4.5 on
+                raise RUnavailable(
+                    "This rpy2 needs R 4.5 or later. For an older R, run: "
+                    "pip install rpy2-rinterface==3.6.5"
+                ) from None
             raise RUnavailable(f"R could not be started through rpy2. {failure}") from None
 
     def exchange(self, request: Json, timeout: float) -> Json:
