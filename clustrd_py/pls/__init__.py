@@ -1,0 +1,45 @@
+"""R's pls 2.9-0: partial least squares and principal component regression."""
+
+from clustrd_py.pls.call import ModelCall
+from clustrd_py.pls.extract import (
+    Yloadings,
+    Yscores,
+    compnames,
+    explvar,
+    loading_weights,
+    loadings,
+    prednames,
+    respnames,
+    scores,
+)
+from clustrd_py.pls.fits import (
+    Fit,
+    cppls_fit,
+    kernelpls_fit,
+    nipals_fit,
+    nipalspc_fit,
+    oscorespls_fit,
+    simpls_fit,
+    svdpc_fit,
+    widekernelpls_fit,
+)
+from clustrd_py.pls.fitting import cppls, mvr, nipals, nipalspcr, pcr, plsr
+from clustrd_py.pls.inference import JackTest, jack_test, var_jack
+from clustrd_py.pls.model import Mvr
+from clustrd_py.pls.options import pls_options
+from clustrd_py.pls.preprocessing import msc, stdize
+from clustrd_py.pls.restore import from_arrays
+from clustrd_py.pls.validation.crossval import crossval
+from clustrd_py.pls.validation.segments import Segments, cvsegments, fac2seg
+from clustrd_py.pls.validation.selection import selectNcomp
+from clustrd_py.pls.validation.statistics import MSEP, R2, RMSEP, mvrValstats
+from clustrd_py.pls.validation.values import MvrVal
+
+__all__ = [
+    "MSEP", "R2", "RMSEP", "Fit", "JackTest", "ModelCall", "Mvr", "MvrVal", "Segments",
+    "Yloadings", "Yscores", "compnames", "cppls", "cppls_fit", "crossval", "cvsegments", "explvar",
+    "fac2seg", "from_arrays", "jack_test", "kernelpls_fit", "loading_weights", "loadings", "msc",
+    "mvr", "mvrValstats", "nipals", "nipals_fit", "nipalspc_fit", "nipalspcr", "oscorespls_fit",
+    "pcr", "pls_options", "plsr", "prednames", "respnames", "scores", "selectNcomp", "simpls_fit",
+    "stdize", "svdpc_fit", "var_jack", "widekernelpls_fit",
+]  # fmt: skip

@@ -1,0 +1,1 @@
+"""The fitting algorithms: plain functions from a standardised problem to its components."""

@@ -1,0 +1,97 @@
+"""What every algorithm returns, and the small pieces of maths that they share."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from clustrd_py.pls.algorithms.problem import Array, Mask
+
+
+@dataclass
+class Components:
+    """One row for each of A components. Leading axes, if any, run over folds.
+
+    With r, p, q the rows of ``projection``, ``loadings`` and ``Yloadings``: the scores are
+    t = Xr, X loses tp' and Y loses tq'. Once nothing is left to fit, all rows are zero.
+    """
+
+    projection: Array  # A x p
+    loadings: Array  # A x p
+    Yloadings: Array  # A x m
+    sizes: Array  # A: t't
+    weights: Array | None = None  # A x p
+    Yweights: Array | None = None  # A x m: the Y scores are what is left of Y times these
+    # Fields of R's result, in R's shapes, that do not follow from the above.
+    fields: dict[str, Any] = field(default_factory=dict)
+    differences: set[str] = field(default_factory=set)
+    unconverged: list[int] = field(default_factory=list)
+
+    @classmethod
+    def zeros(cls, ncomp: int, p: int, m: int, folds: tuple[int, ...] = ()) -> "Components":
+        shape = (*folds, ncomp)
+        return cls(
+            np.zeros((*shape, p)), np.zeros((*shape, p)), np.zeros((*shape, m)), np.zeros(shape)
+        )
+
+    def keep_while(self, real: Mask) -> None:
+        """Zero the first component that is not ``real``, and all after it."""
+        if real.all():
+            return
+        spent = ~np.logical_and.accumulate(real, axis=-1)
+        for rows in (self.projection, self.loadings, self.Yloadings, self.sizes, self.weights):
+            if rows is not None:
+                rows[spent] = 0.0
+
+
+def coefficients(projection: Array, Yloadings: Array) -> Array:
+    """The coefficients of each model size, as (..., A, m, p)."""
+    return running_sum(Yloadings[..., :, None] * projection[..., None, :])
+
+
+def predictions(scores: Array, Yloadings: Array) -> Array:
+    """The centred predictions of each model size, as (..., A, m, n), from scores (..., A, n)."""
+    return coefficients(scores, Yloadings)
+
+
+def running_sum(terms: Array) -> Array:
+    """Accumulate over the third axis from the end, in place. ``cumsum`` is slow on that axis."""
+    for a in range(1, terms.shape[-3]):
+        terms[..., a, :, :] += terms[..., a - 1, :, :]
+    return terms
+
+
+def dot(a: Array, b: Array) -> Array:
+    """Row by row, with an axis of length 1 left at the end."""
+    return np.vecdot(a, b)[..., None]
+
+
+def ratio(top: Any, bottom: Any) -> Array:
+    """``top / bottom``, and 0 where ``bottom`` is."""
+    return np.asarray(top / np.where(bottom == 0, np.inf, bottom))
+
+
+def per_unit_loading(Yloadings: Array) -> Array:
+    """q / q'q, the Y weights for which u is on the scale of t."""
+    return ratio(Yloadings, dot(Yloadings, Yloadings))
+
+
+def top_eigenvector(symmetric: Array) -> Array:
+    """The leading eigenvector as a row. For a single matrix it has the sign that R gives it."""
+    symmetric = np.where(np.isfinite(symmetric), symmetric, 0.0)  # a spent fold may hold NaN
+    if symmetric.ndim > 2:
+        return np.linalg.eigh(symmetric).eigenvectors[..., -1:].mT
+    from scipy.linalg.lapack import dsyevr
+
+    return np.asarray(dsyevr(symmetric, lower=1)[1][:, -1:].T)
+
+
+def strongest_direction(covariances: Array) -> Array:
+    """The first right singular vector of Y'X (..., m, p) times its singular value, as a row."""
+    m, p = covariances.shape[-2:]
+    if m == 1:
+        return covariances
+    if m < p:
+        return top_eigenvector(covariances @ covariances.mT) @ covariances
+    direction = top_eigenvector(covariances.mT @ covariances)
+    return direction * np.linalg.norm(direction @ covariances.mT, axis=-1, keepdims=True)

@@ -1,0 +1,179 @@
+"""Canonical powered PLS (Indahl, Liland and Naes 2009).
+
+Each response, primary or additional, proposes a weight vector. The component is the mix of
+them whose scores correlate best with the primary responses.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clustrd_py.pls.algorithms.canonical import Canonical
+from clustrd_py.pls.algorithms.components import Components, per_unit_loading, ratio
+from clustrd_py.pls.algorithms.deflation import Deflation, Step, unit
+from clustrd_py.pls.algorithms.problem import EPS, Array, Problem, prepare
+
+W_TOL = EPS
+X_TOL = 1e-12
+PLAIN_POWER = (0.5,)
+_POWER_TOL = 1e-4
+
+
+def cppls(
+    problem: Problem,
+    ncomp: int,
+    Y_add: Array | None = None,
+    lower: tuple[float, ...] = PLAIN_POWER,
+    upper: tuple[float, ...] = PLAIN_POWER,
+    trunc_pow: bool = False,
+    w_tol: float = W_TOL,
+    X_tol: float = X_TOL,
+    as_r: bool = False,
+) -> Components:
+    powered = not lower == upper == PLAIN_POWER
+    rows = _Weighting.of(problem, powered, as_r)
+    responses = problem.Y
+    if Y_add is not None:
+        weights = None if as_r else problem.weights
+        added = prepare(Y_add, Y_add, center=problem.center, weights=weights).Y
+        responses = np.hstack([responses, added])
+    if rows.roots is not None:
+        X, responses = problem.X * rows.roots[:, None], responses * rows.roots[:, None]
+        Y = responses[:, : problem.Y.shape[1]]
+        problem = replace(problem, X=X, Y=Y, x_squares=np.square(X).sum(axis=0))
+    canonical = Canonical(problem.Y, rows.canonical)
+    gammas, correlations = np.full(ncomp, 0.5), np.zeros(ncomp)
+    mixes = np.zeros((responses.shape[1], ncomp))
+    spent: dict[int, None] = {}
+    # A column that is small from the start is in small units, not used up.
+    least = X_tol * np.minimum(np.abs(problem.X).sum(axis=0), 1.0)
+
+    def clear_spent(X: Array) -> None:
+        spent.update(dict.fromkeys(np.flatnonzero(np.abs(X).sum(axis=0) <= least).tolist()))
+        X[:, list(spent)] = 0.0
+
+    def choose(state: Deflation) -> Step:
+        a, X = state.count, state.X.values
+        if a:
+            clear_spent(X)
+        if powered:
+            proposals = _Proposals(rows.centred(X), rows.centred(responses), trunc_pow)
+            gammas[a] = _best_power(X, proposals, canonical, lower, upper)
+            candidates = proposals.at(gammas[a])
+        else:
+            candidates = X.T @ responses
+        mix, correlations[a] = canonical.best_mix(X @ candidates)
+        selects_one = gammas[a] in (0, 1)
+        mixes[:, a] = np.nan if selects_one else mix
+        w = candidates[:, 0] if selects_one else candidates @ mix
+        # The weights are in the inverse of X's units, so in huge units all of them are small.
+        cut = w_tol if np.abs(w).max() > w_tol**0.5 or w_tol > W_TOL else 0.0
+        return Step(unit(np.where(np.abs(w) < cut, 0.0, w)))
+
+    state = Deflation(problem, ncomp)
+    found = state.run(choose)
+    clear_spent(state.X.values)
+    found.fields.update(
+        gammas=gammas,
+        canonical_correlations=correlations,
+        smallNorm=np.array(list(spent), np.intp),
+        A=mixes,
+        trunc_pow=trunc_pow,
+        Xtotvar=float(problem.x_squares.sum()),
+    )
+    if rows.roots is not None:
+        # The scores that users see are those of their own rows, not of the weighted ones.
+        del found.fields["scores"], found.fields["Yscores"]
+        found.Yweights = per_unit_loading(found.Yloadings)
+        found.differences.update(["P12", "P13"] if problem.center else ["P13"])
+    if as_r:
+        state.Yscores[1:] -= state.scores[1:]  # replays P28
+    elif ncomp > 1:
+        found.differences.add("P28")
+    return found
+
+
+@dataclass(frozen=True)
+class _Weighting:
+    """Where the row weights enter."""
+
+    roots: Array | None  # multiply the rows of the whole problem
+    canonical: Array | None  # multiply the rows in the canonical correlation
+    constant: Array  # a constant column, in the problem's rows
+    averaging: Array  # times a column gives its weighted mean
+    correlating: Array  # multiply the rows in the powered correlations
+
+    @classmethod
+    def of(cls, problem: Problem, powered: bool, as_r: bool) -> "_Weighting":
+        weights, ones = problem.weights, np.ones(len(problem.X))
+        if weights is None or (weights == 1).all():
+            return cls(None, None, ones, ones / len(ones), ones)
+        if as_r:  # replays P13
+            in_canonical = np.sqrt(weights) if powered else weights
+            return cls(None, in_canonical, ones, weights / weights.sum(), weights)
+        roots = np.sqrt(weights / weights.mean())
+        return cls(roots, None, roots, roots / len(ones), ones)
+
+    def centred(self, block: Array) -> Array:
+        centred = block - np.outer(self.constant, self.averaging @ block)
+        return np.asarray(centred * self.correlating[:, None])
+
+
+class _Proposals:
+    """Weight vectors that trade a predictor's spread (power 0) against its correlation (1)."""
+
+    def __init__(self, X: Array, Y: Array, truncate: bool) -> None:
+        spreads = np.linalg.norm(X, axis=0)[:, None]
+        correlations = ratio(X.T @ Y, spreads * np.linalg.norm(Y, axis=0))
+        self._spreads = ratio(spreads, spreads.max())
+        self._signs = np.sign(correlations)
+        self._strengths = ratio(np.abs(correlations), np.abs(correlations).max())
+        self._truncate = truncate
+        if truncate:
+            self._spread_distances = _distance_from_median(self._spreads)
+            self._correlation_distances = _distance_from_median(self._signs * self._strengths)
+
+    def at(self, power: float) -> Array:
+        spreads, strengths = self._spreads, self._strengths
+        if power == 0:
+            return (spreads == spreads.max()) * spreads
+        if power == 1:
+            return np.asarray(((strengths == strengths.max()) * strengths).sum(1, keepdims=True))
+        odds = power / (1 - power)
+        # Truncation replaces an exponent above 1 by dropping what lies near the median.
+        if self._truncate and odds <= 1:
+            spreads = np.where(self._spread_distances < 1 - 2 * power, 0.0, spreads)
+        else:
+            spreads = spreads ** ((1 - power) / power)
+        if self._truncate and odds >= 1:
+            strengths = np.where(self._correlation_distances < 2 * power - 1, 0.0, strengths)
+        else:
+            strengths = strengths**odds
+        return np.asarray(self._signs * strengths * spreads)
+
+
+def _distance_from_median(values: Array) -> Array:
+    """From 0 to 1 in each column. In a column of equal values, all count as far."""
+    distances = np.abs(values - np.median(values, axis=0))
+    farthest = distances.max(axis=0)
+    return np.where(farthest > 0, ratio(distances, farthest), 1.0)
+
+
+def _best_power(
+    X: Array,
+    proposals: _Proposals,
+    canonical: Canonical,
+    lower: tuple[float, ...],
+    upper: tuple[float, ...],
+) -> float:
+    """The first best of each interval's lower end, Brent minimum and upper end."""
+    from scipy.optimize import fminbound
+
+    def loss(power: float) -> float:
+        return -canonical.squared(X @ proposals.at(power))
+
+    powers = []
+    for low, high in zip(lower, upper, strict=True):
+        inside = [float(fminbound(loss, low, high, xtol=_POWER_TOL))] if low < high else []
+        powers += [low, *inside, high]
+    return min(powers, key=loss)

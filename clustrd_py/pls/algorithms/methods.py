@@ -1,0 +1,181 @@
+"""The table of methods: how each is fitted, what it is called, and which options it takes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from clustrd_py.arguments import did_you_mean, flag, real_number, whole_number
+from clustrd_py.differences import announce
+from clustrd_py.errors import ArgumentError, ArgumentTypeError, ConvergenceWarning, DataError, warn
+from clustrd_py.pls.algorithms import cppls, direct, nipals, power
+from clustrd_py.pls.algorithms.components import Components
+from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, prepare
+
+
+@dataclass(frozen=True)
+class Method:
+    fit: Callable[..., Components]
+    analysis: str
+    algorithm: str
+    options: tuple[str, ...] = ()
+    allows_gaps: bool = False
+
+
+_PLS = "Partial least squares regression"
+_PCR = "Principal component regression"
+METHODS = {
+    "kernelpls": Method(direct.kernelpls, _PLS, "kernel"),
+    "widekernelpls": Method(power.widekernelpls, _PLS, "wide kernel", ("tol", "maxit")),
+    "simpls": Method(direct.simpls, _PLS, "simpls", ("orthScores",)),
+    "oscorespls": Method(power.oscorespls, _PLS, "orthogonal scores", ("tol", "maxit")),
+    "nipalspls": Method(nipals.nipalspls, _PLS, "NIPALS", ("maxiter", "tol"), True),
+    "cppls": Method(
+        cppls.cppls,
+        "Canonical powered partial least squares",
+        "cppls",
+        ("lower", "upper", "trunc_pow"),
+    ),
+    "svdpc": Method(direct.svdpc, _PCR, "singular value decomposition"),
+    "nipalspc": Method(nipals.nipalspc, _PCR, "nipals algorithm", ("maxiter", "tol"), True),
+}
+PLS_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PLS)
+PCR_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PCR)
+_CHANGE_COEFFICIENTS = {"P4", "P6", "P9", "P10", "P12", "P13", "P15", "P17"}
+
+
+@dataclass(frozen=True)
+class Training:
+    """The rows to fit, in the units in which they were given."""
+
+    X: Array
+    Y: Array
+    Y_add: Array | None = None
+    weights: Array | None = None
+
+    @classmethod
+    def checked(
+        cls, X: Array, Y: Array, Y_add: Array | None = None, weights: Array | None = None
+    ) -> "Training":
+        if np.isnan(Y[:2]).any() and (np.count_nonzero(~np.isnan(Y), axis=0) < 2).any():
+            raise DataError("Each response needs at least 2 values that are not missing.")
+        if weights is not None and weights.size != len(X):
+            raise ArgumentError("weights must be one number for each row.")
+        added = None if Y_add is None else Y_add.reshape(len(X), -1)
+        return cls(X, Y, added, None if weights is None else weights.ravel())
+
+    def take(self, rows: Rows) -> "Training":
+        added = None if self.Y_add is None else self.Y_add[rows]
+        weights = None if self.weights is None else self.weights[rows]
+        return Training(self.X[rows], self.Y[rows], added, weights)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything about a fit except its rows, so that a fold can repeat it."""
+
+    method: str
+    ncomp: int
+    center: bool = True
+    scale: bool = False
+    as_r: bool = False
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def prepare(self, rows: Training) -> Problem:
+        if rows.weights is not None and not ((rows.weights >= 0).all() and rows.weights.any()):
+            raise ArgumentError(
+                "weights must not be negative or missing, nor zero in all the rows of a fit."
+            )
+        return prepare(
+            rows.X,
+            rows.Y,
+            center=self.center,
+            scale=self.scale,
+            gaps=METHODS[self.method].allows_gaps,
+            weights=rows.weights,
+            weigh_y=not self.as_r,  # replays P12
+        )
+
+    def fit(self, problem: Problem, Y_add: Array | None = None) -> Components:
+        method, options = METHODS[self.method], dict(self.options)
+        if self.method == "cppls":
+            options.update(Y_add=Y_add, as_r=self.as_r)
+        elif method.allows_gaps:
+            options.update(as_r=self.as_r)
+        found = method.fit(problem, self.ncomp, **options)
+        if found.sizes[-1] == 0:
+            found.differences.add("P14")
+        if problem.constant is not None and problem.constant.any():
+            found.differences.add("P17")
+        return found
+
+    def announce(self, ids: set[str], model: tuple[Problem, Components] | None = None) -> None:
+        """Warn if the coefficients are not R's. Lesser differences are only listed."""
+        loud = ids & _CHANGE_COEFFICIENTS
+        if model and "P14" in model[1].differences:
+            # R's kernel method holds its coefficients too, as long as something is left of X.
+            problem, found = model
+            explained = found.sizes @ np.vecdot(found.loadings, found.loadings)
+            if self.method != "kernelpls" or explained >= (1 - 1e-12) * problem.x_squares.sum():
+                loud.add("P14")
+        if loud:
+            announce(loud)
+
+    def warn_unconverged(self, in_model: list[int], in_folds: Mapping[int, list[int]]) -> None:
+        """One warning for a whole call. Folds are numbered from 1, like "Seg 1"."""
+        places = {"the model": in_model} | {f"fold {j + 1}": a for j, a in in_folds.items()}
+        listed = [
+            f"component{'s' * (len(a) > 1)} {', '.join(map(str, a))} of {place}"
+            for place, a in places.items()
+            if a
+        ]
+        if listed:
+            cap = "maxiter" if METHODS[self.method].allows_gaps else "maxit"
+            more = f"; and in {len(listed) - 5} more folds" if len(listed) > 5 else ""
+            warn(
+                f"{self.method} did not converge in {'; '.join(listed[:5])}{more}. "
+                f"Raise {cap}, or use fewer components.",
+                ConvergenceWarning,
+            )
+
+
+def _powers(name: str, value: Any) -> tuple[float, ...]:
+    return tuple(real_number(name, power, 0, 1) for power in np.ravel(value).tolist())
+
+
+_CHECKS: dict[str, Callable[[str, Any], Any]] = {
+    "tol": partial(real_number, low=0),
+    "maxit": whole_number,
+    "maxiter": whole_number,
+    "orthScores": flag,
+    "trunc_pow": flag,
+    "lower": _powers,
+    "upper": _powers,
+}
+
+
+def checked_options(
+    method: str, given: Mapping[str, Any], others: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """A method's own options. ``others`` are the caller's arguments, for spelling hints."""
+    for name in given:
+        if name in METHODS[method].options:
+            continue
+        if name in _CHECKS:
+            owners = ", ".join(key for key, other in METHODS.items() if name in other.options)
+            raise ArgumentTypeError(f"{name} is an option of {owners}, not of {method}.")
+        hint = did_you_mean(name, [*METHODS[method].options, *others])
+        if name in ("nrep", "stratify"):
+            hint = f" Pass segments=cvsegments(..., {name}=...)."
+        raise ArgumentTypeError(f"There is no argument {name!r}.{hint}")
+    options = {name: _CHECKS[name](name, value) for name, value in given.items()}
+    if "lower" in options or "upper" in options:
+        lower, upper = (options.get(end, cppls.PLAIN_POWER) for end in ("lower", "upper"))
+        if not 0 < len(lower) == len(upper) or np.greater(lower, upper).any():
+            raise ArgumentError(
+                "lower and upper must be equally long, with each lower at most its upper "
+                f"(both default to 0.5), not {list(lower)} and {list(upper)}."
+            )
+    return options

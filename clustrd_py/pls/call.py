@@ -1,0 +1,39 @@
+"""The call that made a model, kept so that it can be printed and repeated."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.pls.formula.table import Table
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ModelCall:
+    """``function`` is "plsr", "pcr", "cppls", "nipals", "nipalspcr" or "mvr"."""
+
+    function: str
+    arguments: Mapping[str, Any]
+
+    def __repr__(self) -> str:
+        shown = (
+            _brief(value) if name == "formula" else f"{name}={_brief(value)}"
+            for name, value in self.arguments.items()
+        )
+        return f"{self.function}({', '.join(shown)})"
+
+
+def _brief(value: Any) -> str:
+    value = value.source if isinstance(value, Table) else value
+    if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):
+        return f"<{type(value).__name__} {' x '.join(map(str, value.shape))}>"
+    if isinstance(value, Mapping):
+        return f"<dict of {len(value)}>"
+    if isinstance(value, list | tuple) and (len(value) > 4 or not all(map(np.isscalar, value))):
+        return f"<{type(value).__name__} of {len(value)}>"
+    plain = value is None or isinstance(value, str | int | float | list | tuple | range | slice)
+    return (
+        repr(value) if plain else str(value) if np.isscalar(value) else f"<{type(value).__name__}>"
+    )

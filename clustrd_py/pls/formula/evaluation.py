@@ -1,0 +1,177 @@
+"""The value of one variable of a formula, on training data or on new data."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.arguments import did_you_mean
+from clustrd_py.columns import name_rows
+from clustrd_py.errors import ArgumentError, DataError, warn
+from clustrd_py.pls.algorithms.problem import Rows
+from clustrd_py.pls.formula import functions
+from clustrd_py.pls.formula.syntax import EMPTY, Call, Constant, Name, Node, deparse
+from clustrd_py.pls.formula.table import Numbers, Table, Value
+from clustrd_py.pls.labels import column_names, match_columns
+from clustrd_py.pls.matrices import gaps_in
+from clustrd_py.rbase.factors import Factor
+
+_R_CONSTANTS = {
+    "T": Numbers(np.ones(1), logical=True),
+    "F": Numbers(np.zeros(1), logical=True),
+    "pi": Numbers(np.array([np.pi])),
+}
+_ALLOWED = sorted([*functions.PLAIN, *functions.LEARNERS, "cbind"], key=str.lower)
+
+
+@dataclass
+class Memory:
+    """What the training data taught, so that new data is treated alike."""
+
+    transforms: dict[Call, functions.Transform] = field(default_factory=dict)
+    matrices: dict[str, tuple[int, pd.Index | None]] = field(default_factory=dict)
+    factors: set[str] = field(default_factory=set)
+    constants: dict[str, Value] = field(default_factory=dict)
+
+
+class Evaluator:
+    """Fills ``memory`` where it is silent, learning from ``rows`` (default: all) of ``table``."""
+
+    def __init__(self, table: Table, memory: Memory, rows: Rows | None = None) -> None:
+        self.table, self.memory, self._rows = table, memory, rows
+
+    def value(self, node: Node, as_categories: bool = False) -> Value:
+        if isinstance(node, Name):
+            return self._named(node.name, as_categories)
+        if isinstance(node, Constant):
+            if isinstance(node.value, str):
+                return Factor(np.zeros(1, np.int8), (node.value,))
+            if node.value is None:
+                raise ArgumentError("NULL has no value to use in a formula.")
+            return Numbers(np.array([float(node.value)]), logical=isinstance(node.value, bool))
+        with np.errstate(all="ignore"):
+            return self._call(node)
+
+    def _named(self, name: str, as_categories: bool) -> Value:
+        memory = self.memory
+        if name in memory.constants:
+            return memory.constants[name]
+        if name in _R_CONSTANTS and name not in self.table:
+            return memory.constants.setdefault(name, _R_CONSTANTS[name])
+        value = self.table.value(name, as_categories or name in memory.factors)
+        if isinstance(value, Factor):
+            memory.factors.add(name)
+        elif name in memory.matrices:
+            return self._like_training(name, value)
+        elif value.values.ndim == 2:
+            memory.matrices[name] = value.values.shape[1], value.columns
+        return value
+
+    def _like_training(self, name: str, new: Numbers) -> Numbers:
+        """A matrix with the training columns: by name if both have names, else by position."""
+        width, columns = self.memory.matrices[name]
+        values = new.values
+        if values.ndim == 1:  # one column, or else one row
+            values = values[:, None] if width == 1 else values[None]
+        if columns is not None and new.columns is not None and not columns.equals(new.columns):
+            trained, given = column_names(columns), column_names(new.columns)
+            if trained and given:
+                values = values[:, match_columns(name, trained, given)]
+            elif not trained and set(new.columns) == set(columns):
+                values = values[:, new.columns.get_indexer(columns)]
+        if values.shape[1] != width:
+            raise DataError(f"{name} has {values.shape[1]} columns, but had {width} in fitting.")
+        return Numbers(values, columns)
+
+    def _call(self, node: Call) -> Value:
+        function, arguments = node.function.rpartition("::")[2], node.arguments
+        if function == "(":
+            return self.value(arguments[0])
+        if function in functions.LEARNERS:
+            return self._transformed(node, functions.LEARNERS[function])
+        if function == "[":
+            if len(arguments) != 3 or arguments[1] != EMPTY or arguments[2] == EMPTY:
+                raise _refusal(node, "only columns can be chosen, as in X[, 1:10]; use subset=.")
+            matrix, chosen = self.value(arguments[0]), self.value(arguments[2], True)
+            return _explained(node, functions.select_columns, matrix, chosen)
+        if function not in functions.OPERATORS and function not in _ALLOWED:
+            raise _refusal(
+                node,
+                f"{function} is not allowed in a formula.{did_you_mean(function, _ALLOWED)} "
+                f"Compute it as a column of the data, or use {', '.join(_ALLOWED)}.",
+            )
+        text = function in (*functions.MAKES_FACTORS, "==", "!=", "%in%")
+        values = [self.value(argument, text) for argument in arguments]
+        if function == "cbind":
+            names = [
+                keyword or (argument.name if isinstance(argument, Name) else "")
+                for keyword, argument in zip(node.keywords, arguments, strict=True)
+            ]
+            return _explained(node, functions.cbind, values, names)
+        if function in functions.OPERATORS:
+            result = _explained(node, functions.operate, function, values)
+        else:
+            result = _invoke(node, functions.PLAIN[function], values)
+        self._warn_of_new_gaps(node, values, result)
+        return result
+
+    def _transformed(self, node: Call, learn: Callable[..., functions.Transform]) -> Numbers:
+        if not node.arguments or node.keywords[0] not in (None, "x", "X"):
+            raise _refusal(node, "give the data as its first argument.")
+        x = _explained(node, functions.numbers, self.value(node.arguments[0]))
+        matrix = x.values.reshape(len(x.values), -1)
+        rows = self.table.row_labels(len(matrix))
+        gaps_in(deparse(node.arguments[0]), matrix, rows, x.columns)
+        if node not in self.memory.transforms:
+            settings = [
+                None if a == Constant("NULL", None) else functions.setting(self.value(a))
+                for a in node.arguments[1:]
+            ]
+            training = matrix if self._rows is None else matrix[self._rows]
+            self.memory.transforms[node] = _invoke(node, learn, [training, *settings], first=1)
+        transform = self.memory.transforms[node]
+        columns = transform.columns if isinstance(transform, functions.Powers) else x.columns
+        return Numbers(transform.apply(matrix, rows), columns)
+
+    def _warn_of_new_gaps(self, node: Call, inputs: list[Value], result: Value) -> None:
+        if isinstance(result, Factor) or not (made := np.isnan(result.values)).any():
+            return
+        made = np.asarray(made.reshape(len(made), -1).any(axis=1))
+        for value in inputs:
+            gaps = value.codes < 0 if isinstance(value, Factor) else np.isnan(value.values)
+            made &= ~gaps.reshape(len(gaps), -1).any(axis=1)
+        if made.any() and self._rows is None:
+            where = name_rows(self.table.row_labels(len(made))[: len(made)], made)
+            warn(f"{deparse(node)} is not a number in {where}, and counts as missing there.")
+
+
+def _invoke(node: Call, function: Callable[..., Any], values: list[Any], first: int = 0) -> Any:
+    """Call ``function`` with the keywords of ``node``, ignoring the ``first`` few."""
+    keywords = [None] * first + list(node.keywords[first:])
+    named = {k: value for k, value in zip(keywords, values, strict=True) if k}
+    unnamed = [value for k, value in zip(keywords, values, strict=True) if not k]
+    signature = _signature(function)
+    try:
+        signature.bind(*unnamed, **named)
+    except TypeError:
+        takes = ", ".join(signature.parameters)
+        raise _refusal(node, f"the arguments of {node.function} are {takes}.") from None
+    return _explained(node, function, *unnamed, **named)
+
+
+_signature = cache(inspect.signature)
+
+
+def _explained(node: Call, function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
+    try:
+        return function(*arguments, **named)
+    except ArgumentError as error:
+        raise _refusal(node, str(error)) from None
+
+
+def _refusal(node: Call, reason: str) -> ArgumentError:
+    return ArgumentError(f"Cannot use {deparse(node)}: {reason}")

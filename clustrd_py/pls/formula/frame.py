@@ -1,0 +1,227 @@
+"""R's model frame: a formula's variables on the rows that the model uses."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError, warn
+from clustrd_py.pls.algorithms.problem import Array, Mask, Rows
+from clustrd_py.pls.formula.design import (
+    Coding,
+    Design,
+    Run,
+    evaluate,
+    label_of,
+    length,
+    plan,
+    take,
+)
+from clustrd_py.pls.formula.evaluation import Evaluator, Memory
+from clustrd_py.pls.formula.rows import (
+    chosen_rows,
+    describe_gaps,
+    in_row_order,
+    incomplete_rows,
+    rows_to_drop,
+)
+from clustrd_py.pls.formula.syntax import Call, Name, Node, deparse, parse
+from clustrd_py.pls.formula.table import Numbers, Table, Value
+from clustrd_py.pls.labels import column_names
+from clustrd_py.pls.matrices import as_matrix
+from clustrd_py.rbase.factors import Factor
+
+Labelled = list[tuple[str, Value]]
+
+
+@dataclass(frozen=True)
+class Frame:
+    design: Design
+    table: Table
+    labels: pd.Index  # of the rows used
+    rows: Rows | None  # their positions in the table; None for all
+    offered: pd.Index  # the labels of the subset, before rows with gaps were dropped
+    dropped: Mask | None  # among those
+    response: Numbers
+    values: list[Value]
+    extras: dict[str, Numbers]  # Y_add and weights
+    count: int  # of all the table's rows
+    pads: bool  # whether results get a row of NaN for each row dropped
+
+    @property
+    def X(self) -> Array:
+        return self.design.assemble(self.values, self.labels)
+
+    @property
+    def Y(self) -> Array:
+        return self.response.values.reshape(len(self.labels), -1)
+
+    @property
+    def response_names(self) -> list[str]:
+        count = self.Y.shape[1]
+        if count == 1:
+            return [_plain_label(self.design.plan.response)]
+        return column_names(self.response.columns) or [f"Y{j + 1}" for j in range(count)]
+
+    @property
+    def response_learns(self) -> bool:
+        return _learns(self.design.plan.response, self.design)
+
+    @property
+    def relearns(self) -> bool:
+        """Do the predictors depend on which rows are used?"""
+        return any(_learns(variable, self.design) for variable in self.design.plan.variables)
+
+    def relearned(self, training: Rows) -> Array:
+        """X of all the rows used, with transforms learned from ``training`` among them."""
+        source = training if self.rows is None else self.rows[training]
+        values = [take(v, self.rows) for v in self.design.values_in(self.table, source)]
+        return self.design.assemble(values, self.labels)
+
+    def as_table(self) -> pd.DataFrame:
+        """A column for each variable, named as in R. Matrices make the columns two-level."""
+        columns: dict[tuple[str, Any], Any] = {}
+        plan = self.design.plan
+        named = zip((plan.response, *plan.variables), (self.response, *self.values), strict=True)
+        for variable, value in named:
+            if isinstance(value, Factor):
+                data = pd.Categorical.from_codes(value.codes, value.levels, value.ordered)
+                columns[_plain_label(variable), ""] = data
+            elif isinstance(variable, Run):
+                keys = ((name, "") for name in variable.names)
+                columns.update(zip(keys, value.values.T, strict=True))
+            elif value.values.ndim == 1:
+                data = pd.array(value.values, "boolean") if value.logical else value.values
+                columns[_plain_label(variable), ""] = data
+            else:
+                names = column_names(value.columns) or []
+                unique = names if len(set(names) - {""}) == value.values.shape[1] else None
+                for j, column in enumerate(value.values.T):
+                    columns[_plain_label(variable), unique[j] if unique else j] = column
+        frame = pd.DataFrame(columns, index=self.labels)
+        return frame if any(inner != "" for _, inner in columns) else frame.droplevel(1, axis=1)
+
+
+def model_frame(
+    formula: Any, table: Table, subset: Any, gap_policy: str, extras: dict[str, Any]
+) -> Frame:
+    """Evaluate the formula on all rows, as R does, then choose the rows.
+
+    Each of ``extras`` is an array, or an expression in formula syntax, that follows the rows.
+    """
+    if not isinstance(formula, str):
+        raise ArgumentTypeError(
+            f"formula must be text such as 'y ~ X', not {type(formula).__name__}. For arrays, "
+            "add data={'y': y, 'X': X}."
+        )
+    aside = parse(extras["Y_add"]) if isinstance(extras.get("Y_add"), str) else None
+    # Runs only pay with many columns, and finding out the columns' types is not free.
+    many = "." in formula or formula.count("+") > 3
+    plain = table.plain_numbers() if many else (False,) * len(table.names)
+    terms = plan(formula, table.names, plain, aside.name if isinstance(aside, Name) else None)
+    if terms.repeats_response:
+        warn(f"The response {deparse(terms.response)} was dropped from the predictors.")
+    evaluator = Evaluator(table, Memory())
+    response = _response(evaluator, terms.response)
+    count = len(response.values)
+    offered = table.row_labels(count)
+    values = [evaluate(evaluator, variable) for variable in terms.variables]
+    design = Design(terms, tuple(map(Coding.of, terms.variables, values)), evaluator.memory)
+
+    aside_evaluator = Evaluator(table, Memory())
+    variables = _labelled(design, response, values)
+    variables += [(deparse(node), aside_evaluator.value(node, True)) for node in terms.removed]
+    added = {k: _extra(k, given, aside_evaluator, offered) for k, given in extras.items()}
+    rows = chosen_rows(subset, aside_evaluator, offered)
+    # As in R, weights may also be given for just the rows that end up in the model.
+    late = {k: v for k, v in added.items() if k == "weights" and length(v) != len(offered)}
+    variables += [(k, v) for k, v in added.items() if k not in late]
+    _check_lengths(variables, len(offered))
+
+    if rows is not None:
+        offered = offered[rows]
+        variables = [(label, take(value, rows)) for label, value in variables]
+    gaps = incomplete_rows(variables, offered)
+    dropped = rows_to_drop(gaps, offered, gap_policy)
+    labels = offered
+    if dropped is not None:
+        whole = np.flatnonzero(~dropped)
+        labels, rows = offered[whole], whole if rows is None else rows[whole]
+        variables = [(label, take(value, whole)) for label, value in variables]
+    if len(labels) < 2:
+        cause = f" {describe_gaps(gaps, offered)}." if gaps else ""
+        raise DataError(f"A model needs at least 2 rows, but {len(labels)} remain.{cause}")
+    _check_lengths(list(late.items()), len(labels))
+    kept: list[Any] = [value for _, value in variables]
+    followers = [name for name in added if name not in late]
+    followed = dict(zip(followers, kept[len(kept) - len(followers) :], strict=True)) | late
+    values = kept[1 : 1 + len(values)]
+    pads = gap_policy == "exclude"
+    return Frame(
+        design, table, labels, rows, offered, dropped, kept[0], values, followed, count, pads
+    )
+
+
+def new_rows(
+    design: Design, table: Table, gap_policy: str, *, with_response: bool = False
+) -> tuple[Array, Array | None, pd.Index]:
+    """X, Y if wanted, and the row labels of new data, treated as the training data were."""
+    values = design.values_in(table)
+    labels = table.row_labels(length(values[0]))
+    response = _response(design.evaluator(table), design.plan.response) if with_response else None
+    variables = _labelled(design, response, values)
+    _check_lengths(variables, len(labels))
+    dropped = rows_to_drop(incomplete_rows(variables, labels), labels, gap_policy)
+    whole = None if dropped is None else np.flatnonzero(~dropped)
+    labels = labels if whole is None else labels[whole]
+    X = design.assemble([take(value, whole) for value in values], labels)
+    if response is None:
+        return X, None, labels
+    Y = response.values[:, None] if response.values.ndim == 1 else response.values
+    return X, Y if whole is None else Y[whole], labels
+
+
+def _learns(variable: Any, design: Design) -> bool:
+    if not isinstance(variable, Call):
+        return False
+    inner = (_learns(argument, design) for argument in variable.arguments)
+    return variable in design.memory.transforms or any(inner)
+
+
+def _labelled(design: Design, response: Numbers | None, values: list[Value]) -> Labelled:
+    variables: Labelled = list(zip(map(label_of, design.plan.variables), values, strict=True))
+    return (
+        variables if response is None else [(deparse(design.plan.response), response), *variables]
+    )
+
+
+def _response(evaluator: Evaluator, node: Node) -> Numbers:
+    value = evaluator.value(node)
+    if isinstance(value, Factor):
+        raise DataError(
+            f"The response {deparse(node)} holds categories. To classify, make a matrix of "
+            "indicators with pd.get_dummies, and use that as the response."
+        )
+    return replace(value, logical=False) if value.logical else value
+
+
+def _extra(name: str, given: Any, evaluator: Evaluator, labels: pd.Index) -> Numbers:
+    if not isinstance(given, str):
+        return Numbers(as_matrix(name, in_row_order(name, given, labels)).values.copy())
+    value = evaluator.value(parse(given))
+    if isinstance(value, Factor):
+        raise ArgumentError(f"{name}={given!r} must give numbers, not categories.")
+    return value
+
+
+def _check_lengths(variables: Labelled, n: int) -> None:
+    for label, value in variables:
+        if length(value) != n:
+            raise DataError(f"{label} has {length(value)} rows, but there must be {n}.")
+        if isinstance(value, Numbers) and value.values.shape[1:] == (0,):
+            raise DataError(f"{label} has no columns.")
+
+
+def _plain_label(variable: Any) -> str:
+    return variable.name if isinstance(variable, Name) else deparse(variable)

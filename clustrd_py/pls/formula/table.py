@@ -1,0 +1,223 @@
+"""The ``data`` of a call, as variables that a formula can name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.arguments import did_you_mean
+from clustrd_py.columns import as_factor, as_numbers, kind_of, quote_some
+from clustrd_py.errors import ArgumentTypeError, DataError
+from clustrd_py.pls.algorithms.problem import Array
+from clustrd_py.pls.matrices import as_array, as_matrix, table_values
+from clustrd_py.rbase.factors import Factor, as_character, factor
+
+# From pandas 3 on, a shallow copy does not see later changes to the original.
+_COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A vector or a matrix. Logical values are 0, 1 and NaN."""
+
+    values: Array
+    columns: Any = None  # a matrix's pd.Index, or a tuple of the names of separate columns
+    logical: bool = False
+
+
+Value = Numbers | Factor
+
+
+class Table:
+    """Variables by name. ``source`` is private to us, so it may be kept."""
+
+    source: Any
+    names: tuple[str, ...]
+    argument: str
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names
+
+    def value(self, name: str, as_categories: bool = False) -> Value:
+        """``as_categories`` takes any text at its word, even text that looks like numbers."""
+        raise NotImplementedError
+
+    def row_labels(self, count: int) -> pd.Index:
+        raise NotImplementedError
+
+    def plain_numbers(self) -> tuple[bool, ...]:
+        """For each name: is it a vector of numbers that ``numbers`` can fetch with others?"""
+        return (False,) * len(self.names)
+
+    def numbers(self, names: tuple[str, ...]) -> Array:
+        columns = [self.value(name) for name in names]
+        for name, column in zip(names, columns, strict=True):
+            if isinstance(column, Factor) or column.values.size != len(column.values):
+                raise DataError(f"{name} must be one column of numbers, as it was in fitting.")
+        return np.column_stack([column.values for column in columns])  # type: ignore[union-attr]
+
+    def missing(self, name: str) -> DataError:
+        hint = did_you_mean(name, self.names) or f" It has {quote_some(self.names)}."
+        return DataError(f"{self.argument} has no column {name!r}.{hint if self.names else ''}")
+
+
+def as_table(data: Any, argument: str = "data", *, keep: bool = False) -> Table:
+    """``keep`` makes a table that later changes to ``data`` cannot reach."""
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        data = pd.DataFrame(data)
+    elif isinstance(data, np.ndarray) and data.ndim == 2:
+        data = pd.DataFrame(data, columns=[f"V{j + 1}" for j in range(data.shape[1])], copy=True)
+    if isinstance(data, pd.DataFrame):
+        return _FrameTable(data.copy(deep=keep and not _COPIES_ON_WRITE), argument)
+    if isinstance(data, Mapping):
+        return _DictTable({k: _private(v) if keep else v for k, v in data.items()}, argument)
+    raise ArgumentTypeError(
+        f"{argument} must be a pandas DataFrame or a dict of arrays, not {type(data).__name__}. "
+        f"A formula sees no Python variables: pass {argument}={{'y': y, 'X': X}}."
+    )
+
+
+def _private(value: Any) -> Any:
+    if isinstance(value, pd.Series | pd.DataFrame):
+        return value.copy(deep=not _COPIES_ON_WRITE)
+    if isinstance(value, np.ndarray):
+        return value.copy(order="K")
+    if isinstance(value, list):
+        return [_private(item) for item in value]
+    return value.copy() if hasattr(value, "copy") else value
+
+
+def _vector(name: str, column: pd.Series, as_categories: bool) -> Value:
+    try:
+        kind = kind_of(name, column)
+    except DataError:
+        if not as_categories:
+            raise
+        return factor(column.map(str, na_action="ignore"))  # dates, say
+    if kind in ("numeric", "logical"):
+        return Numbers(as_numbers(column), logical=kind == "logical")
+    return factor(column) if as_categories and kind == "text" else as_factor(name, column)
+
+
+class _FrameTable(Table):
+    """A DataFrame. With two levels of columns, a key of the first level is a matrix."""
+
+    def __init__(self, frame: pd.DataFrame, argument: str) -> None:
+        self.source, self.argument = frame, argument
+        columns = frame.columns
+        if columns.nlevels > 2:
+            raise DataError(f"{argument} has {columns.nlevels} levels of columns; use one or two.")
+        if columns.nlevels == 2:
+            self._keys = columns.codes[0]
+            keys = columns.levels[0].tolist()
+            self._codes = list(dict.fromkeys(self._keys.tolist()))
+            labels = [keys[code] for code in self._codes]
+        else:
+            labels = columns.tolist()
+        plain = set(map(type, labels)) <= {str}
+        self.names = tuple(labels if plain else map(as_character, labels))
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        """Each name's place among ``names``, and -1 if there are several."""
+        positions = dict(zip(self.names, range(len(self.names)), strict=True))
+        if len(positions) < len(self.names):
+            positions.update({k: -1 for j, k in enumerate(self.names) if positions[k] != j})
+        return positions
+
+    @cached_property
+    def _by_position(self) -> pd.DataFrame:
+        """The frame without its column labels, which are slow to slice."""
+        frame = self.source.copy(deep=False)
+        frame.columns = pd.RangeIndex(frame.shape[1])
+        return frame
+
+    def value(self, name: str, as_categories: bool = False) -> Value:
+        position, columns = self._position(name), self.source.columns
+        if columns.nlevels == 2:
+            places = np.flatnonzero(self._keys == self._codes[position])
+            inner = columns.codes[1][places]
+            if len(places) > 1 or (inner[0] >= 0 and columns.levels[1][inner[0]] != ""):
+                return Numbers(self._block(name, places), columns.levels[1].take(inner))
+            position = int(places[0])
+        return _vector(name, self._by_position[position], as_categories)
+
+    def row_labels(self, count: int) -> pd.Index:
+        return self.source.index
+
+    def plain_numbers(self) -> tuple[bool, ...]:
+        if self.source.columns.nlevels == 2:
+            return super().plain_numbers()
+        return tuple([dtype.kind in "fiu" for dtype in self.source.dtypes.to_numpy()])
+
+    def numbers(self, names: tuple[str, ...]) -> Array:
+        if self.source.columns.nlevels == 1:
+            places = np.array([self._position(name) for name in names])
+            values = self._columns(places).to_numpy()
+            if values.dtype.kind in "fiu":
+                return np.asarray(values, np.float64)
+        return super().numbers(names)
+
+    def _position(self, name: str) -> int:
+        position = self._positions.get(name)
+        if position is None:
+            raise self.missing(name)
+        if position < 0:
+            raise DataError(f"{self.argument} has several columns named {name!r}. Rename them.")
+        return position
+
+    def _columns(self, places: Any) -> pd.DataFrame:
+        adjacent = (places[1:] - places[:-1] == 1).all()
+        return self._by_position.iloc[:, slice(places[0], places[-1] + 1) if adjacent else places]
+
+    def _block(self, name: str, places: Any) -> Array:
+        values = self._columns(places).to_numpy()
+        if values.dtype.kind in "fiub":
+            return np.asarray(values, np.float64)
+        return table_values(name, self.source.iloc[:, places].droplevel(0, axis=1))
+
+
+class _DictTable(Table):
+    """A dict of vectors and matrices, which may also hold constants such as a reference."""
+
+    def __init__(self, variables: dict[Any, Any], argument: str) -> None:
+        self.source = {as_character(name): value for name, value in variables.items()}
+        self.names, self.argument = tuple(self.source), argument
+
+    def value(self, name: str, as_categories: bool = False) -> Value:
+        if name not in self.source:
+            raise self.missing(name)
+        given = self.source[name]
+        if isinstance(given, pd.Series | pd.DataFrame):
+            self._check_order(name, given.index)
+        if isinstance(given, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+            return _vector(name, pd.Series(given), as_categories)
+        if not isinstance(given, pd.DataFrame):
+            array = as_array(name, [given] if np.isscalar(given) else given)
+            if array.ndim == 1 and array.dtype.kind in "fiub":
+                return Numbers(array.astype(np.float64, copy=False), None, array.dtype.kind == "b")
+            if array.ndim == 1:  # from the list itself, in which a NaN is not yet text
+                items = given if isinstance(given, list | tuple) else array
+                return _vector(name, pd.Series(items), as_categories)
+        matrix = as_matrix(name, given)
+        return Numbers(matrix.values, matrix.columns)
+
+    def row_labels(self, count: int) -> pd.Index:
+        for given in self.source.values():
+            if isinstance(given, pd.Series | pd.DataFrame) and len(given) == count:
+                return given.index
+        return pd.RangeIndex(count)
+
+    def _check_order(self, name: str, rows: pd.Index) -> None:
+        """Rows are paired by position, which is surely a slip if the labels are shuffled."""
+        first = self.row_labels(len(rows))
+        if not rows.equals(first) and set(rows) == set(first):
+            raise DataError(
+                f"The rows of {name} are in another order than those of the other variables in "
+                f"{self.argument}. Align them with .reindex() or .sort_index()."
+            )

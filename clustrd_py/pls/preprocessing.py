@@ -1,0 +1,164 @@
+"""Scatter correction and standardisation, which remember what they learned for new data."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.columns import name_rows
+from clustrd_py.errors import ArgumentError, DataError
+from clustrd_py.pls.algorithms.components import ratio
+from clustrd_py.pls.algorithms.problem import ROUNDING, Array, column_moments
+from clustrd_py.pls.labels import column_names, match_columns, read_only, vector
+from clustrd_py.pls.matrices import Matrix, as_matrix, gaps_in
+
+
+@dataclass(frozen=True)
+class ScatterCorrection:
+    reference: Array
+
+    @classmethod
+    def learn(cls, X: Array, reference: Any = None) -> Self:
+        if reference is None:
+            reference = column_moments(X)[1]
+        reference = per_column("reference", reference, X.shape[1])
+        if np.ptp(reference) <= ROUNDING * np.abs(reference).max():
+            raise DataError("msc needs a matrix of spectra whose reference spectrum is not flat.")
+        return cls(reference)
+
+    def apply(self, X: Array, rows: pd.Index) -> Array:
+        """Regress each spectrum on the reference, over its observed cells, and undo that line."""
+        level = self.reference.mean()
+        shape, seen = self.reference - level, ~np.isnan(X)
+        if seen.all():
+            counts, means, shape_means = np.full(len(X), len(shape)), X.mean(axis=1), np.zeros(1)
+            centred, spreads = X - means[:, None], shape @ shape
+            products = centred @ shape
+        else:
+            counts = seen.sum(axis=1)
+            means, shape_means = ratio(np.nansum(X, axis=1), counts), ratio(seen @ shape, counts)
+            centred, spreads = X - means[:, None], seen @ shape**2 - counts * shape_means**2
+            products = np.where(seen, centred, 0.0) @ shape
+        slopes = np.where(counts > 1, ratio(products, spreads), np.nan)
+        flat = np.abs(slopes) * np.abs(shape).max() <= ROUNDING * np.abs(means)
+        if flat.any():
+            raise DataError(
+                f"msc cannot correct {name_rows(rows, flat)}: a flat spectrum has no slope on the "
+                "reference. Drop such rows from the data."
+            )
+        centred /= slopes[:, None]
+        centred += np.reshape(level + shape_means, (-1, 1))
+        return centred
+
+
+@dataclass(frozen=True)
+class Standardisation:
+    center: Array | None
+    scale: Array | None
+
+    @classmethod
+    def learn(cls, X: Array, center: Any = True, scale: Any = True) -> Self:
+        """Each of ``center`` and ``scale`` is True, False, or a number for each column."""
+        counts, means, squares = column_moments(X)
+        deviations = np.where(squares > 0, np.sqrt(squares / np.maximum(counts - 1, 1)), 1.0)
+        return cls(_given_or("center", center, means), _given_or("scale", scale, deviations))
+
+    def apply(self, X: Array, rows: pd.Index) -> Array:
+        shifted = X - (0.0 if self.center is None else self.center)
+        return shifted if self.scale is None else shifted / self.scale
+
+
+def per_column(name: str, given: Any, count: int) -> Array:
+    """A copy of ``given``, which must be a finite number for each of ``count`` columns."""
+    values = np.ravel(given)
+    if values.dtype.kind not in "fiu" or len(values) != count or not np.isfinite(values).all():
+        raise ArgumentError(
+            f"{name} must hold one finite number for each of the {count} columns, but it has "
+            f"{len(values)} value{'s' * (len(values) != 1)}: {values[:3].tolist()}."
+        )
+    if name == "scale" and not values.all():
+        raise ArgumentError(f"scale is 0 at position {np.argmin(values != 0)}. Use 1 there.")
+    return values.astype(np.float64)
+
+
+def _given_or(name: str, given: Any, learned: Array) -> Array | None:
+    if isinstance(given, bool | np.bool_):
+        return learned if given else None
+    return per_column(name, given, len(learned))
+
+
+class _Transformed(pd.DataFrame):
+    """A transformed matrix. Whatever is computed from it is a plain ``DataFrame``."""
+
+    _metadata: ClassVar[list[str]] = ["_transform"]
+    _transform: Any
+
+    @classmethod
+    def _of(cls, transform: ScatterCorrection | Standardisation, X: Matrix) -> Self:
+        result = cls(transform.apply(X.values, X.rows), X.rows, X.columns, copy=False)
+        result._transform = transform
+        return result
+
+    def predict(self, newdata: Any = None) -> Self:
+        """Transform new rows with what was learned from these."""
+        if newdata is None:
+            return self
+        new = _spectra("newdata", newdata)
+        trained, given = column_names(self.columns), column_names(new.columns)
+        values = new.values
+        if trained and given:
+            values = values[:, match_columns("newdata", trained, given)]
+        if values.shape[1] != self.shape[1]:
+            raise DataError(f"newdata must have {self.shape[1]} columns, not {values.shape[1]}.")
+        return self._of(self._transform, Matrix(values, new.rows, self.columns))
+
+    def _by_column(self, values: Array | None) -> pd.Series | None:
+        return None if values is None else vector(read_only(values), self.columns)
+
+
+class Msc(_Transformed):
+    """Scatter-corrected spectra."""
+
+    @property
+    def reference(self) -> pd.Series:
+        return self._by_column(self._transform.reference)
+
+
+class Stdized(_Transformed):
+    """A standardised matrix."""
+
+    @property
+    def center(self) -> pd.Series | None:
+        return self._by_column(self._transform.center)
+
+    @property
+    def scale(self) -> pd.Series | None:
+        return self._by_column(self._transform.scale)
+
+
+def msc(X: Any, reference: Any = None) -> Msc:
+    """Multiplicative scatter correction of the spectra in the rows of ``X``.
+
+    ``reference`` defaults to the mean spectrum. ``.predict(newdata)`` corrects new spectra
+    against the same reference.
+    """
+    spectra = _spectra("X", X)
+    return Msc._of(ScatterCorrection.learn(spectra.values, reference), spectra)
+
+
+def stdize(x: Any, center: Any = True, scale: Any = True) -> Stdized:
+    """Subtract column means and divide by standard deviations, or by the numbers given.
+
+    A constant column keeps a scale of 1. ``.predict(newdata)`` applies the same numbers.
+    """
+    matrix = _spectra("x", x)
+    return Stdized._of(Standardisation.learn(matrix.values, center, scale), matrix)
+
+
+def _spectra(name: str, given: Any) -> Matrix:
+    matrix = as_matrix(name, given)
+    if not matrix.values.size:
+        raise DataError(f"{name} is empty.")
+    gaps_in(name, matrix.values, matrix.rows, matrix.columns)
+    return matrix

@@ -1,0 +1,88 @@
+"""The numbers of a fit under R's names and in R's shapes. The large ones are made on first use."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clustrd_py.pls.algorithms import components
+from clustrd_py.pls.algorithms.problem import Array, Problem
+
+
+class Solution:
+    """Holds plain arrays. Any field that is not given is derived, or else is None."""
+
+    projection: Array
+    loadings: Array
+    Yloadings: Array
+    Xmeans: Array
+    Ymeans: Array
+    Xvar: Array
+    Xtotvar: float
+    scale: Array | None = None
+    loading_weights: Array | None = None
+
+    _X: Array  # centred and scaled
+    _Y: Array  # centred, with NaN for gaps
+    _Yweights: Array | None = None
+    _from_projection = False
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        vars(self).update(fields)
+
+    @classmethod
+    def of(cls, problem: Problem, found: components.Components, with_gaps: bool) -> "Solution":
+        """A method ``with_gaps`` fits its rows as it predicts new ones, and not by its scores."""
+        return cls(
+            {
+                "projection": found.projection.T,
+                "loadings": found.loadings.T,
+                "Yloadings": found.Yloadings.T,
+                "loading_weights": None if found.weights is None else found.weights.T,
+                "Xmeans": problem.Xmeans,
+                "Ymeans": problem.Ymeans,
+                "scale": problem.scale,
+                "Xvar": found.sizes * np.vecdot(found.loadings, found.loadings),
+                "Xtotvar": float(problem.x_squares.sum()),
+                "_X": problem.X,
+                "_Y": (
+                    problem.Y
+                    if problem.y_seen is None
+                    else np.where(problem.y_seen, problem.Y, np.nan)
+                ),
+                "_Yweights": found.Yweights,
+                "_from_projection": with_gaps,
+                **found.fields,
+            }
+        )
+
+    @cached_property
+    def coefficients(self) -> Array:
+        return components.coefficients(self.projection.T, self.Yloadings.T).T
+
+    @cached_property
+    def scores(self) -> Array:
+        return self._X @ self.projection
+
+    @cached_property
+    def Yscores(self) -> Array | None:
+        if self._Yweights is None:
+            return None
+        already_fitted = np.triu(self.Yloadings.T @ self._Yweights.T, 1)
+        return self._Y @ self._Yweights.T - self.scores @ already_fitted
+
+    @cached_property
+    def fitted_values(self) -> Array:
+        fitted = self._centred_fit()
+        fitted += self.Ymeans[:, None]
+        return fitted
+
+    @cached_property
+    def residuals(self) -> Array:
+        fitted = self._centred_fit()
+        return np.subtract(self._Y[:, :, None], fitted, out=fitted)
+
+    def _centred_fit(self) -> Array:
+        scores = self._X @ self.projection if self._from_projection else self.scores
+        return components.predictions(np.ascontiguousarray(scores.T), self.Yloadings.T).T

@@ -1,0 +1,47 @@
+"""What ``print`` and ``summary`` say about a model."""
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.arguments import choice, whole_number
+from clustrd_py.display import Summary, difference_notes
+from clustrd_py.pls import labels
+from clustrd_py.pls.algorithms.methods import METHODS
+from clustrd_py.pls.model import Mvr
+from clustrd_py.pls.text import Block, number_table
+from clustrd_py.pls.validation.fold_scores import percentages
+from clustrd_py.pls.validation.statistics import R2, RMSEP
+
+
+def description(model: Mvr) -> Summary:
+    method = METHODS[model.method]
+    lines = [f"{method.analysis}, fitted with the {method.algorithm} algorithm."]
+    lines += [] if model.validation is None else [repr(model.validation)]
+    return Summary((*lines, f"Call:\n{model.call}"))
+
+
+def explained_variance(model: Mvr) -> pd.DataFrame:
+    of_x = np.cumsum(percentages(model._arrays.Xvar, model._arrays.Xtotvar))
+    of_y = 100 * R2(model, "train", intercept=False)._values[0]
+    sizes = labels.model_labels(range(1, model.ncomp + 1))
+    return labels.table(np.vstack([of_x, of_y]), ["X", *model._names.response], sizes)
+
+
+def summary(model: Mvr, what: str, digits: int, print_gap: int) -> Summary:
+    what = choice("what", what, ("all", "validation", "training"))
+    layout = whole_number("digits", digits, 1, 22), whole_number("print_gap", print_gap, 1, 80)
+    n, m = model._Y.shape
+    blocks: list[Block] = [
+        f"Data: \tX dimension: {n} {len(model._arrays.Xmeans)} \n\tY dimension: {n} {m}\n"
+        f"Fit method: {model.method}\nNumber of components considered: {model.ncomp}"
+    ]
+    validated = model.validation is not None and what != "training"
+    if validated:
+        blocks += [f"\nVALIDATION: RMSEP\n{model.validation}", *RMSEP(model)._blocks(*layout)]
+    if what != "validation" or not validated:
+        table = explained_variance(model)
+        blocks.append("\n" * validated + "TRAINING: % variance explained")
+        blocks.append(number_table(table.to_numpy(), table.index, table.columns, *layout))
+    if model.na_action is not None:
+        blocks.append(f"({len(model.na_action)} observations deleted due to missingness)")
+    return Summary((*blocks, *difference_notes(model.differs_from_r)))

@@ -1,0 +1,52 @@
+"""Tables of numbers, formatted as R prints them."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.pls.algorithms.problem import EPS, Array
+from clustrd_py.pls.labels import Labels
+from clustrd_py.rbase.formatting import format_numbers
+
+Block = str | pd.DataFrame
+
+STAR_LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
+_STARS = ((0.001, "***"), (0.01, "** "), (0.05, "*  "), (0.1, ".  "))
+_DIGITS = 5
+
+
+def number_table(
+    values: Array, rows: Labels, columns: Labels, digits: int, gap: int
+) -> pd.DataFrame:
+    """Each column has its own number of decimals, and ``gap`` spaces before it."""
+    pad = " " * (gap - 1)
+    cells = [[pad + cell for cell in format_numbers(column, digits)] for column in values.T]
+    return pd.DataFrame(cells, [f"{pad}{name}" for name in columns], rows).T
+
+
+def coefficient_table(
+    estimates: Array, errors: Array, df: int, t: Array, p: Array, rows: Labels
+) -> pd.DataFrame:
+    """As R's ``printCoefmat``: estimates and errors share their decimals, and stars mark p."""
+    both = np.concatenate([estimates, errors])
+    sizes = np.abs(both[np.isfinite(both) & (both != 0)])
+    leading = 1 + math.floor(math.log10(sizes.min())) if len(sizes) else 0
+    shown = format_numbers(np.round(both, min(max(1, _DIGITS - leading), 300)), _DIGITS)
+    columns = {
+        "Estimate": shown[: len(t)],
+        "Std. Error": shown[len(t) :],
+        "Df": str(df),
+        "t value": format_numbers(np.round(t, _DIGITS - 1), _DIGITS),
+        "Pr(>|t|)": _p_values(p),
+    }
+    if (p <= _STARS[-1][0]).any():
+        columns[""] = [next((s for limit, s in _STARS if value <= limit), "   ") for value in p]
+    return pd.DataFrame(columns, index=rows)
+
+
+def _p_values(p: Array) -> list[str]:
+    shown = np.where(np.isnan(p), "NaN", "< 2.2e-16").astype(object)
+    for group in (p >= 1e-4, (p >= EPS) & (p < 1e-4)):
+        shown[group] = format_numbers(p[group], _DIGITS - 1)
+    return list(shown)

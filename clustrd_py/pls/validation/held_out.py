@@ -1,0 +1,79 @@
+"""The rows that a batch of folds holds out, and the sums and products left without them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clustrd_py.pls.algorithms.components import dot
+from clustrd_py.pls.algorithms.primal import TimesGram, through_gram
+from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
+
+
+class HeldOut:
+    """``X`` is folds x rows x predictors, and ``Y`` likewise. Short segments end in zeros."""
+
+    def __init__(self, problem: Problem, segments: Sequence[Rows]) -> None:
+        sizes = np.array([len(segment) for segment in segments])
+        self.real = np.arange(sizes.max()) < sizes[:, None]
+        places = np.zeros(self.real.shape, np.intp)
+        places[self.real] = np.concatenate(segments)
+        n, p = problem.X.shape
+        long = sizes.max() >= p
+        if long and problem.X.flags.f_contiguous:  # as pandas keeps it; read it in that order
+            self.X = np.moveaxis(problem.X.T.take(places, axis=1), 0, -1)
+        else:
+            self.X = problem.X[places]
+        self.Y = problem.Y[places]
+        self.X[~self.real] = self.Y[~self.real] = 0.0
+        self.counts_left = (n - sizes).astype(np.float64)[:, None, None]
+        self._problem = problem
+        self._ones = np.ones((1, self.real.shape[1]))
+        self._whole = sizes.sum() == n
+        self._products = self.X.mT @ self.X if long else None
+        if self._products is not None and self._whole:
+            vars(problem).setdefault("gram", self._products.sum(axis=0))
+
+    def x_moments_left(self) -> tuple[Array, Array]:
+        """Each fold's column sums and sums of squares."""
+        sums = self._ones @ self.X
+        total = sums.sum(axis=0) if self._whole else self._problem.x_sums
+        if self._products is None:
+            squares = np.einsum("kij,kij->kj", self.X, self.X)
+        else:
+            squares = self._products.diagonal(axis1=1, axis2=2)
+        return total - sums, (self._problem.x_squares - squares)[:, None]
+
+    def y_moments_left(self) -> tuple[Array, Array]:
+        Y = self._problem.Y
+        sums, squares = np.ones(len(Y)) @ Y, np.vecdot(Y.T, Y.T)
+        return sums - self._ones @ self.Y, squares - self._ones @ (self.Y * self.Y)
+
+    def covariances_left(self) -> Array:
+        """Each fold's Y'X, about the overall means."""
+        own = self.Y.mT @ self.X
+        if self._whole:
+            vars(self._problem).setdefault("covariances", own.sum(axis=0))
+        return np.asarray(self._problem.covariances - own)
+
+    def grams_left(self, shift: Array, factors: Array | None) -> Array:
+        """Each fold's X'X, once its predictors are shifted and multiplied."""
+        own = self.X.mT @ self.X if self._products is None else self._products
+        grams = self._problem.gram - own - (self.counts_left * shift.mT) * shift
+        return np.asarray(grams if factors is None else grams * factors * factors.mT)
+
+    def times_gram_left(self, shift: Array, factors: Array | None) -> TimesGram:
+        """Multiplies by those. For short segments it is quicker never to form them."""
+        if self._products is not None:
+            return through_gram(self.grams_left(shift, factors))
+        gram = self._problem.gram
+        taken = np.concatenate([self.X, np.sqrt(self.counts_left) * shift], axis=1)
+
+        def times_gram(r: Array) -> tuple[Array, Array]:
+            scaled = r if factors is None else r * factors
+            product = (scaled[:, 0] @ gram)[:, None]
+            product -= (scaled @ taken.mT) @ taken
+            if factors is not None:
+                product *= factors
+            return product, dot(product, r)
+
+        return times_gram

@@ -1,0 +1,50 @@
+"""R's ``validation`` list."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import pandas as pd
+
+from clustrd_py.pls.fields import Dimnames, Field
+from clustrd_py.pls.validation.segments import Segments
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation:
+    """The results of cross-validation.
+
+    With ``jackknife=True``, ``coefficients`` and ``intercepts`` hold the model of each fold.
+    If X is scaled, they apply to X divided by that fold's ``scales``.
+    """
+
+    _arrays: SimpleNamespace
+    _names: Dimnames
+
+    method = "CV"
+    pred = Field("row", "response", "model")
+    coefficients = Field("predictor", "response", "model", "segment")
+    intercepts = Field("response", "model", "segment")
+    scales = Field("predictor", "segment")
+    PRESS0 = Field("response")
+    PRESS = Field("response", "model")
+    adj = Field("response", "model")
+
+    @property
+    def segments(self) -> Segments:
+        segments: Segments = self._arrays.segments
+        return segments
+
+    @property
+    def gammas(self) -> list[pd.Series] | None:
+        """For cppls, the powers of each fold."""
+        powers = getattr(self._arrays, "gammas", None)
+        return (
+            None if powers is None else [self._names.label(g.copy(), "component") for g in powers]
+        )
+
+    @property
+    def ncomp(self) -> int:
+        return int(self._arrays.PRESS.shape[1])
+
+    def __repr__(self) -> str:
+        return f"Cross-validated using {len(self.segments)} {self.segments.type} segments."

@@ -1,0 +1,142 @@
+"""Cross-validate a recipe: fit all folds, and gather R's ``validation`` list."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from clustrd_py.errors import ArgumentError
+from clustrd_py.parallel import run_tasks, worker_count
+from clustrd_py.pls import options
+from clustrd_py.pls.algorithms.methods import METHODS, Training
+from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, column_moments
+from clustrd_py.pls.validation.folds import FoldFits, Refit, Replicates
+from clustrd_py.pls.validation.segments import Segments
+from clustrd_py.pls.validation.shared import shared_folds
+
+# Multiplications from which threads gain more than they cost.
+_LARGE_JOB = 2 * 10**8
+_MOST_REPLICATE_CELLS = 2**30
+
+
+@dataclass
+class Outcome:
+    arrays: SimpleNamespace  # R's fields, in R's shapes
+    differences: set[str] = field(default_factory=set)
+    unconverged: dict[int, list[int]] = field(default_factory=dict)
+
+
+def most_components(n: int, segments: Segments) -> int:
+    """As many as the smallest training set can carry."""
+    left = n - max(map(len, segments))
+    if left < 2:
+        raise ArgumentError(
+            f"Cross-validation needs at least 2 rows to fit, but the longest segment leaves {left} "
+            f"of {n}. Use more segments, or more rows."
+        )
+    return left - 1
+
+
+def map_folds(
+    function: Callable[[Any], Any], tasks: Sequence[Any], work: int, n_jobs: int | None
+) -> Iterable[Any]:
+    n_jobs = options.current["parallel"] if n_jobs is None else n_jobs
+    workers = worker_count(n_jobs, large=len(tasks) > 1 and work >= _LARGE_JOB)
+    if len(tasks) <= 1:  # and so BLAS keeps all its threads
+        return map(function, tasks)
+    return run_tasks(function, tasks, count=len(tasks), workers=workers, label="Folds")
+
+
+def _gap_differences(rows: Training) -> set[str]:
+    """The entries that touch the cross-validation of data with gaps."""
+    return {id_ for id_, block in (("P2", rows.X), ("P5", rows.Y)) if np.isnan(block).any()}
+
+
+def cross_validate(
+    refit: Refit, problem: Problem | None, segments: Segments, n_jobs: int | None, trace: bool
+) -> Outcome:
+    """With ``problem``, the whole data prepared, the folds share what work they can."""
+    recipe, rows = refit.recipe, refit.rows
+    gathered = _Gathered(refit, segments)
+    work = len(segments) * rows.X.size * recipe.ncomp
+    afresh = list(range(len(segments)))
+    shared = problem and shared_folds(recipe, rows, problem, refit.jackknife, len(segments))
+    if shared:
+        afresh, start = [], 0
+        for fits in map_folds(shared, shared.batches(segments), work, n_jobs):
+            gathered.add(start, fits)
+            afresh += (start + np.flatnonzero(~fits.accurate)).tolist()
+            start += len(fits.accurate)
+    if afresh:
+        refits = map_folds(refit, [segments[j] for j in afresh], work, n_jobs)
+        for j, fits in zip(afresh, refits, strict=True):
+            gathered.add(j, fits)
+    if trace:
+        print("Segment:", *range(1, len(segments) + 1))
+    outcome = gathered.outcome()
+    if METHODS[recipe.method].allows_gaps:
+        outcome.differences |= _gap_differences(rows)
+    return outcome
+
+
+class _Gathered:
+    def __init__(self, refit: Refit, segments: Segments) -> None:
+        recipe, self._Y = refit.recipe, refit.rows.Y
+        (n, p), m, k, ncomp = refit.rows.X.shape, self._Y.shape[1], len(segments), recipe.ncomp
+        self._segments, self._method = segments, recipe.method
+        self._rows: Rows = np.concatenate(segments)
+        self._starts = np.cumsum([0, *map(len, segments)])
+        self._predictions = np.empty((n, ncomp, m))
+        self._errors = np.empty((k, ncomp, m))
+        self._gammas = np.full((k, ncomp), 0.5)
+        self._outcome = Outcome(SimpleNamespace())
+        self._replicates = None
+        if refit.jackknife:
+            if k * ncomp * m * p > _MOST_REPLICATE_CELLS:
+                raise ArgumentError(
+                    f"jackknife=True would keep {k * ncomp * m * p:,} coefficients; the limit is "
+                    f"{_MOST_REPLICATE_CELLS:,}. Use fewer segments or components."
+                )
+            scales = np.empty((k, p)) if recipe.scale else None
+            self._replicates = Replicates(
+                np.empty((k, ncomp, m, p)), np.empty((k, ncomp, m)), scales
+            )
+
+    def add(self, first: int, fits: FoldFits) -> None:
+        folds = slice(first, first + len(fits.accurate))
+        rows = self._rows[self._starts[folds.start] : self._starts[folds.stop]]
+        self._predictions[rows] = fits.predictions
+        self._errors[folds] = fits.errors
+        if fits.gammas is not None:
+            self._gammas[folds] = fits.gammas
+        if self._replicates and fits.replicates:
+            for name, values in vars(fits.replicates).items():
+                if values is not None:
+                    getattr(self._replicates, name)[folds] = values
+        self._outcome.differences |= fits.differences
+        if fits.unconverged:
+            self._outcome.unconverged[first] = fits.unconverged
+
+    def outcome(self) -> Outcome:
+        Y, replicates = self._Y, self._replicates
+        counts, _, squares = column_moments(Y)
+        seen = ~np.isnan(Y)
+        held: Array = np.add.reduceat(seen[self._rows].astype(np.float64), self._starts[:-1])
+        misses = self._predictions - Y[:, None]
+        if not seen.all():
+            misses = np.where(seen[:, None], misses, 0.0)
+        self._outcome.arrays = SimpleNamespace(
+            pred=self._predictions.mT,
+            coefficients=replicates and replicates.coefficients.T,
+            intercepts=replicates and replicates.intercepts.T,
+            scales=None if not replicates or replicates.scales is None else replicates.scales.T,
+            gammas=self._gammas if self._method == "cppls" else None,
+            # R's figure for no components is that of leave-one-out, whatever the segments.
+            PRESS0=squares * (counts / (counts - 1)) ** 2,
+            PRESS=np.einsum("iaj,iaj->ja", misses, misses),
+            adj=np.einsum("kj,kaj->ja", held, self._errors) / counts[:, None] ** 2,
+            segments=self._segments,
+        )
+        return self._outcome

@@ -1,0 +1,78 @@
+"""R's ``selectNcomp``: the smallest model that is not clearly worse than the best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clustrd_py.arguments import Seed, choice, random_stream, real_number, whole_number
+from clustrd_py.errors import ArgumentError
+from clustrd_py.pls.algorithms.problem import Array
+from clustrd_py.pls.model import Mvr, fitted_model
+from clustrd_py.rbase.random import RRandom
+
+_DRAWS_AT_ONCE = 2**18
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The evidence behind a choice. The arrays run over model sizes, from 0."""
+
+    chosen: int
+    best: int
+    rmsep: Array
+    standard_errors: Array | None = None  # for onesigma
+    pvalues: Array | None = None  # for randomization, of the sizes below the best
+
+
+def selectNcomp(
+    object: Mvr,
+    method: str = "randomization",
+    nperm: int = 999,
+    alpha: float = 0.01,
+    ncomp: int | None = None,
+    *,
+    seed: Seed = None,
+) -> int:
+    """Suggest a number of components for a cross-validated model of one response.
+
+    "randomization" takes the smallest model that van der Voet's test cannot tell from the best
+    at level ``alpha``. "onesigma" takes the smallest within one standard error of the best.
+    """
+    return select(object, method, nperm, alpha, ncomp, seed).chosen
+
+
+def select(
+    object: Mvr, method: str, nperm: int, alpha: float, ncomp: int | None, seed: Seed
+) -> Selection:
+    model = fitted_model(object)
+    method = choice("method", method, ("randomization", "onesigma"))
+    nperm, alpha = whole_number("nperm", nperm), real_number("alpha", alpha, 0, 1)
+    ncomp = model.ncomp if ncomp is None else whole_number("ncomp", ncomp, 1, model.ncomp)
+    validation = model._needs_validation()._arrays
+    if model._Y.shape[1] > 1:
+        raise ArgumentError("selectNcomp needs one response. For several, read RMSEP(fit).")
+    seen = ~np.isnan(model._Y[:, 0])
+    y, n = model._Y[seen, 0], int(seen.sum())
+    # With no components, a row is predicted by the mean of the others.
+    residuals = np.vstack([(y - y.mean()) * n / (n - 1), validation.pred[seen, 0].T - y])
+    rmsep = np.sqrt(np.append(validation.PRESS0, validation.PRESS) / n)
+    best = int(rmsep[: ncomp + 1].argmin())
+    if method == "onesigma":
+        errors = residuals.std(axis=1, ddof=1) / np.sqrt(n)
+        near = np.flatnonzero(rmsep - errors < rmsep[best])
+        return Selection(int(near.min(initial=best)), best, rmsep, standard_errors=errors)
+    stream = random_stream(seed)[0]
+    excesses = residuals[:best] ** 2 - residuals[best] ** 2
+    pvalues = np.array([_sign_test(excess, nperm, stream) for excess in excesses])
+    near = np.flatnonzero(pvalues > alpha)
+    return Selection(int(near.min(initial=best)), best, rmsep, pvalues=pvalues)
+
+
+def _sign_test(excess: Array, nperm: int, stream: RRandom) -> float:
+    """How often random signs give a mean as large: just when the negated terms sum to 0 or less."""
+    n, count = len(excess), 0
+    step = max(_DRAWS_AT_ONCE // n, 1)
+    for done in range(0, nperm, step):
+        negated = stream.runif(n * min(step, nperm - done)).reshape(-1, n) <= 0.5
+        count += int(np.count_nonzero(negated @ excess <= 0))
+    return (count + 0.5) / (nperm + 1)

@@ -1,0 +1,242 @@
+"""Cross-validation that shares its work: many folds advance together, one product a component.
+
+The data are centred once, and each fold takes its own rows out of X'X, or masks them in XX'.
+That loses digits where the held-out rows carry nearly all of a sum of squares, or where a
+component is tiny beside the data. Such folds are marked, and the caller fits them afresh.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from clustrd_py.pls.algorithms import dual, primal
+from clustrd_py.pls.algorithms.components import Components, coefficients, predictions
+from clustrd_py.pls.algorithms.direct import principal_components
+from clustrd_py.pls.algorithms.methods import PCR_METHODS, Recipe, Training
+from clustrd_py.pls.algorithms.problem import Array, Mask, Problem, Rows
+from clustrd_py.pls.validation.folds import FoldFits, Replicates
+from clustrd_py.pls.validation.held_out import HeldOut
+
+# A fold's sum of squares is found by subtraction, so it must not be a sliver of the whole.
+_LEAST_SHARE_LEFT = 1e-3
+# Folds advance in batches whose working arrays stay near the cache, unless that is too few
+# for quick matrix products, and never take much memory.
+_CELLS_IN_CACHE, _FEWEST_FOLDS, _MOST_CELLS = 2**19, 64, 2**25
+
+
+def shared_folds(
+    recipe: Recipe, rows: Training, problem: Problem, jackknife: bool, folds: int
+) -> "SharedFolds | None":
+    """The shared way to fit these folds, if there is one."""
+    (n, p), m = problem.X.shape, problem.Y.shape[1]
+    if problem.has_gaps or rows.weights is not None or rows.Y_add is not None:
+        return None
+    method = recipe.method
+    if m == 1 and method not in PCR_METHODS and not (method == "cppls" and recipe.options):
+        method = "kernelpls"  # with one response they are all the same model
+    if method == "kernelpls" and p > n:
+        # XX' costs as much as passing n / 4 vectors through X.
+        return _InRowSpace(recipe, problem, jackknife, n < 4 * folds * m * recipe.ncomp)
+    if method not in ("kernelpls", "simpls", "svdpc") or (p > n and recipe.scale):
+        return None
+    if p <= n:
+        return _InPredictorSpace(recipe, problem, jackknife, method, problem, None)
+    # These methods do not mind a rotation of the predictors, and n of them then suffice.
+    basis, triangle = np.linalg.qr(problem.X.T)
+    basis[problem.x_squares == 0] = 0.0
+    squares = np.square(triangle).sum(axis=1)
+    rotated = Problem(triangle.T, problem.Y, recipe.center, np.zeros(n), problem.Ymeans, squares)
+    return _InPredictorSpace(recipe, problem, jackknife, method, rotated, basis)
+
+
+@dataclass(frozen=True)
+class SharedFolds:
+    """Called with a batch of segments, it fits their folds."""
+
+    recipe: Recipe
+    problem: Problem
+    jackknife: bool
+
+    def __call__(self, segments: Sequence[Rows]) -> FoldFits:
+        raise NotImplementedError
+
+    def batches(self, segments: Sequence[Rows]) -> list[Sequence[Rows]]:
+        raise NotImplementedError
+
+    def _split(self, segments: Sequence[Rows], cells_per_fold: int) -> list[Sequence[Rows]]:
+        size = max(_CELLS_IN_CACHE // cells_per_fold, _FEWEST_FOLDS)
+        size = max(min(size, _MOST_CELLS // cells_per_fold), 1)
+        return [segments[start : start + size] for start in range(0, len(segments), size)]
+
+    def _moments(self, sums: Array, squares: Array, counts: Array) -> tuple[Array, Array]:
+        """From a fold's sums: the shift that centres it, and its squares about its means."""
+        means = sums / counts
+        return means * self.recipe.center, squares - sums * means
+
+    def _scaling(self, spreads: Array, counts: Array) -> tuple[Array, Mask]:
+        """What multiplies each fold's predictors, and whether that is known accurately."""
+        squares = self.problem.x_squares
+        accurate = _enough_left(spreads, squares)
+        usable = accurate[:, None, None] & (squares > 0)
+        return np.sqrt((counts - 1) / np.where(usable, spreads, counts - 1)), accurate
+
+    def _replicates(
+        self,
+        projection: Array,
+        Yloadings: Array,
+        shifts: tuple[Array, Array],
+        factors: Array | None,
+    ) -> Replicates:
+        problem, (x_shift, y_shift) = self.problem, shifts
+        means = (problem.Xmeans + x_shift) * (1.0 if factors is None else factors)
+        explained = np.cumsum((projection @ means.mT) * Yloadings, axis=1)
+        scales = None if factors is None or problem.scale is None else problem.scale / factors[:, 0]
+        intercepts = problem.Ymeans + y_shift - explained
+        return Replicates(coefficients(projection, Yloadings), intercepts, scales)
+
+
+@dataclass(frozen=True)
+class _InRowSpace(SharedFolds):
+    forms_kernel: bool
+
+    def batches(self, segments: Sequence[Rows]) -> list[Sequence[Rows]]:
+        (n, p), m = self.problem.X.shape, self.problem.Y.shape[1]
+        if self.forms_kernel and not self.recipe.scale:
+            _ = self.problem.kernel  # once, before the batches go to their workers
+        wide_arrays = self.recipe.scale or self.jackknife or not self.forms_kernel
+        return self._split(segments, n * (self.recipe.ncomp + 4 * m) + 3 * p * m * wide_arrays)
+
+    @cached_property
+    def _squared(self) -> Array:
+        return np.square(self.problem.X)
+
+    def __call__(self, segments: Sequence[Rows]) -> FoldFits:
+        recipe, problem = self.recipe, self.problem
+        X, Y = problem.X, problem.Y
+        rows = np.concatenate(segments)
+        folds = np.repeat(np.arange(len(segments)), [len(segment) for segment in segments])
+        training = np.ones((len(segments), 1, len(X)))
+        training[folds, 0, rows] = 0.0
+        counts = training.sum(axis=-1, keepdims=True)
+        y_sums = _times(training, Y)
+        y_shift, y_spreads = self._moments(y_sums, _times(training, Y * Y), counts)
+        accurate = _enough_left(y_spreads, np.vecdot(Y.T, Y.T))
+        factors = x_shift = None
+        if recipe.scale:
+            x_sums, x_squares = _times(training, X), _times(training, self._squared)
+            x_shift, spreads = self._moments(x_sums, x_squares, counts)
+            factors, scalable = self._scaling(spreads, counts)
+            accurate &= scalable
+        squared_factors = 1.0 if factors is None else factors * factors
+
+        def times_kernel(u: Array) -> Array:
+            if self.forms_kernel and factors is None:
+                return _times(u, problem.kernel)
+            return _times(_times(u, X) * squared_factors, X.T)
+
+        fit = dual.pls(
+            Y.T - y_shift.mT,
+            training,
+            times_kernel,
+            recipe.ncomp,
+            center=recipe.center,
+            trace=problem.x_squares.sum(),
+            directions=self.jackknife,
+        )
+        accurate &= fit.accurate
+        fit.Yloadings[~accurate] = fit.scores[~accurate] = fit.projection[~accurate] = 0.0
+        steps = fit.scores[folds, :, rows][:, :, None] * fit.Yloadings[folds]
+        held_out = np.cumsum(steps, axis=1) + (y_shift[folds] + problem.Ymeans)
+        result = FoldFits(held_out, fit.errors, accurate)
+        if self.jackknife:
+            if x_shift is None:
+                x_shift = _times(training, X) / counts * recipe.center
+            projection = _times(fit.projection, X) * (1.0 if factors is None else factors)
+            shifts = x_shift, y_shift
+            result.replicates = self._replicates(projection, fit.Yloadings, shifts, factors)
+        return _noting_spent(result, fit.sizes)
+
+
+@dataclass(frozen=True)
+class _InPredictorSpace(SharedFolds):
+    method: str
+    work: Problem  # the problem, or the problem in the n columns of ``basis``
+    basis: Array | None
+
+    def batches(self, segments: Sequence[Rows]) -> list[Sequence[Rows]]:
+        (n, p), longest = self.work.X.shape, max(map(len, segments))
+        if longest >= p and longest * len(segments) <= 2 * n:
+            return [segments]  # their cross-products then add up to X'X, which is saved
+        _ = self.work.gram, self.work.covariances, self.work.limits
+        ncomp, m = self.recipe.ncomp, self.work.Y.shape[1]
+        matrices = 3 * p * (self.method == "svdpc" or longest >= p)
+        return self._split(segments, p * (3 * ncomp + 2 * m + longest + matrices))
+
+    @np.errstate(all="ignore")  # a fold that goes wrong is marked and fitted afresh
+    def __call__(self, segments: Sequence[Rows]) -> FoldFits:
+        work = self.work
+        held = HeldOut(work, segments)
+        counts, y_total = held.counts_left, np.vecdot(work.Y.T, work.Y.T)
+        x_shift, x_spreads = self._moments(*held.x_moments_left(), counts)
+        y_sums, y_squares = held.y_moments_left()
+        y_shift, y_spreads = self._moments(y_sums, y_squares, counts)
+        covariances = held.covariances_left() - (counts * y_shift.mT) * x_shift
+        accurate = _enough_left(y_spreads, y_total)
+        factors = None
+        if self.recipe.scale:
+            factors, scalable = self._scaling(x_spreads, counts)
+            covariances *= factors
+        else:
+            scalable = _enough_left(x_spreads.sum(axis=-1, keepdims=True), work.x_squares.sum())
+        found, sound = self._fit(held, covariances, x_shift, factors)
+        Q = found.Yloadings
+        directions = found.projection if factors is None else found.projection * factors
+        scores = directions @ held.X.mT - directions @ x_shift.mT
+        fitted = predictions(scores, Q) + y_shift[..., None]
+        misses = (held.Y.mT[:, None] - fitted) * held.real[:, None, None]
+        explained = np.cumsum(found.sizes[..., None] * Q * Q, axis=1)
+        unexplained = y_squares - y_sums * y_shift - explained
+        sound &= (unexplained[:, -1] >= primal.LEAST_SHARE * y_total).all(axis=-1)
+        result = FoldFits(
+            np.moveaxis(fitted, -1, 1)[held.real] + work.Ymeans,
+            unexplained + np.vecdot(misses, misses),
+            accurate & scalable & sound,
+        )
+        if self.jackknife:
+            projection = found.projection
+            if self.basis is not None:
+                projection, x_shift = (_times(rows, self.basis.T) for rows in (projection, x_shift))
+            result.replicates = self._replicates(projection, Q, (x_shift, y_shift), factors)
+        return _noting_spent(result, found.sizes)
+
+    def _fit(
+        self, held: HeldOut, covariances: Array, shift: Array, factors: Array | None
+    ) -> tuple[Components, Mask]:
+        work, ncomp = self.work, self.recipe.ncomp
+        if self.method == "svdpc":
+            grams = held.grams_left(shift, factors)
+            found = principal_components(grams, covariances, ncomp)
+            # Eigenvalues are only as accurate as the largest, and a constant has no loading.
+            found.projection[..., work.x_squares == 0] = 0.0
+            return found, found.sizes[:, -1] > primal.LEAST_SHARE * work.x_squares.sum()
+        loop = primal.pls if self.method == "kernelpls" else primal.simpls
+        found = loop(covariances, held.times_gram_left(shift, factors), ncomp, work.limits)
+        squares = work.x_squares if factors is None else work.x_squares * factors * factors
+        return found, primal.kept_its_digits(found, covariances, squares, work.limits)
+
+
+def _times(stack: Array, matrix: Array) -> Array:
+    """``stack @ matrix`` as one product, where NumPy would make one for each fold."""
+    return (stack.reshape(-1, len(matrix)) @ matrix).reshape(*stack.shape[:-1], matrix.shape[1])
+
+
+def _enough_left(spreads: Array, totals: Array) -> Mask:
+    return np.asarray((spreads >= _LEAST_SHARE_LEFT * totals).all(axis=(-2, -1)))
+
+
+def _noting_spent(result: FoldFits, sizes: Array) -> FoldFits:
+    if (result.accurate & (sizes[:, -1] == 0)).any():
+        result.differences.add("P14")
+    return result
