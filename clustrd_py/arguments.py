@@ -32,6 +32,15 @@ def whole_number(name: str, value: Any, low: int = 1, high: float = math.inf) ->
     return int(value)
 
 
+def whole_numbers(name: str, values: Any, low: int = 1) -> list[int]:
+    """One or more different whole numbers, in the order given."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    numbers = [whole_number(name, value, low) for value in (values if several else [values])]
+    if not numbers or len(set(numbers)) < len(numbers):
+        raise ArgumentError(f"{name} must hold one or more different numbers, not {values!r}.")
+    return numbers
+
+
 def flag(name: str, value: Any) -> bool:
     """True or False, and nothing that is merely truthy, such as the text "FALSE"."""
     if not isinstance(value, bool | np.bool_):

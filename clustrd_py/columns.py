@@ -25,6 +25,7 @@ _WRITTEN_NUMBER = re.compile(
     r"([eE][-+]?\d+)?\s?[%$€£¥]?[-)]?"
 )
 _GAP_MARKS = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "null", "none", "#n/a"}
+_IF_CATEGORIES = ' If these really are categories, say so with .astype("category").'
 # Fewer rows than this may well all differ without being names.
 _FEWEST_ROWS_OF_AN_IDENTIFIER = 8
 
@@ -63,13 +64,14 @@ def as_numbers(column: pd.Series) -> NDArray[np.float64]:
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
-def as_factor(name: str, column: pd.Series) -> Factor:
-    """A column as a factor. Text that is really numbers, or that names the rows, is refused."""
+def as_factor(name: str, column: pd.Series, *, trusted: bool = False) -> Factor:
+    """A column as a factor. Unless trusted, text that is numbers or names the rows is refused."""
     if _is_arrow_dictionary(column.dtype):
         column = column.array.__arrow_array__().to_pandas()
     result = factor(column)
-    if kind_of(name, column) == "text":
-        _refuse_false_categories(name, result, column.index)
+    if not trusted and kind_of(name, column) == "text":
+        refuse_written_numbers(name, result, column.index, _IF_CATEGORIES)
+        _refuse_identifier(name, result)
     return result
 
 
@@ -77,8 +79,8 @@ def _is_arrow_dictionary(dtype: Any) -> bool:
     return isinstance(dtype, pd.ArrowDtype) and dtype.name.startswith("dictionary")
 
 
-def _refuse_false_categories(name: str, text: Factor, rows: pd.Index) -> None:
-    as_categories = 'If these really are categories, say so with .astype("category").'
+def refuse_written_numbers(name: str, text: Factor, rows: pd.Index, advice: str = "") -> None:
+    """Raise if the levels of a text column are numbers, apart from a few gaps and slips."""
     values = [level for level in text.levels if level.strip().lower() not in _GAP_MARKS]
     words = [value for value in values if not _WRITTEN_NUMBER.fullmatch(value.strip())]
     # "1", "2", "3", "4+" are categories; a few words among many numbers are slips or notes.
@@ -90,13 +92,16 @@ def _refuse_false_categories(name: str, text: Factor, rows: pd.Index) -> None:
         example = next(value for value in values if value not in words)
         raise DataError(
             f"Column {name!r} holds numbers stored as text, such as {example!r}{strays}. Convert "
-            "it with pd.to_numeric, or read the file with decimal=, thousands= or na_values=. "
-            f"{as_categories}"
+            "it with pd.to_numeric, or read the file with decimal=, thousands= or na_values=."
+            f"{advice}"
         )
+
+
+def _refuse_identifier(name: str, text: Factor) -> None:
     filled = int(np.count_nonzero(text.codes >= 0))
     if filled >= _FEWEST_ROWS_OF_AN_IDENTIFIER and len(text.levels) > 0.9 * filled:
         raise DataError(
             f"Column {name!r} looks like an identifier: {len(text.levels):,} different values in "
-            f"{filled:,} rows. Drop it, or make it the index with .set_index({name!r}). "
-            f"{as_categories}"
+            f"{filled:,} rows. Drop it, or make it the index with .set_index({name!r})."
+            f"{_IF_CATEGORIES}"
         )

@@ -33,6 +33,19 @@ class Summary:
         return f"<div>{''.join(parts)}</div>"
 
 
+class Printable:
+    """A result that shows as ``_printed()``, in a terminal and in a notebook."""
+
+    def _printed(self) -> Summary:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return repr(self._printed())
+
+    def _repr_html_(self) -> str:
+        return self._printed()._repr_html_()
+
+
 def difference_notes(ids: Iterable[str]) -> list[str]:
     """The closing blocks of a summary: why the result is not R's."""
     notes = [f"  {REGISTER[id_]}" for id_ in ids]

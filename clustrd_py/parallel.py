@@ -104,7 +104,8 @@ _blas_limit: Any = None
 
 
 @cache
-def _blas() -> Any:
+def _blas(scipy_is_loaded: bool) -> Any:
+    """The search for libraries is slow, so it is repeated only when SciPy brings its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -119,7 +120,7 @@ def one_blas_thread() -> Iterator[None]:
     global _blas_users, _blas_limit
     with _blas_lock:
         if _blas_users == 0:
-            _blas_limit = _blas().limit(limits=1, user_api="blas")
+            _blas_limit = _blas("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
         _blas_users += 1
     try:
         yield

@@ -53,8 +53,8 @@ def collation_key(text: str) -> tuple[Any, ...]:
     return letters, accents, capitals, text
 
 
-def as_character(value: Any) -> str:
-    """The text that R gives a value when it becomes a level or a name."""
+def as_character(value: Any, scipen: int = 0) -> str:
+    """The text that R gives a value. ``scipen`` is R's handicap for scientific notation."""
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if not isinstance(value, float | np.floating):
@@ -62,9 +62,10 @@ def as_character(value: Any) -> str:
     if not np.isfinite(value):
         return "NaN" if np.isnan(value) else "Inf" if value > 0 else "-Inf"
     rounded = float(f"{value:.15g}") + 0.0  # adding zero turns -0 into 0
-    fixed = np.format_float_positional(rounded, trim="-")
+    # Written out, a large number keeps all its digits, and not just the first 15.
+    fixed = f"{value:.0f}" if abs(value) >= 1e15 else np.format_float_positional(rounded, trim="-")
     scientific = np.format_float_scientific(rounded, trim="-", exp_digits=2)
-    return fixed if len(fixed) <= len(scientific) else scientific
+    return fixed if len(fixed) <= len(scientific) + scipen else scientific
 
 
 def factor(values: Any) -> Factor:

@@ -27,23 +27,10 @@ def expand(description: Node, state: Node, budget: Budget) -> Node:
         budget.spend(STRING_BYTES * len(numbers.value))
         penalty = int(scipen.value[0])
         pairs = zip(numbers.value.tolist(), np.asarray(is_na(numbers.value)), strict=True)
-        return Node("character", [None if gap else _text(x, penalty) for x, gap in pairs])
+        return Node("character", [None if gap else as_character(x, penalty) for x, gap in pairs])
     if package == "base" and name.startswith("wrap_"):
         return Node(state.value[0].type, state.value[0].value)
     raise DataError(
         f"it holds a vector of the kind {name!r}, which only R with the package {package!r} can "
         "rebuild. Save it again in R with version = 2, which writes every vector in full."
     )
-
-
-def _text(number: float, scipen: int) -> str:
-    """R's ``as.character`` under ``options(scipen)``, a handicap for scientific notation."""
-    if isinstance(number, int) or not np.isfinite(number):
-        return as_character(number)
-    rounded = float(as_character(number))
-    # Written out, a large number keeps all its digits, and not just the first 15.
-    plain = (
-        f"{number:.0f}" if abs(number) >= 1e15 else np.format_float_positional(rounded, trim="-")
-    )
-    short = np.format_float_scientific(rounded, trim="-", exp_digits=2)
-    return short if len(plain) - len(short) > scipen else plain

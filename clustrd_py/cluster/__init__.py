@@ -1,0 +1,1 @@
+"""clustrd: joint dimension reduction and clustering."""

@@ -1,0 +1,113 @@
+"""clustrd's k-means step: Hartigan-Wong, or Lloyd's method where that leaves a cluster empty."""
+
+from typing import Any
+
+import numpy as np
+from numpy import uintp
+from numpy.typing import NDArray
+
+from clustrd_py.cluster.rounding import shaken
+from clustrd_py.rbase.compiled import kernel
+from clustrd_py.rbase.kmeans import (
+    BAD_CLUSTER_COUNT,
+    EMPTY_CLUSTER,
+    Floats,
+    Labels,
+    hartigan_wong,
+    squared_distance,
+)
+
+_ITERATIONS = 10
+_MOST_LLOYD_ROUNDS = 1001
+# R takes this as the loss before the first round, so data in large units get only one.
+_LOSS_BEFORE_LLOYD = 1e7
+
+
+def kmeans_step(scores: Floats, centres: Floats) -> Labels:
+    """Labels (starts, n) that use every cluster, from scores and starting centres."""
+    centres = shaken(centres)
+    labels, status = hartigan_wong(scores, centres, _ITERATIONS)
+    for start in np.flatnonzero((status == EMPTY_CLUSTER) | (status == BAD_CLUSTER_COUNT)):
+        labels[start] = lloyd_with_refill(scores[start], centres[start])
+    return labels
+
+
+def lloyd_with_refill(points: Floats, centres: Floats) -> Labels:
+    """clustrd's fallback. It returns the first round whose loss fails to fall."""
+    labels = np.empty(len(points), np.uint32)
+    _lloyd(points, centres.copy(), labels, np.empty(len(centres), int), np.empty(len(points)))
+    return labels
+
+
+@kernel
+def _lloyd(
+    points: Floats, means: Floats, labels: Labels, sizes: NDArray[Any], gaps: Floats
+) -> None:
+    previous = _LOSS_BEFORE_LLOYD
+    for _ in range(_MOST_LLOYD_ROUNDS):
+        for cluster in range(len(means)):
+            sizes[cluster] = 0
+        for row in range(len(points)):
+            nearest, least = 0, np.inf
+            for cluster in range(len(means)):
+                distance = np.sqrt(squared_distance(points, uintp(row), means, uintp(cluster)))
+                if distance < least:
+                    nearest, least = cluster, distance
+            labels[row] = nearest
+            sizes[nearest] += 1
+        loss = _recentre(points, labels, sizes, means, gaps)
+        if _refill(labels, sizes, gaps):
+            loss = _recentre(points, labels, sizes, means, gaps)
+        if loss >= previous:
+            return
+        previous = loss
+
+
+@kernel
+def _recentre(
+    points: Floats, labels: Labels, sizes: NDArray[Any], means: Floats, gaps: Floats
+) -> float:
+    """Update the means and each row's distance from its own. Gives the within sum of squares."""
+    n, d = points.shape
+    for cluster in range(len(means)):
+        for column in range(d):
+            means[cluster, column] = 0.0
+    for row in range(n):
+        # R inverts the sizes through their square roots. The last bit of that settles which
+        # row of a pair is the closer to its mean.
+        share = (1 / np.sqrt(sizes[labels[row]])) ** 2
+        for column in range(d):
+            means[labels[row], column] += share * points[row, column]
+    loss = 0.0
+    for row in range(n):
+        squared = squared_distance(points, uintp(row), means, uintp(labels[row]))
+        gaps[row] = np.sqrt(squared)
+        loss += squared
+    return loss
+
+
+@kernel
+def _refill(labels: Labels, sizes: NDArray[Any], gaps: Floats) -> bool:
+    """Give each empty cluster a row that is not alone. Gives whether any was empty.
+
+    R tries the rows from the closest to their mean, striking each off a list, and takes a
+    position in the shortened list for a row number (C8). That is kept. Where the list runs
+    out R fails, and we take the first row that is not alone.
+    """
+    listed, refilled = len(labels), False
+    for empty in range(len(sizes)):
+        spare = 0
+        while sizes[empty] == 0:
+            if listed:
+                row = 0
+                for at in range(listed):
+                    row = at if gaps[at] < gaps[row] else row
+                listed -= 1
+                for at in range(row, listed):
+                    gaps[at] = gaps[at + 1]
+            else:
+                row, spare = spare, spare + 1
+            if sizes[labels[row]] > 1:
+                sizes[labels[row]] -= 1
+                labels[row], sizes[empty], refilled = empty, 1, True
+    return refilled

@@ -1,0 +1,88 @@
+"""MCA k-means (Hwang, Dillon and Takane, 2006).
+
+With X the centred indicators over sqrt(q * count), and V the centred memberships over the roots
+of the cluster sizes, the scores F are the leading left singular vectors of [a X, (1 - a) V].
+The loss is a * sum_j |F - P_j F|^2 + (1 - a) (d - tr F'UY), where P_j averages within the
+categories of variable j, and Y holds the centres from the k-means step before F was renewed.
+
+Y outlives F, so the path depends on the signs of the singular vectors (C13). They are R's
+because they come from the same routine applied to the same cross-product matrix.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustrd_py.cluster.axes import require_dimensions
+from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.kernels import scatter
+from clustrd_py.cluster.kmeans import kmeans_step
+from clustrd_py.cluster.rounding import shaken
+from clustrd_py.cluster.search import State
+from clustrd_py.rbase.kmeans import Floats, Labels
+
+_LEAST_GAIN = 1e-4
+_MOST_ROUNDS = 101
+
+
+class MCAKMeans:
+    """The state's axes are the category means of F."""
+
+    entries: tuple[str, ...] = ()
+    loss_scale = 0.0
+
+    def __init__(self, design: Design, k: int, d: int, alphak: float) -> None:
+        self.design, self.d, self.alphak = design, d, alphak
+        self.order = design.width + k
+        _, values, axes = np.linalg.svd(shaken(design.gram))
+        require_dimensions(values, d)
+        self.first_scores = design.project((axes[:d] / np.sqrt(values[:d, None]))[None])
+        # Each start ends by repeating a partition, and the decomposition is most of the work.
+        self._known: dict[bytes, tuple[Floats, Floats]] = {}
+
+    def start(self, labels: Labels, k: int, uniforms: Floats) -> State:
+        scores = np.repeat(self.first_scores, len(labels), axis=0)
+        centres = scatter(scores, labels, k)[0]
+        return State.plain(labels, scores, centres, centres[:, :0], np.full(len(labels), np.inf))
+
+    def step(self, state: State) -> State:
+        design, a, k = self.design, self.alphak, state.centres.shape[1]
+        labels = kmeans_step(state.scores, state.centres)
+        centres = scatter(state.scores, labels, k)[0]
+        sums, sizes = design.sums(labels, k)
+        solved = [self._decompose(*cluster) for cluster in zip(sums, sizes, strict=True)]
+        on_x, on_clusters = (np.array(part) for part in zip(*solved, strict=True))
+
+        # F = X on_x' + Uc on_clusters', where Uc holds the centred memberships.
+        of_cluster = on_clusters.mT - (on_clusters @ sizes[..., None]).mT / design.n
+        scores = design.project(on_x)
+        scores += np.take_along_axis(of_cluster, labels[..., None], axis=1)
+        category_sums = (on_x @ design.gram + on_clusters @ sums) / design.weight
+        means = category_sums / design.coding.counts
+
+        unexplained = self.d * design.codes.shape[1] - (category_sums * means).sum(axis=(1, 2))
+        cluster_sums = sums @ on_x.mT + sizes[..., None] * of_cluster
+        loss = a * unexplained + (1 - a) * (self.d - (cluster_sums * centres).sum(axis=(1, 2)))
+        return State.plain(labels, scores, centres, means, loss)
+
+    def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
+        return (before.loss - after.loss > _LEAST_GAIN) & (rounds < _MOST_ROUNDS)
+
+    def runs_with(self, k: int) -> bool:
+        return k >= 2
+
+    def _decompose(self, sums: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+        """The weights that make F from X and from the centred memberships."""
+        key = sums.tobytes() + sizes.tobytes()
+        if key not in self._known:
+            a, d, width, roots = self.alphak, self.d, self.design.width, np.sqrt(sizes)
+            products = np.empty((width + len(sizes),) * 2)
+            products[:width, :width] = a**2 * self.design.gram
+            products[width:, :width] = a * (1 - a) * sums / roots[:, None]
+            products[:width, width:] = products[width:, :width].T
+            centring = np.eye(len(sizes)) - np.outer(roots, roots) / self.design.n
+            products[width:, width:] = (1 - a) ** 2 * centring
+            vectors, values, _ = np.linalg.svd(shaken(products))
+            require_dimensions(values, d)
+            weights = (vectors[:, :d] / np.sqrt(values[:d])).T
+            self._known[key] = a * weights[:, :width], (1 - a) * weights[:, width:] / roots
+        return self._known[key]

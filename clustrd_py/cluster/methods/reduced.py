@@ -1,0 +1,111 @@
+"""Reduced and factorial k-means, and all between and beyond (Markos and others, 2019).
+
+For orthonormal loadings A, memberships U and centroids Y, they minimise
+
+    alpha |X - XAA'|^2 + (1 - alpha) |XA - UY|^2.
+
+Given the partition, A holds the leading eigenvectors of (1 - alpha) B - (1 - 2 alpha) X'X.
+Here B = C'C, where C has the cluster sums of X over the roots of the cluster sizes.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustrd_py.cluster.axes import complete, eigen, leading_axes
+from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.kernels import scatter
+from clustrd_py.cluster.kmeans import kmeans_step
+from clustrd_py.cluster.rounding import shaken
+from clustrd_py.cluster.search import State
+from clustrd_py.rbase.kmeans import Floats, Labels
+
+# From this many rows on, R changes to an eigensolver that ranks by absolute value (C2).
+LARGE = 700
+
+_RELATIVE_GAIN = 1e-6
+# Wider data keep whichever signs they have, as R's would cost more than the fit.
+_WIDEST_WITH_R_SIGNS = 200
+
+
+class ReducedKMeans:
+    entries: tuple[str, ...] = ("C2", "C19")
+
+    def __init__(self, design: Design, k: int, d: int, alpha: float, as_r: bool) -> None:
+        self.design, self.d, self.alpha = design, d, alpha
+        self.total = float(design.squares.sum())
+        self.loss_scale = max(alpha, 1e-9) * self.total
+        self.order = k if alpha == 0.5 else design.rank
+        self.r_ranks_by_size = design.n >= LARGE and design.width > 2
+        self.replays_c2 = as_r and self.r_ranks_by_size
+
+    def start(self, labels: Labels, k: int, uniforms: Floats) -> State:
+        axes = np.linalg.svd(uniforms.reshape(len(labels), self.d, -1), full_matrices=False)[2]
+        return self._state(labels, k, axes, np.zeros(len(labels)), _no_departures(len(labels)))
+
+    def step(self, state: State) -> State:
+        k = state.centres.shape[1]
+        labels = kmeans_step(state.scores, state.centres)
+        between = self.design.between(labels, k)
+        if self.alpha == 0.5:  # X'X drops out, and k rows are all there is to decompose
+            axes, departures = leading_axes(between, self.d, self.design)[2], state.departures
+        else:
+            axes, departures = self._eigenvectors(between)
+        merit = np.einsum("skm,skm->s", between, between)
+        return self._state(labels, k, axes, merit, state.departures | departures)
+
+    def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
+        gained = after.loss < before.loss - _RELATIVE_GAIN * after.loss
+        if rounds == 1:
+            # Random axes stray outside the row space, where their loss is no fair benchmark.
+            gained |= after.departures.any(axis=1)
+        return gained
+
+    def runs_with(self, k: int) -> bool:
+        return False
+
+    def with_r_signs(self, axes: Floats, between: Floats) -> Floats:
+        """Turn each axis the way R's ``eigen`` does, so that tables and maps look alike."""
+        if self.design.width > _WIDEST_WITH_R_SIGNS:
+            return axes
+        in_r = eigen(self.times_matrix(np.eye(self.design.width), between))[1][: self.d]
+        return axes * np.where((axes * in_r).sum(axis=1, keepdims=True) < -0.5, -1, 1)
+
+    def times_matrix(self, axes: Floats, between: Floats) -> Floats:
+        """``axes`` times the matrix whose eigenvectors the loadings are."""
+        product = (1 - self.alpha) * (axes @ between.T) @ between
+        if self.alpha != 0.5:
+            product -= (1 - 2 * self.alpha) * self.design.times_gram(axes)
+        return product
+
+    def _eigenvectors(self, between: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+        """Taken in the row space of X: outside it all scores are zero, which fits nothing (C19)."""
+        design, alpha, d, space = self.design, self.alpha, self.d, self.design.row_space
+        inside = between @ space.basis
+        matrices = (1 - alpha) * inside.mT @ inside - (1 - 2 * alpha) * space.gram
+        values, vectors = np.linalg.eigh(shaken(matrices))
+        values, vectors = values[:, ::-1], vectors.mT[:, ::-1]
+        last_kept, departures = values[:, :d][:, -1], _no_departures(len(between))
+        if self.replays_c2:
+            largest = np.sort(np.argsort(-np.abs(values))[:, :d])
+            vectors = np.take_along_axis(vectors, largest[..., None], axis=1)
+        elif alpha < 0.5 and self.r_ranks_by_size:
+            departures[:, 0] = (d < design.rank) & (-values[:, -1] > last_kept)
+        elif alpha < 0.5 and max(d, design.rank) < design.width:
+            departures[:, 1] = last_kept < 1e-12 * self.total
+        axes = vectors[:, :d] @ space.basis.T
+        if design.rank < d:
+            axes = np.array([complete(some, d, design) for some in axes])
+        return axes, departures
+
+    def _state(
+        self, labels: Labels, k: int, axes: Floats, merit: Floats, departures: NDArray[np.bool_]
+    ) -> State:
+        scores = self.design.project(axes)
+        centres, sizes, within = scatter(scores, labels, k)
+        kept = within + np.einsum("sk,skd,skd->s", sizes, centres, centres)
+        loss = self.alpha * np.maximum(self.total - kept, 0) + (1 - self.alpha) * within
+        return State(labels, scores, centres, axes, loss, merit, departures)
+
+
+def _no_departures(starts: int) -> NDArray[np.bool_]:
+    return np.zeros((starts, len(ReducedKMeans.entries)), bool)

@@ -1,0 +1,205 @@
+"""The analysis behind ``cluspca`` and ``cluspcamix``."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.arguments import choice, flag, real_number, whole_number
+from clustrd_py.cluster.analysis import Analysis
+from clustrd_py.cluster.axes import principal_axes
+from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.methods.reduced import LARGE, ReducedKMeans
+from clustrd_py.cluster.results import ClusPCAFit, ClusPCAMixFit, labelled_fields
+from clustrd_py.cluster.search import search
+from clustrd_py.cluster.solution import Solution
+from clustrd_py.cluster.starts import Starts, sub_seeds
+from clustrd_py.cluster.table import Reading, Table
+from clustrd_py.columns import quote_some
+from clustrd_py.errors import ArgumentError, DataError, warn
+from clustrd_py.rbase.abbreviation import abbreviate
+from clustrd_py.rbase.kmeans import Floats
+from clustrd_py.rbase.random import RRandom
+from clustrd_py.rbase.rotations import promax, varimax
+
+NUMERIC_METHODS = ("RKM", "FKM")
+MIXED_METHODS = ("mixedRKM", "mixedFKM")
+_ROTATIONS: dict[str, Any] = {"none": None, "varimax": varimax, "promax": promax}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricAnalysis(Analysis):
+    alpha: float
+    center: bool
+    scale: bool
+    rotation: str
+
+    @classmethod
+    def of(
+        cls, method: str, alpha: Any, center: Any, scale: Any, rotation: Any, nstart: Any, as_r: Any
+    ) -> "MetricAnalysis":
+        if alpha is None:
+            alpha = 0.5 if method.endswith("RKM") else 0.0
+        return cls(
+            method=method,
+            alpha=real_number("alpha", alpha, 0, 1),
+            center=flag("center", center),
+            scale=flag("scale", scale),
+            rotation=choice("rotation", rotation, _ROTATIONS),
+            nstart=whole_number("nstart", nstart),
+            as_r=flag("as_r", as_r),
+        )
+
+    @property
+    def mixed(self) -> bool:
+        return self.method in MIXED_METHODS
+
+    @property
+    def reading(self) -> Reading:
+        return "mixed" if self.mixed else "numeric"
+
+    def design(self, table: Table) -> Design:
+        """Indicators are over the roots of their shares. For mixed data, variances are over n."""
+        return Design.of(
+            table,
+            lambda counts, n: np.sqrt(n / counts),
+            center=self.center,
+            scale=self.scale,
+            ddof=0 if self.mixed else 1,
+        )
+
+    def check_data(self, table: Table, design: Design) -> None:
+        scale = design.coding.scale
+        with np.errstate(over="ignore", invalid="ignore"):
+            huge = ~np.isfinite(design.squares[: len(scale)] * scale * design.n)
+        if huge.any():
+            names = quote_some(table.columns[table.is_number][huge])
+            raise DataError(f"Column {names} is too large to square. Change its units.")
+        if not scale.all():
+            names = quote_some(table.columns[table.is_number][scale == 0])
+            raise DataError(
+                f"Column {names} is constant, so it cannot be scaled. Drop it, or pass scale=False."
+            )
+
+    def most_dimensions(self, design: Design) -> tuple[int, str]:
+        return design.width, "the number of " + (
+            "columns and categories" if self.mixed else "columns"
+        )
+
+    def allows_more_dimensions_than_clusters(self, design: Design) -> bool:
+        return not self.mixed and design.n >= LARGE
+
+    def draw(self, stream: RRandom, design: Design, nclus: int, ndim: int) -> Starts:
+        seeds = sub_seeds(stream, self.nstart)
+        return Starts.draw(stream, seeds, design.n, nclus, design.width * ndim, self.given)
+
+    def solve(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Solution:
+        k = starts.k
+        method = ReducedKMeans(design, k, ndim, self.alpha, self.as_r)
+        # At alpha = 1 the loss does not depend on the partition, so the first start wins (C6).
+        count = 1 if self.alpha == 1 else self.nstart
+        found = search(method, starts, count=count, loses_clusters=False, as_r=False, n_jobs=n_jobs)
+        best = found.best
+        between = design.between(best.labels[None], k)[0]
+        axes = method.with_r_signs(best.axes, between)
+        turn = np.diag(np.sign((axes * best.axes).sum(axis=1)))
+        if rotate := _ROTATIONS[self.rotation]:
+            turn = turn @ rotate(axes.T).rotmat
+        loadings = best.axes.T @ turn
+        return Solution(
+            labels=best.labels,
+            scores=best.scores @ turn,
+            centroids=best.centres @ turn,
+            attributes=loadings,
+            criterion=float(best.loss),
+            criteria=found.losses,
+            assignment_axes=axes,
+            entries=found.entries,
+            categories=_categories(method, loadings, between) if design.codes.size else None,
+        ).by_falling_size()
+
+    def check_size(
+        self, table: Table, design: Design, nclus: int, ndim: int, names: tuple[str, str]
+    ) -> None:
+        super().check_size(table, design, nclus, ndim, names)
+        if self.alpha == 0 and nclus > 1 and 0 < design.n - nclus <= design.rank - ndim:
+            warn(
+                f"{design.n} rows in {design.rank} dimensions leave factorial k-means nothing to "
+                "choose: every partition has a loss of zero. Use RKM, or fewer columns."
+            )
+
+    def unclustered(
+        self, table: Table, design: Design, ndim: int | None
+    ) -> tuple[Design, Solution]:
+        if ndim is None:
+            raise ArgumentError("With nclus=1, give ndim, the number of principal components.")
+        r_differs = not self.center or (self.scale and not self.mixed)
+        if r_differs and self.as_r:
+            design = _as_princomp_sees(design, keep_scale=self.mixed)
+        axes = principal_axes(design, ndim)
+        scores = design.project(axes[None])[0]
+        return design, Solution(
+            labels=np.zeros(design.n, np.uint32),
+            scores=scores,
+            centroids=np.zeros((1, ndim)) if self.center else scores.mean(axis=0, keepdims=True),
+            attributes=axes.T,
+            criterion=1.0,
+            criteria=np.ones(1),
+            assignment_axes=axes,
+            entries=frozenset(["C4"] if r_differs and not self.as_r else []),
+        )
+
+    def result(
+        self,
+        odata: pd.DataFrame,
+        table: Table,
+        design: Design,
+        solution: Solution,
+        seed: int | None,
+    ) -> ClusPCAFit:
+        options: dict[str, Any] = {
+            "method": self.method,
+            "nstart": self.nstart if len(solution.centroids) > 1 else 1,
+            "seed": seed,
+            "alpha": self.alpha,
+            "center": self.center,
+            "scale": self.scale,
+            "rotation": self.rotation,
+        }
+        if not self.mixed:
+            fields = labelled_fields(odata, table, design, solution, table.columns)
+            return ClusPCAFit(**fields, **options)
+        names = table.columns[table.is_number]
+        short = abbreviate([str(name) for name in table.columns[~table.is_number]], 3)
+        categories = pd.Index(design.coding.category_labels(short))
+        if solution.categories is None:
+            fields = labelled_fields(odata, table, design, solution, names.append(categories))
+            return ClusPCAMixFit(**fields, **options, attcatcoord=None)
+        fields = labelled_fields(odata, table, design, solution, names)
+        attcatcoord = pd.DataFrame(solution.categories, categories, fields["attcoord"].columns)
+        return ClusPCAMixFit(**fields, **options, attcatcoord=attcatcoord)
+
+
+def _categories(method: ReducedKMeans, loadings: Floats, between: Floats) -> Floats:
+    """R's eigenvalue * loading / (alpha n sqrt(share)), in a form that survives a rotation.
+
+    For RKM that is the mean centroid of a category's rows, and at alpha = 1 their mean score.
+    At alpha = 0 it is infinite, so there too we give the mean score.
+    """
+    design, alpha = method.design, method.alpha
+    if alpha > 0:
+        stretched = method.times_matrix(loadings.T, between) / alpha
+    else:
+        stretched = design.times_gram(loadings.T)
+    return (stretched * design.weight / design.n).T[design.numbers.shape[1] :]
+
+
+def _as_princomp_sees(design: Design, *, keep_scale: bool) -> Design:
+    """The replay of C4: the columns are always centred, and ``cluspca`` never scales them."""
+    coding = design.coding
+    scale = coding.scale if keep_scale else np.ones_like(coding.scale)
+    numbers = design.numbers * (coding.scale / scale)
+    means = numbers.mean(axis=0)
+    coding = replace(coding, center=coding.center + means * scale, scale=scale)
+    return Design(coding, numbers - means, design.codes)

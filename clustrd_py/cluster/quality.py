@@ -1,0 +1,162 @@
+"""How well partitions fit a set of dissimilarities: silhouette widths and Calinski-Harabasz.
+
+Both need only each row's sums of dissimilarities to the clusters, so the n x n matrix is made
+a tile at a time, once for all the partitions, and never held.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustrd_py.cluster.kernels import scatter
+from clustrd_py.cluster.table import Table
+from clustrd_py.parallel import run_tasks, stop_if_abandoned, worker_count
+from clustrd_py.rbase.compiled import kernel
+from clustrd_py.rbase.kmeans import Floats, Labels
+
+_TILE_ROWS, _TILE_COLUMNS = 128, 512
+_MANY_TERMS = 5e7
+
+
+@dataclass(frozen=True)
+class Points:
+    """Rows to compare, stored by column. Gower's dissimilarity has ``asymmetric`` flags."""
+
+    columns: Floats
+    asymmetric: NDArray[np.bool_] | None = None
+
+    @classmethod
+    def euclidean(cls, points: Floats) -> "Points":
+        return cls(np.ascontiguousarray(points.T))
+
+    @classmethod
+    def gower(cls, table: Table) -> "Points":
+        """As ``cluster::daisy``: numbers and ordered levels over their range, others as codes."""
+        numbers, factors = iter(table.numbers.T), iter(table.factors)
+        columns = np.empty((len(table.kinds), len(table.rows)))
+        for at, kind in enumerate(table.kinds):
+            if table.is_number[at]:
+                values, graded = next(numbers), True
+            else:
+                factor = next(factors)
+                graded = factor.ordered or kind == "numeric"
+                worth = np.arange(len(factor.levels), dtype=float)
+                if kind == "numeric":
+                    worth = np.array(factor.levels, float)
+                elif kind == "logical":
+                    worth = np.array([level == "TRUE" for level in factor.levels], float)
+                values = np.append(worth, np.nan)[factor.codes]
+            if graded:
+                values = values - np.nanmin(values)
+                values /= np.nanmax(values) or 1.0
+            columns[at] = values
+        return cls(columns, np.array([kind == "logical" for kind in table.kinds]))
+
+
+def silhouettes(points: Points, partitions: list[Labels], n_jobs: int | None) -> list[Floats]:
+    """Each row's silhouette width under each partition; 0 for a row that is alone."""
+    widths = []
+    for labels, sums in zip(partitions, _sums(points, partitions, 1, n_jobs), strict=True):
+        sizes, rows = np.bincount(labels), np.arange(len(labels))
+        own = sums[rows, labels] / np.maximum(sizes[labels] - 1, 1)
+        means = sums / sizes
+        means[rows, labels] = np.inf
+        other = means.min(axis=1)
+        defined = (sizes[labels] > 1) & (own != other)
+        widths.append(
+            np.where(defined, other - own, 0) / np.where(defined, np.maximum(own, other), 1)
+        )
+    return widths
+
+
+def calinski_harabasz(points: Points, partitions: list[Labels], n_jobs: int | None) -> list[float]:
+    """From squared dissimilarities, as ``fpc::cluster.stats`` has it."""
+    n = points.columns.shape[1]
+    if points.asymmetric is None:  # squared Euclidean distances add up through the means
+        rows = np.ascontiguousarray(points.columns.T)[None]
+        total = scatter(rows, np.zeros((1, n), np.uint32), 1)[2][0]
+        within = [scatter(rows, p[None], int(p.max()) + 1)[2][0] for p in partitions]
+    else:
+        sums = _sums(points, partitions, 2, n_jobs)
+        total = sums[0].sum() / (2 * n)
+        within = [
+            (part[np.arange(n), labels] / (2 * np.bincount(labels)[labels])).sum()
+            for labels, part in zip(partitions, sums, strict=True)
+        ]
+    counts = [int(labels.max()) + 1 for labels in partitions]
+    return [
+        float((n - k) * (total - w) / ((k - 1) * w)) if w > 0 else np.inf
+        for k, w in zip(counts, within, strict=True)
+    ]
+
+
+def _sums(points: Points, partitions: list[Labels], power: int, n_jobs: int | None) -> list[Floats]:
+    """For each partition, every row's sum of dissimilarities to ``power`` over each cluster."""
+    n = points.columns.shape[1]
+    ends = np.cumsum([int(labels.max()) + 1 for labels in partitions])
+    members = np.zeros((n, ends[-1]))
+    for labels, end in zip(partitions, ends, strict=True):
+        members[np.arange(n), end - 1 - labels.max() + labels] = 1
+    firsts = range(0, n, _TILE_ROWS)
+    workers = worker_count(n_jobs, large=n * points.columns.size > _MANY_TERMS)
+    strip = partial(_strip_sums, points, members, power)
+    strips = run_tasks(strip, firsts, count=len(firsts), workers=workers, label="distances")
+    return np.split(np.vstack(list(strips)), ends[:-1], axis=1)
+
+
+def _strip_sums(points: Points, members: Floats, power: int, first_row: int) -> Floats:
+    n = len(members)
+    sums = np.zeros((min(_TILE_ROWS, n - first_row), members.shape[1]))
+    for first in range(0, n, _TILE_COLUMNS):
+        stop_if_abandoned()
+        tile = np.zeros((len(sums), min(_TILE_COLUMNS, n - first)))
+        if points.asymmetric is None:
+            _euclidean(points.columns, first_row, first, tile)
+        else:
+            usable = np.empty(tile.shape[1])
+            _gower(points.columns, points.asymmetric, first_row, first, tile, usable)
+        sums += (tile if power == 1 else tile * tile) @ members[first : first + _TILE_COLUMNS]
+    return sums
+
+
+@kernel
+def _euclidean(columns: Floats, first_row: int, first: int, tile: Floats) -> None:
+    height, width = tile.shape
+    for row in range(height):
+        out = tile[row]
+        for column in range(len(columns)):
+            own, others = columns[column, first_row + row], columns[column, first : first + width]
+            for at in range(width):
+                out[at] += (own - others[at]) ** 2
+        for at in range(width):
+            out[at] = np.sqrt(out[at])
+
+
+@kernel
+def _gower(
+    columns: Floats,
+    asymmetric: NDArray[np.bool_],
+    first_row: int,
+    first: int,
+    tile: Floats,
+    usable: Floats,
+) -> None:
+    """The mean gap over the usable columns. Capping a gap at 1 makes codes equal or unequal."""
+    height, width = tile.shape
+    for row in range(height):
+        out = tile[row]
+        for at in range(width):
+            usable[at] = 0.0
+        for column in range(len(columns)):
+            own, others = columns[column, first_row + row], columns[column, first : first + width]
+            # The test below fails for a missing value, and for two FALSEs of a logical column.
+            least_sum = 0.5 if asymmetric[column] else 0.0
+            for at in range(width):
+                counts = own + others[at] >= least_sum
+                gap = abs(own - others[at])
+                out[at] += (gap if gap < 1.0 else 1.0) if counts else 0.0
+                usable[at] += 1.0 if counts else 0.0
+        for at in range(width):
+            out[at] /= max(usable[at], 1.0)

@@ -1,0 +1,134 @@
+"""The bootstrap that both stability functions run: refit on resamples, and map all rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustrd_py.cluster import resampling_in_r as in_r
+from clustrd_py.cluster.analysis import Analysis
+from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.metric import MetricAnalysis
+from clustrd_py.cluster.search import is_large
+from clustrd_py.cluster.solution import Rule, Solution
+from clustrd_py.cluster.starts import sub_seeds
+from clustrd_py.cluster.table import Table
+from clustrd_py.errors import ArgumentError, DataError
+from clustrd_py.parallel import run_tasks, worker_count
+from clustrd_py.rbase.kmeans import Labels
+from clustrd_py.rbase.random import RRandom
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """``index`` is (nboot, 2, n): two resamples for each replicate."""
+
+    analysis: Analysis
+    table: Table
+    sizes: list[tuple[int, int]]  # clusters and dimensions
+    local: bool
+    index: Rows
+    # R gives every inner fit the same seed, the first that it draws.
+    inner_seed: int
+
+    @classmethod
+    def draw(
+        cls,
+        analysis: Analysis,
+        table: Table,
+        sizes: list[tuple[int, int]],
+        nboot: int,
+        stream: RRandom,
+        *,
+        local: bool,
+    ) -> "Bootstrap":
+        """Draw R's resamples, and leave ``stream`` where R's last fit would."""
+        n = len(table.rows)
+        if analysis.reading == "mixed":
+            table = replace(table, factors=tuple(f.drop_unused() for f in table.factors))
+        inner_seed = int(sub_seeds(stream, nboot)[0])
+        index = stream.positions(n, 2 * nboot * n, replace=True).reshape(nboot, 2, n)
+        bootstrap = cls(analysis, table, sizes, local, index, inner_seed)
+        last = bootstrap._design(table if local else table.take(index[-1, 1]))
+        stream.set_seed(inner_seed)
+        analysis.draw(stream, last, *sizes[-1])
+        return bootstrap
+
+    @cached_property
+    def recoding(self) -> str | None:
+        return in_r.recoding_in_r(self.analysis, self.table, one_nclus=len(self.sizes) == 1)
+
+    @cached_property
+    def _raw(self) -> Design:
+        return in_r.in_raw_units(self.table)
+
+    def reference(self, n_jobs: int | None) -> Solution:
+        """The fit to all the rows."""
+        return self._solve(self.analysis, self._design(self.table), *self.sizes[0], n_jobs)
+
+    def run(self, n_jobs: int | None) -> tuple[Labels, set[str]]:
+        """Labels (nboot, 2, sizes, n) of the original rows, and the entries that changed them."""
+        nboot, _, n = self.index.shape
+        starts = 2 * nboot * len(self.sizes) * self.analysis.nstart
+        workers = worker_count(n_jobs, large=is_large(self._raw, max(self.sizes)[0], starts))
+        # Each task carries its own rows, so the function that runs them leaves the others out.
+        refit = replace(self, index=self.index[:0])._refit
+        tasks = enumerate(self.index.reshape(-1, n))
+        mapped = np.empty((2 * nboot, len(self.sizes), n), np.uint32)
+        entries: set[str] = set()
+        for at, (labels, met) in enumerate(
+            run_tasks(refit, tasks, count=2 * nboot, workers=workers, label="resamples")
+        ):
+            mapped[at] = labels
+            entries |= met
+        if self.recoding and not self.analysis.as_r:
+            entries.add(self.recoding)
+        return mapped.reshape(nboot, 2, -1, n), entries
+
+    def _refit(self, task: tuple[int, Rows]) -> tuple[list[Labels], set[str]]:
+        number, rows = task
+        analysis, resample = self.analysis, self.table.take(rows)
+        if analysis.given is not None:
+            analysis = replace(analysis, given=analysis.given[rows])
+        design = self._design(resample)
+        mapped, entries = [], set()
+        for k, d in self.sizes:
+            if (distinct := resample.distinct_rows(k)) < k:
+                raise _too_small(number, f"it has {distinct} distinct rows for {k} clusters.")
+            try:
+                solution = self._solve(analysis, design, k, d, 1)
+            except ArgumentError as error:
+                raise _too_small(number, str(error)) from None
+            entries |= solution.entries - {"C13"}  # the centroids play no part here
+            labels = labels_in_r = in_r.nearest_raw_mean(self._raw, rows, solution.labels, k)
+            if not analysis.as_r:
+                rule = Rule.of(design, solution.assignment_axes, solution.labels)
+                labels = rule.assign(self.table, unseen_as_gap=True)
+                entries |= {"C33"} if (labels != labels_in_r).any() else set()
+            mapped.append(labels)
+        return mapped, entries
+
+    def _design(self, table: Table) -> Design:
+        if self.analysis.as_r and self.recoding:
+            if isinstance(self.analysis, MetricAnalysis):
+                return in_r.misweighted(self.analysis, table, local=self.local)
+            table = in_r.with_binary_factors(table)
+        return self.analysis.design(table)
+
+    def _solve(
+        self, analysis: Analysis, design: Design, k: int, d: int, n_jobs: int | None
+    ) -> Solution:
+        starts = analysis.draw(RRandom(self.inner_seed), design, k, d)
+        if d > design.width:
+            raise ArgumentError(f"it has {design.width} columns for {d} dimensions.")
+        return analysis.solve(design, starts, d, n_jobs)
+
+
+def _too_small(number: int, reason: str) -> DataError:
+    return DataError(
+        f"A resample in replicate {number // 2 + 1} cannot be fitted: {reason} "
+        "The data are too few to bootstrap with so many clusters or dimensions."
+    )

@@ -1,0 +1,62 @@
+"""The pieces that printed clustering results are made of, laid out as R's are."""
+
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+Block: TypeAlias = str | pd.DataFrame
+
+_MOST_ROWS_LISTED = 1000
+
+
+def dimensions(d: int) -> str:
+    return f"{d} dimension{'s' * (d > 1)}"
+
+
+def clusters(size: pd.Series) -> str:
+    sizes = ", ".join(f"{count} ({round(100 * count / size.sum(), 1):g}%)" for count in size)
+    return f"{len(size)} clusters of sizes {sizes}"
+
+
+def rounded(table: pd.DataFrame, decimals: int = 4) -> pd.DataFrame:
+    """Cells as text, and blank where there is no number."""
+    cells = [
+        ["" if np.isnan(value) else f"{value:z.{decimals}f}" for value in row]
+        for row in table.to_numpy(float).tolist()
+    ]
+    return pd.DataFrame(cells, table.index, table.columns, dtype=object)
+
+
+def centroids(centroid: pd.DataFrame) -> list[Block]:
+    return ["\nCluster centroids:", rounded(centroid).rename(index="Cluster {}".format)]
+
+
+def sums_of_squares(obscoord: pd.DataFrame, cluster: pd.Series) -> list[Block]:
+    scores, labels = obscoord.to_numpy(), cluster.to_numpy()
+    within = [_spread(scores[labels == label]) for label in range(1, labels.max() + 1)]
+    between = 1 - sum(within) / _spread(scores)
+    return [
+        "\nWithin cluster sum of squares by cluster:",
+        "[1] " + " ".join(f"{value:.4f}" for value in within),
+        f" (between_SS / total_SS = {100 * between:.2f} %)",
+    ]
+
+
+def clustering_vector(cluster: pd.Series) -> list[Block]:
+    blocks: list[Block] = ["\nClustering vector:", cluster.head(_MOST_ROWS_LISTED).to_frame("").T]
+    if len(cluster) > _MOST_ROWS_LISTED:
+        blocks.append(f" ... and {len(cluster) - _MOST_ROWS_LISTED:,} more rows in .cluster")
+    return blocks
+
+
+def criterion(value: float) -> str:
+    return f"\nObjective criterion value: {round(value, 4):.15g}"
+
+
+def available(fields: list[str]) -> str:
+    return "\nAvailable output:\n" + ", ".join(fields)
+
+
+def _spread(scores: np.ndarray) -> float:
+    return float(((scores - scores.mean(axis=0)) ** 2).sum())
