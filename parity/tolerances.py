@@ -20,7 +20,16 @@ _ROWS = (
     Tolerance("decomposition", 1e-8, "Eigenvectors lose digits as their eigenvalues draw close."),
     # Base R
     # clustrd
+    Tolerance("criterion", 1e-10, "A loss is stationary in the axes, so their error is squared."),
     # pls
+    Tolerance("regression", 1e-10, "Shuffling the data moves R's first 10 models by up to 1e-11."),
+    Tolerance("many components", 1e-8, "Past 10 components, it moves them by up to 5e-10."),
+    Tolerance("drifting", 1e-7, "R's SIMPLS and wide kernel drift from its kernel method so far."),
+    Tolerance("power search", 1e-6, "Brent's steps divide by differences of near-equal values."),
+    Tolerance(
+        "NIPALS", 1e-4, "For checks of the maths: it stops at a step of 1e-6, short of that."
+    ),
+    Tolerance("step counts", 0.05, "Rounding can move an iteration's stop by a step in twenty."),
 )
 
 TOLERANCES = {row.name: row for row in _ROWS}

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.canonical import Canonical
 from clustrd_py.pls.algorithms.components import Components, per_unit_loading, ratio
 from clustrd_py.pls.algorithms.deflation import Deflation, Step, unit
@@ -60,6 +61,11 @@ def cppls(
             proposals = _Proposals(rows.centred(X), rows.centred(responses), trunc_pow)
             gammas[a] = _best_power(X, proposals, canonical, lower, upper)
             candidates = proposals.at(gammas[a])
+            if trunc_pow and not candidates.any():
+                raise ArgumentError(
+                    f"With trunc_pow, the power {gammas[a]:.3g} leaves no predictor for component "
+                    f"{a + 1}. Move lower and upper nearer to 0.5, or use fewer components."
+                )
         else:
             candidates = X.T @ responses
         mix, correlations[a] = canonical.best_mix(X @ candidates)

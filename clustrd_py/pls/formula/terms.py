@@ -115,7 +115,7 @@ def _combine(operator: str, left: list[Term], right: list[Term]) -> list[Term]:
     if operator == "-":
         removed = set(right)
         return [term for term in left if term not in removed]
-    if operator == ":":
+    if operator == ":" or not left:  # in R, nothing crossed with anything is nothing
         return _products(left, right)
     if operator == "*":
         return _distinct(left + right + _products(left, right))

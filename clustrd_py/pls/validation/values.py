@@ -37,8 +37,10 @@ class MvrVal:
         values = labels.read_only(self._values)
         return labels.cube(values, estimate=estimates, response=responses, model=models)
 
-    def as_data_frame(self, row_names: Any = None, shortAlgs: bool = True) -> pd.DataFrame:
-        """A long table, with a row for each value."""
+    def as_data_frame(
+        self, row_names: Any = None, optional: bool = False, shortAlgs: bool = True
+    ) -> pd.DataFrame:
+        """A long table, with a row for each value. As in R, ``optional`` changes nothing."""
         estimates, responses, models = self._axes
         validation, function, method = self._origin
         names = _OWN_NAMES | (_SHORT_NAMES if flag("shortAlgs", shortAlgs) else {})

@@ -1,0 +1,130 @@
+"""A case for each entry of the register that the other cases do not reach."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py import pls
+from parity.extend import Call, Case, call, generated
+from parity.families.pls import data
+from parity.families.pls.data import CUBE, MIXED, NEW_ONE, ONE, SEVERAL, SPECTRA, with_gaps
+
+
+def cases() -> Iterator[Case]:
+    yield from (Case(f"defects/{name}", made) for name, made in _detected().items())
+    for name, (ours, instead) in _asked_another_way().items():
+        yield Case(f"defects/{name}", ours, differences=[name.split("-")[0]], r_instead=instead)
+    validated = {"data": ONE, "validation": "CV"}
+    for name, made in {
+        "P23": call(pls.cvsegments, 10, 7, nrep=2, type="interleaved"),
+        "P24-gap": call(pls.plsr, "y ~ X", 2, segments=[[0, 1, 2], [3, 4]], **validated),
+        "P24-overlap": call(
+            pls.plsr, "y ~ X", 2, segments=[[*range(7)], [*range(5, 12)]], **validated
+        ),
+    }.items():
+        yield Case(f"defects/{name}", made, refused=True, differences=[name.split("-")[0]])
+
+
+def _detected() -> dict[str, Call]:
+    gappy = with_gaps(ONE, (0, 0), (3, 2), (8, 1))
+    with_x_gaps = call(pls.nipals, "y ~ X", 3, data=gappy)
+    with_y_gaps = with_gaps(ONE, (0, 4), (5, 4))
+    constant = MIXED.map("a constant", lambda table: table.assign(k=3.0))
+    rare = MIXED.map("one k", lambda table: table.assign(k=1.0 * (np.arange(len(table)) == 4)))
+    tiny = ONE.map("tiny X", lambda table: table.assign(X=table["X"] * 2.0**-40))
+    one_column = generated(data.table, 1, 6, 1, 1)
+    loo = call(pls.plsr, "y ~ X", 3, data=ONE, validation="LOO")
+    return {
+        "P1": call(pls.nipals, "Y ~ X", 2, data=SEVERAL).then("fitted"),
+        "P2": call(pls.nipals, "y ~ X", 2, data=gappy, validation="LOO", scale=True),
+        "P3": call(pls.nipals, "y ~ X", 2, data=ONE).then("predict", with_gaps(NEW_ONE, (1, 1))),
+        "P4": call(pls.nipalspcr, "y ~ X", 2, data=gappy),
+        "P5": call(pls.nipals, "y ~ X", 2, data=with_y_gaps, validation="LOO").then(
+            pls.RMSEP, "all"
+        ),
+        "P6": with_x_gaps.then("coef", 1),
+        "P7": with_x_gaps.then(pls.crossval, 4, "consecutive"),
+        "P8": call(pls.nipalspcr, "y ~ X", 2, data=ONE).then("update", ncomp=3),
+        "P9": call(pls.nipalspcr, "y ~ .", 2, data=generated(data.cube, stretch=True)),
+        "P10": call(pls.nipals, "y ~ X", 3, data=tiny),
+        "P11": call(pls.nipals, "y ~ .", data=CUBE),
+        **{
+            f"P14-{method}": call(pls.mvr, "y ~ . + I(a + b)", data=CUBE, method=method)
+            for method in ("kernelpls", "widekernelpls", "simpls", "oscorespls", "cppls", "svdpc")
+        },
+        "P15": call(pls.plsr, "cbind(a, w = 5 * b) ~ I(a) + b + c", 1, data=CUBE, method="wide"),
+        "P17": call(pls.plsr, "y ~ a + k + pos", 2, data=constant, scale=True),
+        "P17-fold": call(pls.plsr, "y ~ a + k + pos", 2, data=rare, scale=True, validation="LOO"),
+        "P18": call(pls.plsr, "y ~ X", 2, data=ONE, scale=True, x=True).then(
+            "predict", comps=[1, 2]
+        ),
+        "P19": call(pls.plsr, "y ~ msc(X)", 2, data=SPECTRA).then(
+            pls.RMSEP, newdata=data.NEW_SPECTRA
+        ),
+        "P20": call(pls.cvsegments, 10, length_seg=6, type="consecutive"),
+        "P22-single": call(pls.cvsegments, 6, 6, stratify=[1, 2] * 3, seed=1),
+        "P22-zero": call(pls.cvsegments, 8, 2, type="interleaved", stratify=[0, 1] * 4),
+        "P23-factor": call(
+            pls.cvsegments, 6, 3, type="inter", stratify=pd.Categorical([*"ab"] * 3)
+        ),
+        "P24-unused": call(pls.fac2seg, pd.Categorical([*"abab"], [*"acb"])),
+        "P25": call(pls.plsr, "y ~ X", 2, data=ONE).then(pls.crossval, 3, jackknife=True, seed=1),
+        "P26": call(pls.plsr, "y ~ X", 2, data=ONE, subset="train").then(pls.crossval, 3, seed=1),
+        "P27": call(pls.cppls, "y ~ X", 2, data=ONE, weights="w", subset="train"),
+        "P28": call(pls.cppls, "Y ~ X", 3, data=SEVERAL).then(pls.Yscores),
+        "P29": call(pls.pcr, "y ~ X", 3, data=ONE, validation="LOO").then(pls.scores, "CV"),
+        "P30": loo.then("update", subset=[*range(3, 12)]).then(pls.scores, "CV"),
+        "P31": call(pls.plsr, "y ~ msc(X)", 2, data=SPECTRA, validation="LOO").then(
+            pls.scores, "CV"
+        ),
+        "P36": call(pls.pcr, "Y ~ X", data=SEVERAL).then("vcov", 2),
+        "P37": call(pls.plsr, "y ~ w", data=ONE, validation="LOO", jackknife=True).then(
+            pls.jack_test
+        ),
+        "P38": loo.then(pls.RMSEP).then("as_data_frame"),
+        "P39": call(pls.mvr, "Y ~ X", 1, data=SEVERAL, validation="LOO")
+        .then(pls.RMSEP)
+        .then("as_data_frame"),
+        "P44": call(pls.plsr, "y ~ X", 2, data=ONE, center=False).then(pls.RMSEP, newdata=NEW_ONE),
+        "P51": call(pls.plsr, "y ~ X", data=one_column).then(pls.prednames),
+        "P52": call(pls.plsr, "stdize(Y) ~ X", 2, data=SEVERAL).then(pls.crossval, 3, seed=1),
+    }
+
+
+def _asked_another_way() -> dict[str, tuple[Call, Call]]:
+    def fit(formula: str, table: object = SPECTRA, **more: object) -> Call:
+        return call(pls.plsr, formula, 2, data=table, **more)
+
+    def predicted(formula: str) -> Call:
+        return fit(formula).then("predict", data.NEW_SPECTRA)
+
+    gappy = with_gaps(data.LONG, (2, 5))
+    backwards = NEW_ONE.map("columns reversed", lambda table: table.iloc[:, ::-1])
+    recoded = data.NEW_MIXED.map(
+        "levels reversed", lambda table: table.assign(f=table.f.cat.reorder_categories([*"wuv"]))
+    )
+    by_level, loo = fit("y ~ a + f", MIXED), {"validation": "LOO"}
+    as_dict = ONE.map("as a dict", lambda table: {k: table[k].to_numpy() for k in "yX"})
+    return {
+        "P34": (
+            fit("y ~ X", data.LONG, y=True, **loo).then(pls.selectNcomp, seed=1),
+            fit("y ~ X", data.LONG, **loo).then(pls.selectNcomp, seed=1),
+        ),
+        "P35": (
+            fit("y ~ X", gappy, na_action="exclude", **loo).then(pls.selectNcomp, "onesigma"),
+            fit("y ~ X", gappy, **loo).then(pls.selectNcomp, "onesigma"),
+        ),
+        "P40": (
+            fit("y ~ X", ONE).then("predict", backwards),
+            fit("y ~ X", ONE).then("predict", NEW_ONE),
+        ),
+        "P41": (by_level.then("predict", recoded), by_level.then("predict", data.NEW_MIXED)),
+        "P42": (predicted("y ~ pls::msc(X)"), predicted("y ~ msc(X)")),
+        "P43": (predicted("y ~ stdize(X, TRUE, FALSE)"), predicted("y ~ stdize(X, scale = FALSE)")),
+        "P46": (
+            fit("y ~ X", ONE, subset=[*range(9)]).then("summary"),
+            fit("y ~ X", data.rows(ONE, 0, 9)).then("summary"),
+        ),
+        "P47": (fit("y ~ X", as_dict).then("summary"), fit("y ~ X", ONE).then("summary")),
+    }
