@@ -1,17 +1,19 @@
 """``parity.compare``: your data and your call, on both sides."""
 
+import inspect
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from clustrd_py.arguments import real_number
+from clustrd_py.arguments import did_you_mean, real_number
 from clustrd_py.rbase.random import MAX_SEED
 from parity.calls import Call, call
 from parity.errors import RFailure, RUnavailable, UsageError
 from parity.family import Case
 from parity.live import DEFAULT_TIMEOUT, shared_r
 from parity.report import Report
+from parity.steps import Step, resolve
 from parity.trial import Trial, unchecked
 
 
@@ -45,4 +47,20 @@ def users_case(
         function = call(function, *args, **kwargs)
     elif args or kwargs:
         raise UsageError("A parity.call(...) holds its own arguments. Pass it alone.")
+    for step in resolve(function).chain():
+        _refuse_unknown_arguments(step)
     return Case(function.function, function)
+
+
+def _refuse_unknown_arguments(step: Step) -> None:
+    """A slip in the call is not a difference from R, and should not wait for R either."""
+    if step.function.python is None:
+        return
+    signature = inspect.signature(step.function.python)
+    given = list(step.arguments.items())
+    try:
+        signature.bind(*given[: step.by_position], **dict(given[step.by_position :]))
+    except TypeError as error:
+        unknown = (name for name in step.arguments if name not in signature.parameters)
+        hint = did_you_mean(next(unknown, ""), signature.parameters)
+        raise UsageError(f"{step.function.name}: {error}.{hint}") from None

@@ -26,11 +26,11 @@ _PLOTS = (
 # Functions, and function(argument)s, that give no values to compare.
 OUT_OF_SCOPE = {
     **dict.fromkeys(_PLOTS, "draws a plot"),
-    **dict.fromkeys(("print", "summary"), "prints text"),
+    **dict.fromkeys(("print", "summary"), "prints text, and gives no value"),
     **dict.fromkeys(("clusmca(inboot)", "cluspcamix(inboot)"), "internal to R's bootstraps"),
     "makepredictcall": "internal to R's formulas; predict covers it",
     "selectNcomp(plot)": "draws a plot",
-    "crossval(trace)": "prints progress",
+    "as.data.frame(optional)": "R ignores it",
 }
 # These pass their arguments on, so a case of one is a case of the other's arguments too.
 _PASSES_TO = dict.fromkeys(("plsr", "pcr", "cppls", "nipals", "nipalspcr"), "mvr") | {
@@ -52,7 +52,7 @@ class Row:
 
     @property
     def in_scope(self) -> bool:
-        return self.function not in OUT_OF_SCOPE
+        return self.cases > 0 or self.function not in OUT_OF_SCOPE
 
     @property
     def gap(self) -> str:

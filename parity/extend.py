@@ -3,18 +3,21 @@
 from parity.alignment import tied_blocks
 from parity.calls import Call, Stream, call
 from parity.family import Case, Family, Function
+from parity.fields import Fields
 from parity.inputs import Input, dataset, generated, normal
 from parity.judge import require_close
 from parity.pair import Pair
 from parity.python_side import Run
-from parity.r_side import Formula, Symbol, as_matrix, from_one
+from parity.r_side import Formula, Symbol, as_matrix, from_one, one_of
 from parity.values import Array, to_array
+from parity.verdicts import Verdict
 
 __all__ = [
     "Array",
     "Call",
     "Case",
     "Family",
+    "Fields",
     "Formula",
     "Function",
     "Input",
@@ -22,12 +25,14 @@ __all__ = [
     "Run",
     "Stream",
     "Symbol",
+    "Verdict",
     "as_matrix",
     "call",
     "dataset",
     "from_one",
     "generated",
     "normal",
+    "one_of",
     "require_close",
     "tied_blocks",
     "to_array",

@@ -68,12 +68,17 @@ def pair_up(run: Run, ours: Fields, theirs: Fields) -> Pair:
     return pair
 
 
-def _differences(run: Run, answer: Answer, declared: Iterable[str] = ()) -> tuple[str, ...]:
+def _named(run: Run, answer: Answer, declared: Iterable[str]) -> set[str]:
+    """The entries that the case and the family name, having seen R's answer."""
     ids = set(declared)
     for link in run.chain():
-        ids.update(link.differences)
         if link.function.differences:
             ids.update(link.function.differences(link, answer.error))
+    return ids
+
+
+def _differences(run: Run, answer: Answer, declared: Iterable[str]) -> tuple[str, ...]:
+    ids = _named(run, answer, declared).union(*(link.differences for link in run.chain()))
     if unknown := ids - REGISTER.keys():
         raise UsageError(f"The register has no entry {', '.join(sorted(unknown))}.")
     return in_order(id_ for id_ in ids if REGISTER[id_].treatment != "follow")
@@ -86,6 +91,9 @@ def _verdicts(
         return [_refusal(case, run, answer, ids)], []
     if answer.error is not None:
         failed = f"R stopped with an error: {answer.error}"
+        # An entry that changed our numbers does not thereby explain why R has none.
+        named = _named(run, answer, case.differences)
+        ids = [i for i in ids if i in named or REGISTER[i].treatment == "fix"]
         if not ids or case.r_instead:
             return [FieldResult(WHOLE_CALL, Verdict.UNCHECKED, detail=failed)], []
         known = FieldResult(WHOLE_CALL, Verdict.KNOWN, detail=f"{', '.join(ids)}. {failed}")

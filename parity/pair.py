@@ -38,7 +38,7 @@ class Pair:
                 flipped = ", ".join(map(str, np.flatnonzero(signs < 0) + 1))
                 for name, axis in self._linked(links, len(signs)):
                     values = np.moveaxis(self.ours[name].values, axis, -1) * signs
-                    self._set(name, np.moveaxis(values, -1, axis), f"sign of {flipped}")
+                    self._set(name, np.moveaxis(values, -1, axis), f"sign of component {flipped}")
 
     def rotate(self, reference: str, links: Links, blocks: Iterable[Sequence[int]]) -> None:
         """As ``flip``, and rotate within ``blocks`` of components whose eigenvalues are tied."""
@@ -49,7 +49,7 @@ class Pair:
             within = "; ".join(", ".join(str(i + 1) for i in block) for block in blocks)
             for name, axis in self._linked(links, len(rotation)):
                 values = np.moveaxis(self.ours[name].values, axis, -1) @ rotation
-                self._set(name, np.moveaxis(values, -1, axis), f"rotation within {within}")
+                self._set(name, np.moveaxis(values, -1, axis), f"rotation of components {within}")
 
     def relabel(self, labels: str, links: Links, *, any_sizes: bool = False) -> bool:
         """Renumber our clusters as R's, in ``labels`` (from 1) and along the axes of ``links``.

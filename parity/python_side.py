@@ -1,8 +1,10 @@
 """Make a call in Python, and keep what happened."""
 
+import io
 import re
 import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,7 +71,7 @@ def _run(step: Step, arguments: dict[str, Any], earlier: dict[str, Run]) -> Run:
             return Run(function, arguments, earlier, error=run.error)
     args = list(arguments.values())[: step.by_position]
     kwargs = dict(list(arguments.items())[step.by_position :])
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, redirect_stdout(io.StringIO()):
         warnings.simplefilter("always")
         try:
             python = function.python or getattr(args.pop(0), function.name)

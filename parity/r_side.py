@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from clustrd_py import ClustrdError
+from clustrd_py.arguments import choice
 from parity.calls import Stream
 from parity.codec import Json, digest, encode
 from parity.steps import Step
@@ -32,6 +34,18 @@ class Symbol:
 def as_matrix(x: Any) -> Any:
     """For ``to_r``: a table goes as a matrix, not as a data frame."""
     return to_array(x)
+
+
+def one_of(*options: str) -> Callable[[Any], Any]:
+    """For ``to_r``: the port reads "fkm" as "FKM", so R gets the option in its own spelling."""
+
+    def spelt(value: Any) -> Any:
+        try:
+            return choice("option", value, options)
+        except ClustrdError:
+            return value  # for R to refuse as well
+
+    return spelt
 
 
 def from_one(x: Any) -> Any:

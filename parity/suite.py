@@ -107,5 +107,7 @@ def _check_live(trial: Trial, r: LiveR, recording: Recording | None) -> CaseResu
     result = trial.conclude(answer, "live R")
     if recording is None:
         return result
+    if answer.error is not None and recording.answer.error is None:  # no entry explains that
+        result = unchecked(trial.case, f"R stopped with an error: {answer.error}")
     installed = trial.recording(answer).answer
     return replace(result, drift=drift(trial.step, installed, recording.answer))

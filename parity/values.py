@@ -62,13 +62,14 @@ Value = Array | List | None
 
 
 def to_value(x: Any) -> Value:
-    """A DataFrame is a data frame, a dict a named list, and a list of scalars a vector."""
+    """A DataFrame is a data frame, or within a dict a matrix. A list of scalars is a vector."""
     if x is None or isinstance(x, Array | List):
         return x
     if isinstance(x, pd.DataFrame):
         return _frame(x)
     if isinstance(x, Mapping):
-        return List(tuple(map(to_value, x.values())), tuple(map(as_character, x)))
+        items = (to_array(v) if isinstance(v, pd.DataFrame) else to_value(v) for v in x.values())
+        return List(tuple(items), tuple(map(as_character, x)))
     if isinstance(x, list | tuple) and not all(map(pd.api.types.is_scalar, x)):
         return List(tuple(map(to_value, x)))
     return to_array(x)
@@ -99,7 +100,10 @@ def to_array(x: Any) -> Array:
     if hasattr(x, "__array__"):
         array = np.atleast_1d(x)
         return _vector(pd.Series(array.ravel(order="F"))).reshaped(*array.shape)
-    raise UsageError(f"A {type(x).__name__} has no counterpart in R. Pass arrays or tables.")
+    raise UsageError(
+        f"A value of type {type(x).__name__} has no counterpart in R. Pass arrays or tables, and "
+        "in place of a fit the call that makes it: parity.call(plsr, ...)."
+    )
 
 
 def labels_of(index: pd.Index) -> Names:

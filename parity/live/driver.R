@@ -69,6 +69,9 @@ run <- function(packages, allowed, variables, steps) {
     {
       for (step in steps) {
         call <- as.call(c(str2lang(step$head), lapply(step$arguments, as_argument, allowed)))
+        if (is.name(call[[1]]) && !exists(step$head, home, mode = "function")) {
+          refuse("The installed R has no function ", step$head, ". Its packages may be too old.")
+        }
         if (!is.null(step$seed)) set.seed(step$seed)
         capture.output(value <- suppressMessages(suppressWarnings(eval(call, home))))
         assign(step$target, value, home)

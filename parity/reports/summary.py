@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from parity.verdicts import CaseResult
+from parity.verdicts import CaseResult, Verdict
 
 if TYPE_CHECKING:
     from parity.report import Report
@@ -12,12 +12,13 @@ if TYPE_CHECKING:
 def headline(report: "Report") -> str:
     if report.ok:
         return "OK"
-    return "FAILED" if "different" in report.counts else "NOT CONFIRMED"
+    return "FAILED" if Verdict.DIFFERENT in report.counts else "NOT CONFIRMED"
 
 
 def tally(report: "Report") -> str:
     if len(report.cases) == 1:
-        return report.verdict
+        ids = ", ".join(report.cases[0].differences)
+        return f"{report.verdict} ({ids})" if report.verdict is Verdict.KNOWN else report.verdict
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.counts.items())
     return f"{len(report.cases):,} cases: {counts}" if counts else "there were no cases"
 

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING
 
 from clustrd_py.differences import REGISTER
 from parity.reports.summary import groups, headline, number, sources, tally, worst_error
-from parity.verdicts import CaseResult, FieldResult, Verdict
+from parity.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict
 
 if TYPE_CHECKING:
     from parity.report import Report
 
 _MOST_CASES_LISTED = 40
-_MOST_FIELDS_OF_A_PROBLEM = 4
+_MOST_KINDS = 12
+_MOST_FIELDS_OF_A_PROBLEM = 3
+_LENGTH_OF_A_KIND = 50  # messages that begin alike are of one kind
 
 
 def as_text(report: "Report", *, verbose: bool = False) -> str:
@@ -22,9 +24,9 @@ def as_text(report: "Report", *, verbose: bool = False) -> str:
         blocks = [_in_full(case) for case in report.cases]
     else:
         listing = _by_case if len(report.cases) <= _MOST_CASES_LISTED else _by_group
-        blocks = [listing(report.cases), _problems(report.cases)]
+        blocks = [listing(report.cases), _problems(report.cases), _drift(report.cases)]
     ending = [*report.notes, *sources(report), f"{headline(report)}: {tally(report)}"]
-    texts = ("\n".join(map(printable, lines)) for lines in (*blocks, _drift(report.cases), ending))
+    texts = ("\n".join(map(printable, lines)) for lines in (*blocks, ending))
     return "\n\n".join(text for text in texts if text)
 
 
@@ -47,6 +49,7 @@ def _in_full(case: CaseResult) -> Iterator[str]:
     sections = {
         "Notes": case.notes,
         "Differences from R": [str(REGISTER[id_]) for id_ in case.differences],
+        "Drift": [f"{field.name}: {field.detail}" for field in case.drift],
         "Not compared": [f"{name}: {reason}" for name, reason in case.not_compared.items()],
         "In R": [*(f"# {k}: {v}" for k, v in case.inputs.items()), *case.r_code.splitlines()],
     }
@@ -72,29 +75,32 @@ def _by_group(cases: Sequence[CaseResult]) -> Iterable[str]:
 
 
 def _problems(cases: Sequence[CaseResult]) -> Iterator[str]:
-    """Cases with the same thing to say are named together."""
-    found: dict[tuple[str, ...], list[CaseResult]] = {}
-    for case in cases:
-        if not case.verdict.passes:
-            fields = [field for field in case.fields if field.verdict is case.verdict]
-            found.setdefault((case.verdict, *_reasons(fields), *case.notes), []).append(case)
-    for (verdict, *reasons), members in found.items():
-        yield f"{_first_of(members)}: {verdict}"
-        yield from _indented(reasons)
+    """What drift accounts for is listed there."""
+    return _findings(
+        (case, case.verdict, [field for field in case.fields if field.verdict is case.verdict])
+        for case in cases
+        if not case.verdict.passes and not case.drift
+    )
 
 
 def _drift(cases: Sequence[CaseResult]) -> Iterator[str]:
-    found: dict[tuple[str, ...], list[CaseResult]] = {}
-    for case in cases:
-        if case.drift:
-            found.setdefault(tuple(_reasons(case.drift)), []).append(case)
-    for reasons, members in found.items():
-        yield f"{_first_of(members)}: the installed R departs from the fixture"
-        yield from _indented(reasons)
+    what = "the installed R departs from the fixture"
+    return _findings((case, what, case.drift) for case in cases if case.drift)
 
 
-def _first_of(cases: Sequence[CaseResult]) -> str:
-    return cases[0].name + (f" and {len(cases) - 1} more" if len(cases) > 1 else "")
+def _findings(found: Iterable[tuple[CaseResult, str, Sequence[FieldResult]]]) -> Iterator[str]:
+    """The commonest first. Of cases with the same fields at fault, the first stands for all."""
+    kinds: dict[tuple[str, ...], list[tuple[CaseResult, Sequence[FieldResult]]]] = {}
+    for case, what, fields in found:
+        key = (f.detail[:_LENGTH_OF_A_KIND] if f.name == WHOLE_CALL else f.name for f in fields)
+        kinds.setdefault((what, *key), []).append((case, fields))
+    ranked = sorted(kinds, key=lambda kind: (kind[0] != Verdict.DIFFERENT, -len(kinds[kind])))
+    for kind in ranked[:_MOST_KINDS]:
+        (case, fields), *others = kinds[kind]
+        yield f"{case.name}{f' and {len(others)} like it' if others else ''}: {kind[0]}"
+        yield from _indented([*_reasons(fields), *case.notes])
+    if unlisted := sum(len(kinds[kind]) for kind in ranked[_MOST_KINDS:]):
+        yield f"and {unlisted} more cases. --verbose, --html and --json show all."
 
 
 def _reasons(fields: Iterable[FieldResult]) -> list[str]:

@@ -31,7 +31,7 @@ def test_signs_that_flip_together_are_named():
     report = compare_signs({name: x * SIGNS for name, x in THEIRS.items()}, THEIRS)
     assert report.ok
     assert report.verdict is Verdict.ALIGNED
-    assert report.fields["loadings"].detail == "sign of 2, 3"
+    assert report.fields["loadings"].detail == "sign of component 2, 3"
 
 
 FAULTS = {

@@ -68,6 +68,7 @@ def judged(define):
         (port("T2", count=4), R_SAYS, Verdict.DIFFERENT),
         (port("T3"), R_SAYS, Verdict.DIFFERENT),
         (port(), R_STOPS, Verdict.UNCHECKED),
+        (port("T1"), R_STOPS, Verdict.UNCHECKED),
         (port("T2"), R_STOPS, Verdict.KNOWN),
         (port("T2", mean=2.1), R_STOPS, Verdict.DIFFERENT),
         (refuse, R_SAYS, Verdict.DIFFERENT),

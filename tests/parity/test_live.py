@@ -16,7 +16,7 @@ import parity
 from parity import Verdict, comparison
 from parity.cli import main
 from parity.errors import UsageError
-from parity.extend import Formula, from_one
+from parity.extend import Formula, from_one, one_of
 from parity.live import LiveR
 
 AWKWARD = ['say "hi"', "it's", "`x`", "<script>", "größe 中", "a\\b", '"); stop("run']
@@ -77,7 +77,10 @@ def test_r_sees_its_own_types(define):
     define("types", lambda x: ["numeric", "integer", "logical", "character", "ordered", "5"], r=r)
     define("matrix", lambda x: [3, 2], r="function(x) dim(x$X)")
     define("pick", lambda x, rows: x[rows], r="function(x, rows) x[rows]", to_r={"rows": from_one})
+    define("spell", lambda x: "FKM", r="identity", to_r={"x": one_of("RKM", "FKM")})
+    assert parity.compare("spell", "fk")
     assert parity.compare("types", TABLE)
+    assert parity.compare("matrix", {"X": WITH_MATRIX["X"]})
     assert parity.compare("matrix", WITH_MATRIX)
     assert parity.compare("pick", np.array([5, 6, 7]), [0, 2])
 
@@ -177,6 +180,7 @@ def test_no_rpy2_or_an_r_that_cannot_start(monkeypatch, broken_r, own_r, rpy2, m
     [
         ((np.mean, [1.0]), "not a function of clustrd_py"),
         (("runiff", 1), "Did you mean 'runif'"),
+        (("runif",), "missing a required argument"),
         (("runif", object()), "no counterpart in R"),
         ((parity.call("runif", 1), 2), "holds its own arguments"),
     ],
