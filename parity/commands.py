@@ -2,7 +2,7 @@
 
 import importlib.util
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from tqdm import tqdm
 
@@ -71,11 +71,11 @@ def campaign(options: Namespace) -> bool:
     from parity.campaign import Campaign
 
     known = {k: (f.package, v) for f in families() for k, v in f.strategies().items()}
-    _require_known(options.functions, list(known), "function with a strategy")
+    tags = {name: (name, name.partition("-")[0]) for name in known}  # cluspca-RKM, or cluspca
     results: list[CaseResult] = []
     notes = []
     with LiveR(options.timeout) as r:
-        for name in options.functions or known:
+        for name in _chosen(options.functions, tags, "function with a strategy"):
             package, strategy = known[name]
             if not options.functions and not r.has(package):
                 notes.append(f"{name} was NOT checked: this R has no {package}.")
@@ -104,17 +104,19 @@ def coverage(options: Namespace) -> bool:
 def differences(options: Namespace) -> bool:
     """Print the register of differences from R."""
     tags = {id_: (id_, *entry.functions) for id_, entry in REGISTER.items()}
-    _require_known(options.names, [t for ts in tags.values() for t in ts], "id or function there")
-    wanted = set(options.names or REGISTER)
-    entries = [entry for id_, entry in REGISTER.items() if wanted.intersection(tags[id_])]
+    ids = _chosen(options.names, tags, "id or function in the register")
+    entries = [REGISTER[id_] for id_ in ids]
     print((register_markdown if options.markdown else register_text)(entries))
     return True
 
 
-def _require_known(names: Sequence[str], known: Sequence[str], what: str) -> None:
+def _chosen(names: Sequence[str], tags: Mapping[str, Sequence[str]], what: str) -> list[str]:
+    """The keys with one of ``names`` among their tags; all, if there is no name."""
+    known = {tag for some in tags.values() for tag in some}
     for name in names:
         if name not in known:
             raise UsageError(f"{name!r} is no {what}.{did_you_mean(name, known)}")
+    return [key for key, some in tags.items() if not names or set(names) & set(some)]
 
 
 def _publish(report: Report, options: Namespace) -> bool:

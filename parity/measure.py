@@ -28,8 +28,10 @@ def measure(
         return result(None, _mismatch(ours, theirs, unlike, unlike))
     if not finite.any():
         return result(0.0, "")
-    gaps = np.abs(np.where(finite, a, 0) - np.where(finite, b, 0))
-    gaps /= max(np.abs(b[finite]).max(), scale) or 1.0
+    with np.errstate(over="ignore"):
+        gaps = np.abs(np.where(finite, a, 0) - np.where(finite, b, 0))
+        gaps /= max(np.abs(b[finite]).max(), scale) or 1.0
+    gaps = np.nan_to_num(gaps)  # JSON has no infinity
     beyond = gaps > tolerance.limit
     return result(float(gaps.max()), _mismatch(ours, theirs, beyond, gaps) if beyond.any() else "")
 

@@ -1,6 +1,8 @@
 """A case made ready for both sides."""
 
+import traceback
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from parity.answers import Answer
 from parity.family import Case
@@ -21,7 +23,8 @@ class Trial:
     def of(cls, case: Case, default_seed: int | None = None) -> "Trial":
         step = resolve(case.call)
         for link in step.chain():
-            if default_seed and link.function.seed and link.arguments.get("seed") is None:
+            unseeded = link.function.seed and link.arguments.get("seed") is None
+            if unseeded and default_seed is not None:
                 link.arguments["seed"] = default_seed
         return cls(case, step, r_program(resolve(case.r_instead) if case.r_instead else step))
 
@@ -30,7 +33,12 @@ class Trial:
         return Recording(self.program.key, self.program.code, self.program.inputs, stored)
 
     def conclude(self, answer: Answer, source: str) -> CaseResult:
-        result = judge(self.case, self.step, answer)
+        try:
+            result = judge(self.case, self.step, answer)
+        except Exception as error:  # one odd result must not end a run of thousands
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(where.filename).name}, line {where.lineno}"
+            result = unchecked(self.case, f"The comparison failed with {error!r} in {place}.")
         return replace(result, source=source, r_code=self.program.code, inputs=self.program.inputs)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from clustrd_py import DataError
 from clustrd_py.columns import as_numbers, kind_of
 from clustrd_py.rbase.factors import Factor, as_character, factor
 from parity.errors import UsageError
@@ -114,7 +115,10 @@ def labels_of(index: pd.Index) -> Names:
 
 
 def _vector(column: pd.Series) -> Array:
-    kind = kind_of(str(column.name), column)
+    try:
+        kind = kind_of(str(column.name), column)
+    except DataError:  # dates and the like, in a column that the call may well not use
+        kind, column = "text", column.map(str, na_action="ignore")
     if kind == "categorical":
         return to_array(factor(column))
     if kind == "text":

@@ -75,6 +75,10 @@ def test_labels_of_axes_count_where_both_sides_have_them():
     assert not compare_arrays(named.rename(columns={"c": "d"}), named)
 
 
+def test_error_beyond_the_largest_float_can_be_reported():
+    assert '"ok": false' in compare_arrays([1e300], [1e-300]).to_json()
+
+
 def test_lone_vector_has_one_sign():
     assert compare_signs([1.0, -2.0], [-1.0, 2.0])
     assert not compare_signs([1.0, 2.0], [-1.0, 2.0])

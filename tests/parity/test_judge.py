@@ -100,6 +100,12 @@ def test_entry_with_no_independent_check_is_unchecked(judged):
     assert judged(port("T2"), verify=None).verdict is Verdict.UNCHECKED
 
 
+def test_fault_in_a_family_is_unchecked(judged):
+    result = judged(port(mean=9.0), align=lambda pair: pair.ours["absent"])
+    assert (result.verdict, result.failed) == (Verdict.UNCHECKED, True)
+    assert "KeyError('absent')" in result.fields[0].detail
+
+
 def test_entries_of_a_plain_array_come_from_its_warning(judged):
     def python():
         announce(["T2"])

@@ -60,6 +60,7 @@ def wait_for(condition):
     [
         TABLE,
         WITH_MATRIX,
+        pd.DataFrame({"day": pd.to_datetime(["2020-01-01", None]), "x": [1.5, 2.5]}),
         np.arange(24.0).reshape(2, 3, 4) / 7,
         {"a": [1, 2], "b": {"c": "text"}, "d": [[1.5], [2.5, 3.5]], "e": np.empty(0)},
         pd.DataFrame({name: pd.Categorical(AWKWARD) for name in AWKWARD}, AWKWARD),
