@@ -238,7 +238,8 @@ ENTRIES: tuple[Difference, ...] = (
     ),
     Difference(
         "P45", "fix", ("mvr", "plsr"),
-        "R's SIMPLS scores drift from orthogonal, and cross-validation ignores orthScores.",
+        "R's SIMPLS scores drift from orthogonal, which spoils its later coefficients, and its "
+        "cross-validation ignores orthScores.",
         "The scores are always orthogonal, in the model and in its folds.",
     ),
     Difference(
@@ -261,5 +262,11 @@ ENTRIES: tuple[Difference, ...] = (
         "R's crossval standardises a response such as stdize(Y) afresh in each fold, then "
         "compares the predictions with the response in the overall units.",
         "The response keeps the same units in all folds.",
+    ),
+    Difference(
+        "P53", "fix", ("nipalspcr",),
+        "R takes NIPALS's approximate loadings for exact, which ruins the coefficients of "
+        "components that are far smaller than the first.",
+        "The coefficients are then built from the weights that gave the scores.",
     ),
 )  # fmt: skip

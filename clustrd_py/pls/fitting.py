@@ -13,6 +13,7 @@ import pandas as pd
 from clustrd_py.arguments import Seed, choice, flag, whole_number
 from clustrd_py.differences import in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, warn
+from clustrd_py.parallel import worker_count
 from clustrd_py.pls import options as settings
 from clustrd_py.pls.algorithms.methods import (
     METHODS,
@@ -37,7 +38,7 @@ from clustrd_py.pls.validation.folds import Refit
 from clustrd_py.pls.validation.result import Validation
 from clustrd_py.pls.validation.run import cross_validate, most_components
 from clustrd_py.pls.validation.segments import Segments, segments_for
-from clustrd_py.rbase.random import RRandom
+from clustrd_py.rbase.random import MAX_SEED, RRandom
 
 _ARGUMENTS = """
 
@@ -182,6 +183,9 @@ def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> A
     for name in ("center", "model", "x", "y", "jackknife", "trace", "as_r"):
         given[name] = flag(name, given[name])
     given["validation"] = _validation(given["validation"])
+    if given["seed"] is not None and not isinstance(given["seed"], RRandom):
+        whole_number("seed", given["seed"], -MAX_SEED, MAX_SEED)
+    worker_count(given["n_jobs"], large=False)
     if isinstance(given["segments"], Iterator):
         given["segments"] = list(given["segments"])
     frame = frame_for(given, method)
@@ -258,6 +262,10 @@ def _remembered(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def _divisors(scale: Any, names: Dimnames) -> Array:
     predictors = names.predictor.tolist()
+    if scale is None or isinstance(scale, str) or (np.isscalar(scale) and len(predictors) > 1):
+        raise ArgumentTypeError(
+            f"scale must be True, False, or a number for each predictor, not {scale!r}."
+        )
     if isinstance(scale, pd.Series) and set(map(str, scale.index)) == set(predictors):
         scale = scale.iloc[match_columns("scale", predictors, list(map(str, scale.index)))]
     return per_column("scale", scale, len(predictors))

@@ -68,6 +68,8 @@ def dot(a: Array, b: Array) -> Array:
 
 def ratio(top: Any, bottom: Any) -> Array:
     """``top / bottom``, and 0 where ``bottom`` is."""
+    if not np.ndim(bottom):
+        return np.asarray(top / (bottom or np.inf))
     return np.asarray(top / np.where(bottom == 0, np.inf, bottom))
 
 

@@ -43,7 +43,7 @@ METHODS = {
 }
 PLS_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PLS)
 PCR_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PCR)
-_CHANGE_COEFFICIENTS = {"P4", "P6", "P9", "P10", "P12", "P13", "P15", "P17"}
+_CHANGE_COEFFICIENTS = {"P4", "P6", "P9", "P10", "P12", "P13", "P15", "P17", "P53"}
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,8 @@ class Recipe:
             # R's kernel method holds its coefficients too, as long as something is left of X.
             problem, found = model
             explained = found.sizes @ np.vecdot(found.loadings, found.loadings)
-            if self.method != "kernelpls" or explained >= (1 - 1e-12) * problem.x_squares.sum():
+            holds = 0 < explained < (1 - 1e-12) * problem.x_squares.sum()
+            if self.method != "kernelpls" or not holds:
                 loud.add("P14")
         if loud:
             announce(loud)
@@ -167,6 +168,8 @@ def checked_options(
             owners = ", ".join(key for key, other in METHODS.items() if name in other.options)
             raise ArgumentTypeError(f"{name} is an option of {owners}, not of {method}.")
         hint = did_you_mean(name, [*METHODS[method].options, *others])
+        if name == "n_components":
+            hint = " Use ncomp."
         if name in ("nrep", "stratify"):
             hint = f" Pass segments=cvsegments(..., {name}=...)."
         raise ArgumentTypeError(f"There is no argument {name!r}.{hint}")

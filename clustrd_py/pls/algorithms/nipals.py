@@ -9,6 +9,8 @@ from clustrd_py.pls.algorithms.deflation import STUCK, Deflation, Step, unit
 from clustrd_py.pls.algorithms.problem import EPS, Array, Problem
 
 _TOL = 1e-6
+# Below this share of a score, R's error is that of an iteration stopped early, and is followed.
+_LARGEST_MISS = 0.05
 
 
 def nipalspls(
@@ -61,7 +63,9 @@ def nipalspc(
 
     state = Deflation(problem, ncomp, skip_gaps=not as_r)
     found = state.run(choose, supervised=False)
-    if not problem.has_gaps or as_r:
+    if variances is not None and _loadings_mislead(state):
+        found.differences.add("P53")
+    elif not problem.has_gaps or as_r:
         # R takes the loadings to be orthonormal and the scores to be orthogonal.
         found.projection = found.loadings
         found.Yloadings = ratio(state.scores @ problem.Y, found.sizes[:, None])
@@ -78,6 +82,12 @@ def _iterate(
         if (w - previous) @ (w - previous) < tol**2:
             return w, True
     return w, False
+
+
+def _loadings_mislead(state: Deflation) -> bool:
+    """X times a loading misses its score by the iteration's error times the larger scores."""
+    misses = state.found.loadings @ state.problem.X.T - state.scores
+    return bool((np.vecdot(misses, misses) > _LARGEST_MISS**2 * state.found.sizes).any())
 
 
 def _invert_whole(found: Components, weights: Array) -> None:

@@ -1,17 +1,21 @@
 """The orthogonal scores and wide kernel methods: power iterations, with R's starts and stops.
 
-Every iterate is a mix c of the responses, with w = X'Yc and t = Xw, so a step costs n x m
-and not n x p. With one response there is nothing to iterate, and both are the kernel method.
+Every iterate is a mix c of the responses, with w = X'Yc and t = Xw, and a step multiplies c by
+Y'XX'Y. So the iterates are known in closed form, and many are tested at once. With one
+response there is nothing to iterate, and both are the kernel method.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
 from clustrd_py.pls.algorithms.components import Components, ratio
 from clustrd_py.pls.algorithms.deflation import Deflation, Step, unit
 from clustrd_py.pls.algorithms.direct import kernelpls
-from clustrd_py.pls.algorithms.problem import EPS, Array, Problem
+from clustrd_py.pls.algorithms.problem import EPS, Array, Problem, Rows
 
 _TOL = EPS**0.5
+_STEPS_AT_ONCE = 24
 
 
 def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 100) -> Components:
@@ -23,18 +27,20 @@ def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 100
 
     def choose(state: Deflation) -> Step:
         S, Y = state.covariances, state.Y.values
-        scores, products = state.X.values @ S.T, S @ S.T
-        mix = np.eye(len(S))[np.square(Y).sum(axis=0).argmax()]
-        previous = np.zeros(len(Y))
-        for _ in range(maxit):
-            w = unit(mix @ S)
-            t = ratio(scores @ mix, w @ (mix @ S))
-            if converged := _change(t, previous) < tol:
-                break
-            q = ratio(products @ mix, (w @ (mix @ S)) * (t @ t))
-            mix, previous = ratio(q, q @ q), t
+        powers = _Powers(state, np.eye(len(S))[np.vecdot(Y.T, Y.T).argmax()])
+
+        def scores_at(steps: Rows) -> Array:
+            return powers.mixes(steps - 1) @ powers.scores
+
+        count, converged = _settle(scores_at, np.zeros(len(Y)), tol, maxit)
+        w = powers.mixes(np.array([count - 1]))[0] @ S
         better = state.strongest_if_missed(w, converged and tol <= _TOL)
-        return Step(w, converged, Yweights=mix) if better is None else Step(better)
+        if better is not None or not converged or count == 1:
+            return Step(w if better is None else better, converged)
+        # R's Y scores are those of the step before the last.
+        before = powers.mixes(np.array([count - 2]))[0]
+        q = S @ (before @ S) / np.square(before @ powers.scores).sum()
+        return Step(w, Yweights=q / (q @ q))
 
     return Deflation(problem, ncomp).run(choose)
 
@@ -44,14 +50,15 @@ def widekernelpls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 
     counts = np.zeros(ncomp, np.intp)
 
     def choose(state: Deflation) -> Step:
-        S, Y = state.covariances, state.Y.values
-        scores, products = state.X.values @ S.T, S @ S.T
-        t = problem.Y[:, 0]
-        for _ in range(maxit):
-            counts[state.count] += 1
-            t, previous = unit(scores @ unit(products @ unit(t @ Y))), t
-            if converged := _change(t, previous) < tol:
-                break
+        S, Y, start = state.covariances, state.Y.values, problem.Y[:, 0]
+        powers = _Powers(state, start @ Y)
+
+        def scores_at(steps: Rows) -> Array:
+            scores = powers.mixes(2 * steps - 1) @ powers.scores
+            return ratio(scores, np.linalg.norm(scores, axis=1, keepdims=True))
+
+        counts[state.count], converged = _settle(scores_at, start, tol, maxit)
+        t = scores_at(counts[state.count, None])[0]
         mix = t @ Y
         w = unit(mix @ S)
         better = state.strongest_if_missed(w, converged and tol <= _TOL)
@@ -68,7 +75,33 @@ def widekernelpls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 
     return found
 
 
+class _Powers:
+    """The mixes that powers of Y'XX'Y make of ``start``, for what is left of X and Y."""
+
+    def __init__(self, state: Deflation, start: Array) -> None:
+        S = state.covariances
+        self.scores = S @ state.X.values.T  # of each response on its own
+        values, self._vectors = np.linalg.eigh(S @ S.T)
+        self._values, self._start = np.maximum(values, 0.0), unit(start) @ self._vectors
+
+    def mixes(self, exponents: Rows) -> Array:
+        """A row for each exponent, scaled so that its w has length 1."""
+        along = self._start * (self._values / self._values[-1]) ** exponents[:, None]
+        return ratio(along, np.sqrt(along**2 @ self._values)[:, None]) @ self._vectors.T
+
+
 @np.errstate(all="ignore")
-def _change(scores: Array, previous: Array) -> float:
-    """R's measure: the sum of the relative changes."""
-    return float(np.nansum(np.abs((scores - previous) / scores))) if scores.any() else 0.0
+def _settle(
+    scores_at: Callable[[Rows], Array], previous: Array, tol: float, maxit: int
+) -> tuple[int, bool]:
+    """The step, from 1, at which the relative changes first sum to less than ``tol``."""
+    for first in range(1, maxit + 1, _STEPS_AT_ONCE):
+        steps = np.arange(first, min(first + _STEPS_AT_ONCE, maxit + 1))
+        scores = scores_at(steps)
+        changes = np.abs((scores - np.vstack([previous, scores[:-1]])) / scores)
+        # A score of exactly zero changes by NaN, or from a rounding error by infinity.
+        settled = np.where(scores == 0, 0.0, changes).sum(axis=1) < tol
+        if settled.any():
+            return int(steps[settled.argmax()]), True
+        previous = scores[-1]
+    return maxit, False

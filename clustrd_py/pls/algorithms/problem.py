@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from clustrd_py.errors import DataError
+
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
@@ -13,6 +15,7 @@ Rows = NDArray[np.intp]
 EPS = float(np.finfo(np.float64).eps)
 # What is this small, relative to the numbers it was computed from, is rounding error.
 ROUNDING = 32 * EPS
+_SUMS_OF_SQUARES = 1e-100, 1e100
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ def prepare(
     """Centre X and Y, and divide X by its standard deviations. ``gaps`` allows NaN."""
     x_seen, y_seen = (_seen(X), _seen(Y)) if gaps else (None, None)
     centred, Xmeans, squares = _centre(X, x_seen, center, weights)
-    Y, Ymeans, _ = _centre(Y, y_seen, center, weights if weigh_y else None)
+    Y, Ymeans, y_squares = _centre(Y, y_seen, center, weights if weigh_y else None)
     problem = Problem(centred, Y, center, Xmeans, Ymeans, squares, None, None, x_seen, y_seen)
     problem.weights = weights
     if scale:
@@ -109,6 +112,8 @@ def prepare(
         problem.X *= factors
         problem.x_squares = squares * factors**2
         problem.Xmeans = Xmeans / problem.scale
+    _check_units("predictors", problem.X, problem.x_squares)
+    _check_units("responses", Y, y_squares)
     return problem
 
 
@@ -124,6 +129,15 @@ def fill_gaps(centred: Array) -> Array:
     """Put zeros for NaN, in place."""
     centred[np.isnan(centred)] = 0.0
     return centred
+
+
+def _check_units(what: str, centred: Array, squares: Array) -> None:
+    total = squares.sum()
+    if not _SUMS_OF_SQUARES[0] < total < _SUMS_OF_SQUARES[1] and centred.any():
+        raise DataError(
+            f"The {what} vary by about {np.abs(centred).max():.0e}, and products of such numbers "
+            "leave the range of floats. Use units in which they lie between 1e-45 and 1e45."
+        )
 
 
 def _seen(values: Array) -> Mask | None:

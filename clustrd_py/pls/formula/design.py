@@ -263,5 +263,6 @@ class Design:
     def evaluator(self, table: Table, learn_from: Rows | None = None) -> Evaluator:
         old = self.memory
         transforms = dict(old.transforms) if learn_from is None else {}
-        memory = Memory(transforms, dict(old.matrices), set(old.factors), dict(old.constants))
+        known = dict(old.matrices), set(old.factors), dict(old.constants)
+        memory = Memory(transforms, *known, fresh=False)
         return Evaluator(table, memory, learn_from)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.arguments import did_you_mean
-from clustrd_py.columns import name_rows
+from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import ArgumentError, DataError, warn
 from clustrd_py.pls.algorithms.problem import Rows
 from clustrd_py.pls.formula import functions
@@ -36,6 +36,7 @@ class Memory:
     matrices: dict[str, tuple[int, pd.Index | None]] = field(default_factory=dict)
     factors: set[str] = field(default_factory=set)
     constants: dict[str, Value] = field(default_factory=dict)
+    fresh: bool = True  # False for new data, which need not hold every level
 
 
 class Evaluator:
@@ -116,6 +117,8 @@ class Evaluator:
             result = _explained(node, functions.operate, function, values)
         else:
             result = _invoke(node, functions.PLAIN[function], values)
+        if function == "relevel" and self.memory.fresh and isinstance(result, Factor):
+            _require_level(node, result.levels[0], functions.categories(values[0]))
         self._warn_of_new_gaps(node, values, result)
         return result
 
@@ -123,7 +126,7 @@ class Evaluator:
         if not node.arguments or node.keywords[0] not in (None, "x", "X"):
             raise _refusal(node, "give the data as its first argument.")
         x = _explained(node, functions.numbers, self.value(node.arguments[0]))
-        matrix = x.values.reshape(len(x.values), -1)
+        matrix = x.values[:, None] if x.values.ndim == 1 else x.values
         rows = self.table.row_labels(len(matrix))
         gaps_in(deparse(node.arguments[0]), matrix, rows, x.columns)
         if node not in self.memory.transforms:
@@ -147,6 +150,11 @@ class Evaluator:
         if made.any() and self._rows is None:
             where = name_rows(self.table.row_labels(len(made))[: len(made)], made)
             warn(f"{deparse(node)} is not a number in {where}, and counts as missing there.")
+
+
+def _require_level(node: Call, level: str, found: Factor) -> None:
+    if level not in found.levels:
+        raise _refusal(node, f"{level!r} is not among the levels {quote_some(found.levels)}.")
 
 
 def _invoke(node: Call, function: Callable[..., Any], values: list[Any], first: int = 0) -> Any:

@@ -120,6 +120,8 @@ def fac2seg(fac: Any) -> Segments:
 
 def segments_for(n: int, segments: Any, segment_type: Any, length_seg: Any, seed: Seed) -> Segments:
     """The segments that a call's arguments ask for: a number of them, or the rows of each."""
+    if isinstance(segments, np.ndarray) and not segments.ndim:
+        segments = segments.item()
     if isinstance(segments, str) or not isinstance(segments, Iterable):
         kind = choice("segment_type", segment_type, TYPES)
         if length_seg is not None:
@@ -137,11 +139,14 @@ def segments_for(n: int, segments: Any, segment_type: Any, length_seg: Any, seed
 def partition(name: str, given: Any, n: int) -> list[Rows]:
     """Lists of positions in which each of ``n`` rows occurs once."""
     items = list(given.values() if isinstance(given, Mapping) else given)
-    members = [np.array(sorted(x) if isinstance(x, set) else x, ndmin=1) for x in items]
+    try:
+        members = [np.array(sorted(x) if isinstance(x, set) else x, ndmin=1) for x in items]
+    except ValueError:  # ragged
+        members = []
     if any(rows.ndim > 1 or rows.dtype.kind not in "iuf" for rows in members) or not members:
         raise ArgumentTypeError(
             f"{name} must be a list with the row positions of each part. For a label per row, "
-            "use fac2seg(labels)."
+            "use fac2seg(labels). From a scikit-learn splitter, take the test rows only."
         )
     listed = np.concatenate(members)
     ordered = np.sort(listed)

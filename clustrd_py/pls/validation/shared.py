@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from clustrd_py.pls.algorithms import dual, primal
-from clustrd_py.pls.algorithms.components import Components, coefficients, predictions
+from clustrd_py.pls.algorithms.components import Components, coefficients
 from clustrd_py.pls.algorithms.direct import principal_components
 from clustrd_py.pls.algorithms.methods import PCR_METHODS, Recipe, Training
 from clustrd_py.pls.algorithms.problem import Array, Mask, Problem, Rows
@@ -193,15 +193,16 @@ class _InPredictorSpace(SharedFolds):
         found, sound = self._fit(held, covariances, x_shift, factors)
         Q = found.Yloadings
         directions = found.projection if factors is None else found.projection * factors
-        scores = directions @ held.X.mT - directions @ x_shift.mT
-        fitted = predictions(scores, Q) + y_shift[..., None]
-        misses = (held.Y.mT[:, None] - fitted) * held.real[:, None, None]
+        fitted = _by_size(held.X @ directions.mT - x_shift @ directions.mT, Q)
+        fitted += (y_shift + work.Ymeans)[:, None]
+        misses = fitted - (held.Y + work.Ymeans)[:, :, None]
+        misses[~held.real] = 0.0
         explained = np.cumsum(found.sizes[..., None] * Q * Q, axis=1)
         unexplained = y_squares - y_sums * y_shift - explained
         sound &= (unexplained[:, -1] >= primal.LEAST_SHARE * y_total).all(axis=-1)
         result = FoldFits(
-            np.moveaxis(fitted, -1, 1)[held.real] + work.Ymeans,
-            unexplained + np.vecdot(misses, misses),
+            fitted.reshape(-1, *Q.shape[1:]) if held.real.all() else fitted[held.real],
+            unexplained + np.einsum("kiaj,kiaj->kaj", misses, misses),
             accurate & scalable & sound,
         )
         if self.jackknife:
@@ -230,6 +231,15 @@ class _InPredictorSpace(SharedFolds):
 def _times(stack: Array, matrix: Array) -> Array:
     """``stack @ matrix`` as one product, where NumPy would make one for each fold."""
     return (stack.reshape(-1, len(matrix)) @ matrix).reshape(*stack.shape[:-1], matrix.shape[1])
+
+
+def _by_size(scores: Array, Yloadings: Array) -> Array:
+    """Predictions, folds x rows x A x m, from scores (folds x rows x A)."""
+    k, ncomp, m = Yloadings.shape
+    if scores.shape[1] < ncomp:
+        return np.cumsum(scores[..., None] * Yloadings[:, None], axis=2)
+    up_to = np.tri(ncomp).T[:, :, None] * Yloadings[:, :, None]  # component x size x response
+    return (scores @ up_to.reshape(k, ncomp, -1)).reshape(k, -1, ncomp, m)
 
 
 def _enough_left(spreads: Array, totals: Array) -> Mask:

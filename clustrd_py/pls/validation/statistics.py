@@ -8,7 +8,7 @@ import pandas as pd
 
 from clustrd_py.arguments import choice, flag
 from clustrd_py.differences import in_order
-from clustrd_py.errors import ArgumentError, DataError, warn
+from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError, warn
 from clustrd_py.pls import labels, prediction
 from clustrd_py.pls.algorithms.problem import Array, column_moments
 from clustrd_py.pls.model import Mvr, fitted_model
@@ -108,6 +108,8 @@ def R2(
 
 def chosen_estimates(estimate: Any, allowed: tuple[str, ...], possible: list[str]) -> list[str]:
     """One or several of ``allowed``, where "all" stands for those that are ``possible``."""
+    if isinstance(estimate, pd.DataFrame | dict):
+        raise ArgumentTypeError("The second argument is estimate. Pass a test set as newdata=...")
     asked = list(estimate) if isinstance(estimate, list | tuple) and estimate else [estimate]
     names = [choice("estimate", name, ("all", *allowed)) for name in asked]
     if "all" in names:

@@ -88,6 +88,7 @@ def _detected() -> dict[str, Call]:
         .then("as_data_frame"),
         "P44": call(pls.plsr, "y ~ X", 2, data=ONE, center=False).then(pls.RMSEP, newdata=NEW_ONE),
         "P51": call(pls.plsr, "y ~ X", data=one_column).then(pls.prednames),
+        "P53": call(pls.nipalspcr, "y ~ I(a * 1e6) + I(b.c * 1e3) + I(pos / 1e4)", data=MIXED),
         "P52": call(pls.plsr, "stdize(Y) ~ X", 2, data=SEVERAL).then(pls.crossval, 3, seed=1),
     }
 

@@ -9,7 +9,10 @@ from clustrd_py import pls
 from clustrd_py.pls.formula.syntax import Call, Node
 from clustrd_py.pls.formula.terms import sides
 from parity.extend import Run
+from parity.families.pls.chains import method_of, model_of
 
+# The drift is about the machine epsilon times this ratio.
+_DRIFTS_FROM = 1e7
 _LEARNERS = ("msc", "stdize")
 # Words of R's message, the functions that it comes from, and the entry.
 _CRASHES = (
@@ -43,6 +46,8 @@ def entries(run: Run, r_error: str | None) -> Iterator[str]:
     if name == "scores" and isinstance(run.result, dict):
         for table in run.result.values():
             yield from table.attrs.get("differs_from_r", ())
+    if method_of(run) == "simpls" and _simpls_drifts(model_of(run)):
+        yield "P45"
     model = given.get("object")
     if isinstance(model, pls.Mvr):
         yield from _of_model(name, given, model, r_error)
@@ -70,6 +75,15 @@ def _of_model(name: str, given: Any, model: pls.Mvr, r_error: str | None) -> Ite
         yield "P35"
     if name == "summary" and model.nobj + _dropped(model) < model.nobjOrig:
         yield "P46"
+
+
+def _simpls_drifts(model: Any) -> bool:
+    """R leaves rounding error of the first component in the rest, where small ones magnify it."""
+    if not isinstance(model, pls.Fit):
+        return False
+    x_sizes, y_sizes = model.Xvar.to_numpy(), np.square(model.Yloadings.to_numpy()).sum(axis=0)
+    products = (x_sizes * y_sizes)[x_sizes > 0]
+    return bool(len(products) and products.max() > _DRIFTS_FROM * products.min())
 
 
 def _dropped(model: pls.Mvr) -> int:
