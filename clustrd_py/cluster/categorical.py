@@ -17,7 +17,7 @@ from clustrd_py.cluster.methods.mcak import MCAKMeans
 from clustrd_py.cluster.results import ClusMCAFit, labelled_fields
 from clustrd_py.cluster.search import Method, search
 from clustrd_py.cluster.solution import Solution
-from clustrd_py.cluster.starts import Starts, sub_seeds
+from clustrd_py.cluster.starts import MAX_STARTS, Starts, sub_seeds
 from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import name_rows
 from clustrd_py.errors import DataError, warn
@@ -43,7 +43,7 @@ class CategoricalAnalysis(Analysis):
             method=method,
             alphak=real_number("alphak", 0.5 if alphak is None else alphak, 0, 1),
             gamma=flag("gamma", gamma),
-            nstart=whole_number("nstart", nstart),
+            nstart=whole_number("nstart", nstart, 1, MAX_STARTS),
             as_r=flag("as_r", as_r),
         )
 

@@ -23,9 +23,11 @@ _MOST_LLOYD_ROUNDS = 1001
 _LOSS_BEFORE_LLOYD = 1e7
 
 
-def kmeans_step(scores: Floats, centres: Floats) -> Labels:
+def kmeans_step(scores: Floats, centres: Floats, *, lloyd: bool = False) -> Labels:
     """Labels (starts, n) that use every cluster, from scores and starting centres."""
     centres = shaken(centres)
+    if lloyd:
+        return np.array([lloyd_with_refill(*start) for start in zip(scores, centres, strict=True)])
     labels, status = hartigan_wong(scores, centres, _ITERATIONS)
     for start in np.flatnonzero((status == EMPTY_CLUSTER) | (status == BAD_CLUSTER_COUNT)):
         labels[start] = lloyd_with_refill(scores[start], centres[start])

@@ -1,6 +1,7 @@
 """The analysis behind ``cluspca`` and ``cluspcamix``."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,9 @@ from clustrd_py.cluster.axes import principal_axes
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.methods.reduced import LARGE, ReducedKMeans
 from clustrd_py.cluster.results import ClusPCAFit, ClusPCAMixFit, labelled_fields
-from clustrd_py.cluster.search import search
+from clustrd_py.cluster.search import Search, refine, search
 from clustrd_py.cluster.solution import Solution
-from clustrd_py.cluster.starts import Starts, sub_seeds
+from clustrd_py.cluster.starts import MAX_STARTS, Starts, sub_seeds
 from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import quote_some
 from clustrd_py.errors import ArgumentError, DataError, warn
@@ -47,7 +48,7 @@ class MetricAnalysis(Analysis):
             center=flag("center", center),
             scale=flag("scale", scale),
             rotation=choice("rotation", rotation, _ROTATIONS),
-            nstart=whole_number("nstart", nstart),
+            nstart=whole_number("nstart", nstart, 1, MAX_STARTS),
             as_r=flag("as_r", as_r),
         )
 
@@ -99,7 +100,14 @@ class MetricAnalysis(Analysis):
         method = ReducedKMeans(design, k, ndim, self.alpha, self.as_r)
         # At alpha = 1 the loss does not depend on the partition, so the first start wins (C6).
         count = 1 if self.alpha == 1 else self.nstart
-        found = search(method, starts, count=count, loses_clusters=False, as_r=False, n_jobs=n_jobs)
+        run = partial(search, count=count, loses_clusters=False, as_r=False, n_jobs=n_jobs)
+        if self._least_loss_is_trivial(design, k, ndim) and not method.replays_c2:
+            reduced = run(ReducedKMeans(design, k, ndim, 0.5, self.as_r), starts).best
+            best = refine(method, method.best_for(reduced.labels[None], k))
+            entry = "C2" if method.r_ranks_by_size else "C19"
+            found = Search(best, np.array([best.loss]), frozenset([entry]))
+        else:
+            found = run(method, starts)
         best = found.best
         between = design.between(best.labels[None], k)[0]
         axes = method.with_r_signs(best.axes, between)
@@ -123,11 +131,21 @@ class MetricAnalysis(Analysis):
         self, table: Table, design: Design, nclus: int, ndim: int, names: tuple[str, str]
     ) -> None:
         super().check_size(table, design, nclus, ndim, names)
-        if self.alpha == 0 and nclus > 1 and 0 < design.n - nclus <= design.rank - ndim:
+        if self.alpha == 0 and nclus > 1 and _any_partition_fits(design, nclus, ndim):
             warn(
                 f"{design.n} rows in {design.rank} dimensions leave factorial k-means nothing to "
-                "choose: every partition has a loss of zero. Use RKM, or fewer columns."
+                "choose: every partition has a loss of zero. The partition is that of RKM."
             )
+
+    def _least_loss_is_trivial(self, design: Design, k: int, d: int) -> bool:
+        """FKM asks only for tight clusters, which the levels of any one factor are, exactly.
+
+        The best of many starts would find such a factor, related to the rest or not. R has no
+        answer to follow here (C19), so FKM starts from the best partition of RKM instead.
+        """
+        if self.alpha > 0 or not max(d, design.rank) < design.width:
+            return False
+        return design.codes.size > 0 or _any_partition_fits(design, k, d)
 
     def unclustered(
         self, table: Table, design: Design, ndim: int | None
@@ -179,6 +197,10 @@ class MetricAnalysis(Analysis):
         fields = labelled_fields(odata, table, design, solution, names)
         attcatcoord = pd.DataFrame(solution.categories, categories, fields["attcoord"].columns)
         return ClusPCAMixFit(**fields, **options, attcatcoord=attcatcoord)
+
+
+def _any_partition_fits(design: Design, k: int, d: int) -> bool:
+    return 0 < design.n - k <= design.rank - d
 
 
 def _categories(method: ReducedKMeans, loadings: Floats, between: Floats) -> Floats:

@@ -94,7 +94,7 @@ class Bootstrap:
         if analysis.given is not None:
             analysis = replace(analysis, given=analysis.given[rows])
         design = self._design(resample)
-        mapped, entries = [], set()
+        mapped, entries = [], set[str]()
         for k, d in self.sizes:
             if (distinct := resample.distinct_rows(k)) < k:
                 raise _too_small(number, f"it has {distinct} distinct rows for {k} clusters.")

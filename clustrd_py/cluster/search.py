@@ -30,18 +30,14 @@ class State(NamedTuple):
     centres: Floats  # (starts, k, d)
     axes: Floats  # (starts, d, m)
     loss: Floats
-    merit: Floats  # decides between equal losses, the higher the better
     departures: NDArray[np.bool_]  # (starts, len(Method.entries)): where R would have erred
 
     @classmethod
     def plain(
         cls, labels: Labels, scores: Floats, centres: Floats, axes: Floats, loss: Floats
     ) -> "State":
-        """The state of a method that has no merit and never departs from R."""
-        starts = len(labels)
-        return cls(
-            labels, scores, centres, axes, loss, np.zeros(starts), np.zeros((starts, 0), bool)
-        )
+        """The state of a method that never departs from R."""
+        return cls(labels, scores, centres, axes, loss, np.zeros((len(labels), 0), bool))
 
     def take(self, which: Any) -> "State":
         return State(*(part[which] for part in self))
@@ -79,9 +75,6 @@ class Finish:
         gain = float(other.state.loss - self.state.loss)
         if abs(gain) > tie_width(abs(float(other.state.loss)) + loss_scale):
             return gain > 0
-        lead = float(self.state.merit - other.state.merit)
-        if abs(lead) > tie_width(float(other.state.merit)):
-            return lead > 0
         return self.number < other.number
 
 
@@ -117,6 +110,11 @@ def search(
         run = partial(_run_batch, method, starts, "refill")
         winners, losses, entries = _run_all(run, method, starts, count, n_jobs)
     return Search(winners[starts.k].state, losses, entries | {"C12"})
+
+
+def refine(method: Method, state: State) -> State:
+    """Run one start to its end."""
+    return next(_descend(method, state))[1].take(0)
 
 
 def is_large(design: Design, k: int, starts: int) -> bool:
@@ -199,8 +197,7 @@ def _descend(method: Method, state: State) -> Iterator[tuple[NDArray[np.intp], S
 def _leader(numbers: NDArray[np.intp], state: State, method: Method) -> Finish:
     losses = shaken(state.loss)
     tied = losses <= losses.min() + tie_width(abs(losses.min()) + method.loss_scale)
-    merits = np.where(tied, state.merit, -np.inf)
-    at = int(np.argmax(merits >= merits.max() - tie_width(merits.max())))
+    at = int(tied.argmax())
     return Finish(int(numbers[at]), state._replace(loss=losses).take(at))
 
 

@@ -23,6 +23,8 @@ from clustrd_py.rbase.random import RRandom
 if TYPE_CHECKING:
     import xarray as xr
 
+_MOST_STORED = 5 * 10**8
+
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Stability(Printable):
@@ -228,9 +230,10 @@ def _plan(
     *,
     local: bool,
 ) -> Bootstrap:
-    nboot = whole_number("nboot", nboot)
     sizes = [(k, k - 1 if ndim is None else whole_number("ndim", ndim)) for k in ks]
     analysis, _, table, design = prepare(analysis, data, smart_start)
+    # The result holds two row numbers and two labels for each row, replicate and size.
+    nboot = whole_number("nboot", nboot, 1, max(1, _MOST_STORED // (design.n * (len(ks) + 1))))
     names = "nclus" if local else "nclusrange", "ndim" if ndim else "ndim (by default nclus - 1)"
     for k, d in sizes:
         analysis.check_size(table, design, k, d, names)

@@ -13,6 +13,8 @@ from clustrd_py.rbase.factors import factor
 from clustrd_py.rbase.kmeans import Floats, Labels
 from clustrd_py.rbase.random import MAX_SEED, RRandom, runif_from_each
 
+MAX_STARTS = 10**7
+
 
 def sub_seeds(stream: RRandom, count: int) -> NDArray[np.int64]:
     """The seeds that clustrd draws, one for each start or bootstrap replicate."""

@@ -36,9 +36,10 @@ def sums_of_squares(obscoord: pd.DataFrame, cluster: pd.Series) -> list[Block]:
     scores, labels = obscoord.to_numpy(), cluster.to_numpy()
     within = [_spread(scores[labels == label]) for label in range(1, labels.max() + 1)]
     between = 1 - sum(within) / _spread(scores)
+    width = len(f"{max(within):.4f}")
     return [
         "\nWithin cluster sum of squares by cluster:",
-        "[1] " + " ".join(f"{value:.4f}" for value in within),
+        "[1] " + " ".join(f"{value:{width}.4f}" for value in within),
         f" (between_SS / total_SS = {100 * between:.2f} %)",
     ]
 

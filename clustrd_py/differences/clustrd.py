@@ -75,7 +75,8 @@ ENTRIES: tuple[Difference, ...] = (
     Difference("C19", "fix", _PCA + _MIX,
         "Where columns are linearly dependent, as a factor's indicators always are, FKM and "
         "mixedFKM in R pick directions in which every score is zero, and cluster rounding error.",
-        "We keep the loadings in the row space of the data."),
+        "We keep the loadings in the row space of the data, and start mixedFKM from the best "
+        "partition of mixedRKM."),
     Difference("C20", "fix", _MIX,
         "R fails on any rotation of a mixed fit.",
         "We rotate the loadings of the columns and the categories together."),
@@ -135,5 +136,10 @@ ENTRIES: tuple[Difference, ...] = (
         "R's local_bootclus fails on alpha with a mixed or categorical method, and on integer or "
         "text codes; both bootstraps fail when a resample makes a column constant.",
         "We run these."),
+    Difference("C38", "fix", _MCA,
+        "R's MCAk inverts a singular matrix for each variable, and on some data takes rounding "
+        "error for an eigenvalue. The category scores and the loss are then wrong, and through "
+        "the loss the search can end elsewhere.",
+        "We take the category means directly."),
 )
 # fmt: on

@@ -15,7 +15,7 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import ArrayLike, NDArray
 
-from clustrd_py.rbase.compiled import kernel
+from clustrd_py.rbase.compiled import inlined, kernel
 
 Floats = NDArray[np.float64]
 # Unsigned, as are the indexes below, so that numba leaves out its test for negative ones.
@@ -73,7 +73,7 @@ _SIZE, _LEAVE, _JOIN = range(3)
 _FULL, _QUICK = range(2)
 
 
-@kernel
+@inlined
 def squared_distance(points: Floats, row: Any, centres: Floats, cluster: Any) -> float:
     """Summed in column order. The first columns are spelt out, as there are seldom more."""
     d = points.shape[1]
@@ -87,14 +87,14 @@ def squared_distance(points: Floats, row: Any, centres: Floats, cluster: Any) ->
     return total
 
 
-@kernel
+@inlined
 def _resize(tally: Floats, cluster: Any, size: float) -> None:
     tally[_SIZE, cluster] = size
     tally[_LEAVE, cluster] = size / (size - 1)
     tally[_JOIN, cluster] = size / (size + 1)
 
 
-@kernel
+@inlined
 def _move(points: Floats, row: Any, home: Any, to: Any, means: Floats, tally: Floats) -> None:
     left, joined = tally[_SIZE, home], tally[_SIZE, to]
     for column in range(points.shape[1]):

@@ -23,16 +23,21 @@ class MCA:
 
     @classmethod
     def of(cls, design: Design) -> "MCA":
-        burt = design.cross_products / design.cross_products.sum()
-        roots = np.sqrt(burt.sum(axis=0))
+        burt, q = design.cross_products, design.codes.shape[1]
+        roots = np.sqrt(burt.sum(axis=0) / burt.sum())
         expected = np.outer(roots, roots)
-        inertias, axes = eigen(burt / expected - expected)
-        return cls(design, inertias, axes / roots)
+        # R leaves out the diagonal. That only shifts the eigenvalues, unless there are gaps.
+        gaps = design.coding.counts.sum() < design.n * q
+        if gaps:
+            burt = burt - np.diag(design.coding.counts)
+        values, axes = eigen(burt / burt.sum() / expected - expected)
+        return cls(design, (1 + (q - 1) * values) / q if gaps else values, axes / roots)
 
     @property
     def above_average(self) -> int:
-        """How many dimensions R reports: those with an inertia of at least 1/q."""
-        return max(1, int(np.count_nonzero(self.inertias * self.design.codes.shape[1] > 1 - 1e-12)))
+        """How many dimensions R reports: those with an inertia clearly above 1/q."""
+        q = self.design.codes.shape[1]
+        return max(1, int(np.count_nonzero(q * self.inertias - 1 > 1e-8 * max(q - 1, 1))))
 
     def scores(self, d: int) -> Floats:
         """Principal coordinates (1, n, d): each row lies at the mean of its categories."""

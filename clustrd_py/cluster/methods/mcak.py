@@ -46,7 +46,9 @@ class MCAKMeans:
 
     def step(self, state: State) -> State:
         design, a, k = self.design, self.alphak, state.centres.shape[1]
-        labels = kmeans_step(state.scores, state.centres)
+        # In one dimension R's kmeans cannot read the first centres, so the fallback runs.
+        first_round = np.isinf(state.loss[0])
+        labels = kmeans_step(state.scores, state.centres, lloyd=first_round and self.d == 1)
         centres = scatter(state.scores, labels, k)[0]
         sums, sizes = design.sums(labels, k)
         solved = [self._decompose(*cluster) for cluster in zip(sums, sizes, strict=True)]

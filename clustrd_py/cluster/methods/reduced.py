@@ -40,18 +40,19 @@ class ReducedKMeans:
 
     def start(self, labels: Labels, k: int, uniforms: Floats) -> State:
         axes = np.linalg.svd(uniforms.reshape(len(labels), self.d, -1), full_matrices=False)[2]
-        return self._state(labels, k, axes, np.zeros(len(labels)), _no_departures(len(labels)))
+        return self._state(labels, k, axes, _no_departures(len(labels)))
 
     def step(self, state: State) -> State:
-        k = state.centres.shape[1]
-        labels = kmeans_step(state.scores, state.centres)
+        after = self.best_for(kmeans_step(state.scores, state.centres), state.centres.shape[1])
+        return after._replace(departures=state.departures | after.departures)
+
+    def best_for(self, labels: Labels, k: int) -> State:
+        """The best axes and centroids for these partitions."""
         between = self.design.between(labels, k)
         if self.alpha == 0.5:  # X'X drops out, and k rows are all there is to decompose
-            axes, departures = leading_axes(between, self.d, self.design)[2], state.departures
-        else:
-            axes, departures = self._eigenvectors(between)
-        merit = np.einsum("skm,skm->s", between, between)
-        return self._state(labels, k, axes, merit, state.departures | departures)
+            axes = leading_axes(between, self.d, self.design)[2]
+            return self._state(labels, k, axes, _no_departures(len(labels)))
+        return self._state(labels, k, *self._eigenvectors(between))
 
     def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
         gained = after.loss < before.loss - _RELATIVE_GAIN * after.loss
@@ -98,13 +99,13 @@ class ReducedKMeans:
         return axes, departures
 
     def _state(
-        self, labels: Labels, k: int, axes: Floats, merit: Floats, departures: NDArray[np.bool_]
+        self, labels: Labels, k: int, axes: Floats, departures: NDArray[np.bool_]
     ) -> State:
         scores = self.design.project(axes)
         centres, sizes, within = scatter(scores, labels, k)
         kept = within + np.einsum("sk,skd,skd->s", sizes, centres, centres)
         loss = self.alpha * np.maximum(self.total - kept, 0) + (1 - self.alpha) * within
-        return State(labels, scores, centres, axes, loss, merit, departures)
+        return State(labels, scores, centres, axes, loss, departures)
 
 
 def _no_departures(starts: int) -> NDArray[np.bool_]:
