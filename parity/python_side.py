@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import redirect_stdout
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,11 +25,16 @@ class Run:
     """One step as Python made it. ``earlier`` has the Runs of the arguments that were calls."""
 
     function: Function
-    arguments: Mapping[str, Any]
+    _arguments: Mapping[str, Any]
     earlier: Mapping[str, "Run"]
     result: Any = None
     error: Exception | None = None
     differences: tuple[str, ...] = ()
+
+    @property
+    def arguments(self) -> Mapping[str, Any]:
+        """With a stream as it stood before the call, so that they repeat the call each time."""
+        return _with_own_stream(self._arguments)
 
     @property
     def first(self) -> "Run":
@@ -64,11 +70,15 @@ def run_python(last: Step, *, as_r: bool = False) -> Run:
     return runs[last]
 
 
+def _with_own_stream(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: deepcopy(v) if isinstance(v, RRandom) else v for k, v in arguments.items()}
+
+
 def _run(step: Step, arguments: dict[str, Any], earlier: dict[str, Run]) -> Run:
-    function = step.function
+    function, before = step.function, _with_own_stream(arguments)
     for run in earlier.values():
         if run.error:
-            return Run(function, arguments, earlier, error=run.error)
+            return Run(function, before, earlier, error=run.error)
     args = list(arguments.values())[: step.by_position]
     kwargs = dict(list(arguments.items())[step.by_position :])
     with warnings.catch_warnings(record=True) as caught, redirect_stdout(io.StringIO()):
@@ -77,10 +87,10 @@ def _run(step: Step, arguments: dict[str, Any], earlier: dict[str, Run]) -> Run:
             python = function.python or getattr(args.pop(0), function.name)
             result = python(*args, **kwargs)
         except Exception as error:  # the verdict says whether it was a refusal or a fault
-            return Run(function, arguments, earlier, error=error)
+            return Run(function, before, earlier, error=error)
     # A plain array has no differs_from_r, so its entries are known from the warning alone.
     said = " ".join(str(w.message) for w in caught if w.category is RDifferenceWarning)
     ids = [id_ for id_ in re.findall(r"\b(\w+): ", said) if id_ in REGISTER]
     ids += getattr(result, "differs_from_r", ())
     ids += getattr(result, "attrs", {}).get("differs_from_r", ())
-    return Run(function, arguments, earlier, result, differences=tuple(ids))
+    return Run(function, before, earlier, result, differences=tuple(ids))

@@ -8,7 +8,7 @@ import pytest
 import clustrd_py.differences
 from clustrd_py import DataError
 from clustrd_py.differences import Difference, announce
-from parity import Verdict, call, judge, python_side
+from parity import Stream, Verdict, call, judge, python_side
 from parity.answers import Answer
 from parity.extend import Case, require_close
 from parity.fields import flatten
@@ -104,6 +104,14 @@ def test_fault_in_a_family_is_unchecked(judged):
     result = judged(port(mean=9.0), align=lambda pair: pair.ours["absent"])
     assert (result.verdict, result.failed) == (Verdict.UNCHECKED, True)
     assert "KeyError('absent')" in result.fields[0].detail
+
+
+def test_arguments_of_a_run_repeat_its_draws():
+    draws = (call("runif", 2, seed=Stream(1)) for _ in range(2))
+    step = Trial.of(Case("", call("list", **dict(zip("ab", draws, strict=True))))).step
+    second = python_side.run_python(step).earlier["b"]
+    for _ in range(2):
+        np.testing.assert_array_equal(second.function.python(**second.arguments), second.result)
 
 
 def test_entries_of_a_plain_array_come_from_its_warning(judged):
