@@ -269,4 +269,16 @@ ENTRIES: tuple[Difference, ...] = (
         "components that are far smaller than the first.",
         "The coefficients are then built from the weights that gave the scores.",
     ),
+    Difference(
+        "P54", "fix", ("cppls",),
+        "Where a power of 0 or trunc.pow chooses predictors by their spread, and scaling has made "
+        "the spreads equal, R chooses by their rounding errors.",
+        "Equal spreads are treated alike.",
+    ),
+    Difference(
+        "P55", "fix", ("mvr", "plsr"),
+        "R's wide kernel method loses the digits of components that are far smaller than the "
+        "first.",
+        "They are as accurate as those of the kernel method.",
+    ),
 )  # fmt: skip

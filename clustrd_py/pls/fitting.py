@@ -4,7 +4,7 @@ import copy
 import inspect
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -160,13 +160,17 @@ def frame_for(arguments: dict[str, Any], method: str) -> Frame:
         )
     table = arguments["data"] = as_table(arguments["data"], keep=True)
     extras = {k: arguments[k] for k in ("Y_add", "weights") if arguments.get(k) is not None}
-    if extras and method not in ("cppls", "model.frame"):
-        raise ArgumentError(f"{min(extras)} works only with cppls; R's {method} ignores it.")
     allows_gaps = method in METHODS and METHODS[method].allows_gaps
     policy = gap_policy(arguments.get("na_action"), "pass" if allows_gaps else "omit")
     if policy == "pass" and not allows_gaps and method in METHODS:
         policy = "fail"
-    return model_frame(arguments["formula"], table, arguments.get("subset"), policy, extras)
+    frame = model_frame(arguments["formula"], table, arguments.get("subset"), policy, extras)
+    if method in ("cppls", "model.frame") or not extras:
+        return frame
+    for name, numbers in frame.extras.items():
+        if name == "Y_add" or np.ptp(numbers.values) != 0:  # equal weights suit any method
+            raise ArgumentError(f"{name} works only with cppls; R's {method} ignores it.")
+    return replace(frame, extras={})
 
 
 def training_of(frame: Frame, X: Array) -> Training:

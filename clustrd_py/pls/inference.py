@@ -31,7 +31,11 @@ class JackTest:
     pvalues: "DataArray"
     differs_from_r: tuple[str, ...]
 
-    def _summary(self) -> Summary:
+    def print(self, P_values: bool = True) -> None:
+        """R's ``print``, which can leave out the p-values."""
+        print(self._summary(flag("P_values", P_values)))
+
+    def _summary(self, P_values: bool = True) -> Summary:
         B, sd, t, p = (
             x.to_numpy() for x in (self.coefficients, self.sd, self.tvalues, self.pvalues)
         )
@@ -39,7 +43,8 @@ class JackTest:
         blocks: list[Block] = []
         for j, a in np.ndindex(B.shape[1:]):
             at = np.s_[:, j, a]
-            table = coefficient_table(B[at], sd[at], self.df, t[at], p[at], list(predictors))
+            shown = p[at] if P_values else None
+            table = coefficient_table(B[at], sd[at], self.df, t[at], shown, list(predictors))
             blocks += ["\n" * bool(blocks) + f"Response {responses[j]} ({models[a]}):", table]
             blocks += [STAR_LEGEND] * ("" in table)
         return Summary(tuple(blocks))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import choice, whole_number
+from clustrd_py.arguments import choice
 from clustrd_py.display import Summary, difference_notes
 from clustrd_py.pls import labels
 from clustrd_py.pls.algorithms.methods import METHODS
@@ -29,7 +29,7 @@ def explained_variance(model: Mvr) -> pd.DataFrame:
 
 def summary(model: Mvr, what: str, digits: int, print_gap: int) -> Summary:
     what = choice("what", what, ("all", "validation", "training"))
-    layout = whole_number("digits", digits, 1, 22), whole_number("print_gap", print_gap, 1, 80)
+    layout = digits, print_gap
     n, m = model._Y.shape
     blocks: list[Block] = [
         f"Data: \tX dimension: {n} {len(model._arrays.Xmeans)} \n\tY dimension: {n} {m}\n"

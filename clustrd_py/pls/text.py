@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from clustrd_py.arguments import whole_number
 from clustrd_py.pls.algorithms.problem import EPS, Array
 from clustrd_py.pls.labels import Labels
 from clustrd_py.rbase.formatting import format_numbers
@@ -20,13 +21,14 @@ def number_table(
     values: Array, rows: Labels, columns: Labels, digits: int, gap: int
 ) -> pd.DataFrame:
     """Each column has its own number of decimals, and ``gap`` spaces before it."""
-    pad = " " * (gap - 1)
+    digits = whole_number("digits", digits, 1, 22)
+    pad = " " * (whole_number("print_gap", gap, 1, 80) - 1)
     cells = [[pad + cell for cell in format_numbers(column, digits)] for column in values.T]
     return pd.DataFrame(cells, [f"{pad}{name}" for name in columns], rows).T
 
 
 def coefficient_table(
-    estimates: Array, errors: Array, df: int, t: Array, p: Array, rows: Labels
+    estimates: Array, errors: Array, df: int, t: Array, p: Array | None, rows: Labels
 ) -> pd.DataFrame:
     """As R's ``printCoefmat``: estimates and errors share their decimals, and stars mark p."""
     both = np.concatenate([estimates, errors])
@@ -38,9 +40,10 @@ def coefficient_table(
         "Std. Error": shown[len(t) :],
         "Df": str(df),
         "t value": format_numbers(np.round(t, _DIGITS - 1), _DIGITS),
-        "Pr(>|t|)": _p_values(p),
     }
-    if (p <= _STARS[-1][0]).any():
+    if p is not None:
+        columns["Pr(>|t|)"] = _p_values(p)
+    if p is not None and (p <= _STARS[-1][0]).any():
         columns[""] = [next((s for limit, s in _STARS if value <= limit), "   ") for value in p]
     return pd.DataFrame(columns, index=rows)
 

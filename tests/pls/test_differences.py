@@ -64,7 +64,7 @@ def test_p4_gaps_are_left_out_of_sums():
 @quietly
 def test_p5_errors_average_over_observed_responses(close, several):
     several.loc[:2, ("Y", "a")] = np.nan
-    model = pls.nipals("Y ~ X", 2, data=several, maxiter=5_000, **LOO)
+    model = pls.nipals("Y ~ X", 2, data=several, **LOO)
     errors = pls.MSEP(model, ["train", "CV"], intercept=False).val
     close(errors[0], np.nanmean(model.residuals**2, axis=0))
     misses = model.validation.pred - several["Y"].to_numpy()[..., None]
@@ -336,12 +336,13 @@ def test_p44_there_is_one_model_of_no_components(close, one):
     close(errors.sel(estimate="test"), errors.sel(estimate="train"))
 
 
-def test_p45_simpls_does_not_drift_in_the_model_or_its_folds(close):
+def test_p45_p55_small_components_do_not_drift_in_the_model_or_its_folds(close):
     X, y = data.blocks(1, 20, 6, 1)
     options = {"data": {"X": X + 400, "y": y}, "center": False, **LOO}
     kernel = pls.plsr("y ~ X", 4, **options)
-    for orthScores in (False, True):
-        model = pls.plsr("y ~ X", 4, method="simpls", orthScores=orthScores, **options)
+    ways = [{"method": "simpls"}, {"method": "simpls", "orthScores": True}, {"method": "wide"}]
+    for way in ways:
+        model = pls.plsr("y ~ X", 4, **way, **options)
         close(model.coefficients, kernel.coefficients)
         close(model.validation.pred, kernel.validation.pred)
 
@@ -367,3 +368,13 @@ def test_p53_tiny_components_get_true_coefficients(close, least_squares):
     with announces("P53"):
         model = pls.nipalspcr("y ~ X", data={"X": X * [1e6, 1e3, 1e-4], "y": y})
     close(model.fitted()[:, :, -1], least_squares(X, y))
+
+
+def test_p54_rounding_does_not_choose_among_scaled_predictors(close, spectra):
+    options = {"data": spectra, "scale": True}
+    with announces("P54"):
+        by_spread = pls.cppls("y ~ X", 1, lower=0, upper=0, **options)
+    close(by_spread.loading_weights, np.full((7, 1), 7**-0.5))
+    with announces("P54"):
+        truncated = pls.cppls("y ~ X", 1, lower=0.2, upper=0.2, trunc_pow=True, **options)
+    close(truncated.fitted(), pls.cppls("y ~ X", 1, lower=0.2, upper=0.2, **options).fitted())

@@ -18,6 +18,7 @@ W_TOL = EPS
 X_TOL = 1e-12
 PLAIN_POWER = (0.5,)
 _POWER_TOL = 1e-4
+_TIED = 1e-13
 
 
 def cppls(
@@ -59,6 +60,8 @@ def cppls(
             clear_spent(X)
         if powered:
             proposals = _Proposals(rows.centred(X), rows.centred(responses), trunc_pow)
+            if proposals.tied and (min(lower) == 0 or (trunc_pow and min(lower) < 0.5)):
+                state.found.differences.add("P54")
             gammas[a] = _best_power(X, proposals, canonical, lower, upper)
             candidates = proposals.at(gammas[a])
             if trunc_pow and not candidates.any():
@@ -132,6 +135,9 @@ class _Proposals:
         spreads = np.linalg.norm(X, axis=0)[:, None]
         correlations = ratio(X.T @ Y, spreads * np.linalg.norm(Y, axis=0))
         self._spreads = ratio(spreads, spreads.max())
+        # After scaling all spreads are equal, and their rounding errors must not choose among them.
+        widest = self._spreads > 1 - _TIED
+        self._spreads[widest], self.tied = 1.0, widest.sum() > 1
         self._signs = np.sign(correlations)
         self._strengths = ratio(np.abs(correlations), np.abs(correlations).max())
         self._truncate = truncate

@@ -43,7 +43,7 @@ METHODS = {
 }
 PLS_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PLS)
 PCR_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PCR)
-_CHANGE_COEFFICIENTS = {"P4", "P6", "P9", "P10", "P12", "P13", "P15", "P17", "P53"}
+_CHANGE_COEFFICIENTS = {"P4", "P6", "P9", "P10", "P12", "P13", "P15", "P17", "P53", "P54"}
 
 
 @dataclass(frozen=True)

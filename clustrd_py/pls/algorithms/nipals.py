@@ -22,9 +22,16 @@ def nipalspls(
         def advance(w: Array) -> Array:
             return X.column_slopes(Y.row_slopes(unit(Y.column_slopes(X.row_slopes(w)))))
 
+        def advance_steadily(w: Array) -> Array:
+            return X.column_slopes(Y.values @ unit(Y.column_slopes(X.row_slopes(w))))
+
         # The first response, unless it has no covariance left to start from.
         start = Y.values[:, problem.limits.has_covariance(state.covariances).argmax()]
         w, converged = _iterate(advance, X.column_slopes(start), maxiter, tol)
+        if not converged and problem.y_seen is not None and not as_r:
+            # A row's Y score explodes if its observed responses have almost no weight, and the
+            # iteration then wanders. Adding up the observed cells, undivided, does not.
+            w, converged = _iterate(advance_steadily, X.column_slopes(start), maxiter, tol)
         better = state.strongest_if_missed(w, converged and tol <= _TOL and not problem.has_gaps)
         w = w if better is None else better
         _note_small_units(state, unit(start) @ X.values)

@@ -61,6 +61,13 @@ class MvrVal:
         }
         return pd.DataFrame(columns, index=row_names)
 
+    def print(self, digits: int = 4, print_gap: int = 2) -> None:
+        """R's ``print``, for other than the usual layout."""
+        print(self._text(digits, print_gap))
+
+    def _text(self, *layout: int) -> str:
+        return repr(Summary(tuple(self._blocks(*layout)))).lstrip("\n")
+
     def _blocks(self, digits: int = 4, print_gap: int = 2) -> list[Block]:
         estimates, responses, models = self._axes
         blocks: list[Block] = []
@@ -70,7 +77,7 @@ class MvrVal:
         return blocks
 
     def __repr__(self) -> str:
-        return repr(Summary(tuple(self._blocks()))).lstrip("\n")
+        return self._text()
 
     def _repr_html_(self) -> str:
         return Summary((self.type, *self._blocks()))._repr_html_()

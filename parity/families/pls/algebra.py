@@ -63,7 +63,7 @@ def _check_complete(fit: Any, method: str, X: Floats, Y: Floats, exact: bool) ->
     R, B = np.asarray(fit.projection), np.asarray(fit.coefficients)
     count = int(np.abs(R).any(axis=0).sum())
     # NIPALS stops at 1e-6, and R takes its loadings for its weights.
-    tolerance = "NIPALS" if method == "nipalspc" else _TOLERANCE
+    tolerance = "early stop" if method == "nipalspc" else _TOLERANCE
     T = X @ R[:, :count]
     for a in range(R.shape[1] if exact else 0):
         fitted = _projected(Y, T[:, : a + 1] if a < count else X)
@@ -115,13 +115,16 @@ def _check_with_gaps(fit: Any, method: str, X: Floats, Y: Floats, exact: bool) -
         require_close("loadings", P[:, a], _slopes(X, t), _TOLERANCE)
         require_close("Yloadings", Q[:, a], _slopes(Y, t), _TOLERANCE, np.abs(Q).max())
         if exact:
-            target = t if method == "nipalspc" else _slopes(Y.T, Q[:, a])
-            settled = _slopes(X, target) / np.linalg.norm(_slopes(X, target))
-            w = settled if weights is None else np.asarray(weights)[:, a]
-            require_close("weights", w, settled, "NIPALS")
-            require_close("scores", t, _slopes(X.T, w), "NIPALS")
+            # The Y scores are slopes or, where those do not settle, plain sums.
+            targets = [_slopes(Y.T, Q[:, a]), np.nan_to_num(Y) @ Q[:, a]]
+            steps = [_slopes(X, target) for target in ([t] if weights is None else targets)]
+            steps = [step / np.linalg.norm(step) for step in steps]
+            w = steps[0] if weights is None else np.asarray(weights)[:, a]
+            settled = steps[int(np.argmax(np.array(steps) @ w))]
+            require_close("weights", w, settled, "early stop")
+            require_close("scores", t, _slopes(X.T, w), "early stop")
             B = B + np.outer(probes @ w, Q[:, a])
-            require_close("coefficients", np.asarray(fit.coefficients)[:, :, a], B, "NIPALS")
+            require_close("coefficients", np.asarray(fit.coefficients)[:, :, a], B, "early stop")
             probes = probes - np.outer(probes @ w, P[:, a])
         X, Y = X - np.outer(t, P[:, a]), Y - np.outer(t, Q[:, a])
 

@@ -89,6 +89,9 @@ def _detected() -> dict[str, Call]:
         "P44": call(pls.plsr, "y ~ X", 2, data=ONE, center=False).then(pls.RMSEP, newdata=NEW_ONE),
         "P51": call(pls.plsr, "y ~ X", data=one_column).then(pls.prednames),
         "P53": call(pls.nipalspcr, "y ~ I(a * 1e6) + I(b.c * 1e3) + I(pos / 1e4)", data=MIXED),
+        "P54": call(pls.cppls, "y ~ X", 2, data=data.WIDE, scale=True, lower=0, upper=0),
+        "P55": call(pls.plsr, "y ~ I(X + 1e4)", data=ONE, center=False, method="widekernelpls"),
+        "P45": call(pls.plsr, "y ~ I(X + 1e3)", data=ONE, center=False, method="simpls"),
         "P52": call(pls.plsr, "stdize(Y) ~ X", 2, data=SEVERAL).then(pls.crossval, 3, seed=1),
     }
 

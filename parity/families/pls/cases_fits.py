@@ -106,6 +106,7 @@ def _methods() -> Iterator[Case]:
     for function, method in named.items():
         fit = call(function, "y ~ X", 1, data=ONE, method=method)
         yield Case(f"methods/{function.__name__}-by-name", fit)
+    yield Case("methods/equal-weights", call(pls.nipals, "y ~ X", 2, data=ONE, weights=np.ones(12)))
     for name, powers in _POWERS.items():
         yield Case(f"methods/cppls-{name}", call(pls.cppls, "y ~ X", 2, data=ONE, **powers))
     for name, more in _Variants(

@@ -140,6 +140,8 @@ def _text() -> dict[str, Call]:
         "pcr": _PLAIN.then("print"),
         "errors": _SEVERAL.then(pls.MSEP).then("print"),
         "jack_test": _SEVERAL.then(pls.jack_test, [1, 2]).then("print"),
+        "errors-layout": _ONE.then(pls.RMSEP).then("print", digits=6, print_gap=1),
+        "jack_test-without-p": _ONE.then(pls.jack_test).then("print", P_values=False),
         "jack_test-one": _ONE.then(pls.jack_test).then("print"),
     }
 

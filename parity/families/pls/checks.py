@@ -90,21 +90,21 @@ def _folds(run: Run, model: pls.Mvr) -> Iterator[tuple[Any, Any, Floats]]:
 
 def _check_validation(run: Run, model: pls.Mvr) -> None:
     Y, validation = model._Y[..., None], model._needs_validation()
+    searches = {"lower", "upper"} & set(model.call.arguments)
+    tolerance = "early stop" if searches else _TOLERANCE
     expected, adj = np.empty(validation.pred.shape), np.zeros(validation.adj.shape)
     for j, (segment, fit, X) in enumerate(_folds(run, model)):
         fitted = predicted(fit, X)
         expected[segment] = fitted[segment]
         adj += np.isfinite(Y[segment]).sum(axis=0) * np.nansum((fitted - Y) ** 2, axis=0)
         if validation.coefficients is not None:
-            require_close(
-                "replicate", validation.coefficients[..., j], fit.coefficients, _TOLERANCE
-            )
+            require_close("replicate", validation.coefficients[..., j], fit.coefficients, tolerance)
     n, variances = np.isfinite(Y).sum(axis=0), np.nanvar(Y, axis=0, ddof=1)
-    require_close("pred", validation.pred, expected, _TOLERANCE)
+    require_close("pred", validation.pred, expected, tolerance)
     press, size = np.nansum((expected - Y) ** 2, axis=0), float(variances.max())
-    require_close("PRESS", validation.PRESS, press, _TOLERANCE, size)
-    require_close("PRESS0", validation.PRESS0, (variances * n**2 / (n - 1))[:, 0], _TOLERANCE)
-    require_close("adj", validation.adj, adj / n**2, _TOLERANCE, size)
+    require_close("PRESS", validation.PRESS, press, tolerance, size)
+    require_close("PRESS0", validation.PRESS0, (variances * n**2 / (n - 1))[:, 0], tolerance)
+    require_close("adj", validation.adj, adj / n**2, tolerance, size)
 
 
 def _scaled(model: pls.Mvr, newdata: Any) -> Floats:

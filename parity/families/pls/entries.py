@@ -11,6 +11,7 @@ from clustrd_py.pls.formula.terms import sides
 from parity.extend import Run
 from parity.families.pls.chains import method_of, model_of
 
+_DRIFTING = {"simpls": "P45", "widekernelpls": "P55"}
 # The drift is about the machine epsilon times this ratio.
 _DRIFTS_FROM = 1e7
 _LEARNERS = ("msc", "stdize")
@@ -41,13 +42,15 @@ def entries(run: Run, r_error: str | None) -> Iterator[str]:
         and ("weights" in given or "Y_add" in given)
     ):
         yield "P27"
+    if "leaves no predictor" in str(run.error) and "weights" in given:
+        yield "P13"  # other spreads, and so another truncation
     if r_error and name == "cvsegments" and given.get("stratify") is not None:
         yield "P23"
     if name == "scores" and isinstance(run.result, dict):
         for table in run.result.values():
             yield from table.attrs.get("differs_from_r", ())
-    if method_of(run) == "simpls" and _simpls_drifts(model_of(run)):
-        yield "P45"
+    if method_of(run) in _DRIFTING and _has_tiny_components(model_of(run)):
+        yield _DRIFTING[method_of(run)]
     model = given.get("object")
     if isinstance(model, pls.Mvr):
         yield from _of_model(name, given, model, r_error)
@@ -77,11 +80,12 @@ def _of_model(name: str, given: Any, model: pls.Mvr, r_error: str | None) -> Ite
         yield "P46"
 
 
-def _simpls_drifts(model: Any) -> bool:
+def _has_tiny_components(model: Any) -> bool:
     """R leaves rounding error of the first component in the rest, where small ones magnify it."""
     if not isinstance(model, pls.Fit):
         return False
-    x_sizes, y_sizes = model.Xvar.to_numpy(), np.square(model.Yloadings.to_numpy()).sum(axis=0)
+    x_sizes = model.Xvar.to_numpy()
+    y_sizes = (np.square(model.Yloadings).sum() * np.square(model.scores).sum()).to_numpy()
     products = (x_sizes * y_sizes)[x_sizes > 0]
     return bool(len(products) and products.max() > _DRIFTS_FROM * products.min())
 

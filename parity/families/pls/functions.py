@@ -1,5 +1,7 @@
 """How each function of pls is put to R, and which fields each register entry may change."""
 
+import contextlib
+import io
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from clustrd_py import pls
+from clustrd_py.display import Summary
 from clustrd_py.pls.formula.rows import gap_policy
 from clustrd_py.pls.formula.syntax import Name, parse
 from parity.extend import Formula, Function, Symbol, as_matrix, from_one
@@ -100,8 +103,10 @@ _PRINTED = """function(object, ...) {
 _WITH_OPTIONS = "function(settings, ...) { pls.options(settings); mvr(...)$coefficients }"
 
 
-def printed(object: Any) -> Any:
-    return object
+def printed(object: Any, **layout: Any) -> Summary:
+    with contextlib.redirect_stdout(io.StringIO()) as shown:
+        object.print(**layout) if layout else print(object)
+    return Summary((shown.getvalue(),))
 
 
 def options_set(*wanted: Any, **changes: Any) -> dict[str, Any]:
@@ -184,7 +189,7 @@ FUNCTIONS = [
         view=views.words,
         publishable=("value",),
     ),
-    Function("print", printed, r=_PRINTED % "print(object)", view=views.words),
+    Function("print", printed, r=_PRINTED % "print(object, ...)", view=views.words),
     Function("pls_options", options_set, parameters=["wanted"], to_r={"wanted": _dotted}),
     _compared(
         "with_options",

@@ -62,7 +62,6 @@ def explain(pair: Pair) -> None:
     if not errors or model_of(pair.run) is None:
         return
     _explain_drift(pair, errors)
-    _explain_wide_kernel(pair, errors)
     own = pair.run.fields()
     for seed in (1, 2, 3):
         try:
@@ -99,17 +98,6 @@ def _explain_drift(pair: Pair, errors: dict[str, float]) -> None:
     for name, error in errors.items():
         if _ALLOWANCE * drift >= error:
             pair.ill_determined(name, f"R's own scores are {drift:.1e} from orthogonal.")
-
-
-def _explain_wide_kernel(pair: Pair, errors: dict[str, float]) -> None:
-    """R's wide kernel deflates XX', whose rounding error stays on the scale of all of X."""
-    model = model_of(pair.run)
-    if method_of(pair.run) != "widekernelpls" or not isinstance(model, pls.Fit):
-        return
-    share = model.Xvar[model.Xvar > 0].min() / model.Xtotvar
-    for name, error in errors.items():
-        if _ALLOWANCE * np.finfo(float).eps / share >= error:
-            pair.ill_determined(name, f"R finds a component in {share:.1e} of the trace of XX'.")
 
 
 def _nudged(run: Run, stream: RRandom) -> Run:

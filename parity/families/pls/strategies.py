@@ -51,6 +51,9 @@ def fits(
     if given["method"].startswith("nipals") and X.shape[1] > 3 and _sometimes(draw, 3):
         stream, X = RRandom(given["seed"]), X.copy()
         X[stream.positions(len(X), 3), stream.positions(X.shape[1], 3)] = np.nan
+    if given["method"].startswith("nipals") and _sometimes(draw, 4):
+        Y = Y.copy()
+        Y[RRandom(given["seed"]).positions(len(Y), 2), 0] = np.nan
     ncomp = draw(st.integers(1, min(X.shape[1], 5)))
     return call(pls.mvr, "Y ~ X", ncomp, data=_table(X, Y), **given | fixed)
 

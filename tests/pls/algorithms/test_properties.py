@@ -127,3 +127,10 @@ def test_one_warning_names_the_method_component_and_fold(method, cap):
     assert message.startswith(f"{method} did not converge in components 1, 2 of the model")
     assert "of fold 1" in message
     assert f"Raise {cap}," in message
+
+
+@pytest.mark.filterwarnings("error::clustrd_py.errors.ConvergenceWarning")
+def test_nipals_settles_where_gaps_in_y_would_make_it_wander(close, several):
+    several.loc[:1, ("Y", "a")] = np.nan
+    fits = [pls.nipals("Y ~ X", 1, data=several.drop(2), maxiter=cap) for cap in (500, 501)]
+    close(fits[0].coefficients, fits[1].coefficients)
