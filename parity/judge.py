@@ -33,6 +33,11 @@ def judge(case: Case, step: Step, answer: Answer) -> CaseResult:
     run = run_python(step)
     ids = _differences(run, answer, case.differences)
     fields, notes = _verdicts(case, step, run, answer, ids)
+    shown = {f.detail.partition(":")[0] for f in fields if f.verdict is Verdict.KNOWN}
+    if shown := shown & REGISTER.keys() - set(ids):  # by `Pair.r_is_wrong`
+        ids = in_order([*ids, *shown])
+        if all(result.name != _INDEPENDENT for result in fields):
+            fields.append(_verify(run))
     left_out = dict(step.function.not_compared)
     left_out |= dict.fromkeys(answer.withheld, "Not stored, as it reveals example data.")
     return CaseResult(

@@ -27,7 +27,7 @@ class Pair:
         self.notes: list[str] = []
         self._tolerances = [(pattern, TOLERANCES[name]) for pattern, name in tolerances.items()]
         self._scales: list[tuple[Patterns, float]] = []
-        self._evidence: list[tuple[Patterns, str]] = []
+        self._evidence: list[tuple[Patterns, Verdict, str]] = []
         self._transforms: dict[str, list[str]] = {}
 
     def flip(self, reference: str, links: Links) -> None:
@@ -92,7 +92,11 @@ class Pair:
 
     def ill_determined(self, fields: Patterns, evidence: str) -> None:
         """Where these fields differ, the data do not determine them. Give the figure."""
-        self._evidence.append((fields, evidence))
+        self._evidence.append((fields, Verdict.ILL_DETERMINED, evidence))
+
+    def r_is_wrong(self, entry: str, fields: Patterns, evidence: str) -> None:
+        """R's own answer shows this entry of the register, which the call alone does not."""
+        self._evidence.append((fields, Verdict.KNOWN, f"{entry}: {evidence}"))
 
     def note(self, text: str) -> None:
         """A remark for the report, such as which of two optima is better."""
@@ -111,9 +115,9 @@ class Pair:
         if result.verdict is Verdict.EQUAL and name in self._transforms:
             detail = "; ".join(self._transforms[name])
             return replace(result, verdict=Verdict.ALIGNED, detail=detail)
-        evidence = [text for fields, text in self._evidence if matches(name, fields)]
-        if result.verdict is Verdict.DIFFERENT and evidence and ours and theirs:
-            return replace(result, verdict=Verdict.ILL_DETERMINED, detail=evidence[0])
+        for fields, verdict, evidence in self._evidence:
+            if result.verdict is Verdict.DIFFERENT and ours and theirs and matches(name, fields):
+                return replace(result, verdict=verdict, detail=evidence)
         return result
 
     def _tolerance(self, name: str) -> Tolerance:

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.linalg
 
 from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.rounding import shaken
+from clustrd_py.cluster.rounding import shaken, under_noise
 from clustrd_py.errors import ArgumentError
 from clustrd_py.rbase.kmeans import Floats
 
@@ -33,7 +33,8 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
     floor = _NEGLIGIBLE * np.maximum(values[:, :1], 1e-4 * np.sqrt(design.squares.sum()))
     spanned = values > floor
     for start in np.flatnonzero(~spanned[:, -1]):
-        axes[start] = complete(axes[start, spanned[start]], d, design)
+        if lacking or not under_noise():
+            axes[start] = complete(axes[start, spanned[start]], d, design)
     return left, values * spanned, axes
 
 

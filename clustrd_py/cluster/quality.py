@@ -18,6 +18,8 @@ from clustrd_py.rbase.kmeans import Floats, Labels
 
 _TILE_ROWS, _TILE_COLUMNS = 128, 512
 _MANY_TERMS = 5e7
+# Clusters with this share of the total spread are single points, but for rounding.
+_NO_SPREAD = 1e-20
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def calinski_harabasz(points: Points, partitions: list[Labels], n_jobs: int | No
         ]
     counts = [int(labels.max()) + 1 for labels in partitions]
     return [
-        float((n - k) * (total - w) / ((k - 1) * w)) if w > 0 else np.inf
+        float((n - k) * (total - w) / ((k - 1) * w)) if w > _NO_SPREAD * total else np.inf
         for k, w in zip(counts, within, strict=True)
     ]
 

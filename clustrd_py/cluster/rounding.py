@@ -22,12 +22,19 @@ def rounding_noise(seed: int) -> Iterator[None]:
         _source.reset(token)
 
 
+def under_noise() -> bool:
+    """Where we settle by rule what R leaves to rounding error, this asks for R's way."""
+    return _source.get() is not None
+
+
 def shaken(values: Floats) -> Floats:
     """``values``, or under ``rounding_noise`` a copy with the last bits changed."""
     source = _source.get()
     if source is None:
         return values
-    return values * (1 + _NOISE * source.uniform(-1, 1, np.shape(values)))
+    # A value near zero comes from cancellation, and has the rounding error of a typical one.
+    sizes = np.maximum(np.abs(values), np.median(np.abs(values)))
+    return values + _NOISE * sizes * source.uniform(-1, 1, np.shape(values))
 
 
 def tie_width(size: float) -> float:
@@ -35,4 +42,4 @@ def tie_width(size: float) -> float:
 
     The first of tied results wins. Under ``rounding_noise``, as in R, the last bits decide.
     """
-    return 1e-13 * abs(size) if _source.get() is None else 0.0
+    return 0.0 if under_noise() else 1e-13 * abs(size)

@@ -1,0 +1,98 @@
+"""clustrd: its six functions, and the methods of their results."""
+
+from typing import Any
+
+import clustrd_py
+from parity.extend import Family, Function
+from parity.families.clustrd import checks, evidence, forms, r_defects
+from parity.families.clustrd.cases import cases
+
+_FIT_TOLERANCES = {
+    "*coord": "decomposition",
+    "*centroid": "decomposition",
+    "*criterion": "criterion",
+}
+
+
+def _function(name: str, **options: Any) -> Function:
+    return Function(
+        name,
+        getattr(clustrd_py, name),
+        seed="argument",
+        explain=evidence.explain,
+        differences=r_defects.differences,
+        **options,
+    )
+
+
+def _fit(name: str) -> Function:
+    return _function(
+        name,
+        view=forms.fit_as_in_r,
+        align=forms.align_fit,
+        verify=checks.verify_fit,
+        tolerances=_FIT_TOLERANCES,
+        echoed=["odata"],
+        publishable=["criterion", "size", "cluster", "nstart", "scale", "center"],
+    )
+
+
+FUNCTIONS = (
+    _fit("cluspca"),
+    _fit("clusmca"),
+    _fit("cluspcamix"),
+    _function(
+        "tuneclus",
+        view=forms.tuning_as_in_r,
+        align=forms.align_tuning,
+        verify=checks.verify_tuning,
+        tolerances={**_FIT_TOLERANCES, "crit*": "decomposition", "cluasw": "decomposition"},
+        echoed=["clusobjbest.odata"],
+        publishable=["crit*", "n*best", "cluasw", "*.criterion", "*.size", "*.cluster"],
+    ),
+    _function(
+        "global_bootclus",
+        r="global_bootclus",
+        align=forms.align_bootstrap,
+        verify=checks.verify_bootstrap,
+        positions=["index*"],
+        publishable=["*"],
+    ),
+    _function(
+        "local_bootclus",
+        r="local_bootclus",
+        view=forms.local_as_in_r,
+        align=forms.align_bootstrap,
+        verify=checks.verify_bootstrap,
+        positions=["index*"],
+        publishable=["*"],
+    ),
+    # Links between the calls of a script.
+    Function("cluster_of", lambda fit: fit.cluster, r="function(fit) fit$cluster"),
+    Function(
+        "next_uniforms",
+        lambda after, seed: seed.runif(2),
+        r="function(after) { force(after); runif(2) }",
+        seed="set.seed",
+        tolerances={"*": "exact"},
+    ),
+)
+
+_COORDINATES = ["*coord", "*centroid"]
+_MAPPED = ["clust1*", "clust2*", "rand", "moc", "Jaccard"]
+_AFFECTS = {
+    "C4": [*_COORDINATES, "odata"],
+    "C13": [*_COORDINATES, "*criterion", "crit*", "n*best", "clusobjbest"],
+    "C17": _COORDINATES,
+    "C32": ["moc"],
+    **dict.fromkeys(["C29", "C30", "C31", "C33", "C34"], _MAPPED),
+}
+
+
+def _strategies() -> dict[str, Any]:
+    from parity.families.clustrd.strategies import STRATEGIES
+
+    return STRATEGIES
+
+
+FAMILY = Family("clustrd", "clustrd", FUNCTIONS, cases, affects=_AFFECTS, strategies=_strategies)

@@ -1,0 +1,35 @@
+"""The stream's interface. Its values are compared with R's in the harness's base family."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+from clustrd_py import RRandom
+from clustrd_py.rbase.random import runif_from_each
+
+
+def test_figures_that_r_prints_for_seed_1():
+    assert RRandom(1).runif(2) == pytest.approx([0.2655086631421, 0.3721238996368], abs=1e-13)
+    stream = RRandom(1)
+    assert stream.sample(10).tolist() == [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]
+    assert stream.runif(1) == pytest.approx(0.2059745749, abs=1e-10)
+
+
+def test_many_seeds_at_once_equal_one_at_a_time():
+    seeds = np.array([1, -5, 2**31 - 1])
+    assert np.array_equal(runif_from_each(seeds, 700), [RRandom(s).runif(700) for s in seeds])
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_copy_carries_on_from_the_same_place(clone):
+    stream = RRandom(3)
+    stream.runif(5)
+    assert np.array_equal(clone(stream).runif(3), stream.runif(3))
+
+
+@pytest.mark.parametrize("seed", [1.5, 2**31, -(2**31), float("nan"), "1", True, None])
+def test_seeds_that_r_cannot_hold_are_refused(seed):
+    with pytest.raises((ValueError, TypeError), match="seed must be a whole number"):
+        RRandom(seed)
