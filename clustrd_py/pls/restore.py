@@ -51,15 +51,15 @@ def from_arrays(
     ``X``, the predictor matrix in its own units, it can be cross-validated. With neither, it
     predicts from matrices and gives the statistics that follow from its fields.
     """
-    method, arguments = choice("method", fields.get("method"), METHODS), dict(call.arguments)
+    method, arguments = choice("method", _scalar(fields, "method"), METHODS), dict(call.arguments)
     fitted, loadings = (np.shape(fields.get(name, ())) for name in ("fitted_values", "loadings"))
     if len(fitted) != 3 or len(loadings) != 2:
         raise DataError("A model needs fitted_values with three dimensions, and loadings with two.")
     sizes = dict(zip("nmA", fitted, strict=True), p=loadings[0])
     arrays = _shaped(fields, _REQUIRED, _OPTIONAL, sizes)
-    arrays |= {"Xtotvar": float(np.ravel(fields["Xtotvar"])[0])}
+    arrays |= {"Xtotvar": float(_scalar(fields, "Xtotvar"))}
     arrays |= {k: np.array(fields[k]) for k in ("A", "smallNorm") if fields.get(k) is not None}
-    arrays |= {"trunc_pow": fields.get("trunc_pow")}
+    arrays |= {"trunc_pow": _scalar(fields, "trunc_pow", None)}
     Y = arrays["fitted_values"][:, :, 0] + arrays["residuals"][:, :, 0]
 
     by_deviations = arguments.get("scale") is True
@@ -79,7 +79,7 @@ def from_arrays(
         _first(predictors, usual[2], [f"X{j + 1}" for j in range(sizes["p"])]),
     )
     own = {name: arguments[name] for name in METHODS[method].options if name in arguments}
-    center = bool(fields.get("center", True))
+    center = bool(_scalar(fields, "center", True))
     return Mvr(
         Solution(arrays),
         names,
@@ -87,8 +87,8 @@ def from_arrays(
         call=ModelCall(call.function, arguments),
         validation=_validation(fields.get("validation"), sizes, names),
         seed=None,
-        fit_time=float(fields.get("fit_time", 0.0)),
-        nobjOrig=int(fields.get("nobjOrig", sizes["n"])),
+        fit_time=float(_scalar(fields, "fit_time", 0.0)),
+        nobjOrig=int(_scalar(fields, "nobjOrig", sizes["n"])),
         _recipe=Recipe(
             method, sizes["A"], center, by_deviations, False, checked_options(method, own)
         ),
@@ -96,6 +96,15 @@ def from_arrays(
         _training=training,
         _frame=frame,
     )
+
+
+def _scalar(fields: Mapping[str, Any], name: str, *default: Any) -> Any:
+    """R's scalars are vectors of length 1."""
+    if fields.get(name) is None and default:
+        return default[0]
+    if fields.get(name) is None or np.size(fields[name]) != 1:
+        raise DataError(f"The model must have one value of {name}.")
+    return np.ravel(fields[name]).tolist()[0]
 
 
 def _first(*candidates: Any) -> Any:

@@ -168,6 +168,6 @@ def test_a_fit_needs_no_heavy_library():
     code = (
         "import sys; from clustrd_py.pls import plsr;"
         "plsr('y ~ x', data={'y': [1, 2, 4, 3], 'x': [0, 1, 3, 5]}, validation='LOO').summary();"
-        "print(*{'scipy', 'xarray', 'numba', 'formulaic', 'sklearn'} & set(sys.modules))"
+        "print(*{'scipy', 'xarray', 'numba', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

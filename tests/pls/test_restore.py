@@ -21,7 +21,7 @@ def fields(model):
     validation = {name: np.array(getattr(model.validation, name)) for name in names}
     validation |= {"segments": model.validation.segments.tolist(), "segment_type": "random"}
     arrays = {name: np.array(getattr(model, name)) for name in FIELDS}
-    return {**arrays, "method": "kernelpls", "validation": validation}
+    return {**arrays, "method": "kernelpls", "fit_time": np.array([0.1]), "validation": validation}
 
 
 def test_with_its_data_a_restored_model_does_everything(close, model, fields, several):

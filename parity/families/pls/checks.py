@@ -70,22 +70,19 @@ def _settles(run: Run) -> bool:
 
 
 def _folds(run: Run, model: pls.Mvr) -> Iterator[tuple[Any, Any, Floats]]:
-    """Each segment, the fit of the other rows by the plain function, and all rows in its units."""
+    """Each segment, a plain fit of the other rows, and all rows in that fit's units."""
     given, rows = model.call.arguments, model._needs_training()
-    options = {name: given[name] for name in METHODS[model.method].options if name in given}
-    options |= {"as_r": True} if given.get("as_r") and model.method[0] in "cn" else {}
-    function = getattr(pls, "nipals_fit" if model.method == "nipalspls" else f"{model.method}_fit")
+    options = {k: given[k] for k in (*METHODS[model.method].options, "as_r") if k in given}
+    options |= {"method": model.method, "center": model.center, "scale": given.get("scale") is True}
     for segment in model._needs_validation().segments:
         others = np.delete(np.arange(model.nobj), segment)
         X = rows.X
         if run.function.name == "crossval" and model._frame is not None and model._frame.relearns:
             X = model._frame.relearned(others)
-        X = X / (deviations(X[others]) if given.get("scale") is True else 1.0)
         extras = {k: v[others] for k in ("Y_add", "weights") if (v := getattr(rows, k)) is not None}
-        fit = function(
-            X[others], rows.Y[others], model.ncomp, center=model.center, **options, **extras
-        )
-        yield segment, fit, X
+        table = {"X": X[others], "Y": rows.Y[others]}
+        fit = pls.mvr("Y ~ X", model.ncomp, data=table, **options, **extras)
+        yield segment, fit, X / (deviations(X[others]) if options["scale"] else 1.0)
 
 
 def _check_validation(run: Run, model: pls.Mvr) -> None:
