@@ -38,7 +38,7 @@ def _live_notes(r: LiveR, results: Sequence[CaseResult]) -> Iterator[str]:
     if not_live := [result for result in results if result.source == "fixture"]:
         missing = " or ".join(package for package in PACKAGES if not r.has(package))
         yield (
-            f"This R has no {missing}, so {len(not_live):,} cases were NOT checked live, "
+            f"This R has no {missing}, so {len(not_live):,} of the cases were NOT checked live, "
             "but against their fixtures."
         )
     if any(result.source == "live R" for result in results):

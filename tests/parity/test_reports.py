@@ -8,6 +8,7 @@ import pytest
 from clustrd_py.differences import REGISTER
 from parity import Report, Verdict
 from parity.cli import main
+from parity.live import LiveR
 from parity.verdicts import CaseResult, FieldResult
 
 MARKUP = "<script>alert('x')</script> \"é\" \x1b[2J"
@@ -72,3 +73,10 @@ def test_differences_prints_every_entry(capsys):
     assert main(["differences"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert [line.split()[0] for line in lines if line[:1].isalpha()] == list(REGISTER)
+
+
+@pytest.mark.needs_r
+def test_live_check_says_which_package_came_from_fixtures(monkeypatch, capsys):
+    monkeypatch.setattr(LiveR, "has", lambda r, *packages: "clustrd" not in packages)
+    assert main(["check", "--live", "base/runif/bounds", "clustrd/cluspca/defaults"]) == 0
+    assert "no clustrd, so 1 of the cases were NOT checked live" in capsys.readouterr().out
