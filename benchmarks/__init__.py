@@ -1,0 +1,1 @@
+"""The port beside R and its fastest peers. Run with ``python -m benchmarks``."""
