@@ -3,38 +3,56 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clustrd_py.rbase.kmeans import Floats
 
 _NOISE = 4 * np.finfo(float).eps
-_source: ContextVar[np.random.Generator | None] = ContextVar("rounding noise", default=None)
+
+
+class _Noise(NamedTuple):
+    source: np.random.Generator
+    asymmetry: float
+
+
+_noise: ContextVar[_Noise | None] = ContextVar("rounding noise", default=None)
 
 
 @contextmanager
-def rounding_noise(seed: int) -> Iterator[None]:
-    """Inside this block, fits with ``n_jobs=1`` round as another machine might."""
-    token = _source.set(np.random.default_rng(seed))
+def rounding_noise(seed: int, asymmetry: float = 0.0) -> Iterator[None]:
+    """Inside this block, fits with ``n_jobs=1`` round as another machine might.
+
+    ``asymmetry`` is the chance that a symmetric matrix fails R's test of symmetry (C3).
+    """
+    token = _noise.set(_Noise(np.random.default_rng(seed), asymmetry))
     try:
         yield
     finally:
-        _source.reset(token)
+        _noise.reset(token)
 
 
 def under_noise() -> bool:
     """Where we settle by rule what R leaves to rounding error, this asks for R's way."""
-    return _source.get() is not None
+    return _noise.get() is not None
 
 
 def shaken(values: Floats) -> Floats:
     """``values``, or under ``rounding_noise`` a copy with the last bits changed."""
-    source = _source.get()
-    if source is None:
+    if (noise := _noise.get()) is None:
         return values
     # A value near zero comes from cancellation, and has the rounding error of a typical one.
     sizes = np.maximum(np.abs(values), np.median(np.abs(values)))
-    return values + _NOISE * sizes * source.uniform(-1, 1, np.shape(values))
+    return values + _NOISE * sizes * noise.source.uniform(-1, 1, np.shape(values))
+
+
+def seem_asymmetric(count: int) -> NDArray[np.intp]:
+    """Which of ``count`` symmetric matrices R would take for general ones: none, without noise."""
+    if (noise := _noise.get()) is None:
+        return np.empty(0, np.intp)
+    return np.flatnonzero(noise.source.random(count) < noise.asymmetry)
 
 
 def tie_width(size: float) -> float:

@@ -224,8 +224,8 @@ def _assess(
 
 def _best_cell(grid: Floats) -> tuple[int, int, bool]:
     """The highest cell, with fewest dimensions on a tie, and whether R picks another (C24)."""
-    top = np.nanmax(grid)
-    columns, rows = np.nonzero((top - tie_width(top) if np.isfinite(top) else top) <= grid.T)
+    least_tied = np.nanmax(grid) - tie_width(np.abs(grid[np.isfinite(grid)]).max(initial=0))
+    columns, rows = np.nonzero(least_tied <= grid.T)
     return int(rows[0]), int(columns[0]), len(rows) > 1 and rows[1] != columns[0]
 
 

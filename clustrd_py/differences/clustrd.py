@@ -16,8 +16,8 @@ ENTRIES: tuple[Difference, ...] = (
         "below 0.5, picks the subspace in which the clusters are worst.",
         "We pick the best one at every size."),
     Difference("C3", "fix", _PCA + _MIX,
-        "On uncentred data with alpha below 0.5, rounding can make R treat a symmetric matrix as "
-        "a general one and pick the worst subspace.",
+        "With alpha below 0.5, rounding can make R treat a symmetric matrix as a general one and "
+        "pick the worst subspace. It is usual far from the origin, and rare on centred data.",
         "We pick the best one."),
     Difference("C4", "replay", _PCA + _MIX,
         "With nclus=1, R always centres the columns, and cluspca never scales them.",
@@ -60,8 +60,9 @@ ENTRIES: tuple[Difference, ...] = (
         "MCAk weighs its two terms in one way to fit the scores, and in another for its loss.",
         "We do the same."),
     Difference("C15", "fix", _MCA,
-        "With alphak=1, R fails in one dimension, and when k-means leaves a cluster empty.",
-        "We fit one dimension, and refill the cluster as the other methods do."),
+        "With alphak=1, R fails in one dimension, and when k-means leaves a cluster empty. Its "
+        "MCA fails on a constant column, and if just one dimension has above-average inertia.",
+        "We fit these, and refill the cluster as the other methods do."),
     Difference("C16", "fix", _MCA,
         "R's iFCB and MCAk fail on an unused level, and MCAk on a single column.",
         "We drop the level, and fit the column."),

@@ -15,7 +15,7 @@ from clustrd_py.cluster.axes import complete, eigen, leading_axes
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.kernels import scatter
 from clustrd_py.cluster.kmeans import kmeans_step
-from clustrd_py.cluster.rounding import shaken
+from clustrd_py.cluster.rounding import seem_asymmetric, shaken
 from clustrd_py.cluster.search import State
 from clustrd_py.rbase.kmeans import Floats, Labels
 
@@ -93,14 +93,14 @@ class ReducedKMeans:
             departures[:, 0] = (d < design.rank) & (-values[:, -1] > last_kept)
         elif alpha < 0.5 and max(d, design.rank) < design.width:
             departures[:, 1] = last_kept < 1e-12 * self.total
+        for start in seem_asymmetric(len(values)):
+            vectors[start] = vectors[start, np.argsort(-np.abs(values[start]))]
         axes = vectors[:, :d] @ space.basis.T
         if design.rank < d:
             axes = np.array([complete(some, d, design) for some in axes])
         return axes, departures
 
-    def _state(
-        self, labels: Labels, k: int, axes: Floats, departures: NDArray[np.bool_]
-    ) -> State:
+    def _state(self, labels: Labels, k: int, axes: Floats, departures: NDArray[np.bool_]) -> State:
         scores = self.design.project(axes)
         centres, sizes, within = scatter(scores, labels, k)
         kept = within + np.einsum("sk,skd,skd->s", sizes, centres, centres)

@@ -7,13 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from clustrd_py import ClustrdError, RRandom
+from clustrd_py.cluster.methods.reduced import LARGE
 from clustrd_py.cluster.rounding import rounding_noise
 from parity.extend import Pair, Run
 from parity.families.clustrd import dense
 from parity.families.clustrd.options import Options
+from parity.fields import Fields
 from parity.verdicts import Verdict
 
-_RERUNS = 24
+# The fewest and the most reruns. Small problems, where exact ties are common, get many.
+_RERUNS = 12, 500
+_CELLS_RERUN = 1e6
 _COORDINATES = ["*coord", "*centroid"]
 _RESULTS = [*_COORDINATES, "*cluster", "*size", "*criterion", "clust*", "rand", "moc", "Jaccard"]
 
@@ -24,13 +28,15 @@ def explain(pair: Pair) -> None:
     if not same_partition:
         _compare_optima(pair, call)
     _find_faults_in_rs_answer(pair, call)
-    if pair.run.differences:
+    if set(pair.run.differences) - {"C13", "C32"}:  # these leave the partitions alone
         return  # the register accounts for it, and the replay is judged on its own
     if reason := _arbitrary_choice(pair, call):
         fields = _COORDINATES if same_partition and not call.bootstrap else _RESULTS
         pair.ill_determined(fields + ["*criterion"] * (call.method == "iFCB"), reason)
     if pair.different():
-        _rerun_with_other_rounding(pair)
+        _rerun_with_other_rounding(pair, call)
+    if pair.different() and call.alpha is not None and call.alpha < 0.5 and len(call.data) < LARGE:
+        _replay_lost_symmetry(pair, call)
     if pair.different() and call.alphak not in (None, 1):
         pair.note(
             "MCAk's search follows the signs of LAPACK's singular vectors (C13). If R and NumPy "
@@ -76,24 +82,40 @@ def _arbitrary_choice(pair: Pair, call: Options) -> str | None:
                     f"{k} cluster means span {k - 1 + uncentred} dimensions, so the eigenvalue of "
                     f"dimension {d} is 0 and its direction is arbitrary."
                 )
-    if call.function in ("cluspca", "cluspcamix"):
-        spreads = np.linalg.svd(pair.run.result.obscoord, compute_uv=False)
-        if spreads[-1] <= 1e-7 * spreads[0]:
-            return f"The data span fewer than {len(spreads)} dimensions, so the last is arbitrary."
-        if call.alpha == 1 and pair.run.result.criterion <= 1e-12 * (spreads**2).sum():
-            return "With all dimensions kept at alpha=1, every start has a loss of 0."
+    if not call.categorical:
+        options = {name: call.given[name] for name in ("center", "scale")}
+        spreads = np.linalg.svdvals(dense.standardised(call.data, mixed=call.mixed, **options))
+        rank, d = np.count_nonzero(spreads > 1e-7 * spreads[0]), max(d for _, d in call.sizes)
+        if d > rank:
+            return f"The data span {rank} dimensions, so dimension {d} is arbitrary."
+        if d == rank and call.alpha == 1:
+            return f"With all {rank} dimensions kept at alpha=1, every start has a loss of 0."
     return None
 
 
-def _rerun_with_other_rounding(pair: Pair) -> None:
+def _replay_lost_symmetry(pair: Pair, call: Options) -> None:
+    """C3 strikes in rounds that rounding picks, so try many picks for one that gives R's answer."""
+    for count, rerun in enumerate(_reruns(pair.run, call, [1, 0.5, 0.25, 0.1]), 1):
+        if not _aligned(rerun, pair.theirs).different():
+            evidence = f"Ranking eigenvalues by size in some rounds gives R's answer (try {count})."
+            pair.r_is_wrong("C3", "*", evidence)
+            return
+
+
+def _aligned(run: Run, theirs: Fields) -> Pair:
+    pair = Pair(run.fields(), theirs, run.function.tolerances)
+    pair.run = run
+    assert run.function.align
+    run.function.align(pair)
+    return pair
+
+
+def _rerun_with_other_rounding(pair: Pair, call: Options) -> None:
     """A field is ill-determined if rounding moves it about as far as it lies from R's."""
     apart = {r.name: r.error for r in pair.results() if r.verdict is Verdict.DIFFERENT}
-    for count, rerun in enumerate(_reruns(pair.run), 1):
-        moved = Pair(rerun.fields(), pair.run.fields(), rerun.function.tolerances)
-        moved.run = rerun
-        assert rerun.function.align
-        rerun.function.align(moved)
-        for result in moved.results():
+    unsettled = set(apart)
+    for count, rerun in enumerate(_reruns(pair.run, call, [0]), 1):
+        for result in _aligned(rerun, pair.run.fields()).results():
             error = apart.get(result.name, np.inf)
             if (
                 result.verdict is Verdict.DIFFERENT
@@ -107,14 +129,18 @@ def _rerun_with_other_rounding(pair: Pair) -> None:
                 )
         if not apart:
             return
+    if any(name.endswith("cluster") for name in unsettled - apart.keys()):
+        pair.ill_determined(_RESULTS, "It follows from the partition, which rounding changes.")
 
 
-def _reruns(run: Run) -> Iterator[Run]:
+def _reruns(run: Run, call: Options, asymmetries: list[float]) -> Iterator[Run]:
     if isinstance(run.arguments.get("seed"), RRandom):
         return  # the stream has moved on
     assert run.function.python
-    for seed in range(_RERUNS):
-        with rounding_noise(seed), warnings.catch_warnings(action="ignore"):
+    work = call.data.size * call.given["nstart"] * call.given.get("nboot", 1) * len(call.sizes)
+    for seed in range(int(np.clip(_CELLS_RERUN / work, *_RERUNS))):
+        asymmetry = asymmetries[seed % len(asymmetries)]
+        with rounding_noise(seed, asymmetry), warnings.catch_warnings(action="ignore"):
             try:
                 result = run.function.python(**{**run.arguments, "n_jobs": 1})
             except ClustrdError:

@@ -61,6 +61,9 @@ def align_fit(pair: Pair, at: str = "") -> None:
             unlabelled = name == "centroid" or (renamed and name != "obscoord")
             rows = None if unlabelled else theirs.names[0]
             pair.theirs[at + name] = replace(theirs, values=values, names=(rows, None))
+    if (labels := pair.theirs.get(at + "cluster")) and labels.values.ndim == 2:
+        # R's fallback for empty clusters gives a column, and that can be the last word.
+        pair.theirs[at + "cluster"] = labels.reshaped(len(labels.values))
     pair.relabel(at + "cluster", {at + "centroid": 0, "cluasw": 0})
     links = {at + name: 1 for name in ("obscoord", "attcoord", "attcatcoord", "centroid")}
     if at + "obscoord" in pair.theirs:

@@ -64,6 +64,9 @@ def _failures(call: Options, error: str) -> Iterator[str]:
             yield "C12"
         if call.alphak == 1 and (some_d_is_1 or "$ operator is invalid" in error):
             yield "C15"
+        plain_mca = k == 1 or call.alphak == 1
+        if plain_mca and ("non-conformable arguments" in error or "positive length" in error):
+            yield "C15"
         factors = [column for _, column in data.select_dtypes("category").items()]
         unused = any(column.nunique() < len(column.cat.categories) for column in factors)
         if call.method != "clusCA" and (unused or columns == 1):
