@@ -12,7 +12,7 @@ from clustrd_py.cluster.rounding import rounding_noise
 from parity.extend import Pair, Run
 from parity.families.clustrd import dense
 from parity.families.clustrd.options import Options
-from parity.fields import Fields
+from parity.fields import Fields, matches
 from parity.verdicts import Verdict
 
 # The fewest and the most reruns. Small problems, where exact ties are common, get many.
@@ -103,7 +103,10 @@ def _replay_lost_symmetry(pair: Pair, call: Options) -> None:
 
 
 def _aligned(run: Run, theirs: Fields) -> Pair:
-    pair = Pair(run.fields(), theirs, run.function.tolerances)
+    """A fixture has only hashes of the echoed input, and not all fields of example data."""
+    theirs = {name: array for name, array in theirs.items() if not matches(name, "*odata")}
+    ours = {name: array for name, array in run.fields().items() if name in theirs}
+    pair = Pair(ours, theirs, run.function.tolerances)
     pair.run = run
     assert run.function.align
     run.function.align(pair)
