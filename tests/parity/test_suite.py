@@ -19,7 +19,6 @@ from parity.trial import Trial
 from parity.verdicts import group_of
 
 CASES = suite.select()
-GROUPS = sorted({group_of(case.name) for case in CASES})
 STRATEGIES = {
     name: pytest.param(strategy, id=name, marks=pytest.mark.needs_r(family.package))
     for family in families()
@@ -27,13 +26,13 @@ STRATEGIES = {
 }
 
 
-def cases_of(group):
-    return [case for case in CASES if group_of(case.name) == group]
+def cases_of(prefix):
+    return [case for case in CASES if case.name.startswith(f"{prefix}/")]
 
 
-@pytest.mark.parametrize("group", GROUPS)
-def test_port_matches_the_fixtures(group):
-    report = Report(group, tuple(suite.check(cases_of(group))))
+@pytest.mark.parametrize("family", [family.name for family in families()])
+def test_port_matches_the_fixtures(family):
+    report = Report(family, tuple(suite.check(cases_of(family))))
     assert report.ok, str(report)
 
 
