@@ -1,6 +1,7 @@
 """The stored cases: they hold, they cover R's interface, and faults planted in them are caught."""
 
 import functools
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -116,9 +117,13 @@ def passing_pair(function, scores):
     pytest.fail(f"No case of {function} passes.")
 
 
-def differing(pair, **changes):
+def differing(pair, *, seek_evidence=False, **changes):
+    """Evidence takes many reruns, so it is sought only for the faults that look most innocent."""
     ours = {name: array for name, array in (pair.ours | changes).items() if array is not None}
-    return pair_up(pair.run, ours, pair.theirs).different()
+    run = pair.run
+    if not seek_evidence:
+        run = replace(run, function=replace(run.function, explain=None))
+    return pair_up(run, ours, pair.theirs).different()
 
 
 @pytest.mark.parametrize(("function", "scores", "loadings"), FITS)
@@ -145,7 +150,8 @@ def test_one_moved_label_is_caught(function, scores, loadings):
     pair, name = passing_pair(function, scores), scores.replace("obscoord", "cluster")
     labels = pair.ours[name].values.copy()
     labels[0] = labels[0] % 2 + 1
-    assert name in differing(pair, **{name: pair.ours[name].with_values(labels)})
+    moved = {name: pair.ours[name].with_values(labels)}
+    assert name in differing(pair, seek_evidence=function == "cluspca", **moved)
 
 
 def test_empty_list_of_cases_is_no_pass():
