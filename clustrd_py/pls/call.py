@@ -26,7 +26,8 @@ class ModelCall:
 
 
 def _brief(value: Any) -> str:
-    value = value.source if isinstance(value, Table) else value
+    if isinstance(value, Table):
+        return value.description
     if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):
         return f"<{type(value).__name__} {' x '.join(map(str, value.shape))}>"
     if isinstance(value, Mapping):

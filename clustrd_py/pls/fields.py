@@ -21,8 +21,11 @@ class Dimnames:
 
     @cached_property
     def predictor(self) -> pd.Index:
-        given = self.predictors
-        return pd.Index(given.names if isinstance(given, Design) else given)
+        return pd.Index(self._predictor_labels)
+
+    @property
+    def _predictor_labels(self) -> labels.Labels:
+        return self.predictors.names if isinstance(self.predictors, Design) else self.predictors
 
     def along(self, axis: str, size: int) -> labels.Labels:
         numbers = range(1, size + 1)
@@ -32,6 +35,8 @@ class Dimnames:
             return labels.model_labels(numbers)
         if axis == "segment":
             return labels.segment_labels(size)
+        if axis == "predictor":
+            return self._predictor_labels
         return pd.RangeIndex(size) if axis == "position" else getattr(self, axis)
 
     def label(self, values: Any, *axes: str) -> Any:

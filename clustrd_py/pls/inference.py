@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clustrd_py.arguments import flag, whole_number
-from clustrd_py.display import Summary
+from clustrd_py.display import Printable, Summary
 from clustrd_py.errors import ArgumentError, warn
 from clustrd_py.pls import labels
 from clustrd_py.pls.algorithms.components import ratio
@@ -21,7 +21,7 @@ _MOST_COVARIANCES = 2**30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class JackTest:
+class JackTest(Printable):
     """Each array is predictor x response x model."""
 
     coefficients: "DataArray"
@@ -33,9 +33,9 @@ class JackTest:
 
     def print(self, P_values: bool = True) -> None:
         """R's ``print``, which can leave out the p-values."""
-        print(self._summary(flag("P_values", P_values)))
+        print(self._printed(flag("P_values", P_values)))
 
-    def _summary(self, P_values: bool = True) -> Summary:
+    def _printed(self, P_values: bool = True) -> Summary:
         B, sd, t, p = (
             x.to_numpy() for x in (self.coefficients, self.sd, self.tvalues, self.pvalues)
         )
@@ -48,12 +48,6 @@ class JackTest:
             blocks += ["\n" * bool(blocks) + f"Response {responses[j]} ({models[a]}):", table]
             blocks += [STAR_LEGEND] * ("" in table)
         return Summary(tuple(blocks))
-
-    def __repr__(self) -> str:
-        return repr(self._summary())
-
-    def _repr_html_(self) -> str:
-        return self._summary()._repr_html_()
 
 
 def var_jack(

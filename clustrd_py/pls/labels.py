@@ -1,10 +1,12 @@
 """R's dimnames, and the labelled objects that carry them."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from clustrd_py.arguments import whole_number
 from clustrd_py.columns import quote_some
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from xarray import DataArray
 
 INTERCEPT = "(Intercept)"
+_MOST_LABELS_KEPT = 1_000
 Labels: TypeAlias = Sequence[Any] | pd.Index
 
 
@@ -34,8 +37,14 @@ def column_names(columns: pd.Index | None) -> list[str] | None:
     """Column labels as R's names. The default labels 0, 1, 2... are no names at all."""
     if columns is None:
         return None
+    if columns.dtype.kind in "iu" and np.array_equal(columns.to_numpy(), np.arange(len(columns))):
+        return None
     labels = columns.tolist()
-    return None if labels == list(range(len(labels))) else list(map(as_character, labels))
+    return None if labels == list(range(len(labels))) else as_names(labels)
+
+
+def as_names(labels: list[Any]) -> list[str]:
+    return labels if _are_text(labels) else list(map(as_character, labels))
 
 
 def match_columns(what: str, trained: Sequence[str], given: Sequence[str]) -> list[int]:
@@ -67,8 +76,8 @@ def read_only(values: Any) -> Any:
     return view
 
 
-def table(values: Any, rows: Labels, columns: Labels) -> pd.DataFrame:
-    return pd.DataFrame(values, _index(rows), _index(columns), copy=False)
+def table(values: NDArray[Any], rows: Labels, columns: Labels) -> pd.DataFrame:
+    return pd.DataFrame(values, _index(rows), _index(columns), values.dtype, copy=False)
 
 
 def vector(values: Any, names: Labels) -> pd.Series:
@@ -77,17 +86,35 @@ def vector(values: Any, names: Labels) -> pd.Series:
 
 def cube(values: Any, **axes: Labels) -> "DataArray":
     """An array of three or more dimensions, named by the keywords."""
-    from xarray import DataArray
+    from xarray import DataArray, Variable
+    from xarray.indexes import PandasIndex
 
-    return DataArray(values, {dim: _axis(labels) for dim, labels in axes.items()}, list(axes))
+    # The usual constructor checks and aligns for longer than a small model takes to fit.
+    indexes: dict[Any, Any] = {dim: PandasIndex(_axis(names), dim) for dim, names in axes.items()}
+    coords = {dim: index.create_variables()[dim] for dim, index in indexes.items()}
+    return DataArray(Variable(tuple(axes), values), coords, indexes=indexes, fastpath=True)
+
+
+def _are_text(labels: Iterable[Any]) -> bool:
+    return set(map(type, labels)) <= {str}
 
 
 def _index(labels: Labels) -> pd.Index:
-    # A copy shares the labels but not the name, which a user may set.
-    return labels.copy() if isinstance(labels, pd.Index) else pd.Index(labels)
+    if not isinstance(labels, pd.Index):
+        few = len(labels) <= _MOST_LABELS_KEPT and _are_text(labels)
+        labels = _text_index(*labels) if few else pd.Index(labels)
+    return labels.view()  # which shares the labels but not the name, as a user may set that
 
 
-def _axis(labels: Labels) -> Any:
+@lru_cache(maxsize=64)
+def _text_index(*labels: str) -> pd.Index:
+    return pd.Index(labels)
+
+
+def _axis(labels: Labels) -> pd.Index:
+    """With a NumPy dtype, which every version of xarray can hold."""
     if isinstance(labels, pd.Index):
-        return labels.to_flat_index().to_numpy()
-    return np.array(labels, dtype=object)
+        values = labels.to_flat_index().to_numpy()
+    else:
+        values = np.fromiter(labels, object, len(labels))
+    return pd.Index(values, values.dtype, copy=False, tupleize_cols=False)

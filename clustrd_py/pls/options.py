@@ -18,12 +18,23 @@ current: dict[str, Any] = {
     "w_tol": W_TOL,
     "X_tol": X_TOL,
 }
+
+
+def _n_jobs(name: str, value: Any) -> int | None:
+    """As for ``n_jobs``, -1 is all cores."""
+    return (
+        value
+        if value is None or (type(value) is int and value == -1)
+        else whole_number(name, value)
+    )
+
+
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "mvralg": partial(choice, options=METHODS),
     "plsralg": partial(choice, options=PLS_METHODS),
     "cpplsalg": partial(choice, options=["cppls"]),
     "pcralg": partial(choice, options=PCR_METHODS),
-    "parallel": lambda name, value: None if value is None else whole_number(name, value),
+    "parallel": _n_jobs,
     "w_tol": partial(real_number, low=0),
     "X_tol": partial(real_number, low=0),
 }

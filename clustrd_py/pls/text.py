@@ -7,7 +7,7 @@ import pandas as pd
 
 from clustrd_py.arguments import whole_number
 from clustrd_py.pls.algorithms.problem import EPS, Array
-from clustrd_py.pls.labels import Labels
+from clustrd_py.pls.labels import Labels, table
 from clustrd_py.rbase.formatting import format_numbers
 
 Block = str | pd.DataFrame
@@ -24,7 +24,7 @@ def number_table(
     digits = whole_number("digits", digits, 1, 22)
     pad = " " * (whole_number("print_gap", gap, 1, 80) - 1)
     cells = [[pad + cell for cell in format_numbers(column, digits)] for column in values.T]
-    return pd.DataFrame(cells, [f"{pad}{name}" for name in columns], rows).T
+    return _text_table(cells, rows, [f"{pad}{name}" for name in columns])
 
 
 def coefficient_table(
@@ -38,14 +38,19 @@ def coefficient_table(
     columns = {
         "Estimate": shown[: len(t)],
         "Std. Error": shown[len(t) :],
-        "Df": str(df),
+        "Df": [str(df)] * len(t),
         "t value": format_numbers(np.round(t, _DIGITS - 1), _DIGITS),
     }
     if p is not None:
         columns["Pr(>|t|)"] = _p_values(p)
     if p is not None and (p <= _STARS[-1][0]).any():
         columns[""] = [next((s for limit, s in _STARS if value <= limit), "   ") for value in p]
-    return pd.DataFrame(columns, index=rows)
+    return _text_table(list(columns.values()), rows, list(columns))
+
+
+def _text_table(cells: list[list[str]], rows: Labels, columns: Labels) -> pd.DataFrame:
+    """``cells`` are by column. As objects they stay one block, which is far quicker to make."""
+    return table(np.array(cells, object).T, rows, columns)
 
 
 def _p_values(p: Array) -> list[str]:

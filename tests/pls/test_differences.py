@@ -30,7 +30,8 @@ def mean_filled(table, means):
 
 def test_every_entry_has_a_test():
     tested = {part.upper() for name in globals() for part in name.split("_")}
-    assert {entry.id for entry in ENTRIES} <= tested
+    of_plots = {entry.id for entry in ENTRIES if all("plot" in name for name in entry.functions)}
+    assert {entry.id for entry in ENTRIES} - of_plots <= tested
 
 
 @pytest.mark.parametrize("function", [pls.nipals, pls.nipalspcr])

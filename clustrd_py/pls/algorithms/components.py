@@ -78,14 +78,29 @@ def per_unit_loading(Yloadings: Array) -> Array:
     return ratio(Yloadings, dot(Yloadings, Yloadings))
 
 
+def times(stack: Array, matrix: Array) -> Array:
+    """``stack @ matrix`` as one product, where NumPy would make one for each fold."""
+    return (stack.reshape(-1, len(matrix)) @ matrix).reshape(*stack.shape[:-1], matrix.shape[1])
+
+
+def eigen_rows(symmetric: Array) -> tuple[Array, Array]:
+    """The eigenvalues, largest first, and a row for each eigenvector."""
+    values, vectors = np.linalg.eigh(_finite(symmetric))
+    return values[..., ::-1], vectors[..., ::-1].mT
+
+
+def _finite(values: Array) -> Array:
+    """A spent fold may hold NaN, which LAPACK refuses."""
+    return np.where(np.isfinite(values), values, 0.0)
+
+
 def top_eigenvector(symmetric: Array) -> Array:
     """The leading eigenvector as a row. For a single matrix it has the sign that R gives it."""
-    symmetric = np.where(np.isfinite(symmetric), symmetric, 0.0)  # a spent fold may hold NaN
     if symmetric.ndim > 2:
-        return np.linalg.eigh(symmetric).eigenvectors[..., -1:].mT
+        return eigen_rows(symmetric)[1][..., :1, :]
     from scipy.linalg.lapack import dsyevr
 
-    return np.asarray(dsyevr(symmetric, lower=1)[1][:, -1:].T)
+    return np.asarray(dsyevr(_finite(symmetric), lower=1)[1][:, -1:].T)
 
 
 def strongest_direction(covariances: Array) -> Array:

@@ -5,6 +5,7 @@ them whose scores correlate best with the primary responses.
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -181,6 +182,7 @@ def _best_power(
     """The first best of each interval's lower end, Brent minimum and upper end."""
     from scipy.optimize import fminbound
 
+    @cache
     def loss(power: float) -> float:
         return -canonical.squared(X @ proposals.at(power))
 

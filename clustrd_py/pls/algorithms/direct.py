@@ -3,13 +3,14 @@
 import numpy as np
 
 from clustrd_py.pls.algorithms import dual, primal
-from clustrd_py.pls.algorithms.components import Components, per_unit_loading, ratio
+from clustrd_py.pls.algorithms.components import Components, eigen_rows, per_unit_loading, ratio
 from clustrd_py.pls.algorithms.problem import ROUNDING, Array, Problem
 
 # With fewer cells than this in X, the route makes no difference to the time.
 _FEWEST_CELLS_FOR_PRODUCTS = 100_000
 # Forming X'X or XX' takes about as long as one component for each so many of its columns.
-_COLUMNS_PER_COMPONENT = 24
+# A component takes two passes over X, and those are far quicker while X stays in the cache.
+_COLUMNS_PER_COMPONENT, _COLUMNS_PER_CACHED_COMPONENT, _CELLS_IN_CACHE = 30, 14, 2**21
 
 
 def kernelpls(problem: Problem, ncomp: int) -> Components:
@@ -30,23 +31,30 @@ def simpls(problem: Problem, ncomp: int, orthScores: bool = False) -> Components
 
 
 def svdpc(problem: Problem, ncomp: int) -> Components:
-    u, d, vt = np.linalg.svd(problem.X, full_matrices=False)
+    X, Y = problem.X, problem.Y
+    n, p = X.shape
+    if n >= 2 * (p + Y.shape[1]):
+        # LAPACK's SVD starts with this QR too, so the signs are the same. Q is never formed.
+        X, Y = np.hsplit(np.linalg.qr(np.hstack([X, Y]), mode="r")[:p], [p])
+    u, d, vt = np.linalg.svd(X, full_matrices=False)
     u, d, loadings = u[:, :ncomp], d[:ncomp], vt[:ncomp].copy()
     loadings[:, problem.x_squares == 0] = 0.0
-    found = Components(loadings, loadings, ratio(u.T @ problem.Y, d[:, None]), d * d)
+    found = Components(loadings, loadings, ratio(u.T @ Y, d[:, None]), d * d)
     found.keep_while(problem.limits.has_variance(found.sizes, loadings) & (d > ROUNDING * d[0]))
     return found
 
 
 def principal_components(gram: Array, covariances: Array, ncomp: int) -> Components:
     """PCR of a stack of folds from their X'X and Y'X. The signs are arbitrary."""
-    values, vectors = np.linalg.eigh(gram)
-    sizes, loadings = values[..., : -ncomp - 1 : -1], vectors[..., : -ncomp - 1 : -1].mT
+    values, vectors = eigen_rows(gram)
+    sizes, loadings = values[..., :ncomp], vectors[..., :ncomp, :].copy()
     return Components(loadings, loadings, ratio(loadings @ covariances.mT, sizes[..., None]), sizes)
 
 
 def _product_pays(problem: Problem, product: str, ncomp: int) -> bool:
-    cheap = product in vars(problem) or min(problem.X.shape) <= _COLUMNS_PER_COMPONENT * ncomp
+    cached = problem.X.size <= _CELLS_IN_CACHE
+    columns = ncomp * (_COLUMNS_PER_CACHED_COMPONENT if cached else _COLUMNS_PER_COMPONENT)
+    cheap = product in vars(problem) or min(problem.X.shape) <= columns
     return cheap and problem.X.size >= _FEWEST_CELLS_FOR_PRODUCTS
 
 

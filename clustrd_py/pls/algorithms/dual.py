@@ -23,7 +23,7 @@ class DualFit:
     scores: Array  # A x n
     Yloadings: Array  # A x m
     sizes: Array  # A: t't, and 0 once Y is used up
-    errors: Array  # A x m: the residual sum of squares of all rows
+    errors: Array  # A x m: the residual sum of squares of the training rows
     weights: Array  # A x n: X' times these are the loading weights
     projection: Array  # A x n, likewise
     accurate: Mask
@@ -52,11 +52,11 @@ def pls(
     U, R = np.zeros((2, *folds, ncomp * directions, n))
     Q, errors = np.empty((2, *folds, ncomp, m))
     sizes, u_sizes = np.empty((2, *folds, ncomp, 1))
-    floor = ROUNDING**2 * np.square(residuals * training).sum(axis=(-2, -1), keepdims=True)
+    left = residuals * training
+    floor = ROUNDING**2 * np.square(left).sum(axis=(-2, -1), keepdims=True)
     for a in range(ncomp):
         row, earlier = np.s_[..., a : a + 1, :], T[..., : a + 1, :]
-        u = residuals * training
-        t = times_kernel(u)
+        u, t = left, times_kernel(left)
         if m > 1:
             mix = top_eigenvector(u @ t.mT)
             u, t = mix @ u, mix @ t
@@ -66,12 +66,12 @@ def pls(
         size = sizes[row] = dot(trained, t)
         u_size = u_sizes[row] = dot(u, u)
         inverse = np.divide(1.0, size, out=inverses[..., a + 1 : a + 2], where=u_size > floor)
-        q = np.multiply(trained @ residuals.mT, inverse, out=Q[row])
-        residuals = residuals - q.mT * t
-        np.vecdot(residuals, residuals, out=errors[..., a, :])
+        q = np.multiply(trained @ left.mT, inverse, out=Q[row])
         if directions:
             U[row] = u
             R[row] = u - overlaps[..., 1:] @ R[..., :a, :]
+        left = left - q.mT * trained
+        np.vecdot(left, left, out=errors[..., a, :])
     real = (u_sizes > floor)[..., 0]
     sound = sizes[..., 0] > np.square(_LEAST_SHARE * trace) * u_sizes[..., 0]
     accurate = (sound | ~real).all(axis=-1) & np.isfinite(errors + sizes).all(axis=(-2, -1))

@@ -13,6 +13,8 @@ from clustrd_py.pls.algorithms.problem import Array, Limits, Mask
 
 # For r, gives X'Xr and r'X'Xr.
 TimesGram = Callable[[Array], tuple[Array, Array]]
+# From Y'X, and the map from weights to their r, gives the next weights times their covariance.
+Choice = Callable[[Array, Callable[[Array], Array]], Array]
 Loop = Callable[[Array, TimesGram, int, Limits], Components]
 
 # Spent components are found after the loop; looking now and then only saves time.
@@ -39,7 +41,7 @@ def through_gram(gram: Array) -> TimesGram:
 
 def kept_its_digits(found: Components, covariances: Array, squares: Array, limits: Limits) -> Mask:
     """Whether a fit from cross-products is as good as one from the data, for each fold."""
-    source = np.vecdot(found.projection * found.projection, squares)
+    source = np.vecdot(np.square(found.projection), squares)
     accurate = (found.sizes >= LEAST_SHARE * source).all(axis=-1)
     stopped = found.sizes[..., -1] == 0
     if not stopped.any():
@@ -50,24 +52,34 @@ def kept_its_digits(found: Components, covariances: Array, squares: Array, limit
 
 
 @np.errstate(all="ignore")
-def pls(covariances: Array, times_gram: TimesGram, ncomp: int, limits: Limits) -> Components:
+def pls(
+    covariances: Array,
+    times_gram: TimesGram,
+    ncomp: int,
+    limits: Limits,
+    choose: Choice | None = None,
+) -> Components:
     """The improved kernel algorithm of Dayal and MacGregor (1997): only Y'X is deflated."""
     *folds, m, p = covariances.shape
     found = Components.zeros(ncomp, p, m, tuple(folds))
     R, P, Q = found.projection, found.loadings, found.Yloadings
     W = found.weights = np.zeros_like(R)
     strengths, sizes = np.zeros((*folds, ncomp, 1)), found.sizes[..., None]
+
+    def projected(w: Array) -> Array:
+        return w - (w @ P[..., :a, :].mT) @ R[..., :a, :]
+
     for a in range(ncomp):
         row = np.s_[..., a : a + 1, :]
-        direction = strongest_direction(covariances)
+        direction = choose(covariances, projected) if choose else strongest_direction(covariances)
         if _all_spent(a, direction, limits):
             break
         strength = np.sqrt(dot(direction, direction), out=strengths[row])
-        w = np.divide(direction, strength, out=W[row])
-        r = np.subtract(w, (w @ P[..., :a, :].mT) @ R[..., :a, :], out=R[row])
+        w = W[row] = direction * (1 / strength)
+        r = R[row] = projected(w)
         product, size = times_gram(r)
         sizes[row] = size
-        np.divide(product, size, out=P[row])
+        P[row] = product * (1 / size)
         q = np.divide(r @ covariances.mT, size, out=Q[row])
         covariances = covariances - q.mT * product
     # These bounds take one number a component. Only when they fail is each column looked at.

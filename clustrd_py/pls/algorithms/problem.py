@@ -70,6 +70,10 @@ class Problem:
         return np.ones(len(self.X)) @ self.X
 
     @cached_property
+    def y_squares(self) -> Array:
+        return np.asarray(np.einsum("ij,ij->j", self.Y, self.Y))
+
+    @cached_property
     def covariances(self) -> Array:
         """Y'X."""
         return self.Y.T @ self.X

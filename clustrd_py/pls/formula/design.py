@@ -1,9 +1,10 @@
 """From variables to the predictor matrix, with R's coding and R's column names."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
-from itertools import groupby, product
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -122,13 +123,14 @@ class Coding:
             )
         return cls(found.levels, found.ordered)
 
-    def endings(self, every_level: bool) -> list[str]:
+    def names(self, label: str, every_level: bool) -> Sequence[str]:
+        endings: Sequence[str] | None = self.levels
         if self.levels is None:
-            numbered = [str(j + 1) for j in range(self.width)]
-            return [""] if self.width == 1 else column_names(self.columns) or numbered
-        if every_level:
-            return list(self.levels)
-        return polynomial_contrasts(len(self.levels))[1] if self.ordered else [*self.levels[1:]]
+            endings = [""] if self.width == 1 else column_names(self.columns)
+        elif not every_level:
+            count = len(self.levels)
+            endings = polynomial_contrasts(count)[1] if self.ordered else self.levels[1:]
+        return _numbered(label, self.width) if endings is None else [label + e for e in endings]
 
     def count(self, every_level: bool) -> int:
         return self.width if self.levels is None else len(self.levels) - (not every_level)
@@ -155,6 +157,11 @@ class Coding:
             block = (codes[:, None] == coded).astype(np.float64)
         block[codes < 0] = np.nan
         return np.asarray(block)
+
+
+@lru_cache(maxsize=8)
+def _numbered(label: str, count: int) -> tuple[str, ...]:
+    return tuple([f"{label}{j}" for j in range(1, count + 1)])
 
 
 @dataclass(frozen=True)
@@ -221,18 +228,19 @@ class Design:
 
     @cached_property
     def names(self) -> list[str]:
-        return self._lone_matrix_names or [
-            ":".join(reversed(pieces))
-            for term in self._parts
-            for pieces in product(*(self._names_of(v, every) for v, every in reversed(term)))
-        ]
+        if self._lone_matrix_names:
+            return self._lone_matrix_names
+        names: list[str] = []
+        for term in self._parts:
+            each = (self._names_of(v, every) for v, every in term)
+            names += reduce(lambda a, b: [f"{fast}:{slow}" for slow in b for fast in a], each)
+        return names
 
-    def _names_of(self, v: int, every_level: bool) -> list[str]:
+    def _names_of(self, v: int, every_level: bool) -> Sequence[str]:
         variable = self.plan.variables[v]
         if isinstance(variable, Run):
             return list(map(backticked, variable.names))
-        label = deparse(variable)
-        return [label + ending for ending in self.codings[v].endings(every_level)]
+        return self.codings[v].names(deparse(variable), every_level)
 
     def assemble(self, values: list[Value], rows: pd.Index) -> Array:
         """The predictors. In an interaction the first variable's columns vary fastest."""

@@ -12,6 +12,7 @@ from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import as_factor, as_numbers, kind_of, quote_some
 from clustrd_py.errors import ArgumentTypeError, DataError
 from clustrd_py.pls.algorithms.problem import Array
+from clustrd_py.pls.labels import as_names
 from clustrd_py.pls.matrices import as_array, as_matrix, table_values
 from clustrd_py.rbase.factors import Factor, as_character, factor
 
@@ -32,9 +33,9 @@ Value = Numbers | Factor
 
 
 class Table:
-    """Variables by name. ``source`` is private to us, so it may be kept."""
+    """Variables by name. ``description`` stands for the data when a call is printed."""
 
-    source: Any
+    description: str
     names: tuple[str, ...]
     argument: str
 
@@ -73,7 +74,7 @@ def as_table(data: Any, argument: str = "data", *, keep: bool = False) -> Table:
     elif isinstance(data, np.ndarray) and data.ndim == 2:
         data = pd.DataFrame(data, columns=[f"V{j + 1}" for j in range(data.shape[1])], copy=True)
     if isinstance(data, pd.DataFrame):
-        return _FrameTable(data.copy(deep=keep and not _COPIES_ON_WRITE), argument)
+        return _FrameTable(_private(data) if keep else data.copy(deep=False), argument)
     if isinstance(data, Mapping):
         return _DictTable({k: _private(v) if keep else v for k, v in data.items()}, argument)
     raise ArgumentTypeError(
@@ -108,8 +109,11 @@ class _FrameTable(Table):
     """A DataFrame. With two levels of columns, a key of the first level is a matrix."""
 
     def __init__(self, frame: pd.DataFrame, argument: str) -> None:
-        self.source, self.argument = frame, argument
-        columns = frame.columns
+        """``frame`` becomes ours. It loses its column labels, which are slow to slice."""
+        self._frame, self.argument = frame, argument
+        self._labels = columns = frame.columns
+        frame.columns = pd.RangeIndex(len(columns))
+        self.description = f"<DataFrame {len(frame)} x {len(columns)}>"
         if columns.nlevels > 2:
             raise DataError(f"{argument} has {columns.nlevels} levels of columns; use one or two.")
         if columns.nlevels == 2:
@@ -119,8 +123,7 @@ class _FrameTable(Table):
             labels = [keys[code] for code in self._codes]
         else:
             labels = columns.tolist()
-        plain = set(map(type, labels)) <= {str}
-        self.names = tuple(labels if plain else map(as_character, labels))
+        self.names = tuple(as_names(labels))
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -130,33 +133,26 @@ class _FrameTable(Table):
             positions.update({k: -1 for j, k in enumerate(self.names) if positions[k] != j})
         return positions
 
-    @cached_property
-    def _by_position(self) -> pd.DataFrame:
-        """The frame without its column labels, which are slow to slice."""
-        frame = self.source.copy(deep=False)
-        frame.columns = pd.RangeIndex(frame.shape[1])
-        return frame
-
     def value(self, name: str, as_categories: bool = False) -> Value:
-        position, columns = self._position(name), self.source.columns
+        position, columns = self._position(name), self._labels
         if columns.nlevels == 2:
             places = np.flatnonzero(self._keys == self._codes[position])
             inner = columns.codes[1][places]
             if len(places) > 1 or (inner[0] >= 0 and columns.levels[1][inner[0]] != ""):
-                return Numbers(self._block(name, places), columns.levels[1].take(inner))
+                return self._matrix(name, places, columns.levels[1].take(inner))
             position = int(places[0])
-        return _vector(name, self._by_position[position], as_categories)
+        return _vector(name, self._frame[position], as_categories)
 
     def row_labels(self, count: int) -> pd.Index:
-        return self.source.index
+        return self._frame.index
 
     def plain_numbers(self) -> tuple[bool, ...]:
-        if self.source.columns.nlevels == 2:
+        if self._labels.nlevels == 2:
             return super().plain_numbers()
-        return tuple([dtype.kind in "fiu" for dtype in self.source.dtypes.to_numpy()])
+        return tuple([dtype.kind in "fiu" for dtype in self._frame.dtypes.to_numpy()])
 
     def numbers(self, names: tuple[str, ...]) -> Array:
-        if self.source.columns.nlevels == 1:
+        if self._labels.nlevels == 1:
             places = np.array([self._position(name) for name in names])
             values = self._columns(places).to_numpy()
             if values.dtype.kind in "fiu":
@@ -173,26 +169,28 @@ class _FrameTable(Table):
 
     def _columns(self, places: Any) -> pd.DataFrame:
         adjacent = (places[1:] - places[:-1] == 1).all()
-        return self._by_position.iloc[:, slice(places[0], places[-1] + 1) if adjacent else places]
+        return self._frame.iloc(axis=1)[slice(places[0], places[-1] + 1) if adjacent else places]
 
-    def _block(self, name: str, places: Any) -> Array:
-        values = self._columns(places).to_numpy()
-        if values.dtype.kind in "fiub":
-            return np.asarray(values, np.float64)
-        return table_values(name, self.source.iloc[:, places].droplevel(0, axis=1))
+    def _matrix(self, name: str, places: Any, columns: pd.Index) -> Numbers:
+        block = self._columns(places)
+        values = block.to_numpy()
+        if values.dtype.kind not in "fiub":
+            values = table_values(name, block.set_axis(columns, axis=1))
+        return Numbers(np.asarray(values, np.float64), columns)
 
 
 class _DictTable(Table):
     """A dict of vectors and matrices, which may also hold constants such as a reference."""
 
     def __init__(self, variables: dict[Any, Any], argument: str) -> None:
-        self.source = {as_character(name): value for name, value in variables.items()}
-        self.names, self.argument = tuple(self.source), argument
+        self._variables = {as_character(name): value for name, value in variables.items()}
+        self.names, self.argument = tuple(self._variables), argument
+        self.description = f"<dict of {len(self.names)}>"
 
     def value(self, name: str, as_categories: bool = False) -> Value:
-        if name not in self.source:
+        if name not in self._variables:
             raise self.missing(name)
-        given = self.source[name]
+        given = self._variables[name]
         if isinstance(given, pd.Series | pd.DataFrame):
             self._check_order(name, given.index)
         if isinstance(given, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
@@ -208,7 +206,7 @@ class _DictTable(Table):
         return Numbers(matrix.values, matrix.columns)
 
     def row_labels(self, count: int) -> pd.Index:
-        for given in self.source.values():
+        for given in self._variables.values():
             if isinstance(given, pd.Series | pd.DataFrame) and len(given) == count:
                 return given.index
         return pd.RangeIndex(count)

@@ -21,8 +21,8 @@ class Replicates:
 
 @dataclass
 class FoldFits:
-    predictions: Array  # held-out rows, fold after fold, x A x m
-    errors: Array  # k x A x m: each fold's sum of squared errors on all rows
+    predictions: Array  # held-out rows, fold after fold, x m x A
+    errors: Array  # k x A x m: each fold's sum of squared errors on its training rows
     accurate: Mask  # k: False for a fold that must be fitted afresh
     replicates: Replicates | None = None
     gammas: Array | None = None
@@ -51,13 +51,14 @@ class Refit:
         X, problem, found = self.fit(segment)
         fitted = predictions(found.projection @ problem.standardise(X).T, found.Yloadings)
         residuals = (self.rows.Y - problem.Ymeans).T - fitted
+        residuals[:, :, segment] = 0.0
         replicates = None
         if self.jackknife:
             B = coefficients(found.projection, found.Yloadings)[None]
             scales = None if problem.scale is None else problem.scale[None]
             replicates = Replicates(B, problem.Ymeans - B @ problem.Xmeans, scales)
         return FoldFits(
-            np.moveaxis(fitted[:, :, segment], -1, 0) + problem.Ymeans,
+            fitted[:, :, segment].T + problem.Ymeans[:, None],
             np.nansum(residuals * residuals, axis=-1)[None],
             np.ones(1, bool),
             replicates,

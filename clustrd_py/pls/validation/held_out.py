@@ -4,9 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustrd_py.pls.algorithms.components import dot
+from clustrd_py.pls.algorithms.components import dot, times
 from clustrd_py.pls.algorithms.primal import TimesGram, through_gram
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
+
+
+def scaled(rows: Array, factors: Array | None) -> Array:
+    return rows if factors is None else rows * factors
 
 
 class HeldOut:
@@ -44,9 +48,14 @@ class HeldOut:
         return total - sums, (self._problem.x_squares - squares)[:, None]
 
     def y_moments_left(self) -> tuple[Array, Array]:
+        problem = self._problem
+        sums = np.ones(len(problem.Y)) @ problem.Y - self._ones @ self.Y
+        return sums, problem.y_squares - self._ones @ (self.Y * self.Y)
+
+    def y_grams_left(self, shift: Array) -> Array:
+        """Each fold's Y'Y, once its responses are shifted."""
         Y = self._problem.Y
-        sums, squares = np.ones(len(Y)) @ Y, np.vecdot(Y.T, Y.T)
-        return sums - self._ones @ self.Y, squares - self._ones @ (self.Y * self.Y)
+        return np.asarray(Y.T @ Y - self.Y.mT @ self.Y - (self.counts_left * shift.mT) * shift)
 
     def covariances_left(self) -> Array:
         """Each fold's Y'X, about the overall means."""
@@ -69,11 +78,8 @@ class HeldOut:
         taken = np.concatenate([self.X, np.sqrt(self.counts_left) * shift], axis=1)
 
         def times_gram(r: Array) -> tuple[Array, Array]:
-            scaled = r if factors is None else r * factors
-            product = (scaled[:, 0] @ gram)[:, None]
-            product -= (scaled @ taken.mT) @ taken
-            if factors is not None:
-                product *= factors
+            weights = scaled(r, factors)
+            product = scaled(times(weights, gram) - (weights @ taken.mT) @ taken, factors)
             return product, dot(product, r)
 
         return times_gram

@@ -11,7 +11,7 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import run_tasks, worker_count
 from clustrd_py.pls import options
 from clustrd_py.pls.algorithms.methods import METHODS, Training
-from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, column_moments
+from clustrd_py.pls.algorithms.problem import Problem, Rows, column_moments
 from clustrd_py.pls.validation.folds import FoldFits, Refit, Replicates
 from clustrd_py.pls.validation.segments import Segments
 from clustrd_py.pls.validation.shared import shared_folds
@@ -88,7 +88,7 @@ class _Gathered:
         self._segments, self._method = segments, recipe.method
         self._rows: Rows = np.concatenate(segments)
         self._starts = np.cumsum([0, *map(len, segments)])
-        self._predictions = np.empty((n, ncomp, m))
+        self._predictions = np.empty((n, m, ncomp))
         self._errors = np.empty((k, ncomp, m))
         self._gammas = np.full((k, ncomp), 0.5)
         self._outcome = Outcome(SimpleNamespace())
@@ -111,7 +111,9 @@ class _Gathered:
         self._errors[folds] = fits.errors
         if fits.gammas is not None:
             self._gammas[folds] = fits.gammas
-        if self._replicates and fits.replicates:
+        if len(fits.accurate) == len(self._segments):
+            self._replicates = fits.replicates  # which saves a copy
+        elif self._replicates and fits.replicates:
             for name, values in vars(fits.replicates).items():
                 if values is not None:
                     getattr(self._replicates, name)[folds] = values
@@ -123,20 +125,24 @@ class _Gathered:
         Y, replicates = self._Y, self._replicates
         counts, _, squares = column_moments(Y)
         seen = ~np.isnan(Y)
-        held: Array = np.add.reduceat(seen[self._rows].astype(np.float64), self._starts[:-1])
-        misses = self._predictions - Y[:, None]
-        if not seen.all():
-            misses = np.where(seen[:, None], misses, 0.0)
+        held = np.add.reduceat(seen[self._rows].astype(np.float64), self._starts[:-1])
+        misses = self._predictions - Y[:, :, None]
+        misses[~seen] = 0.0
+        # PRESS counts a held-out error once. adj weighs it, like the rest of its fold's errors,
+        # by the number of rows that the fold holds out.
+        weights = np.ones((Y.shape[1], 2, len(Y)))
+        weights[:, 1, self._rows] = held.repeat(np.diff(self._starts), axis=0).T
+        sums = weights @ np.square(misses, out=misses).swapaxes(0, 1)
         self._outcome.arrays = SimpleNamespace(
-            pred=self._predictions.mT,
+            pred=self._predictions,
             coefficients=replicates and replicates.coefficients.T,
             intercepts=replicates and replicates.intercepts.T,
             scales=None if not replicates or replicates.scales is None else replicates.scales.T,
             gammas=self._gammas if self._method == "cppls" else None,
             # R's figure for no components is that of leave-one-out, whatever the segments.
             PRESS0=squares * (counts / (counts - 1)) ** 2,
-            PRESS=np.einsum("iaj,iaj->ja", misses, misses),
-            adj=np.einsum("kj,kaj->ja", held, self._errors) / counts[:, None] ** 2,
+            PRESS=sums[:, 0],
+            adj=(sums[:, 1] + np.einsum("kj,kaj->ja", held, self._errors)) / counts[:, None] ** 2,
             segments=self._segments,
         )
         return self._outcome

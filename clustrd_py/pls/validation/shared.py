@@ -12,12 +12,13 @@ from functools import cached_property
 import numpy as np
 
 from clustrd_py.pls.algorithms import dual, primal
-from clustrd_py.pls.algorithms.components import Components, coefficients
+from clustrd_py.pls.algorithms.canonical import MostCorrelated
+from clustrd_py.pls.algorithms.components import Components, coefficients, times
 from clustrd_py.pls.algorithms.direct import principal_components
 from clustrd_py.pls.algorithms.methods import PCR_METHODS, Recipe, Training
 from clustrd_py.pls.algorithms.problem import Array, Mask, Problem, Rows
 from clustrd_py.pls.validation.folds import FoldFits, Replicates
-from clustrd_py.pls.validation.held_out import HeldOut
+from clustrd_py.pls.validation.held_out import HeldOut, scaled
 
 # A fold's sum of squares is found by subtraction, so it must not be a sliver of the whole.
 _LEAST_SHARE_LEFT = 1e-3
@@ -34,12 +35,14 @@ def shared_folds(
     if problem.has_gaps or rows.weights is not None or rows.Y_add is not None:
         return None
     method = recipe.method
-    if m == 1 and method not in PCR_METHODS and not (method == "cppls" and recipe.options):
+    if method == "cppls" and (recipe.options or not problem.Y.any()):
+        return None
+    if m == 1 and method not in PCR_METHODS:
         method = "kernelpls"  # with one response they are all the same model
     if method == "kernelpls" and p > n:
         # XX' costs as much as passing n / 4 vectors through X.
         return _InRowSpace(recipe, problem, jackknife, n < 4 * folds * m * recipe.ncomp)
-    if method not in ("kernelpls", "simpls", "svdpc") or (p > n and recipe.scale):
+    if method not in ("kernelpls", "simpls", "cppls", "svdpc") or (p > n and recipe.scale):
         return None
     if p <= n:
         return _InPredictorSpace(recipe, problem, jackknife, method, problem, None)
@@ -90,7 +93,7 @@ class SharedFolds:
         factors: Array | None,
     ) -> Replicates:
         problem, (x_shift, y_shift) = self.problem, shifts
-        means = (problem.Xmeans + x_shift) * (1.0 if factors is None else factors)
+        means = scaled(problem.Xmeans + x_shift, factors)
         explained = np.cumsum((projection @ means.mT) * Yloadings, axis=1)
         scales = None if factors is None or problem.scale is None else problem.scale / factors[:, 0]
         intercepts = problem.Ymeans + y_shift - explained
@@ -112,6 +115,7 @@ class _InRowSpace(SharedFolds):
     def _squared(self) -> Array:
         return np.square(self.problem.X)
 
+    @np.errstate(all="ignore")
     def __call__(self, segments: Sequence[Rows]) -> FoldFits:
         recipe, problem = self.recipe, self.problem
         X, Y = problem.X, problem.Y
@@ -120,21 +124,21 @@ class _InRowSpace(SharedFolds):
         training = np.ones((len(segments), 1, len(X)))
         training[folds, 0, rows] = 0.0
         counts = training.sum(axis=-1, keepdims=True)
-        y_sums = _times(training, Y)
-        y_shift, y_spreads = self._moments(y_sums, _times(training, Y * Y), counts)
-        accurate = _enough_left(y_spreads, np.vecdot(Y.T, Y.T))
+        y_sums = times(training, Y)
+        y_shift, y_spreads = self._moments(y_sums, times(training, Y * Y), counts)
+        accurate = _enough_left(y_spreads, problem.y_squares)
         factors = x_shift = None
         if recipe.scale:
-            x_sums, x_squares = _times(training, X), _times(training, self._squared)
+            x_sums, x_squares = times(training, X), times(training, self._squared)
             x_shift, spreads = self._moments(x_sums, x_squares, counts)
             factors, scalable = self._scaling(spreads, counts)
             accurate &= scalable
-        squared_factors = 1.0 if factors is None else factors * factors
+        squared_factors = None if factors is None else factors * factors
 
         def times_kernel(u: Array) -> Array:
             if self.forms_kernel and factors is None:
-                return _times(u, problem.kernel)
-            return _times(_times(u, X) * squared_factors, X.T)
+                return times(u, problem.kernel)
+            return times(scaled(times(u, X), squared_factors), X.T)
 
         fit = dual.pls(
             Y.T - y_shift.mT,
@@ -146,14 +150,13 @@ class _InRowSpace(SharedFolds):
             directions=self.jackknife,
         )
         accurate &= fit.accurate
-        fit.Yloadings[~accurate] = fit.scores[~accurate] = fit.projection[~accurate] = 0.0
-        steps = fit.scores[folds, :, rows][:, :, None] * fit.Yloadings[folds]
-        held_out = np.cumsum(steps, axis=1) + (y_shift[folds] + problem.Ymeans)
+        scores, levels = fit.scores[folds, :, rows][:, :, None], y_shift + problem.Ymeans
+        held_out = _by_size(scores, fit.Yloadings[folds], levels[folds])[:, 0]
         result = FoldFits(held_out, fit.errors, accurate)
         if self.jackknife:
             if x_shift is None:
-                x_shift = _times(training, X) / counts * recipe.center
-            projection = _times(fit.projection, X) * (1.0 if factors is None else factors)
+                x_shift = times(training, X) / counts * recipe.center
+            projection = scaled(times(fit.projection, X), factors)
             shifts = x_shift, y_shift
             result.replicates = self._replicates(projection, fit.Yloadings, shifts, factors)
         return _noting_spent(result, fit.sizes)
@@ -178,7 +181,7 @@ class _InPredictorSpace(SharedFolds):
     def __call__(self, segments: Sequence[Rows]) -> FoldFits:
         work = self.work
         held = HeldOut(work, segments)
-        counts, y_total = held.counts_left, np.vecdot(work.Y.T, work.Y.T)
+        counts, y_total = held.counts_left, work.y_squares
         x_shift, x_spreads = self._moments(*held.x_moments_left(), counts)
         y_sums, y_squares = held.y_moments_left()
         y_shift, y_spreads = self._moments(y_sums, y_squares, counts)
@@ -190,56 +193,56 @@ class _InPredictorSpace(SharedFolds):
             covariances *= factors
         else:
             scalable = _enough_left(x_spreads.sum(axis=-1, keepdims=True), work.x_squares.sum())
-        found, sound = self._fit(held, covariances, x_shift, factors)
+        found, sound = self._fit(held, covariances, (x_shift, y_shift), factors)
         Q = found.Yloadings
-        directions = found.projection if factors is None else found.projection * factors
-        fitted = _by_size(held.X @ directions.mT - x_shift @ directions.mT, Q)
-        fitted += (y_shift + work.Ymeans)[:, None]
-        misses = fitted - (held.Y + work.Ymeans)[:, :, None]
-        misses[~held.real] = 0.0
+        directions = scaled(found.projection, factors)
+        scores = directions @ held.X.mT
+        scores -= directions @ x_shift.mT
+        fitted = _by_size(scores, Q, y_shift + work.Ymeans)
         explained = np.cumsum(found.sizes[..., None] * Q * Q, axis=1)
         unexplained = y_squares - y_sums * y_shift - explained
         sound &= (unexplained[:, -1] >= primal.LEAST_SHARE * y_total).all(axis=-1)
-        result = FoldFits(
-            fitted.reshape(-1, *Q.shape[1:]) if held.real.all() else fitted[held.real],
-            unexplained + np.einsum("kiaj,kiaj->kaj", misses, misses),
-            accurate & scalable & sound,
-        )
+        held_out = fitted.reshape(-1, *fitted.shape[2:]) if held.real.all() else fitted[held.real]
+        result = FoldFits(held_out, unexplained, accurate & scalable & sound)
         if self.jackknife:
             projection = found.projection
             if self.basis is not None:
-                projection, x_shift = (_times(rows, self.basis.T) for rows in (projection, x_shift))
+                projection, x_shift = (times(rows, self.basis.T) for rows in (projection, x_shift))
             result.replicates = self._replicates(projection, Q, (x_shift, y_shift), factors)
         return _noting_spent(result, found.sizes)
 
     def _fit(
-        self, held: HeldOut, covariances: Array, shift: Array, factors: Array | None
+        self, held: HeldOut, covariances: Array, shifts: tuple[Array, Array], factors: Array | None
     ) -> tuple[Components, Mask]:
-        work, ncomp = self.work, self.recipe.ncomp
+        work, ncomp, (x_shift, y_shift) = self.work, self.recipe.ncomp, shifts
         if self.method == "svdpc":
-            grams = held.grams_left(shift, factors)
+            grams = held.grams_left(x_shift, factors)
             found = principal_components(grams, covariances, ncomp)
             # Eigenvalues are only as accurate as the largest, and a constant has no loading.
             found.projection[..., work.x_squares == 0] = 0.0
             return found, found.sizes[:, -1] > primal.LEAST_SHARE * work.x_squares.sum()
+        times_gram, limits = held.times_gram_left(x_shift, factors), work.limits
+        squares = scaled(scaled(work.x_squares, factors), factors)
+        if self.method == "cppls":
+            choose = MostCorrelated(work, held.y_grams_left(y_shift), times_gram, squares)
+            found = primal.pls(covariances, times_gram, ncomp, limits, choose)
+            return found, choose.sound & (found.sizes[:, -1] > 0)
         loop = primal.pls if self.method == "kernelpls" else primal.simpls
-        found = loop(covariances, held.times_gram_left(shift, factors), ncomp, work.limits)
-        squares = work.x_squares if factors is None else work.x_squares * factors * factors
-        return found, primal.kept_its_digits(found, covariances, squares, work.limits)
+        found = loop(covariances, times_gram, ncomp, limits)
+        return found, primal.kept_its_digits(found, covariances, squares, limits)
 
 
-def _times(stack: Array, matrix: Array) -> Array:
-    """``stack @ matrix`` as one product, where NumPy would make one for each fold."""
-    return (stack.reshape(-1, len(matrix)) @ matrix).reshape(*stack.shape[:-1], matrix.shape[1])
-
-
-def _by_size(scores: Array, Yloadings: Array) -> Array:
-    """Predictions, folds x rows x A x m, from scores (folds x rows x A)."""
-    k, ncomp, m = Yloadings.shape
-    if scores.shape[1] < ncomp:
-        return np.cumsum(scores[..., None] * Yloadings[:, None], axis=2)
-    up_to = np.tri(ncomp).T[:, :, None] * Yloadings[:, :, None]  # component x size x response
-    return (scores @ up_to.reshape(k, ncomp, -1)).reshape(k, -1, ncomp, m)
+def _by_size(scores: Array, Yloadings: Array, levels: Array) -> Array:
+    """Predictions, folds x rows x m x A, from scores (folds x A x rows) and the mean responses."""
+    (k, ncomp, m), rows = Yloadings.shape, scores.shape[-1]
+    if rows < ncomp:
+        steps = scores.mT[:, :, None] * Yloadings.mT[:, None]
+        return np.asarray(np.cumsum(steps, axis=-1) + levels[..., None])
+    # One product makes them all: a constant score carries the means, and counts in every size.
+    scores = np.concatenate([np.ones((k, 1, rows)), scores], axis=1)
+    loadings = np.concatenate([levels, Yloadings], axis=1)
+    up_to = loadings[..., None] * np.tri(ncomp, ncomp + 1, 1).T[:, None]
+    return (scores.mT @ up_to.reshape(k, ncomp + 1, -1)).reshape(k, rows, m, ncomp)
 
 
 def _enough_left(spreads: Array, totals: Array) -> Mask:

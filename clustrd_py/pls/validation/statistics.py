@@ -1,6 +1,7 @@
 """R's ``MSEP``, ``RMSEP``, ``R2`` and ``mvrValstats``."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -146,6 +147,7 @@ class _Sums:
         possible = ["train", *validated, *["test"] * (newdata is not None)]
         self.estimates = chosen_estimates(estimate, allowed, possible)
         self._ids = set(model.differs_from_r)
+        self._moments = column_moments(model._Y)
         errors, self.totals, self.counts = (
             np.array(part) for part in zip(*map(self._for, self.estimates), strict=True)
         )
@@ -175,21 +177,22 @@ class _Sums:
 
     def _for(self, estimate: str) -> tuple[Array, Array, Array]:
         model, columns = self.model, np.subtract(self._sizes, 1)
-        counts, means, totals = column_moments(model._Y)
+        counts, means, totals = self._moments
         if (counts < len(model._Y)).any():
             self._ids.add("P5")
         if estimate == "test":
             return self._for_test(means)
         if estimate == "train":
-            return np.column_stack([totals, self._training_errors()]), totals, counts
+            return np.column_stack([totals, self._training_errors]), totals, counts
         if not self.cumulative:
             raise ArgumentError("comps cannot be cross-validated. Use ncomp, or another estimate.")
         validation = model._needs_validation()._arrays
         errors = validation.PRESS[:, columns]
         if estimate == "adjCV":
-            errors = errors + self._training_errors() - validation.adj[:, columns] * counts[:, None]
+            errors = errors + self._training_errors - validation.adj[:, columns] * counts[:, None]
         return np.column_stack([validation.PRESS0, errors]), totals, counts
 
+    @cached_property
     def _training_errors(self) -> Array:
         model = self.model
         if not self.cumulative:

@@ -106,6 +106,12 @@ def test_large_data_take_a_quicker_route_to_the_same_fit(close, monkeypatch, met
         close(getattr(quick, field), getattr(plain, field))
 
 
+@pytest.mark.parametrize("shape", [(14, 5), (200, 30), (3_000, 70)])
+def test_tall_pcr_has_the_signs_of_the_plain_svd(close, shape):
+    X, Y = blocks(6, *shape, 2)
+    close(fit("svdpc", X, Y, 4).loadings.T, np.linalg.svd(X - X.mean(axis=0), False).Vh[:4])
+
+
 def test_whole_weights_are_repeated_rows(close):
     X, Y = blocks(4, 12, 6, 3)
     weights = np.arange(12) % 4

@@ -56,12 +56,12 @@ def fit(X, Y, ncomp, **options):
 
 
 @pytest.mark.parametrize("hardship", [lambda X, Y: (X, Y), *HARDSHIPS])
-@settings(max_examples=20)
+@settings(max_examples=25)
 @given(
     seed=st.integers(1, 10**6),
     shape=st.sampled_from([(12, 4), (10, 25), (40, 3)]),
     m=st.integers(1, 3),
-    method=st.sampled_from(["kernelpls", "simpls", "svdpc"]),
+    method=st.sampled_from(["kernelpls", "simpls", "cppls", "svdpc"]),
     k=st.sampled_from([3, 10]),
     scale=st.booleans(),
     center=st.booleans(),
@@ -87,7 +87,7 @@ def test_equals_plain_refitting(close, hardship, seed, shape, m, method, k, scal
     close(found.adj + Y.var(), adj + Y.var(), 1e-7)
 
 
-@pytest.mark.parametrize("method", ["kernelpls", "simpls", "svdpc"])
+@pytest.mark.parametrize("method", ["kernelpls", "simpls", "cppls", "svdpc"])
 @pytest.mark.parametrize("shape", [(40, 5), (12, 30)])
 def test_ordinary_folds_are_never_refitted(monkeypatch, method, shape):
     monkeypatch.setattr(folds.Refit, "fit", lambda *_: pytest.fail("A fold was refitted."))
@@ -95,7 +95,7 @@ def test_ordinary_folds_are_never_refitted(monkeypatch, method, shape):
     assert fit(X + 1e6, Y, 3, method=method, validation="LOO").validation.PRESS.shape == (2, 3)
 
 
-@pytest.mark.parametrize("method", ["kernelpls", "svdpc", "cppls"])
+@pytest.mark.parametrize("method", ["kernelpls", "svdpc", "cppls", "nipalspls"])
 @pytest.mark.parametrize("shape", [(30, 5), (20, 40)])
 def test_batches_and_workers_change_nothing(close, monkeypatch, method, shape):
     X, Y = rare_column(*blocks(2, *shape, 2))
@@ -107,6 +107,17 @@ def test_batches_and_workers_change_nothing(close, monkeypatch, method, shape):
     for field in ("pred", "adj", "coefficients", "intercepts"):
         np.testing.assert_array_equal(getattr(alone, field), getattr(together, field))
         close(getattr(alone, field), getattr(whole, field))
+
+
+@pytest.mark.parametrize("shape", [(45, 8), (21, 40)])
+def test_cppls_shares_its_folds_with_class_indicators(close, monkeypatch, shape):
+    X, Y = blocks(4, *shape, 1)[0], np.eye(3)[np.arange(shape[0]) % 3]
+    options = {"method": "cppls", "validation": "CV", "segments": 5, "seed": 1}
+    refitted = fit(X, Y, 3, lower=0.5, **options).validation  # any option forces refits
+    monkeypatch.setattr(folds.Refit, "fit", lambda *_: pytest.fail("A fold was refitted."))
+    shared_work = fit(X, Y, 3, **options).validation
+    close(shared_work.pred, refitted.pred)
+    close(shared_work.adj, refitted.adj)
 
 
 def test_very_unequal_segments(close):
