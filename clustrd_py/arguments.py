@@ -18,7 +18,7 @@ Seed = int | RRandom | None
 def real_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
     """A finite number from ``low`` to ``high``."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise ArgumentTypeError(f"{name} must be a number, not {value!r}.")
+        raise ArgumentTypeError(f"{name} must be a number, not {_shown(value)}.")
     if not (math.isfinite(value) and low <= float(value) <= high):
         span = f"at least {low}" if high == math.inf else f"from {low} to {high}"
         raise ArgumentError(f"{name} must be {span if low > -math.inf else 'finite'}, not {value}.")
@@ -44,7 +44,7 @@ def whole_numbers(name: str, values: Any, low: int = 1) -> list[int]:
 def flag(name: str, value: Any) -> bool:
     """True or False, and nothing that is merely truthy, such as the text "FALSE"."""
     if not isinstance(value, bool | np.bool_):
-        raise ArgumentTypeError(f"{name} must be True or False, not {value!r}.")
+        raise ArgumentTypeError(f"{name} must be True or False, not {_shown(value)}.")
     return bool(value)
 
 
@@ -53,7 +53,7 @@ def choice(name: str, value: Any, options: Iterable[str]) -> str:
     by_lower = {option.lower(): option for option in options}
     listed = ", ".join(map(repr, by_lower.values()))
     if not isinstance(value, str):
-        raise ArgumentTypeError(f"{name} must be one of {listed}, not {value!r}.")
+        raise ArgumentTypeError(f"{name} must be one of {listed}, not {_shown(value)}.")
     wanted = value.lower()
     matches = [wanted] if wanted in by_lower else [o for o in by_lower if o.startswith(wanted)]
     if wanted and len(matches) == 1:
@@ -77,3 +77,9 @@ def random_stream(seed: Seed) -> tuple[RRandom, int | None]:
         seed = secrets.randbelow(MAX_SEED)
     seed = whole_number("seed", seed, -MAX_SEED, MAX_SEED)
     return RRandom(seed), seed
+
+
+def _shown(value: Any) -> str:
+    """A misplaced argument may be a whole table."""
+    text = repr(value)
+    return text if len(text) <= 60 and "\n" not in text else f"a {type(value).__name__}"

@@ -1,8 +1,9 @@
-import _thread
 import io
+import signal
 import sys
 import threading
 
+import joblib
 import pytest
 
 from clustrd_py import parallel
@@ -13,6 +14,7 @@ def test_outcomes_come_in_order():
     assert list(outcomes) == list(range(50, 0, -1))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Sends a POSIX signal.")
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_ends_the_tasks_that_are_running(workers):
     started, ended = [], threading.Semaphore(0)
@@ -21,7 +23,7 @@ def test_ctrl_c_ends_the_tasks_that_are_running(workers):
         started.append(number)
         try:
             if number == 0:
-                _thread.interrupt_main()
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
             while not threading.Event().wait(0.005):
                 parallel.stop_if_abandoned()
         finally:
@@ -61,3 +63,11 @@ def test_blas_gets_its_threads_back():
             pass
         assert threads() <= {1}
     assert threads() == before
+
+
+def test_the_default_is_all_cores_for_large_jobs_unless_joblib_is_configured():
+    assert parallel.worker_count(None, large=False) == 1
+    assert parallel.worker_count(None, large=True) == joblib.cpu_count()
+    with joblib.parallel_config(n_jobs=3):
+        assert parallel.worker_count(None, large=False) == 3
+        assert parallel.worker_count(2, large=True) == 2

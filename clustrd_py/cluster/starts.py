@@ -11,7 +11,8 @@ from clustrd_py.columns import name_rows
 from clustrd_py.errors import ArgumentError
 from clustrd_py.rbase.factors import factor
 from clustrd_py.rbase.kmeans import Floats, Labels
-from clustrd_py.rbase.random import MAX_SEED, RRandom, runif_from_each
+from clustrd_py.rbase.random import MAX_SEED, RRandom
+from clustrd_py.rbase.streams import runif_from_each
 
 MAX_STARTS = 10**7
 

@@ -162,11 +162,12 @@ def _full_pass(
             for number in range(k):
                 other = uintp(number)
                 distance = squared_distance(points, row, means, other)
+                # This rough test spares nearly all the divisions of the exact one.
+                close = distance * tally[_JOIN, other] <= cost * 1.000001
                 if (
-                    (distance < cost / tally[_JOIN, other])
-                    & (home_changed | (step < fresh[_FULL, other]))
-                    & (other != home)
-                    & (other != tried)
+                    close & (other != home) & (other != tried)
+                    and (home_changed or step < fresh[_FULL, other])
+                    and distance < cost / tally[_JOIN, other]
                 ):
                     best, cost = other, distance * tally[_JOIN, other]
             runner_up[row] = best

@@ -20,12 +20,12 @@ _SMALLEST_UNIFORM = 0.5 * 2.328306437080797e-10
 _LARGEST_LISTED_POPULATION = 10**7
 
 
-def _seeded_state(seed: int) -> Any:
-    key = _MULTIPLIERS * np.uint32(seed % 2**32) + _INCREMENTS
-    return {"bit_generator": "MT19937", "state": {"key": key.data, "pos": _STATE_WORDS}}
+def seeded_states(seeds: Any) -> NDArray[np.uint32]:
+    """The 624 words with which ``set.seed`` starts the twister, in a row for each seed."""
+    return np.array(seeds, np.int64).astype(np.uint32)[:, None] * _MULTIPLIERS + _INCREMENTS
 
 
-def _uniforms(words: NDArray[np.unsignedinteger]) -> NDArray[np.float64]:
+def as_uniforms(words: NDArray[np.unsignedinteger]) -> NDArray[np.float64]:
     uniforms = words * 2.0**-32
     return np.maximum(uniforms, _SMALLEST_UNIFORM, out=uniforms)
 
@@ -37,19 +37,6 @@ class _NoSeeding(np.random.bit_generator.ISeedSequence):
         return [1] * n_words
 
 
-def _twister() -> np.random.MT19937:
-    return np.random.MT19937(_NoSeeding())  # type: ignore[arg-type]
-
-
-def runif_from_each(seeds: NDArray[np.int64], n: int) -> NDArray[np.float64]:
-    """A row of ``set.seed(seed); runif(n)`` for each seed."""
-    twister, words = _twister(), np.empty((len(seeds), n), np.uint32)
-    for row, seed in zip(words, seeds.tolist(), strict=True):
-        twister.state = _seeded_state(seed)
-        row[:] = twister.random_raw(n)
-    return _uniforms(words)
-
-
 class RRandom:
     """The stream that R starts with ``set.seed(seed)``, bit for bit.
 
@@ -58,7 +45,7 @@ class RRandom:
     """
 
     def __init__(self, seed: int) -> None:
-        self._twister = _twister()
+        self._twister = np.random.MT19937(_NoSeeding())  # type: ignore[arg-type]
         self.set_seed(seed)
 
     def set_seed(self, seed: int) -> None:
@@ -67,7 +54,9 @@ class RRandom:
             raise TypeError(f"seed must be a whole number, not {seed!r}.")
         if not abs(seed) <= MAX_SEED or seed != int(seed):
             raise ValueError(f"seed must be a whole number within +/-{MAX_SEED}, not {seed!r}.")
-        self._twister.state = _seeded_state(int(seed))
+        key = seeded_states([int(seed)])[0].data
+        state: Any = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
+        self._twister.state = state
 
     def runif(self, n: int, min: float = 0.0, max: float = 1.0) -> NDArray[np.float64]:
         """Draw ``n`` uniforms, as ``runif(n, min, max)`` does."""
@@ -75,7 +64,7 @@ class RRandom:
             raise ValueError(f"min and max must be finite and in order, not {min} and {max}.")
         if min == max:
             return np.full(n, float(min))  # R draws nothing here
-        uniforms = _uniforms(self._twister.random_raw(n))
+        uniforms = as_uniforms(self._twister.random_raw(n))
         return uniforms if (min, max) == (0, 1) else min + (max - min) * uniforms
 
     def sample(self, x: Any, size: int | None = None, replace: bool = False) -> NDArray[Any]:

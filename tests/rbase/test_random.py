@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from clustrd_py import RRandom
-from clustrd_py.rbase.random import runif_from_each
+from clustrd_py.rbase.streams import runif_from_each
 
 
 def test_figures_that_r_prints_for_seed_1():
@@ -19,7 +19,7 @@ def test_figures_that_r_prints_for_seed_1():
 
 def test_many_seeds_at_once_equal_one_at_a_time():
     seeds = np.array([1, -5, 2**31 - 1])
-    assert np.array_equal(runif_from_each(seeds, 700), [RRandom(s).runif(700) for s in seeds])
+    assert np.array_equal(runif_from_each(seeds, 1400), [RRandom(s).runif(1400) for s in seeds])
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
