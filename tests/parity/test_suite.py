@@ -133,9 +133,8 @@ def test_planted_faults_are_caught_and_not_explained_away(function, scores, load
     limit = next(result.limit for result in pair.results() if result.name == scores)
     assert not differing(pair)
     for name, fault in FAULTS.items():
-        assert scores in differing(pair, **{scores: good.with_values(fault(good.values, limit))}), (
-            name
-        )
+        planted = {scores: good.with_values(fault(good.values, limit))}
+        assert scores in differing(pair, seek_evidence="tolerance" in name, **planted), name
     assert differing(pair, **{scores: good.with_values(-good.values)}), "flipped without loadings"
     assert differing(pair, **{loadings: None}) == [loadings]
     assert differing(pair, extra=good) == ["extra"]
