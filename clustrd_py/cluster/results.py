@@ -2,19 +2,26 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.arguments import choice
+from clustrd_py.arguments import choice, flag
 from clustrd_py.cluster import text
 from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.scoring import LinearScoring, SizeScoring
 from clustrd_py.cluster.solution import Rule, Solution
 from clustrd_py.cluster.table import Table, read_new_rows
 from clustrd_py.differences import in_order
 from clustrd_py.display import Printable, Summary, difference_notes
+from clustrd_py.rbase.kmeans import Floats, Labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from clustrd_py.plots.cluster.fits import ClusterPlots
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -54,16 +61,31 @@ class ClusterFit(Printable):
     _reduction: ClassVar[str]
     _output: ClassVar[str] = "obscoord attcoord centroid cluster criterion size odata nstart"
 
-    def predict(self, newdata: Any = None) -> pd.Series:
+    def predict(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.Series:
         """The cluster of each new row. Columns are matched by name.
 
         A row joins the cluster whose mean is nearest in the fitted space, before any rotation.
-        A row of the training data keeps its cluster.
+        A row of the training data keeps its cluster. A level that the fit has not seen is an
+        error, or with ``unseen_as_gap`` counts as a missing one.
         """
         if newdata is None:
             return self.cluster.copy()
-        table = read_new_rows(newdata, self._columns, self._is_number)
-        return _cluster_series(self._rule.assign(table), table.rows)
+        positions, rows = self._positions(newdata, unseen_as_gap)
+        return _cluster_series(self._rule.labels_at(positions), rows)
+
+    def transform(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.DataFrame:
+        """The scores of new rows, on the axes of ``obscoord``. The arguments are ``predict``'s.
+
+        The training rows get ``obscoord``. In MCAk a score is drawn towards the centroid of the
+        predicted cluster. In iFCB it is multiplied by a cluster's size: by that which the nearest
+        training row of the predicted cluster has in ``obscoord``. With ``ndim`` equal to ``nclus``,
+        iFCB's arbitrary last dimension is zero here.
+        """
+        if newdata is None:
+            return self.obscoord.copy()
+        positions, rows = self._positions(newdata, unseen_as_gap)
+        scores = self._scoring.scores(positions, self._rule.labels_at(positions))
+        return pd.DataFrame(scores, rows, self.obscoord.columns)
 
     def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
         """Each row's centroid (``"centers"``) or cluster (``"classes"``)."""
@@ -74,6 +96,60 @@ class ClusterFit(Printable):
     def summary(self) -> Summary:
         """What printing shows, and the cluster of each row."""
         return self._printed(with_rows=True)
+
+    def plot(
+        self,
+        dims: Any = None,
+        *,
+        what: tuple[bool, bool] = (True, True),
+        cludesc: bool = False,
+        topstdres: int = 20,
+        objlabs: Any = None,
+        attlabs: Any = None,
+        attcatlabs: Any = None,
+        subplot: bool = False,
+        max_labels: int = 60,
+        ax: Any = None,
+    ) -> "Axes | ClusterPlots":
+        """The map of rows, centroids and attributes. Returns its Axes, or ``ClusterPlots``.
+
+        Args:
+            dims: one or two dimensions, from 1. By default the first two.
+            what: whether to show the rows, and the attributes. The loadings alone make the
+                correlation circle.
+            cludesc: also describe the clusters, by the means of numeric columns and by the
+                standardised residuals of categories.
+            topstdres: how many of each cluster's largest residuals to show.
+            objlabs: True names the rows, as ``cluspca`` does unasked below 30. Or give names.
+            attlabs, attcatlabs: a name for each row of ``attcoord`` and of ``attcatcoord``, or a
+                dict that renames some.
+            subplot: add an inset with all of a cluster's residuals.
+            max_labels: the most labels of one kind. The outermost points get them.
+            ax: a matplotlib Axes, or with ``cludesc`` one for each panel.
+        """
+        from clustrd_py.plots.cluster.fits import plot_fit
+
+        return plot_fit(
+            self, dims, what=what, cludesc=cludesc, topstdres=topstdres, objlabs=objlabs,
+            attlabs=attlabs, attcatlabs=attcatlabs, subplot=subplot, max_labels=max_labels, ax=ax,
+        )  # fmt: skip
+
+    def _positions(self, newdata: Any, unseen_as_gap: bool) -> tuple[Floats, pd.Index]:
+        table = read_new_rows(newdata, self._columns, self._is_number)
+        lenient = flag("unseen_as_gap", unseen_as_gap)
+        return self._rule.positions(table, unseen_as_gap=lenient), table.rows
+
+    @cached_property
+    def _scoring(self) -> LinearScoring | SizeScoring:
+        positions = self._positions(self.odata, False)[0]
+        return self._scoring_of(
+            positions, self._rule.labels_at(positions), self.obscoord.to_numpy()
+        )
+
+    def _scoring_of(
+        self, positions: Floats, labels: Labels, scores: Floats
+    ) -> LinearScoring | SizeScoring:
+        return LinearScoring.of(positions, labels, scores, self._rule.means[:, :0])
 
     def _printed(self, *, with_rows: bool = False) -> Summary:
         d = self.obscoord.shape[1]
@@ -186,6 +262,15 @@ class ClusMCAFit(ClusterFit):
         elif self.method == "clusCA":
             inertia = self.size @ self.centroid**2
         return _shares(self.attcoord**2 * inertia, axis=1)
+
+    def _scoring_of(
+        self, positions: Floats, labels: Labels, scores: Floats
+    ) -> LinearScoring | SizeScoring:
+        if len(self.size) > 1 and self.method == "iFCB":
+            return SizeScoring.of(positions, labels, scores)
+        if len(self.size) > 1 and self.method == "MCAk" and self.alphak < 1:
+            return LinearScoring.of(positions, labels, scores, self._rule.means)
+        return super()._scoring_of(positions, labels, scores)
 
 
 def labelled_fields(

@@ -55,8 +55,12 @@ class Rule:
         return cls(design.coding, axes, means, positions[0, odd], labels[odd])
 
     def assign(self, table: Table, *, unseen_as_gap: bool = False) -> Labels:
-        design = self.coding.apply(table, unseen_as_gap=unseen_as_gap)
-        positions = design.project(self.axes[None])[0]
+        return self.labels_at(self.positions(table, unseen_as_gap=unseen_as_gap))
+
+    def positions(self, table: Table, *, unseen_as_gap: bool = False) -> Floats:
+        return self.coding.apply(table, unseen_as_gap=unseen_as_gap).project(self.axes[None])[0]
+
+    def labels_at(self, positions: Floats) -> Labels:
         labels = nearest(positions, self.means)
         if len(self.odd_labels):
             label_at = dict(zip(_keys(self.odd_positions), self.odd_labels, strict=True))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import Seed, random_stream, whole_number, whole_numbers
+from clustrd_py.arguments import Seed, choice, random_stream, whole_number, whole_numbers
 from clustrd_py.cluster import text
 from clustrd_py.cluster.agreement import adjusted_rand, best_jaccard, concordance, cross_table
 from clustrd_py.cluster.analysis import Analysis
@@ -22,6 +22,7 @@ from clustrd_py.rbase.random import RRandom
 
 if TYPE_CHECKING:
     import xarray as xr
+    from matplotlib.axes import Axes
 
 _MOST_STORED = 5 * 10**8
 
@@ -67,6 +68,14 @@ class GlobalStability(Stability):
     rand: pd.DataFrame
     moc: pd.DataFrame
 
+    def plot(self, index: str = "rand", *, ax: Any = None) -> "Axes":
+        """Box plots of ``index``, "rand" or "moc", by number of clusters."""
+        from clustrd_py.plots.cluster.quality import plot_replicates
+
+        titles = {"rand": "adjusted Rand index", "moc": "measure of concordance"}
+        index = choice("index", index, titles)
+        return plot_replicates(getattr(self, index), "number of clusters", titles[index], ax)
+
     def _printed(self) -> Summary:
         return Summary(
             (
@@ -96,6 +105,13 @@ class LocalStability(Stability):
     clust1: pd.DataFrame
     clust2: pd.DataFrame
     Jaccard: pd.DataFrame
+
+    def plot(self, *, ax: Any = None) -> "Axes":
+        """Box plots of ``Jaccard`` by cluster, with the usual marks at 0.6 and 0.75."""
+        from clustrd_py.plots.cluster.quality import plot_replicates
+
+        guides = {0.6: "doubtful below", 0.75: "stable above"}
+        return plot_replicates(self.Jaccard, "cluster", "Jaccard similarity", ax, guides)
 
     def _printed(self) -> Summary:
         fields = ["nclus", "cluster", "clust1", "clust2", "index1", "index2", "Jaccard"]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,11 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import one_blas_thread, run_tasks, worker_count
 from clustrd_py.rbase.kmeans import Floats
 from clustrd_py.rbase.random import RRandom
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from clustrd_py.plots.cluster.fits import ClusterPlots
 
 _CRITERIA = {
     "asw": "an average Silhouette width",
@@ -67,6 +72,16 @@ class Tuning(Printable):
     def summary(self) -> Summary:
         """What printing shows, with the variable scores and the cluster of each row."""
         return self._printed(in_full=True)
+
+    def plot(self, dims: Any = None, **arguments: Any) -> "Axes | ClusterPlots":
+        """As in R, the plot of the best fit. ``ClusterFit.plot`` lists the arguments."""
+        return self.clusobjbest.plot(dims, **arguments)
+
+    def plot_grid(self, *, ax: Any = None) -> "Axes":
+        """``critgrid`` as a shaded table. Darker is better, and the best cell is outlined."""
+        from clustrd_py.plots.cluster.quality import plot_grid
+
+        return plot_grid(self, ax)
 
     def _printed(self, *, in_full: bool = False) -> Summary:
         best = self.clusobjbest

@@ -137,6 +137,14 @@ ENTRIES: tuple[Difference, ...] = (
         "R's local_bootclus fails on alpha with a mixed or categorical method, and on integer or "
         "text codes; both bootstraps fail when a resample makes a column constant.",
         "We run these."),
+    Difference("C36", "fix", ("plot",),
+        "R's plot fails on a clusmca fit of integer columns, and with cludesc=TRUE on a cluspca "
+        "fit with nclus=1.",
+        "We draw these."),
+    Difference("C37", "fix", ("plot",),
+        "From 10 clusters on, R's plot of clusmca gives the points of a cluster the tag, colour "
+        "and shape of another's centroid. It returns the bar plots only with subplot=TRUE.",
+        "Points match their centroid, and all panels are returned."),
     Difference("C38", "fix", _MCA,
         "R's MCAk inverts a singular matrix for each variable, and on some data takes rounding "
         "error for an eigenvalue. The category scores and the loss are then wrong, and through "

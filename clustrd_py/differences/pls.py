@@ -253,6 +253,23 @@ ENTRIES: tuple[Difference, ...] = (
         "It works for any data.",
     ),
     Difference(
+        "P48", "fix", ("scoreplot",),
+        "Unless comps starts 1, 2, ..., R's scoreplot names the wrong components on its axes.",
+        "The axes name the components that are drawn.",
+    ),
+    Difference(
+        "P49", "fix", ("coefplot",),
+        "With labels=\"numbers\", R's coefplot draws the whiskers at 1, 2, ..., and not at the "
+        "wavelengths.",
+        "Each whisker stands on its coefficient.",
+    ),
+    Difference(
+        "P50", "fix", ("predplot", "scoreplot", "plot"),
+        "R's plots fail on a test set with gaps, on the errors of chosen comps, and on the scores "
+        "of several estimates.",
+        "They are drawn.",
+    ),
+    Difference(
         "P51", "fix", (*_FITS, "prednames"),
         "If the only predictor is a matrix with one named column, R gives it an empty name.",
         "It keeps the column's name.",

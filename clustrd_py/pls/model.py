@@ -1,27 +1,30 @@
 """R's ``mvr`` object: a fit, with its formula, its data and its validation."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from clustrd_py.arguments import choice, flag
 from clustrd_py.display import Summary
-from clustrd_py.errors import ArgumentError, ArgumentTypeError
+from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.pls import labels, prediction
 from clustrd_py.pls.algorithms.methods import Recipe, Training
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.call import ModelCall
 from clustrd_py.pls.fields import Field
 from clustrd_py.pls.fits import Fit
-from clustrd_py.pls.formula.frame import Frame
+from clustrd_py.pls.formula.frame import Frame, new_rows
 from clustrd_py.pls.formula.rows import gap_policy
+from clustrd_py.pls.formula.table import as_table
 from clustrd_py.pls.validation.result import Validation
 
 if TYPE_CHECKING:
     from xarray import DataArray
 
+    from clustrd_py.plots.panels import Drawn
+    from clustrd_py.plots.style import Options
     from clustrd_py.pls.notation import Notation
 
 
@@ -176,6 +179,19 @@ class Mvr(Fit):
             X, rows = prediction.raw_rows(self, newdata, "pass")
         return labels.table(X.copy(), rows, self._names.predictor)
 
+    def model_response(self, newdata: Any = None) -> pd.DataFrame:
+        """The responses as the formula gives them, for the rows used or for ``newdata``."""
+        Y, rows = self._Y, self._names.row
+        if newdata is not None:
+            if self._frame is None:
+                raise _without_data()
+            table = as_table(newdata, "newdata")
+            _, given, rows = new_rows(self._frame.design, table, "pass", with_response=True)
+            if given is None or given.shape[1] != Y.shape[1]:
+                raise DataError(f"newdata must have the model's {Y.shape[1]} response(s).")
+            Y = given
+        return labels.table(Y.copy(), rows, self._names.response)
+
     # The modules below build on this class, so they are imported when they are needed.
 
     def explained_variance(self) -> pd.DataFrame:
@@ -207,6 +223,40 @@ class Mvr(Fit):
         from clustrd_py.pls.fitting import update
 
         return update(self, formula, changes)
+
+    def plot(self, plottype: str = "prediction", **arguments: Any) -> "Drawn":
+        """One of pls's plots. Returns the Axes of a lone panel, or the Figure of several.
+
+        ``plottype`` is "prediction", "validation", "coefficients", "scores", "loadings",
+        "biplot" or "correlation", or the beginning of one. ``arguments`` go to ``predplot``,
+        ``validationplot``, ``coefplot``, ``scoreplot``, ``loadingplot``, ``fit.biplot`` or
+        ``corrplot``.
+        """
+        from clustrd_py.plots.pls.models import plot_model
+
+        return plot_model(self, plottype, arguments)
+
+    def biplot(
+        self,
+        comps: Any = (1, 2),
+        which: str = "x",
+        var_axes: bool = False,
+        xlabs: Any = None,
+        ylabs: Any = None,
+        **options: "Unpack[Options]",
+    ) -> "Drawn":
+        """Two sets of points on two ``comps``. The second set reads on the top and right axes.
+
+        Args:
+            which: "x" (X scores and loadings), "y" (Y scores and loadings), "scores" (of X and
+                of Y) or "loadings" (likewise).
+            var_axes: draw the second set as arrows.
+            xlabs, ylabs: labels for the first and the second set, or False for none.
+            options: ``ax``, ``main`` and the other keywords that pls's plots share.
+        """
+        from clustrd_py.plots.pls.components import biplot
+
+        return biplot(self, comps, which, var_axes, xlabs, ylabs, **options)
 
     def __repr__(self) -> str:
         return repr(self._description())

@@ -1,14 +1,19 @@
 """R's ``selectNcomp``: the smallest model that is not clearly worse than the best."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
-from clustrd_py.arguments import Seed, choice, random_stream, real_number, whole_number
-from clustrd_py.errors import ArgumentError
+from clustrd_py.arguments import Seed, choice, flag, random_stream, real_number, whole_number
+from clustrd_py.errors import ArgumentError, ArgumentTypeError
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.rbase.random import RRandom
+
+if TYPE_CHECKING:
+    from clustrd_py.plots.style import Options
 
 _DRAWS_AT_ONCE = 2**18
 
@@ -17,11 +22,15 @@ _DRAWS_AT_ONCE = 2**18
 class Selection:
     """The evidence behind a choice. The arrays run over model sizes, from 0."""
 
-    chosen: int
     best: int
+    near: NDArray[np.intp]  # the sizes that are not clearly worse than the best
     rmsep: Array
     standard_errors: Array | None = None  # for onesigma
     pvalues: Array | None = None  # for randomization, of the sizes below the best
+
+    @property
+    def chosen(self) -> int:
+        return int(self.near.min(initial=self.best))
 
 
 def selectNcomp(
@@ -30,15 +39,27 @@ def selectNcomp(
     nperm: int = 999,
     alpha: float = 0.01,
     ncomp: int | None = None,
+    plot: bool = False,
     *,
     seed: Seed = None,
+    **options: "Unpack[Options]",
 ) -> int:
     """Suggest a number of components for a cross-validated model of one response.
 
     "randomization" takes the smallest model that van der Voet's test cannot tell from the best
     at level ``alpha``. "onesigma" takes the smallest within one standard error of the best.
+    ``plot`` draws the evidence, under ``options`` such as ``ax`` and ``ylim``.
     """
-    return select(object, method, nperm, alpha, ncomp, seed).chosen
+    if not flag("plot", plot) and options:
+        raise ArgumentTypeError(
+            f"selectNcomp has no argument {next(iter(options))!r}, unless it is for plot=True."
+        )
+    selection = select(object, method, nperm, alpha, ncomp, seed)
+    if plot:
+        from clustrd_py.plots.pls.curves import plot_selection
+
+        plot_selection(selection, **options)
+    return selection.chosen
 
 
 def select(
@@ -60,12 +81,12 @@ def select(
     if method == "onesigma":
         errors = residuals.std(axis=1, ddof=1) / np.sqrt(n)
         near = np.flatnonzero(rmsep - errors < rmsep[best])
-        return Selection(int(near.min(initial=best)), best, rmsep, standard_errors=errors)
+        return Selection(best, near, rmsep, standard_errors=errors)
     stream = random_stream(seed)[0]
     excesses = residuals[:best] ** 2 - residuals[best] ** 2
     pvalues = np.array([_sign_test(excess, nperm, stream) for excess in excesses])
     near = np.flatnonzero(pvalues > alpha)
-    return Selection(int(near.min(initial=best)), best, rmsep, pvalues=pvalues)
+    return Selection(best, near, rmsep, pvalues=pvalues)
 
 
 def _sign_test(excess: Array, nperm: int, stream: RRandom) -> float:

@@ -1,7 +1,7 @@
 """R's ``mvrVal``: an error statistic for each estimate, response and model size."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from clustrd_py.pls.text import Block, number_table
 
 if TYPE_CHECKING:
     from xarray import DataArray
+
+    from clustrd_py.plots.panels import Drawn
+    from clustrd_py.plots.style import Options
 
 _SHORT_NAMES = {"widekernelpls": "wide", "oscorespls": "orthScores", "svdpc": "svd"}
 _OWN_NAMES = {"nipalspls": "nipalspls", "nipalspc": "nipals pca"}
@@ -64,6 +67,15 @@ class MvrVal:
     def print(self, digits: int = 4, print_gap: int = 2) -> None:
         """R's ``print``, for other than the usual layout."""
         print(self._text(digits, print_gap))
+
+    def plot(self, **options: "Unpack[Options]") -> "Drawn":
+        """A line for each estimate along the model sizes, in a panel for each response.
+
+        ``options`` are ``ax``, ``legendpos`` and the other keywords that pls's plots share.
+        """
+        from clustrd_py.plots.pls.curves import plot_values
+
+        return plot_values(self, **options)
 
     def _text(self, *layout: int) -> str:
         return repr(Summary(tuple(self._blocks(*layout)))).lstrip("\n")

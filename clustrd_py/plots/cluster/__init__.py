@@ -1,0 +1,1 @@
+"""clustrd's plots."""

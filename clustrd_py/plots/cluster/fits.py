@@ -1,0 +1,217 @@
+"""``plot`` of a clustering: which panels a call asks for, and what goes into each."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.arguments import flag, whole_number, whole_numbers
+from clustrd_py.cluster.results import ClusPCAFit, ClusPCAMixFit, ClusterFit
+from clustrd_py.columns import kind_of, quote_some
+from clustrd_py.errors import ArgumentError
+from clustrd_py.plots.cluster import maps, profiles
+from clustrd_py.plots.labels import Labels
+from clustrd_py.plots.panels import check_count, figure_of, given_axes, new_figure
+from clustrd_py.plots.style import one_each
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# As in R, cluspca names the rows if there are fewer than this.
+_FEW_ROWS = 30
+_RESIDUALS_ACROSS = 3
+
+
+@dataclass(frozen=True)
+class ClusterPlots:
+    """The panels of ``plot(cludesc=True)``, under R's names.
+
+    Attributes:
+        figure: the Figure that holds them.
+        map: the rows, centroids and attributes.
+        parcoord: the cluster means, or None without numeric columns.
+        stdres: a panel for each cluster, or none without categorical columns.
+        means, residuals: the numbers behind ``parcoord`` and ``stdres``, with a column for
+            each cluster.
+    """
+
+    figure: "Figure"
+    map: "Axes"
+    parcoord: "Axes | None"
+    stdres: list["Axes"]
+    means: pd.DataFrame | None
+    residuals: pd.DataFrame | None
+
+    def __repr__(self) -> str:
+        present = [
+            name for name, value in vars(self).items() if np.size(value) and value is not None
+        ]
+        return f"<ClusterPlots: {', '.join(present)}>"
+
+
+def plot_fit(
+    fit: ClusterFit,
+    dims: Any,
+    *,
+    what: Any,
+    cludesc: bool,
+    topstdres: int,
+    objlabs: Any,
+    attlabs: Any,
+    attcatlabs: Any,
+    subplot: bool,
+    max_labels: int,
+    ax: Any,
+) -> "Axes | ClusterPlots":
+    top, inset = whole_number("topstdres", topstdres), flag("subplot", subplot)
+    max_labels = whole_number("max_labels", max_labels, 0)
+    scene = _scene(fit, dims, what, objlabs, attlabs, attcatlabs)
+    means = residuals = None
+    if flag("cludesc", cludesc):
+        means, residuals = _means(fit, attlabs), _residuals(fit, attlabs, attcatlabs)
+    beside, below = int(means is not None), 0 if residuals is None else len(fit.size)
+    if ax is not None:
+        axes = given_axes(ax, 1 + beside + below)
+    else:
+        bars = 0 if residuals is None else min(top, len(residuals))
+        axes = _new_panels(_map_height(scene, max_labels), beside, below, bars)
+
+    labels, parcoord, stdres = Labels(axes[0], max_labels), None, axes[1 + beside :]
+    (maps.draw_plane if scene.rows.shape[1] == 2 else maps.draw_line)(labels, scene)
+    if means is not None:
+        parcoord = axes[1]
+        profiles.draw_means(parcoord, means.T, fit.size.to_numpy(), scene.shares, _units(fit))
+    if residuals is not None:
+        profiles.draw_residuals(stdres, residuals, scene.shares, top, inset)
+    labels.place()
+    if not cludesc:
+        return axes[0]
+    return ClusterPlots(figure_of(axes[0]), axes[0], parcoord, stdres, means, residuals)
+
+
+def _scene(
+    fit: ClusterFit, dims: Any, what: Any, objlabs: Any, attlabs: Any, attcatlabs: Any
+) -> maps.Scene:
+    columns = _dimensions(dims, fit.obscoord.shape[1])
+    with_rows, with_attributes = (
+        flag("what", part) for part in one_each("what", what, 2, "parts, objects and attributes")
+    )
+    if not (with_rows or with_attributes):
+        raise ArgumentError("what=(False, False) leaves nothing to draw. Make one of them True.")
+    rows = fit.obscoord.iloc[:, columns]
+    nothing = rows.iloc[:0]
+    if objlabs is None:
+        objlabs = type(fit) is ClusPCAFit and len(rows) < _FEW_ROWS
+    if not isinstance(objlabs, bool | np.bool_):
+        rows, objlabs = _renamed(rows, "objlabs", objlabs), True
+
+    attributes = _renamed(fit.attcoord, "attlabs", attlabs).iloc[:, columns]
+    loadings, categories = nothing, attributes
+    if isinstance(fit, ClusPCAFit):
+        loadings, categories = attributes, nothing
+    if isinstance(fit, ClusPCAMixFit) and fit.attcatcoord is not None:
+        categories = _renamed(fit.attcatcoord, "attcatlabs", attcatlabs).iloc[:, columns]
+    elif attcatlabs is not None:
+        raise ArgumentError("attcatlabs names the rows of attcatcoord. For this fit, use attlabs.")
+    with_centroids = len(fit.size) > 1 and (with_rows or len(categories) > 0)
+    return maps.Scene(
+        rows=rows if with_rows else nothing,
+        cluster=fit.cluster.to_numpy()[: len(rows) * with_rows],
+        name_rows=bool(objlabs),
+        centroids=fit.centroid.iloc[:, columns] if with_centroids else nothing,
+        shares=[f"C{k} ({round(100 * n / len(rows), 1):g}%)" for k, n in fit.size.items()],
+        loadings=loadings if with_attributes else nothing,
+        categories=categories if with_attributes else nothing,
+    )
+
+
+def _dimensions(dims: Any, available: int) -> list[int]:
+    numbers = [1, 2][:available] if dims is None else whole_numbers("dims", dims)
+    if len(numbers) > 2 or max(numbers) > available:
+        raise ArgumentError(
+            f"dims must be one or two of the fit's dimensions, from 1 to {available}, not {dims}."
+        )
+    return [number - 1 for number in numbers]
+
+
+def _renamed(table: pd.DataFrame, argument: str, names: Any) -> pd.DataFrame:
+    """``names`` holds one for each row, or maps some of the present names to new ones."""
+    if names is None:
+        return table
+    if not isinstance(names, Mapping):
+        things = f"points ({quote_some(table.index, 3)})"
+        return table.set_axis(one_each(argument, names, len(table), things))
+    if unknown := [name for name in names if name not in table.index]:
+        raise ArgumentError(
+            f"{argument} renames {quote_some(unknown)}, but the names are "
+            f"{quote_some(table.index)}."
+        )
+    return table.rename(index=names)
+
+
+def _is_number(fit: ClusterFit) -> np.ndarray:
+    if not isinstance(fit, ClusPCAMixFit):
+        return np.full(fit.odata.shape[1], isinstance(fit, ClusPCAFit))
+    return np.array([kind_of(str(name), column) == "numeric" for name, column in fit.odata.items()])
+
+
+def _scaling(fit: ClusPCAFit) -> tuple[bool, bool, int]:
+    """R standardises the numbers of mixed data whatever the fit did, with variances over n."""
+    return (True, True, 0) if isinstance(fit, ClusPCAMixFit) else (fit.center, fit.scale, 1)
+
+
+def _units(fit: Any) -> str:
+    center, scale, _ = _scaling(fit)
+    return ["mean", "mean, scaled", "mean, centred", "mean, standardised"][2 * center + scale]
+
+
+def _means(fit: ClusterFit, attlabs: Any) -> pd.DataFrame | None:
+    numbers = fit.odata.loc[:, _is_number(fit)]
+    if not isinstance(fit, ClusPCAFit) or numbers.columns.empty:
+        return None
+    means = profiles.cluster_means(numbers, fit.cluster.to_numpy(), *_scaling(fit)).T
+    return means.set_axis(_renamed(fit.attcoord, "attlabs", attlabs).index[: len(means)])
+
+
+def _residuals(fit: ClusterFit, attlabs: Any, attcatlabs: Any) -> pd.DataFrame | None:
+    factors = fit.odata.loc[:, ~_is_number(fit)]
+    if factors.columns.empty or len(fit.size) == 1:  # one cluster differs from nothing
+        return None
+    residuals = profiles.standardised_residuals(factors, fit.cluster.to_numpy())
+    mixed = isinstance(fit, ClusPCAMixFit)
+    points: Any = getattr(fit, "attcatcoord", fit.attcoord)
+    if len(points) < len(residuals):  # only clusCA keeps the unused levels
+        residuals = residuals.dropna(how="all")
+    # The map of mixed data abbreviates the columns. Here there is room for their full names.
+    given = _renamed(points, "", attcatlabs if mixed else attlabs).index
+    names = np.where(given == points.index, residuals.index, given)
+    return residuals.set_axis(names).dropna(how="all")
+
+
+def _map_height(scene: maps.Scene, max_labels: int) -> float:
+    if scene.rows.shape[1] == 2:
+        return 7.6 if len(scene.categories) > 20 else 6.2
+    lines = min(len(scene.loadings), max_labels) + min(len(scene.categories), max_labels)
+    return max(3.6, 1.2 + 0.16 * (lines + len(scene.shares) * maps.strip_height(scene, lines)))
+
+
+def _new_panels(height: float, beside: int, below: int, bars: int) -> list["Axes"]:
+    """The map, the means beside it, and rows of residuals beneath."""
+    check_count(1 + beside + below)
+    across = min(below, _RESIDUALS_ACROSS) if below != 4 else 2
+    rows = math.ceil(below / across) if below else 0
+    heights = [height, *[rows * (0.9 + 0.15 * max(bars, 8))] * bool(rows)]
+    figure = new_figure(
+        (12.0 if beside or below else max(7.0, min(height + 0.6, 8.2)), sum(heights))
+    )
+    bands = figure.add_gridspec(len(heights), 1, height_ratios=heights)
+    top = bands[0].subgridspec(1, 1 + beside)
+    axes = [figure.add_subplot(top[at]) for at in range(1 + beside)]
+    if below:
+        grid = bands[1].subgridspec(rows, across)
+        axes += [figure.add_subplot(grid[at]) for at in range(below)]
+    return axes

@@ -1,0 +1,255 @@
+"""Scores, loadings and correlation loadings, and biplots of two of them."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.arguments import choice, flag, real_number, whole_numbers
+from clustrd_py.errors import ArgumentError
+from clustrd_py.plots import marks
+from clustrd_py.plots.labels import MAX_LABELS, Labels, finish, point_names
+from clustrd_py.plots.panels import (
+    SQUARE,
+    Drawn,
+    add_legend,
+    dress,
+    hand_back,
+    open_panels,
+    open_triangle,
+    zero_lines,
+)
+from clustrd_py.plots.pls.curves import draw_curves
+from clustrd_py.plots.style import COLOURS, Options, Style, one_each
+from clustrd_py.plots.variables import VariableAxis
+from clustrd_py.pls.extract import compnames, loadings, scores
+from clustrd_py.pls.model import Mvr, fitted_model
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_BIPLOTS = {
+    "x": ("scores", "loadings"),
+    "y": ("Yscores", "Yloadings"),
+    "scores": ("scores", "Yscores"),
+    "loadings": ("loadings", "Yloadings"),
+}
+_TITLES = {
+    "scores": "X scores",
+    "loadings": "X loadings",
+    "Yscores": "Y scores",
+    "Yloadings": "Y loadings",
+}
+
+
+def scoreplot(
+    object: Any,
+    comps: Any = None,
+    labels: Any = None,
+    *,
+    estimate: Any = None,
+    newdata: Any = None,
+    **options: Unpack[Options],
+) -> Drawn:
+    """The scores of one component by row, of two against each other, or of each pair of more.
+
+    Args:
+        object: a model, or a table of scores.
+        comps: the components, from 1. By default the first two.
+        labels: "names", "numbers", or a label for each row.
+        estimate, newdata: as in ``scores``. Several estimates get a panel each.
+        options: ``ax``, ``main``, ``col`` and the other keywords that all these plots share.
+    """
+    style = Style(options)
+    if _is_table(object) and (estimate is not None or newdata is not None):
+        raise ArgumentError("estimate and newdata need a model, not a table of scores.")
+    found = object if _is_table(object) else scores(object, estimate, newdata)
+    if not isinstance(found, dict):
+        return _scatter(_chosen(found, comps), labels, style, "observation")
+    tables = {name: _chosen(table, comps) for name, table in found.items()}
+    if any(table.shape[1] > 2 for table in tables.values()):
+        raise ArgumentError("Several estimates can show two comps at most. Ask for one estimate.")
+    names = [point_names(labels, table.index) for table in tables.values()]
+    axes, placed = open_panels(style, len(tables)), []
+    for ax, (title, table), shown in zip(axes, tables.items(), names, strict=True):
+        placed.append(_scatter_panel(ax, table, shown, style, "observation"))
+        ax.set_title(title, fontsize="medium")
+    return finish(placed, style)
+
+
+def loadingplot(
+    object: Any,
+    comps: Any = None,
+    scatter: bool = False,
+    labels: Any = None,
+    *,
+    pretty_xlabels: bool = True,
+    **options: Unpack[Options],
+) -> Drawn:
+    """The loadings as a line for each component or, with ``scatter``, as in ``scoreplot``.
+
+    Args:
+        object: a model, or a table such as ``fit.loading_weights``.
+        comps: the components, from 1. By default the first two.
+        labels: "names", a label for each variable, or "numbers", which for lines puts the
+            number in each name, such as a wavelength, on the axis.
+        pretty_xlabels: False labels every variable.
+    """
+    style = Style(options)
+    table = _chosen(object if _is_table(object) else loadings(object), comps)
+    if flag("scatter", scatter):
+        return _scatter(table, labels, style, "variable")
+    axis = VariableAxis.of(table.index, labels, flag("pretty_xlabels", pretty_xlabels))
+    (ax,) = open_panels(style)
+    zero_lines(ax, vertical=False)
+    handles = draw_curves(ax, axis.positions, table, style, "l" if len(table) > 12 else "b")
+    axis.apply(ax)
+    dress(ax, style, axis.title, "loading value")
+    add_legend(ax, handles, style.legend_place)
+    return hand_back([ax], style)
+
+
+def corrplot(
+    object: Any,
+    comps: Any = (1, 2),
+    labels: Any = None,
+    plotx: bool = True,
+    ploty: bool = False,
+    radii: Any = (0.5**0.5, 1),
+    **options: Unpack[Options],
+) -> Drawn:
+    """The correlations of the variables with the scores, for each pair of ``comps``.
+
+    Args:
+        object: a model, or a table of correlations.
+        labels: "names", "numbers", or a label for each variable.
+        plotx, ploty: show the predictors, and the responses.
+        radii: of the circles. By default they mark 50% and 100% of a variable's variance.
+    """
+    style = Style(options)
+    radii = [real_number("radii", r, 0) for r in np.ravel([] if radii is None else radii)]
+    if _is_table(object):
+        table = _chosen(object, comps)
+    else:
+        model, blocks = fitted_model(object), {}
+        chosen = _chosen(scores(model), comps)
+        if flag("plotx", plotx):
+            blocks["X"] = _correlations(model.model_matrix(), chosen)
+        if flag("ploty", ploty):
+            blocks["Y"] = _correlations(model.model_response(), chosen)
+        if not blocks:
+            raise ArgumentError("plotx and ploty are both False, which leaves nothing to draw.")
+        table = pd.concat(blocks.values())
+        if len(blocks) > 1 and style.get("col") is None:
+            sides = np.repeat(list(blocks), list(map(len, blocks.values())))
+            style = Style({**options, "col": sides})
+    if table.shape[1] < 2:
+        raise ArgumentError("corrplot needs at least two comps, such as comps=(1, 2).")
+    style = Style({"asp": 1, **style.given})
+    return _scatter(table, labels, style, "", lambda ax: marks.circles(ax, radii))
+
+
+def biplot(
+    model: Mvr,
+    comps: Any = (1, 2),
+    which: str = "x",
+    var_axes: bool = False,
+    xlabs: Any = None,
+    ylabs: Any = None,
+    **options: Unpack[Options],
+) -> Drawn:
+    """See ``Mvr.biplot``."""
+    style, fields = Style({"asp": 1, **options}), _BIPLOTS[choice("which", which, _BIPLOTS)]
+    if model.Yscores is None and "Yscores" in fields:
+        raise ArgumentError('PCR has no Y scores. Use which="x" or which="loadings".')
+    first, second = (_chosen(getattr(model, field), comps) for field in fields)
+    if first.shape[1] != 2:
+        raise ArgumentError(f"biplot needs exactly two comps, not {comps}.")
+    names = [
+        point_names("names" if given is None else given, table.index, argument)
+        for argument, given, table in (("xlabs", xlabs, first), ("ylabs", ylabs, second))
+    ]
+    by = marks.stretch(second.to_numpy(), first.to_numpy())
+    tips, as_arrows = second.to_numpy() * by, flag("var_axes", var_axes)
+    (ax,) = open_panels(style, size=SQUARE)
+    zero_lines(ax)
+    marks.styled_points(ax, first.to_numpy(), style)
+    if as_arrows:
+        marks.arrows(ax, tips, COLOURS[1])
+    else:
+        marks.dots(ax, tips, **marks.group_look(1), **marks.crowd(len(tips), 5.5), gid="second")
+    marks.second_scale(ax, by, _TITLES[fields[1]], COLOURS[1])
+    placed = Labels(ax, style.get("max_labels", MAX_LABELS))
+    sets = [(first.to_numpy(), names[0], COLOURS[0]), (tips, names[1], COLOURS[1])]
+    for xy, shown, colour in sorted(sets, key=lambda each: len(each[0])):
+        placed.add(xy, shown, colour)
+    ax.margins(0.08)
+    dress(ax, style, *first.columns)
+    ax.set_title(" and ".join(_TITLES[field] for field in fields), fontsize="medium")
+    return finish([placed], style)
+
+
+def _is_table(object: Any) -> bool:
+    return isinstance(object, pd.DataFrame | np.ndarray)
+
+
+def _chosen(given: Any, comps: Any) -> pd.DataFrame:
+    """The columns ``comps``, named with their share of X where the table knows it."""
+    table = given if isinstance(given, pd.DataFrame) else pd.DataFrame(given)
+    if isinstance(table.columns, pd.RangeIndex):
+        table = table.rename(columns=lambda at: f"Comp {at + 1}")
+    numbers = [1, 2][: table.shape[1]] if comps is None else whole_numbers("comps", comps)
+    with_shares = set(table.columns) <= set(table.attrs.get("explvar", ()))
+    names = compnames(table, numbers, explvar=with_shares)
+    return table.iloc[:, np.subtract(numbers, 1)].astype(float).set_axis(names, axis=1)
+
+
+def _correlations(variables: pd.DataFrame, components: pd.DataFrame) -> pd.DataFrame:
+    """Each variable counts on the rows where it was observed. A constant one gives NaN."""
+    S, seen = components.to_numpy(), variables.notna().to_numpy(float)
+    shifted = variables - variables.min()  # makes a constant exactly zero
+    X = (shifted - shifted.mean()).fillna(0).to_numpy()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        squares = seen.T @ S**2 - (seen.T @ S) ** 2 / seen.sum(axis=0)[:, None]
+        values = X.T @ S / np.sqrt(np.vecdot(X.T, X.T)[:, None] * squares)
+    return pd.DataFrame(values, variables.columns, components.columns)
+
+
+def _scatter(
+    table: pd.DataFrame,
+    labels: Any,
+    style: Style,
+    counted: str,
+    backdrop: Callable[["Axes"], None] = lambda ax: None,
+) -> Drawn:
+    """One panel, or a triangle of them for more than two columns."""
+    names, count = point_names(labels, table.index), table.shape[1]
+    if np.ndim(style.get("col")):
+        one_each("col", style.get("col"), len(table), "points")
+    pairs = [[x, y] for y in range(count) for x in range(y)] or [[0]]
+    axes, placed = open_triangle(style, max(count - 1, 1)), []
+    for ax, pair in zip(axes, pairs, strict=True):
+        backdrop(ax)
+        placed.append(_scatter_panel(ax, table.iloc[:, pair], names, style, counted, ax is axes[0]))
+    return finish(placed, style)
+
+
+def _scatter_panel(
+    ax: "Axes",
+    table: pd.DataFrame,
+    names: Sequence[Any] | None,
+    style: Style,
+    counted: str,
+    key: bool = True,
+) -> Labels:
+    """Two columns against each other, or one against the numbers of the ``counted`` things."""
+    xy, titles, lone = table.to_numpy(), list(table.columns), table.shape[1] == 1
+    if lone:
+        xy, titles = np.column_stack([np.arange(1, len(xy) + 1), xy]), [counted, *titles]
+    zero_lines(ax, vertical=not lone)
+    marks.styled_points(ax, xy, style, key=key)
+    dress(ax, style, *titles)
+    labels = Labels(ax, style.get("max_labels", MAX_LABELS))
+    labels.add(xy, names, size=8 * style.get("cex", 1))
+    return labels

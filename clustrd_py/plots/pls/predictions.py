@@ -1,0 +1,148 @@
+"""Predicted against measured values."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.arguments import choice, flag, real_number, whole_numbers
+from clustrd_py.errors import ArgumentError
+from clustrd_py.plots.labels import MAX_LABELS, Labels, finish, point_names
+from clustrd_py.plots.marks import styled_points
+from clustrd_py.plots.panels import Drawn, dress, open_panels
+from clustrd_py.plots.style import GREY, Options, Style
+from clustrd_py.pls.model import Mvr, fitted_model
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SIZE = (5.0, 4.8)
+
+
+def predplot(
+    object: Mvr,
+    ncomp: Any = None,
+    which: Any = None,
+    newdata: Any = None,
+    *,
+    line: bool = False,
+    labels: Any = None,
+    line_col: Any = GREY,
+    line_lty: Any = "-",
+    line_lwd: float = 1,
+    **options: Unpack[Options],
+) -> Drawn:
+    """Predicted against measured, with a panel for each response, model size and ``which``.
+
+    Args:
+        ncomp: one or more model sizes. By default the largest.
+        which: "train", "validation", "test", or a list of those. By default the test set if
+            there is ``newdata``, else cross-validation, else the training rows.
+        newdata: the test set, with its responses. Rows with gaps are not drawn.
+        line: draw the line on which the two are equal, in ``line_col``, ``line_lty`` and
+            ``line_lwd``.
+        labels: "names", "numbers", or a label for each row.
+        options: ``ax``, ``main``, ``col`` and the other keywords that all these plots share.
+    """
+    style, model = Style(options), fitted_model(object)
+    diagonal = _diagonal(line, line_col, line_lty, line_lwd)
+    sizes = whole_numbers("ncomp", model.ncomp if ncomp is None else ncomp)
+    real_number("ncomp", max(sizes), 1, model.ncomp)
+    if which is None:
+        which = "test" if newdata is not None else "validation" if model.validation else "train"
+    sets = [choice("which", name, ("train", "validation", "test")) for name in np.ravel(which)]
+    pairs = {name: _measured_and_predicted(model, name, sizes, newdata) for name in sets}
+    names = {name: point_names(labels, measured.index) for name, (measured, _) in pairs.items()}
+    responses = pairs[sets[0]][0].columns
+    panels = list(product(range(len(responses)), range(len(sizes)), pairs))
+    columns = next((count for count in (len(pairs), len(sizes)) if 1 < count <= 4), 3)
+    axes, placed = open_panels(style, len(panels), _SIZE, columns), []
+    for ax, (response, size, name) in zip(axes, panels, strict=True):
+        measured, predicted = pairs[name]
+        xy = np.column_stack([measured.iloc[:, response], predicted[:, response, size]])
+        placed.append(_panel(ax, xy, names[name], diagonal, style))
+        title = f"{responses[response]}, {sizes[size]} comps, {name}"
+        dress(ax, style, "measured", "predicted", title)
+    return finish(placed, style)
+
+
+def predplotXy(
+    x: Any,
+    y: Any,
+    line: bool = False,
+    labels: Any = None,
+    *,
+    line_col: Any = GREY,
+    line_lty: Any = "-",
+    line_lwd: float = 1,
+    **options: Unpack[Options],
+) -> Drawn:
+    """Any predictions ``y`` against measurements ``x``, paired by position. See ``predplot``."""
+    style, diagonal = Style(options), _diagonal(line, line_col, line_lty, line_lwd)
+    measured, predicted = _vector("x", x), _vector("y", y)
+    if len(measured) != len(predicted):
+        raise ArgumentError(f"x has {len(measured)} values and y {len(predicted)}. Pair them up.")
+    named = measured if isinstance(predicted.index, pd.RangeIndex) else predicted
+    names = point_names(labels, named.index)
+    (ax,) = open_panels(style, size=_SIZE)
+    placed = _panel(ax, np.column_stack([measured, predicted]), names, diagonal, style)
+    dress(ax, style, "measured response", "predicted response", "Prediction plot")
+    return finish([placed], style)
+
+
+def _vector(name: str, given: Any) -> pd.Series:
+    if np.size(given) != max(np.shape(given), default=1):
+        raise ArgumentError(
+            f"{name} must be one vector, but its shape is {np.shape(given)}. "
+            "Choose one response and one model size."
+        )
+    if isinstance(given, pd.Series | pd.DataFrame) and len(given) == given.size:
+        return pd.Series(given.to_numpy(float, na_value=np.nan).ravel(), given.index)
+    rows = given["row"].to_numpy() if "row" in getattr(given, "dims", ()) else None
+    return pd.Series(np.ravel(given), rows, float)
+
+
+def _measured_and_predicted(
+    model: Mvr, which: str, sizes: list[int], newdata: Any
+) -> tuple[pd.DataFrame, np.ndarray]:
+    if which == "test":
+        if newdata is None:
+            raise ArgumentError('which="test" needs newdata.')
+        return model.model_response(newdata), model.predict(newdata, sizes).to_numpy()
+    if which == "train":
+        predicted = model.fitted_values
+    elif model.validation is None:
+        raise ArgumentError(
+            'which="validation" needs a model fitted with validation="CV" or "LOO".'
+        )
+    else:
+        predicted = model.validation.pred
+    return model.model_response(), predicted.to_numpy()[:, :, np.subtract(sizes, 1)]
+
+
+def _diagonal(line: bool, col: Any, lty: Any, lwd: float) -> dict[str, Any] | None:
+    look = Style({"col": col, "lty": lty, "lwd": lwd}).series(0, "l")
+    return look | {"linewidth": lwd, "zorder": 1, "gid": "diagonal"} if flag("line", line) else None
+
+
+def _panel(
+    ax: "Axes",
+    xy: np.ndarray,
+    names: Sequence[Any] | None,
+    diagonal: dict[str, Any] | None,
+    style: Style,
+) -> Labels:
+    """Both axes cover the same range, so that a bias shows."""
+    styled_points(ax, xy, style)
+    drawn = xy[np.isfinite(xy).all(axis=1)]
+    if len(drawn):
+        low, high = drawn.min(), drawn.max()
+        ax.update_datalim([(low, low), (high, high)])
+        ax.autoscale_view()
+        if diagonal is not None:
+            ax.axline((low, low), slope=1, **diagonal)
+    labels = Labels(ax, style.get("max_labels", MAX_LABELS))
+    labels.add(xy, names, size=8 * style.get("cex", 1))
+    return labels

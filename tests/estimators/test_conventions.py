@@ -1,0 +1,50 @@
+import pytest
+from sklearn.utils import estimator_checks as checks
+
+from clustrd_py.estimators import CPPLS, MSC, PCR, PLSR, ClusMCA, ClusPCA, ClusPCAMix
+
+ESTIMATORS = [
+    ClusPCA(n_init=2),
+    ClusMCA(2, n_init=2),
+    ClusPCAMix(n_init=2),
+    PLSR(),
+    PLSR(method="nipalspls"),
+    PCR(),
+    CPPLS(),
+    MSC(),
+]
+EXEMPTIONS = {
+    ClusMCA: {"check_clustering": "its blobs are continuous, so each value is its own category"},
+    MSC: {"check_estimators_dtypes": "a row of its integers is flat, and so has no correction"},
+}
+
+# The checks feed random numbers to every estimator, which rightly brings warnings.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::clustrd_py.errors.RDifferenceWarning",
+    "ignore::clustrd_py.errors.ConvergenceWarning",
+    "ignore:Column .* different numbers",
+    "ignore:X (has|does not have valid) feature names",
+    "ignore::sklearn.exceptions.SkipTestWarning",
+)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+def test_check_estimator(estimator):
+    results = checks.check_estimator(estimator, on_fail=None)
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    assert failed.keys() == EXEMPTIONS.get(type(estimator), {}).keys(), failed
+    assert sum(r["status"] == "passed" for r in results) > 40
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+def test_feature_names_and_set_output(estimator):
+    for check in [
+        checks.check_dataframe_column_names_consistency,
+        checks.check_get_feature_names_out_error,
+        checks.check_transformer_get_feature_names_out,
+        checks.check_transformer_get_feature_names_out_pandas,
+        checks.check_set_output_transform,
+        checks.check_set_output_transform_pandas,
+        checks.check_global_output_transform_pandas,
+    ]:
+        check(type(estimator).__name__, estimator)
