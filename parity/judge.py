@@ -9,7 +9,7 @@ from clustrd_py.differences import REGISTER, in_order
 from parity.answers import Answer
 from parity.errors import UsageError
 from parity.family import Case
-from parity.fields import Fields, fingerprint, matches
+from parity.fields import Fields, Patterns, fingerprint, matches
 from parity.measure import measure
 from parity.pair import Pair
 from parity.python_side import Run, run_python
@@ -17,6 +17,8 @@ from parity.steps import Step
 from parity.tolerances import TOLERANCES
 from parity.values import to_array
 from parity.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict
+
+Reach = dict[str, Patterns]  # the fields that each entry may change
 
 _INDEPENDENT = "(independent check)"
 
@@ -53,14 +55,14 @@ def judge(case: Case, step: Step, answer: Answer) -> CaseResult:
     )
 
 
-def compare_fields(run: Run, answer: Answer) -> Pair:
+def compare_fields(run: Run, answer: Answer, reach: Reach | None = None) -> Pair:
     """Our result beside R's answer, in the form in which that was stored."""
     ours = {k: v for k, v in run.fields().items() if k not in answer.withheld}
     ours |= {name: fingerprint(ours[name]) for name in answer.hashed if name in ours}
-    return pair_up(run, ours, answer.fields)
+    return pair_up(run, ours, answer.fields, reach)
 
 
-def pair_up(run: Run, ours: Fields, theirs: Fields) -> Pair:
+def pair_up(run: Run, ours: Fields, theirs: Fields, reach: Reach | None = None) -> Pair:
     """Align two results and, if they still differ, ask the family why."""
     function = run.function
     theirs = {k: v for k, v in theirs.items() if not matches(k, function.not_compared)}
@@ -68,7 +70,10 @@ def pair_up(run: Run, ours: Fields, theirs: Fields) -> Pair:
     pair.run = run
     if function.align:
         function.align(pair)
-    if function.explain and pair.different():
+    if function.explain and (different := pair.different()):
+        if reach and all(any(matches(name, p) for p in reach.values()) for name in different):
+            # Told that the register accounts for it all, the family need not search for evidence.
+            pair.run = replace(run, differences=(*run.differences, *reach))
         function.explain(pair)
     return pair
 
@@ -103,7 +108,7 @@ def _verdicts(
             return [FieldResult(WHOLE_CALL, Verdict.UNCHECKED, detail=failed)], []
         known = FieldResult(WHOLE_CALL, Verdict.KNOWN, detail=f"{', '.join(ids)}. {failed}")
         return [known, _verify(run)], []
-    pair = compare_fields(run, answer)
+    pair = compare_fields(run, answer, _reach(step, ids))
     fields = pair.results()
     if not fields:
         return [FieldResult(WHOLE_CALL, Verdict.UNCHECKED, detail="Neither side gave a field.")], []
@@ -129,13 +134,17 @@ def _with_differences(
         else:
             remaining = _differences(replay, answer, case.differences)
             fixed = [id_ for id_ in remaining if REGISTER[id_].treatment == "fix"]
-            for result in compare_fields(replay, answer).results():
+            for result in compare_fields(replay, answer, _reach(step, fixed)).results():
                 excused.append(replace(_excuse(step, result, fixed), name=f"as_r: {result.name}"))
     return [*excused, _verify(run)]
 
 
+def _reach(step: Step, ids: Sequence[str]) -> Reach:
+    return {id_: step.family.affects.get(id_, "*") for id_ in ids}
+
+
 def _excuse(step: Step, result: FieldResult, ids: Sequence[str]) -> FieldResult:
-    reaching = [id_ for id_ in ids if matches(result.name, step.family.affects.get(id_, "*"))]
+    reaching = [id_ for id_, fields in _reach(step, ids).items() if matches(result.name, fields)]
     if result.verdict.passes or not reaching:
         return result
     return replace(result, verdict=Verdict.KNOWN, detail=", ".join(reaching))
