@@ -1,245 +1,289 @@
-"""pls beside ikpls and R: the same work in one run, with each answer checked.
+"""pls beside R, ikpls, scikit-learn and pls4all.
 
-    python benchmarks/pls.py [--no-r] [PART OF A NAME ...]
-
-Our time is the whole call, from a formula and a DataFrame. The time of ikpls is that of its
-quickest setting, from arrays. R is timed inside R, and is skipped if there is no Rscript.
+Our time is the whole call, up to a labelled public result. The peers start from arrays, and each
+is timed at all of its settings that can be the quickest.
 """
 
-import argparse
 import contextlib
 import io
-import itertools
-import math
-import shutil
-import subprocess
-import sys
-import tempfile
-import time
-import warnings
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from importlib.util import find_spec
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clustrd_py import DataError, datasets, pls
+from benchmarks.measure import InR, Peer, Work, relative_error
+from clustrd_py import pls
 
-SECONDS_PER_TIMING = 0.5
-LARGEST_ERROR = 1e-6
-
-R_PROGRAM = """
-suppressMessages(library(pls))
-given <- commandArgs(TRUE)
-size <- as.integer(given[2:4])
-block <- function(name, columns) {
-  matrix(readBin(file.path(given[1], name), "double", size[1] * columns), size[1])
-}
-data <- data.frame(X = I(block("X", size[2])), Y = I(block("Y", size[3])))
-work <- str2lang(given[5])
-best <- Inf
-started <- Sys.time()
-repeat {
-  before <- Sys.time()
-  answer <- suppressWarnings(eval(work))
-  best <- min(best, as.double(Sys.time() - before, units = "secs"))
-  if (as.double(Sys.time() - started, units = "secs") > as.double(given[6])) break
-}
-writeBin(c(best, as.double(answer)), file.path(given[1], "answer"))
-"""
+FITS, FOLDS, TALL_FOLDS = "pls fits", "pls LOO and wide folds", "pls tall folds"
+METHODS, RESULTS, LOOK_UPS = "pls methods", "pls results", "pls look-ups"
 
 
 @dataclass
 class Data:
-    """Spectra-like predictors: thirty sources of falling size, and noise. Or R's gasoline."""
+    """Spectra-like predictors: thirty sources of falling size, and noise."""
 
     n: int
     p: int
-    m: int = 1
+    m: int
+    ncomp: int
+    seed: int = 1
 
     @cached_property
-    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        if (self.n, self.p, self.m) == (60, 401, 1):
-            with contextlib.suppress(DataError):  # offline, generated data of its size will do
-                gasoline = datasets.load("gasoline")
-                return gasoline["NIR"].to_numpy(copy=True), gasoline[["octane"]].to_numpy(copy=True)
-        rng = np.random.default_rng(1)
+    def arrays(self) -> dict[str, np.ndarray]:
+        rng = np.random.default_rng(self.seed)
         sources = rng.normal(size=(self.n, 30)) * 0.85 ** np.arange(30)
         X = sources @ rng.normal(size=(30, self.p)) + 0.3 * rng.normal(size=(self.n, self.p))
-        X += 5 + 3 * np.sin(np.linspace(0, 9, self.p))
-        return X, sources @ rng.normal(size=(30, self.m)) + rng.normal(size=(self.n, self.m))
+        X += 5 + 9 * np.sin(np.linspace(0, 9, self.p))
+        Y = sources @ rng.normal(size=(30, self.m)) + rng.normal(size=(self.n, self.m))
+        return {"X": X, "Y": Y}
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        X, Y = self.arrays
-        keys = [*(("X", j) for j in range(self.p)), *(("Y", j) for j in range(self.m))]
-        return pd.DataFrame(np.hstack([X, Y]), columns=pd.MultiIndex.from_tuples(keys))
+        keys = [(name, j) for name, block in self.arrays.items() for j in range(block.shape[1])]
+        return pd.DataFrame(np.hstack([*self.arrays.values()]), columns=pd.Index(keys))
 
+    def model(self, **given: Any) -> pls.Mvr:
+        return pls.mvr("Y ~ X", self.ncomp, data=self.table, **given)
 
-@dataclass
-class Work:
-    """``ours`` and the R source ``r`` give the same array. So does each of ``peers``."""
+    def model_in_r(self, **given: Any) -> str:
+        return f"mvr({', '.join(['Y ~ X', str(self.ncomp), 'data = data', *_in_r(given)])})"
 
-    name: str
-    data: Data
-    ours: Callable[[pd.DataFrame], Any]
-    r: str | None
-    peers: list[Callable[[np.ndarray, np.ndarray], Any]] = field(default_factory=list)
-
-
-def fit(data: Data, ncomp: int) -> Work:
-    def ikpls(algorithm: int) -> Callable[[np.ndarray, np.ndarray], Any]:
-        def run(X: np.ndarray, Y: np.ndarray) -> Any:
-            from ikpls.numpy import PLS
-
-            return PLS(algorithm, scale_X=False, scale_Y=False).fit(X, Y, ncomp).B[-1]
-
-        return run
-
-    return Work(
-        "fit",
-        data,
-        # The array behind .coefficients, as ikpls does not label its own.
-        lambda d: pls.plsr("Y ~ X", ncomp, data=d)._arrays.coefficients[:, :, -1],
-        f"plsr(Y ~ X, {ncomp}, data = data)$coefficients[, , {ncomp}]",
-        [ikpls(algorithm) for algorithm in _algorithms(data)],
-    )
-
-
-def validated(data: Data, ncomp: int, folds: int | None, in_r: bool = True, **more: bool) -> Work:
-    def ikpls(algorithm: int, n_jobs: int) -> Callable[[np.ndarray, np.ndarray], Any]:
-        def run(X: np.ndarray, Y: np.ndarray) -> Any:
-            from ikpls.fast_cross_validation.numpy import PLS
-
-            model = PLS(algorithm, scale_X=more.get("scale", False), scale_Y=False, ddof=1)
-            labels = np.arange(len(X)) % (folds or len(X))
-            with contextlib.redirect_stdout(io.StringIO()):
-                errors = model.cross_validate(X, Y, ncomp, labels, _press, None, n_jobs, 0)
-            return sum(errors.values()).T
-
-        return run
-
-    given: dict[str, Any] = {"validation": "LOO", **more}
-    if folds:
-        given |= {"validation": "CV", "segments": folds, "segment_type": "interleaved"}
-    name = " ".join([f"{folds}-fold" if folds else "LOO", *more])
-    return Work(
-        name,
-        data,
-        lambda d: pls.plsr("Y ~ X", ncomp, data=d, **given).validation.PRESS,
-        f"plsr(Y ~ X, {ncomp}, data = data, {_in_r(given)})$validation$PRESS" if in_r else None,
-        list(itertools.starmap(ikpls, itertools.product(_algorithms(data), (1, -1)))),
-    )
-
-
-def other(data: Data, method: str, ncomp: int, **more: Any) -> Work:
-    given = {"method": method, "validation": "CV", "segment_type": "interleaved", **more}
-    return Work(
-        f"10-fold {method}{' powers' * bool(more)}",
-        data,
-        lambda d: pls.mvr("Y ~ X", ncomp, data=d, **given).validation.PRESS,
-        f"mvr(Y ~ X, {ncomp}, data = data, {_in_r(given)})$validation$PRESS",
-    )
+    def work(
+        self,
+        group: str,
+        name: str,
+        ours: Callable[[], Any],
+        r: str | None,
+        setup: str = "NULL",
+        peers: list[Peer] | None = None,
+    ) -> Work:
+        label = f"{name}, {self.n:,} x {self.p:,}, {self.m}"
+        in_r = InR("pls", r, setup) if r else None
+        return Work(group, label, self.table, ours, in_r, peers or ())
 
 
 def works() -> Iterator[Work]:
-    small, wide, tall = Data(60, 401), Data(500, 2_000), Data(100_000, 200, 5)
-    yield from (fit(small, 10), fit(Data(200, 20_000), 15), fit(tall, 20))
+    tiny, spectra, medium = Data(30, 8, 1, 4), Data(60, 401, 1, 10), Data(1_000, 300, 1, 15)
+    tall, wide, long = Data(100_000, 200, 5, 20), Data(500, 2_000, 1, 20), Data(5_000, 200, 1, 20)
+    for data in (tiny, spectra, medium, Data(200, 20_000, 1, 15), tall):
+        yield from fits(data, with_r=data is not tall)
     for more in ({}, {"scale": True}, {"jackknife": True}):
-        yield validated(small, 10, None, **more)
-    yield validated(Data(60, 401, 3), 10, None)
-    yield validated(wide, 20, 10)
-    yield validated(wide, 20, None, in_r=False)
-    yield validated(Data(5_000, 200), 20, None, in_r=False)
-    yield validated(tall, 20, 10)
-    several = Data(200, 50, 3)
-    for method in ("svdpc", "simpls", "oscorespls", "widekernelpls", "cppls", "nipalspls"):
-        yield from (other(small, method, 8), other(several, method, 5))
-    yield other(small, "nipalspc", 4)
-    yield other(small, "cppls", 4, lower=0.1, upper=0.9)
-    yield Work(
-        "crossval with msc",
-        small,
-        lambda d: pls.crossval(pls.plsr("Y ~ msc(X)", 10, data=d), seed=1).validation.PRESS,
-        "{set.seed(1); crossval(plsr(Y ~ msc(X), 10, data = data))$validation$PRESS}",
+        yield validated(FOLDS, spectra, None, **more)
+        yield validated(FOLDS, wide, 10, with_r=not more, **more)
+    yield validated(FOLDS, Data(60, 401, 3, 10), None)
+    yield validated(FOLDS, Data(500, 2_000, 3, 20), 10, with_r=False)
+    yield validated(FOLDS, wide, None, with_r=False)
+    yield validated(FOLDS, long, None, with_r=False)
+    yield validated(TALL_FOLDS, tall, 10, with_r=False)
+    yield validated(TALL_FOLDS, Data(20_000, 100, 1, 15), 10, scale=True)
+    several = Data(200, 50, 3, 5)
+    for data in (Data(30, 8, 2, 3), several, Data(3_000, 30, 1, 4), Data(40, 800, 1, 4)):
+        yield from methods(data)
+        yield from results(data)
+
+
+def fits(data: Data, *, with_r: bool) -> Iterator[Work]:
+    (X, Y), ncomp = data.arrays.values(), data.ncomp
+    peers = list(_fitting_peers(X, Y, ncomp))
+    columns = data.table.set_axis([f"{name}{j}" for name, j in data.table.columns], axis=1)
+    dotted = f"cbind({', '.join(columns.columns[data.p :])}) ~ ."
+    calls = {
+        "plsr from columns": lambda: pls.plsr(dotted, ncomp, data=columns).coefficients,
+        "plsr": lambda: pls.plsr("Y ~ X", ncomp, data=data.table).coefficients,
+        "plsr from a dict": lambda: pls.plsr("Y ~ X", ncomp, data=data.arrays).coefficients,
+        "kernelpls_fit": lambda: pls.kernelpls_fit(X, Y, ncomp).coefficients,
+    }
+    for name, call in calls.items():
+        r = f"{data.model_in_r()}$coefficients" if with_r and name == "plsr" else None
+        yield data.work(FITS, name, call, r, peers=peers)
+
+
+def validated(group: str, data: Data, folds: int | None, with_r: bool = True, **more: bool) -> Work:
+    """ikpls cannot return its folds' coefficients, so with the jackknife it does less work."""
+    given: dict[str, Any] = {"validation": "LOO", **more}
+    if folds:
+        given |= {"validation": "CV", "segments": folds, "segment_type": "interleaved"}
+    settings = product(_ikpls_algorithms(data.n, data.p), (1, -1)) if find_spec("ikpls") else ()
+    run = partial(_ikpls_press, data, folds or data.n, more.get("scale", False))
+    return data.work(
+        group,
+        " ".join([f"{folds}-fold" if folds else "LOO", *more]),
+        lambda: data.model(**given).validation.PRESS,
+        f"{data.model_in_r(**given)}$validation$PRESS" if with_r else None,
+        peers=[Peer("ikpls", partial(run, *setting)) for setting in settings],
     )
-    yield Work(
-        "LOO and selectNcomp",
-        small,
-        lambda d: pls.selectNcomp(pls.plsr("Y ~ X", 10, data=d, validation="LOO"), seed=1),
-        '{set.seed(1); selectNcomp(plsr(Y ~ X, 10, data = data, validation = "LOO"))}',
-    )
 
 
-def best_time(run: Callable[[], Any]) -> tuple[float, np.ndarray]:
-    """The least of repeated runs. A first run that is quick only warms up."""
-    best, started, runs = math.inf, time.perf_counter(), 0
-    while (spent := time.perf_counter() - started) < SECONDS_PER_TIMING or (runs < 3 and spent < 5):
-        before = time.perf_counter()
-        answer = run()
-        best, runs = min(best, time.perf_counter() - before), runs + 1
-    return best, np.ravel(np.asarray(answer, float), order="F")
-
-
-def time_in_r(work: Work) -> tuple[float, np.ndarray]:
-    data = work.data
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for label, block in zip("XY", data.arrays, strict=True):
-            (folder / label).write_bytes(block.tobytes(order="F"))
-        (folder / "work.R").write_text(R_PROGRAM)
-        given = [folder / "work.R", folder, data.n, data.p, data.m, work.r, SECONDS_PER_TIMING]
-        subprocess.run(["Rscript", *map(str, given)], check=True)
-        found = np.fromfile(folder / "answer")
-    return found[0], found[1:]
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("names", nargs="*", help='such as "LOO" or "60 x 401"')
-    parser.add_argument("--no-r", action="store_true")
-    options = parser.parse_args()
-    with_r = not options.no_r and shutil.which("Rscript")
-    warnings.simplefilter("ignore")
-    print(f"{'work':<44}{'ours, ms':>10}{'ikpls':>10}{'ratio':>8}{'R':>10}{'ratio':>8}{'error':>9}")
-    wrong = False
-    for work in works():
-        data = work.data
-        label = f"{work.name}, {data.n} x {data.p}, {data.m}"
-        if options.names and not any(name in label for name in options.names):
-            continue
-        table, arrays = data.table, data.arrays
-        ours, answer = best_time(lambda work=work, table=table: work.ours(table))
-        peers = [best_time(lambda peer=peer, arrays=arrays: peer(*arrays)) for peer in work.peers]
-        others = [min(peers, key=lambda timed: timed[0], default=None)]
-        others.append(time_in_r(work) if with_r and work.r else None)
-        errors = [np.abs(answer - o[1]).max() / np.abs(o[1]).max() for o in others if o]
-        cells = "".join(
-            f"{1e3 * o[0]:>10.2f}{o[0] / ours:>7.1f}x" if o else " " * 18 for o in others
+def methods(data: Data) -> Iterator[Work]:
+    """Each algorithm on plain matrices, and cross-validated through its formula function."""
+    (X, Y), ncomp = data.arrays.values(), data.ncomp
+    folds = {"validation": "CV", "segment_type": "interleaved"}
+    for function, method, name, options in [
+        (pls.plsr, "simpls", "simpls", {}),
+        (pls.plsr, "oscorespls", "oscorespls", {}),
+        (pls.plsr, "widekernelpls", "widekernelpls", {}),
+        (pls.pcr, "svdpc", "svdpc", {}),
+        (pls.cppls, "cppls", "cppls", {}),
+        (pls.cppls, "cppls", "cppls", {"lower": 0.1, "upper": 0.9}),
+        (pls.nipals, "nipalspls", "nipals", {}),
+        (pls.nipalspcr, "nipalspc", "nipalspc", {}),
+    ]:
+        if method == "widekernelpls" and data.n > 1_000:
+            continue  # R takes minutes
+        given = {"method": method, **folds, **options}
+        model = partial(function, "Y ~ X", ncomp, data=data.table, **given)
+        yield data.work(
+            METHODS,
+            f"10-fold {method}{' with powers' * bool(options)}",
+            lambda model=model: model().validation.PRESS,
+            f"{data.model_in_r(**given)}$validation$PRESS",
         )
-        verdict = f"{max(errors):>9.0e}" if errors else "  unchecked"
-        if errors and not max(errors) <= LARGEST_ERROR:
-            wrong, verdict = True, f"{verdict} WRONG"
-        print(f"{label:<44}{1e3 * ours:>10.2f}{cells}{verdict}", flush=True)
-    return int(wrong)
+        if not options:
+            fit = partial(getattr(pls, f"{name}_fit"), X, Y, ncomp)
+            r = f"{name}.fit(data$X, data$Y, {ncomp})$coefficients"
+            yield data.work(METHODS, f"{name}_fit", lambda fit=fit: fit().coefficients, r)
+    scattered = cache(lambda: pls.plsr("Y ~ msc(X)", ncomp, data=data.table))
+    yield data.work(
+        METHODS,
+        "crossval with msc",
+        lambda: pls.crossval(scattered(), seed=1).validation.PRESS,
+        "{set.seed(1); crossval(fit)$validation$PRESS}",
+        f"fit <- plsr(Y ~ msc(X), {ncomp}, data = data)",
+    )
 
 
-def _algorithms(data: Data) -> tuple[int, ...]:
-    """ikpls's second algorithm forms X'X, which is hopeless for very wide data."""
-    return (1, 2) if data.p <= 500 else (1,)
+def results(data: Data) -> Iterator[Work]:
+    """What users do with a fitted model. Fitting it is not timed."""
+    given = {"validation": "CV", "segment_type": "interleaved", "jackknife": True}
+    fit, components = (
+        cache(partial(data.model, **given)),
+        cache(partial(data.model, method="svdpc")),
+    )
+    setup = f"{{fit <- {data.model_in_r(**given)}; pc <- {data.model_in_r(method='svdpc')}}}"
+    table, n, labels = data.table, data.n, np.arange(data.n) % 7
+    calls = {
+        "predict": (lambda: fit().predict(table), "predict(fit, data)"),
+        "summary": (
+            lambda: re.findall(r"\d+\.\d+", str(fit().summary())),
+            "{text <- capture.output(summary(fit));"
+            ' as.double(unlist(regmatches(text, gregexpr("[0-9]+[.][0-9]+", text))))}',
+        ),
+        "update and model_matrix": (
+            lambda: _flat(fit().update(ncomp=2).resid(), fit().model_matrix()),
+            "c(residuals(update(fit, ncomp = 2)), model.matrix(fit))",
+        ),
+        "RMSEP, R2 and mvrValstats": (
+            lambda: _flat(
+                pls.RMSEP(fit(), "all", table).val,
+                pls.MSEP(fit()).val,
+                pls.R2(fit()).val,
+                pls.mvrValstats(fit(), "train").SSE,
+            ),
+            'c(RMSEP(fit, "all", data)$val, MSEP(fit)$val, R2(fit)$val,'
+            ' mvrValstats(fit, "train")$SSE)',
+        ),
+        "var_jack and jack_test": (
+            lambda: _flat(pls.var_jack(fit()), pls.jack_test(fit()).pvalues),
+            "c(var.jack(fit), jack.test(fit)$pvalues)",
+        ),
+        "msc and stdize": (
+            lambda: _flat(pls.msc(data.arrays["X"]), pls.stdize(data.arrays["X"])),
+            "c(msc(data$X), stdize(data$X))",
+        ),
+        "cvsegments and fac2seg": (
+            lambda: np.concatenate([*pls.cvsegments(n, 10, seed=1), *pls.fac2seg(labels)]) + 1,
+            f"{{set.seed(1); c(cvsegments({n}, 10), fac2seg(factor(0:{n - 1} %% 7)))}}",
+        ),
+    }
+    if data.m == 1:  # R is wrong, or refuses, with several responses
+        calls |= {
+            "selectNcomp": (
+                lambda: pls.selectNcomp(fit(), seed=1),
+                "{set.seed(1); selectNcomp(fit)}",
+            ),
+            "CV scores": (lambda: pls.scores(fit(), "CV"), 'scores(fit, "CV")'),
+            "vcov": (lambda: components().vcov(2), "vcov(pc, 2)"),
+        }
+    for name, (ours, r) in calls.items():
+        yield data.work(RESULTS, name, ours, r, setup)
+    if data.m == 1:  # and no sign is left to LAPACK
+        names = ["scores", "loadings", "loading_weights", "Yscores", "Yloadings", "explvar"]
+        in_r = ", ".join(f"{name.replace('_', '.')}(fit)" for name in [*names, "coef", "fitted"])
+        yield data.work(
+            LOOK_UPS,
+            "scores, loadings, coef and the like",
+            lambda: _flat(
+                *(getattr(pls, name)(fit()) for name in names),
+                fit().coef(),
+                fit().fitted(),
+                fit().model_frame(),
+                [pls.pls_options().X_tol],
+                [len(f(fit())) for f in (pls.prednames, pls.respnames, pls.compnames)],
+            ),
+            f"c({in_r}, unlist(model.frame(fit), use.names = FALSE), pls.options()$X.tol,"
+            " lengths(list(prednames(fit), respnames(fit), compnames(fit))))",
+            setup,
+        )
+
+
+def _fitting_peers(X: np.ndarray, Y: np.ndarray, ncomp: int) -> Iterator[Peer]:
+    """Only ikpls gives the coefficients of every size. The others give those of the largest."""
+
+    def largest(ours: np.ndarray, theirs: np.ndarray) -> float:
+        return relative_error(ours[-len(theirs) :], theirs)
+
+    def estimated(estimator: Any) -> Any:
+        return estimator.fit(X, Y).coef_.T
+
+    if find_spec("ikpls"):
+        from ikpls.numpy import PLS
+
+        for algorithm in _ikpls_algorithms(*X.shape):
+            model = PLS(algorithm, scale_X=False, scale_Y=False)
+            yield Peer("ikpls", lambda model=model: model.fit(X, Y, ncomp).B.transpose(1, 2, 0))
+    if Y.shape[1] > 1:
+        return  # the others then iterate, for twenty times as long, or fit another model
+    if find_spec("sklearn"):
+        from sklearn.cross_decomposition import PLSRegression
+
+        yield Peer("scikit-learn", partial(estimated, PLSRegression(ncomp, scale=False)), largest)
+    if find_spec("pls4all"):
+        from pls4all.sklearn import PLSRegression
+
+        quickest = PLSRegression(ncomp, solver="simpls", scale_x=False)
+        yield Peer("pls4all", partial(estimated, quickest), largest)
+
+
+def _ikpls_press(data: Data, folds: int, scale: bool, algorithm: int, n_jobs: int) -> np.ndarray:
+    from ikpls.fast_cross_validation.numpy import PLS
+
+    model = PLS(algorithm, scale_X=scale, scale_Y=False, ddof=1)
+    (X, Y), labels = data.arrays.values(), np.arange(data.n) % folds
+    with contextlib.redirect_stdout(io.StringIO()):
+        errors = model.cross_validate(X, Y, data.ncomp, labels, _press, None, n_jobs, 0)
+    return sum(errors.values()).T
+
+
+def _ikpls_algorithms(n: int, p: int) -> tuple[int, ...]:
+    """The second forms X'X: it is far quicker for very tall data, and hopeless for very wide."""
+    return (2,) if n > 20 * p else (1,) if p > 500 else (1, 2)
 
 
 def _press(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     return np.square(predictions - truth).sum(axis=1)
 
 
-def _in_r(given: dict[str, Any]) -> str:
+def _flat(*parts: Any) -> np.ndarray:
+    """R's ``c``."""
+    return np.concatenate([np.asarray(part).ravel("F") for part in parts])
+
+
+def _in_r(given: dict[str, Any]) -> list[str]:
     texts = {k: str(v).upper() if isinstance(v, bool) else repr(v) for k, v in given.items()}
-    return ", ".join(f"{name.replace('_', '.')} = {text}" for name, text in texts.items())
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    return [f"{name.replace('_', '.')} = {text}" for name, text in texts.items()]

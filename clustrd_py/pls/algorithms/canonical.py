@@ -29,9 +29,9 @@ class Canonical:
         cosines = _pivoted_qr(scores * self._factors)[0].T @ self._basis
         return min(float(np.linalg.svdvals(cosines).max(initial=0.0)), 1.0) ** 2
 
-    def best_mix(self, scores: Array) -> tuple[Array, float]:
-        """That mix, scaled to give variance 1, and its squared correlation."""
-        basis, triangle, columns = _pivoted_qr(scores * self._factors)
+    def best_mix(self, scores: Array, rank: int | None = None) -> tuple[Array, float]:
+        """That mix, with variance 1, and its squared correlation. It uses at most ``rank``."""
+        basis, triangle, columns = _pivoted_qr(scores * self._factors, rank)
         mix = np.zeros(scores.shape[1])
         if not (len(columns) and self._basis.size):
             return mix, 0.0
@@ -52,8 +52,7 @@ class MostCorrelated:
     ) -> None:
         self._times_gram, self._squares = times_gram, squares
         self._noise = np.linalg.norm(problem.limits.covariance)
-        # Responses that the others imply, such as the last class indicator, add no candidate.
-        self._responses = kept = _pivoted_qr(problem.Y)[2]
+        self._responses = kept = independent_columns(problem.Y)
         self._y_mixes = _whitening(y_grams[:, kept[:, None], kept])
         self.sound = _keeps_digits(self._y_mixes, problem.y_squares[kept])
 
@@ -86,13 +85,18 @@ def _keeps_digits(unit_mixes: Array, squares: Array) -> Mask:
     return np.asarray((LEAST_SHARE * np.vecdot(np.square(unit_mixes), squares) <= 1).all(axis=-1))
 
 
-def _pivoted_qr(matrix: Array) -> tuple[Array, Array, Rows]:
+def independent_columns(matrix: Array) -> Rows:
+    """Those that the others do not imply, as they do the last indicator of a set of classes."""
+    return _pivoted_qr(matrix)[2]
+
+
+def _pivoted_qr(matrix: Array, most: int | None = None) -> tuple[Array, Array, Rows]:
     """Q, R and the chosen columns, each cut to the rank. Only R's upper triangle is meant."""
     from scipy.linalg.lapack import dgeqp3, dorgqr
 
     packed, pivots, tau = dgeqp3(matrix)[:3]
     diagonal = np.abs(packed.diagonal())
     power_of_two = math.ldexp(0.5, math.frexp(diagonal[0])[1])
-    rank = int(np.count_nonzero(diagonal > EPS * power_of_two * max(matrix.shape)))
+    rank = int(np.count_nonzero(diagonal[:most] > EPS * power_of_two * max(matrix.shape)))
     basis = dorgqr(packed[:, : len(tau)], tau)[0]
     return basis[:, :rank], packed[:rank, :rank], pivots[:rank] - 1

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from clustrd_py.errors import ArgumentError
-from clustrd_py.pls.algorithms.canonical import Canonical
+from clustrd_py.pls.algorithms.canonical import Canonical, independent_columns
 from clustrd_py.pls.algorithms.components import Components, per_unit_loading, ratio
 from clustrd_py.pls.algorithms.deflation import Deflation, Step, unit
 from clustrd_py.pls.algorithms.problem import EPS, Array, Problem, prepare
@@ -45,6 +45,8 @@ def cppls(
         Y = responses[:, : problem.Y.shape[1]]
         problem = replace(problem, X=X, Y=Y, x_squares=np.square(X).sum(axis=0))
     canonical = Canonical(problem.Y, rows.canonical)
+    # Plain candidates are linear in the responses, so any rank beyond theirs is rounding error.
+    rank = None if powered else len(independent_columns(responses))
     gammas, correlations = np.full(ncomp, 0.5), np.zeros(ncomp)
     mixes = np.zeros((responses.shape[1], ncomp))
     spent: dict[int, None] = {}
@@ -72,7 +74,7 @@ def cppls(
                 )
         else:
             candidates = X.T @ responses
-        mix, correlations[a] = canonical.best_mix(X @ candidates)
+        mix, correlations[a] = canonical.best_mix(X @ candidates, rank)
         selects_one = gammas[a] in (0, 1)
         mixes[:, a] = np.nan if selects_one else mix
         w = candidates[:, 0] if selects_one else candidates @ mix

@@ -31,6 +31,10 @@ class Run:
 
     names: tuple[str, ...]
 
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(map(backticked, self.names))
+
 
 Variable = Node | Run
 
@@ -203,7 +207,7 @@ class Design:
         labels: list[str] = []
         for term in self.plan.terms:
             if isinstance(run := variables[term[0]], Run):
-                labels += map(backticked, run.names)
+                labels += run.labels
             else:
                 labels.append(":".join(label_of(variables[v]) for v in term))
         return labels
@@ -239,7 +243,7 @@ class Design:
     def _names_of(self, v: int, every_level: bool) -> Sequence[str]:
         variable = self.plan.variables[v]
         if isinstance(variable, Run):
-            return list(map(backticked, variable.names))
+            return variable.labels
         return self.codings[v].names(deparse(variable), every_level)
 
     def assemble(self, values: list[Value], rows: pd.Index) -> Array:

@@ -1,6 +1,7 @@
 """R's model frame: a formula's variables on the rows that the model uses."""
 
 from dataclasses import dataclass, replace
+from itertools import chain, product, starmap
 from typing import Any
 
 import numpy as np
@@ -81,26 +82,31 @@ class Frame:
 
     def as_table(self) -> pd.DataFrame:
         """A column for each variable, named as in R. Matrices make the columns two-level."""
-        columns: dict[tuple[str, Any], Any] = {}
         plan = self.design.plan
         named = zip((plan.response, *plan.variables), (self.response, *self.values), strict=True)
-        for variable, value in named:
-            if isinstance(value, Factor):
-                data = pd.Categorical.from_codes(value.codes, value.levels, value.ordered)
-                columns[_plain_label(variable), ""] = data
-            elif isinstance(variable, Run):
-                keys = ((name, "") for name in variable.names)
-                columns.update(zip(keys, value.values.T, strict=True))
-            elif value.values.ndim == 1:
-                data = pd.array(value.values, "boolean") if value.logical else value.values
-                columns[_plain_label(variable), ""] = data
-            else:
-                names = column_names(value.columns) or []
-                unique = names if len(set(names) - {""}) == value.values.shape[1] else None
-                for j, column in enumerate(value.values.T):
-                    columns[_plain_label(variable), unique[j] if unique else j] = column
-        frame = pd.DataFrame(columns, index=self.labels)
-        return frame if any(inner != "" for _, inner in columns) else frame.droplevel(1, axis=1)
+        blocks, keys = zip(*starmap(_as_columns, named), strict=True)
+        frame = pd.concat(blocks, axis=1, ignore_index=True).set_axis(self.labels)
+        outer, inner = zip(*chain(*keys), strict=True)
+        frame.columns = pd.MultiIndex.from_arrays([outer, inner]) if set(inner) != {""} else outer
+        return frame
+
+
+def _as_columns(variable: Any, value: Value) -> tuple[pd.DataFrame, list[tuple[str, Any]]]:
+    """A copy of a variable as a table, and the two labels of each of its columns."""
+    if isinstance(value, Factor):
+        data = pd.Categorical.from_codes(value.codes, value.levels, value.ordered)
+    elif value.logical and value.values.ndim == 1:
+        data = pd.array(value.values, "boolean")
+    else:
+        data = value.values
+    block = pd.DataFrame(data, copy=True)
+    if isinstance(variable, Run):
+        return block, [(name, "") for name in variable.names]
+    label, width = _plain_label(variable), block.shape[1]
+    if isinstance(value, Factor) or value.values.ndim == 1:
+        return block, [(label, "")]
+    names = column_names(value.columns) or []
+    return block, list(product([label], names if len(set(names) - {""}) == width else range(width)))
 
 
 def model_frame(

@@ -54,8 +54,11 @@ _UNSPACED = {"/", ":", "^", "%%", "%/%"}
 _DEEPEST = 60
 
 
+_as_syntactic = re.compile(_SYNTACTIC).fullmatch
+
+
 def is_syntactic(name: str) -> bool:
-    return bool(re.fullmatch(_SYNTACTIC, name)) and name not in _RESERVED
+    return bool(_as_syntactic(name)) and name not in _RESERVED
 
 
 def backticked(name: str) -> str:

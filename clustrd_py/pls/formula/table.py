@@ -153,7 +153,9 @@ class _FrameTable(Table):
 
     def numbers(self, names: tuple[str, ...]) -> Array:
         if self._labels.nlevels == 1:
-            places = np.array([self._position(name) for name in names])
+            places = np.array([self._positions.get(name, -1) for name in names])
+            if places.min() < 0:
+                self._position(names[places.argmin()])  # which says what is wrong
             values = self._columns(places).to_numpy()
             if values.dtype.kind in "fiu":
                 return np.asarray(values, np.float64)
