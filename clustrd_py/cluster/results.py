@@ -141,7 +141,7 @@ class ClusterFit(Printable):
 
     @cached_property
     def _scoring(self) -> LinearScoring | SizeScoring:
-        positions = self._positions(self.odata, False)[0]
+        positions = self._rule.training_positions
         return self._scoring_of(
             positions, self._rule.labels_at(positions), self.obscoord.to_numpy()
         )

@@ -46,13 +46,14 @@ class Rule:
     means: Floats
     odd_positions: Floats
     odd_labels: Labels
+    training_positions: Floats
 
     @classmethod
     def of(cls, design: Design, axes: Floats, labels: Labels) -> "Rule":
         positions = design.project(axes[None])
         means = scatter(positions, labels[None], int(labels.max()) + 1)[0][0]
         odd = nearest(positions[0], means) != labels
-        return cls(design.coding, axes, means, positions[0, odd], labels[odd])
+        return cls(design.coding, axes, means, positions[0, odd], labels[odd], positions[0])
 
     def assign(self, table: Table, *, unseen_as_gap: bool = False) -> Labels:
         return self.labels_at(self.positions(table, unseen_as_gap=unseen_as_gap))

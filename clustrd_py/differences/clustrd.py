@@ -139,7 +139,7 @@ ENTRIES: tuple[Difference, ...] = (
         "We run these."),
     Difference("C36", "fix", ("plot",),
         "R's plot fails on a clusmca fit of integer columns, and with cludesc=TRUE on a cluspca "
-        "fit with nclus=1.",
+        "fit with nclus=1 of 700 rows or more.",
         "We draw these."),
     Difference("C37", "fix", ("plot",),
         "From 10 clusters on, R's plot of clusmca gives the points of a cluster the tag, colour "

@@ -13,7 +13,7 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
 from clustrd_py.arguments import choice
 from clustrd_py.estimators.names import scikit_learn_names
@@ -69,14 +69,18 @@ class _Regressor(
 
     def _fit(self, function: Callable[..., Mvr], X: Any, y: Any, **changes: Any) -> Self:
         """Every parameter but ``n_components`` goes to ``function`` under its own name."""
-        given = y
-        X, y = validate_data(self, X, y, multi_output=True, ensure_min_samples=2, **self._checks())
-        data = {"X": X, "y": np.asarray(y, np.float64)}
-        # The names are for the summaries and plots of result_.
-        if hasattr(self, "feature_names_in_"):
-            data["X"] = pd.DataFrame(X, columns=self.feature_names_in_, copy=False)
-        if isinstance(given, pd.DataFrame):
-            data["y"] = pd.DataFrame(data["y"], columns=given.columns, copy=False)
+        validate_data(self, X, y, skip_check_array=True)
+        responses = y.columns if isinstance(y, pd.DataFrame) else None
+        if not _are_ready(X, y):
+            checks = {"multi_output": True, "ensure_min_samples": 2, **self._checks()}
+            rows, y = check_X_y(X, y, estimator=self, **checks)
+            names = getattr(self, "feature_names_in_", None)  # for the plots of result_
+            X = rows if names is None else pd.DataFrame(rows, columns=names, copy=False)
+            y = y.astype(np.float64)
+        # As everywhere in scikit-learn, rows are paired by position.
+        data = {"X": X, "y": np.asarray(y)}
+        if responses is not None:
+            data["y"] = pd.DataFrame(data["y"], getattr(X, "index", None), responses)
         options = self.get_params() | changes
         with scikit_learn_names():
             self.result_ = function("y ~ X", options.pop("n_components"), data=data, **options)
@@ -90,6 +94,18 @@ class _Regressor(
     def _coefficients(self) -> np.ndarray:
         check_is_fitted(self)
         return self.result_.coef(intercept=True, raw=True).to_numpy()[:, :, 0]
+
+
+def _are_ready(X: Any, y: Any) -> bool:
+    """Are these finite floats of the right shapes? ``check_X_y`` can take as long as the fit."""
+    if not {type(X), type(y)} <= {np.ndarray, pd.DataFrame, pd.Series}:
+        return False
+    shaped = X.ndim == 2 and y.ndim in (1, 2) and len(X) == len(y) > 1 and X.size and y.size
+    if not shaped or getattr(getattr(X, "columns", None), "nlevels", 1) > 1:
+        return False
+    arrays = np.asarray(X), np.asarray(y)
+    with np.errstate(all="ignore"):
+        return all(a.dtype == np.float64 and np.isfinite(a.sum()) for a in arrays)
 
 
 class PLSR(_Regressor):

@@ -76,13 +76,20 @@ class Labels:
         drawn = np.flatnonzero(np.isfinite(xy).all(axis=1))
         if len(drawn) <= _MOST_OBSTACLES:
             self._obstacles.append(xy[drawn])
-        if names is None or not len(drawn):
+        if names is None:
+            return
+        names = list(names)
+        drawn = drawn[[bool(str(names[at]).strip()) for at in drawn.tolist()]]
+        if not len(drawn):
             return
         spread = xy[drawn].std(axis=0)
         outward = (xy[drawn] - xy[drawn].mean(axis=0)) / np.where(spread > 0, spread, 1)
         order = drawn[np.argsort(-np.hypot(*outward.T), kind="stable")]
+        if len(order) > 2 * self.most > 0 and not heading:
+            order = _spread_out(xy, order, self.most)
         self._asked += len(drawn)
-        for at in order if heading else order[: self.most]:
+        # The middle is the most crowded, so it chooses first.
+        for at in (order if heading else order[: self.most])[::-1]:
             weight = "bold" if heading else "normal"
             self._labels.append(_Label(xy[at], plain(names[at]), colour, size, weight))
 
@@ -95,12 +102,11 @@ class Labels:
         if not self._asked:
             return
         figure_of(self.ax).draw_without_rendering()
-        in_view = [
+        wanted = [
             label
             for label in self._labels
             if self.ax.bbox.padded(1).contains(*self.ax.transData.transform(label.xy))
         ]
-        wanted = [label for label in in_view if label.text.strip()]
         boxes = self._free_places(wanted) if wanted else []
         for label, box in zip(wanted, boxes, strict=True):
             if box is not None:
@@ -126,7 +132,7 @@ class Labels:
                 x_scatter=obstacles[:, 0], y_scatter=obstacles[:, 1],
                 textsize=[label.size for label in labels],
                 fontweight=[label.weight for label in labels],
-                margin=0.006, min_distance=0.012, max_distance=0.4, nbr_candidates=600,
+                margin=0.004, min_distance=0.012, max_distance=0.4, nbr_candidates=600,
                 draw_lines=False, draw_all=False, va="center",
             )[2]  # fmt: skip
         boxes = [None if text is None else text.get_window_extent() for text in texts]
@@ -147,6 +153,13 @@ class Labels:
             bbox={"boxstyle": "round,pad=0.08", "color": "white", "alpha": 0.6, "lw": 0},
             zorder=5, in_layout=False, gid="label",
         )  # fmt: skip
+
+
+def _spread_out(xy: np.ndarray, order: np.ndarray, wanted: int) -> np.ndarray:
+    """The first point in each cell of a grid, so that the labels do not all go to one corner."""
+    points, side = xy[order], (2 * wanted) ** 0.5
+    cells = (points - points.min(axis=0)) * side // np.maximum(np.ptp(points, axis=0), 1e-300)
+    return order[np.sort(np.unique(cells @ [1, 2 * side], return_index=True)[1])]
 
 
 def finish(panels: list[Labels], style: Style) -> Drawn:

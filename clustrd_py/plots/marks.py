@@ -48,6 +48,8 @@ def dots(ax: "Axes", xy: np.ndarray, **look: Any) -> "Line2D":
 
 def styled_points(ax: "Axes", xy: np.ndarray, style: Style, *, key: bool = True) -> None:
     """Points under the caller's options. ``col`` may hold a group or a number for each."""
+    if np.size(style.get("pch")) > 1:
+        raise ArgumentError("pch must be one marker. For a shape to each group, pass them as col.")
     look = style.series(0, "p")
     look |= crowd(len(xy), look["markersize"] * 1.2) | {"gid": "points"}
     if look["marker"] in ("x", "+"):
@@ -143,4 +145,5 @@ def circles(ax: "Axes", radii: list[float]) -> None:
     for radius in radii:
         dashes = "-" if radius == 1 else ":"
         ax.add_patch(Circle((0, 0), radius, fill=False, color=GREY, lw=0.8, linestyle=dashes))
-    ax.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1))
+    ticks = [-1, -0.5, 0, 0.5, 1]
+    ax.set(xticks=ticks, yticks=ticks, xlim=(-1.1, 1.1), ylim=(-1.1, 1.1))

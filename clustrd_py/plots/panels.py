@@ -102,7 +102,9 @@ def add_legend(ax: "Axes", handles: Sequence["Artist"], place: Any, **layout: An
     """Naming the labels keeps those that start with an underscore."""
     if place is not None and handles:
         labels = [str(handle.get_label()) for handle in handles]
-        ax.legend(handles, labels, loc=place, fontsize="small", edgecolor="none", **layout)
+        legend = ax.legend(handles, labels, loc=place, fontsize="small", edgecolor="none", **layout)
+        for sample in legend.get_lines():
+            sample.set_alpha(1)
 
 
 def figure_of(ax: "Axes") -> "Figure":

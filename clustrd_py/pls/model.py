@@ -224,17 +224,17 @@ class Mvr(Fit):
 
         return update(self, formula, changes)
 
-    def plot(self, plottype: str = "prediction", **arguments: Any) -> "Drawn":
+    def plot(self, plottype: str = "prediction", *first: Any, **arguments: Any) -> "Drawn":
         """One of pls's plots. Returns the Axes of a lone panel, or the Figure of several.
 
         ``plottype`` is "prediction", "validation", "coefficients", "scores", "loadings",
-        "biplot" or "correlation", or the beginning of one. ``arguments`` go to ``predplot``,
+        "biplot" or "correlation", or the beginning of one. The rest goes to ``predplot``,
         ``validationplot``, ``coefplot``, ``scoreplot``, ``loadingplot``, ``fit.biplot`` or
         ``corrplot``.
         """
-        from clustrd_py.plots.pls.models import plot_model
+        from clustrd_py.plots.pls.models import plot_function
 
-        return plot_model(self, plottype, arguments)
+        return plot_function(plottype)(self, *first, **arguments)
 
     def biplot(
         self,

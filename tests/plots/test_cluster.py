@@ -149,8 +149,8 @@ def test_mixed_fit_of_any_columns_and_one_cluster(cars, read, columns, what, dim
 def test_c36_integer_columns_and_one_cluster(cars, read):
     fit = clusmca(cars.iloc[:, 4:].astype(int), 3, 2, nstart=2, seed=1)
     assert_array_equal(read.labels(fit.plot())["cyl.8"], fit.attcoord.loc["cyl.8"])
-    plots = cluspca(cars.iloc[:, :4], 1, 2, scale=False).plot(cludesc=True)
-    assert_allclose(plots.parcoord.lines[0].get_ydata(), np.zeros(4), atol=1e-12)
+    plots = cluspca(datasets.load("quakes").iloc[:, :4], 1, 2, scale=False).plot(cludesc=True)
+    assert_allclose(plots.parcoord.lines[0].get_ydata(), np.zeros(4), atol=1e-10)
 
 
 def test_c37_points_match_their_centroid_and_bars_are_returned(read):

@@ -29,7 +29,7 @@ def test_scores_of_one_component_and_of_each_pair(model, spectra, read):
     single = pls.plsr("y ~ NIR", 1, data=spectra)
     expected = np.column_stack([np.arange(1, 25), single.scores])
     assert_array_equal(read.xy(single.plot("scores"), "points"), expected)
-    figure = model.plot("scores", comps=range(1, 4))
+    figure = model.plot("scores", range(1, 4))
     for ax, pair in zip(figure.axes, [[0, 1], [0, 2], [1, 2]], strict=True):
         assert_array_equal(read.xy(ax, "points"), model.scores.iloc[:, pair])
 
@@ -43,6 +43,8 @@ def test_points_are_coloured_by_group_or_by_number(model, spectra, read):
     assert_array_equal(shaded.get_array(), spectra["y"])
     named = pls.scoreplot(model, col=np.where(spectra["y"] > 0, "red", "blue"))
     assert [line.get_color() for line in read.marks(named, "points")] == ["blue", "red"]
+    with pytest.raises(ClustrdError, match="pass them as col"):
+        pls.scoreplot(model, pch=[1, 2] * 12)
 
 
 def test_loadings(model, read):
@@ -233,6 +235,7 @@ def test_graphical_parameters(model, read):
         ("biplot", {"comps": [1, 2, 3]}, "exactly two"),
         ("coef", {"se_whiskers": True}, "jackknife=True"),
         ("prediction", {"which": "test"}, "needs newdata"),
+        ("prediction", {"newdata": np.ones((2, 4))}, "needs the formula's response"),
         ("prediction", {"ncomp": 4}, "ncomp must be from 1 to 3"),
         ("prediction", {"ax": "left"}, "ax must be a matplotlib Axes"),
     ],

@@ -52,7 +52,15 @@ def test_many_points_are_all_drawn_and_the_outermost_named(read):
     assert len(read.xy(ax, "C1")) + len(read.xy(ax, "C2")) == len(X)
     assert read.marks(ax, "C1")[0].get_rasterized()
     assert "77" in read.labels(ax)
-    assert read.marks(ax, "note")[0].get_text() == "99,990 of 100,002 labels left out"
+    left_out = 100_002 - len(read.labels(ax))
+    assert read.marks(ax, "note")[0].get_text() == f"{left_out:,} of 100,002 labels left out"
+
+
+def test_blank_labels_take_no_room(read):
+    scores = np.random.default_rng(1).normal(size=(500, 2))
+    scores[3] = 0
+    ax = pls.scoreplot(scores, labels=np.where(np.arange(500) == 3, "middle", ""))
+    assert (read.labels(ax), read.marks(ax, "note")) == ({"middle": (0, 0)}, [])
 
 
 def test_labels_of_one_spot_are_kept_apart_or_counted(read):

@@ -89,7 +89,7 @@ def _legend_below(ax: "Axes", handles: list["Line2D"]) -> None:
     from matplotlib.transforms import ScaledTranslation
 
     below = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
-    layout = {"ncols": 4, "markerscale": 0.7, "columnspacing": 1, "handletextpad": 0.1}
+    layout = {"ncols": 5, "markerscale": 0.7, "columnspacing": 1, "handletextpad": 0.1}
     add_legend(ax, handles, "upper center", bbox_to_anchor=(0.5, 0), bbox_transform=below, **layout)
 
 

@@ -58,7 +58,7 @@ def draw_means(
     ax.grid(axis="x", color="#EEEEEE")
     ax.set_axisbelow(True)
     dress(ax, Style({}), "", ylab)
-    add_legend(ax, handles, "lower center", bbox_to_anchor=(0.5, 1), ncols=4, columnspacing=1)
+    add_legend(ax, handles, "lower center", bbox_to_anchor=(0.5, 1), ncols=5, columnspacing=0.8)
 
 
 def draw_residuals(

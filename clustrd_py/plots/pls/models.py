@@ -1,14 +1,12 @@
 """``plot`` of a model: R's ``plottype``."""
 
 from collections.abc import Callable
-from typing import Any
 
 from clustrd_py.arguments import choice
 from clustrd_py.plots.panels import Drawn
 from clustrd_py.plots.pls.components import biplot, corrplot, loadingplot, scoreplot
 from clustrd_py.plots.pls.curves import coefplot, validationplot
 from clustrd_py.plots.pls.predictions import predplot
-from clustrd_py.pls.model import Mvr
 
 _PLOTS: dict[str, Callable[..., Drawn]] = {
     "prediction": predplot,
@@ -21,5 +19,5 @@ _PLOTS: dict[str, Callable[..., Drawn]] = {
 }
 
 
-def plot_model(model: Mvr, plottype: str, arguments: dict[str, Any]) -> Drawn:
-    return _PLOTS[choice("plottype", plottype, _PLOTS)](model, **arguments)
+def plot_function(plottype: str) -> Callable[..., Drawn]:
+    return _PLOTS[choice("plottype", plottype, _PLOTS)]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.arguments import choice, flag, real_number, whole_numbers
-from clustrd_py.errors import ArgumentError
+from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.plots.labels import MAX_LABELS, Labels, finish, point_names
 from clustrd_py.plots.marks import styled_points
 from clustrd_py.plots.panels import Drawn, dress, open_panels
@@ -110,7 +110,13 @@ def _measured_and_predicted(
     if which == "test":
         if newdata is None:
             raise ArgumentError('which="test" needs newdata.')
-        return model.model_response(newdata), model.predict(newdata, sizes).to_numpy()
+        predicted = model.predict(newdata, sizes)
+        try:
+            return model.model_response(newdata), predicted.to_numpy()
+        except DataError as error:
+            raise DataError(
+                f"predplot needs the formula's response and predictors in newdata, but {error}"
+            ) from None
     if which == "train":
         predicted = model.fitted_values
     elif model.validation is None:

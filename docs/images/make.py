@@ -1,0 +1,56 @@
+"""Draws the pictures of the manual from the bundled data sets. Run: python docs/images/make.py"""
+
+import io
+import warnings
+from pathlib import Path
+
+import pandas as pd
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+from PIL import Image
+
+from clustrd_py import RDifferenceWarning, cluspca, cluspcamix, datasets, local_bootclus, tuneclus
+from clustrd_py.pls import coefplot, corrplot, plsr, predplot, selectNcomp
+
+
+def save(figure: Figure, name: str) -> None:
+    """With a palette, the file is a third of the size."""
+    picture = io.BytesIO()
+    figure.savefig(picture, dpi=100)
+    small = Image.open(picture).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+    small.save(Path(__file__).with_name(f"{name}.png"), optimize=True)
+
+
+def row_of_panels(count: int, height: float) -> tuple[Figure, list]:
+    figure, axes = pyplot.subplots(1, count, figsize=(12, height), layout="constrained")
+    return figure, list(axes)
+
+
+warnings.simplefilter("ignore", RDifferenceWarning)  # the bootstrap is not R's
+arrests, cars = datasets.load("USArrests"), datasets.load("mtcars")
+model = plsr("mpg ~ .", 6, data=cars, scale=True, validation="LOO", jackknife=True)
+
+figure, (left, right) = row_of_panels(2, 5.4)
+iris = datasets.load("iris").drop(columns="Species")
+cluspca(iris, 3, 2, seed=1).plot(ax=left).set_title("cluspca: three clusters of irises")
+corrplot(model, labels="names", ploty=True, cex=1.2, ax=right)
+right.set_title("plsr: the fuel use of cars")
+save(figure, "overview")
+
+mixed = cars[["mpg", "hp", "wt", "qsec"]].assign(
+    cyl=pd.Categorical(cars["cyl"]),
+    gear=pd.Categorical(cars["gear"]),
+    am=cars["am"].map({0: "automatic", 1: "manual"}),
+)
+save(cluspcamix(mixed, 3, 2, seed=1).plot(cludesc=True).figure, "cludesc")
+
+figure, axes = row_of_panels(2, 3.6)
+tuneclus(arrests, range(3, 7), range(1, 4), seed=1).plot_grid(ax=axes[0])
+local_bootclus(arrests, 4, 2, nboot=20, nstart=10, seed=1).plot(ax=axes[1])
+save(figure, "quality")
+
+figure, axes = row_of_panels(3, 3.8)
+selectNcomp(model, "onesigma", plot=True, ax=axes[0])
+predplot(model, 2, line=True, col=pd.Categorical(cars["cyl"].map("{:g} cyl".format)), ax=axes[1])
+coefplot(model, 2, se_whiskers=True, ax=axes[2])
+save(figure, "pls")
