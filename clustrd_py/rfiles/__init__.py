@@ -1,6 +1,7 @@
 """Files saved by R, read without R.
 
-A file passes through ``stream`` (unpacking), ``parser`` (a tree of nodes) and ``convert``.
+A file passes through ``stream`` (unpacking), ``parser`` (a tree of nodes), ``convert``
+(Python values) and ``fits`` (results).
 """
 
 from clustrd_py.rfiles.language import Call, Symbol, TypedNA

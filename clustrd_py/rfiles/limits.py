@@ -14,6 +14,8 @@ REFERENCE_BYTES = 32
 STRING_BYTES = 64
 NODE_BYTES = 256
 SERIES_BYTES = 2048
+# Items take time rather than memory: there may be one for each so many bytes of the limit.
+_BYTES_PER_ITEM = 4096
 
 Steps = Generator[Any, Any, Any]
 
@@ -23,6 +25,7 @@ class Budget:
 
     def __init__(self, limit: int) -> None:
         self.limit = self.left = limit
+        self._most_items = self._items_left = max(limit, MAX_BYTES) // _BYTES_PER_ITEM
 
     def check(self, size: int) -> None:
         """Refuse a size as soon as the file declares it, before anything is unpacked."""
@@ -38,6 +41,15 @@ class Budget:
         if not 0 <= size <= self.left:
             self.check(size)
         self.left -= size
+
+    def count_items(self, items: int) -> None:
+        """Lists declare their length, so most files of too many objects are refused unread."""
+        self._items_left -= items
+        if self._items_left < 0:
+            raise DataError(
+                f"it holds more than the limit of {self._most_items:,} objects. If you trust the "
+                "file, pass a larger max_bytes to read_r; or save only what you need in R."
+            )
 
 
 def descend(steps: Steps) -> Any:

@@ -184,8 +184,9 @@ class _Walk(Parser):
         if code == _RAW:
             return Node("raw", self._raw(self._length(1)))
         if code in _LISTS:
-            items = []
-            for _ in range(self._length(REFERENCE_BYTES)):
+            items, length = [], self._length(REFERENCE_BYTES)
+            self._budget.count_items(length)
+            for _ in range(length):
                 items.append((yield self._object()))
             return Node(_LISTS[code], items)
         if code in _PRIMITIVES:
@@ -217,6 +218,8 @@ class _Walk(Parser):
                 attributes = (yield self._object()).by_tag()
                 if not tags:
                     node.attributes = attributes
+            if node.type == "pairlist":  # a workspace, an environment or attributes, and not code
+                self._budget.count_items(1)
             tag = (yield self._object()) if flags & _HAS_TAG else None
             tags.append(tag.value if tag and tag.type == "symbol" else "")
             node.value.append((yield self._object()))

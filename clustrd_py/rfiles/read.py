@@ -6,9 +6,10 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from clustrd_py.arguments import whole_number
+from clustrd_py.arguments import flag, whole_number
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.rfiles.convert import Converter
+from clustrd_py.rfiles.fits import restore_fits
 from clustrd_py.rfiles.limits import MAX_BYTES, Budget, descend
 from clustrd_py.rfiles.stream import Stream
 
@@ -20,18 +21,25 @@ _SIGNS_OF_DAMAGE = (
 
 
 def read_r(
-    path: str | os.PathLike[str], *, encoding: str | None = None, max_bytes: int = MAX_BYTES
+    path: str | os.PathLike[str],
+    *,
+    fits: bool = True,
+    encoding: str | None = None,
+    max_bytes: int = MAX_BYTES,
 ) -> Any:
     """Read a file that R saved. R is not needed, and nothing in the file is run.
 
     A file from ``saveRDS`` gives its object, and one from ``save`` a dict of its objects by name.
     Vectors become Series, matrices and data frames DataFrames, arrays DataArrays, and lists
     dicts or lists. ``clustrd_py.rfiles.attributes`` and ``r_class`` give what else R stored.
+    The fits of clustrd and pls become this package's results, with R's numbers.
 
     Parameters
     ----------
     path
         An .rds, .RData or .rda file. Its content, not its name, says which it is.
+    fits
+        False leaves fits as the lists that R saved.
     encoding
         The encoding of text that R did not mark. By default the one that the file declares, and
         UTF-8 for files from before R 3.6, which declare none.
@@ -48,10 +56,12 @@ def read_r(
     if encoding is not None:
         _check_encoding(encoding)
     budget = Budget(whole_number("max_bytes", max_bytes))
+    restore = flag("fits", fits)
     try:
-        return _read(Path(path).expanduser(), encoding, budget)
+        value = _read(Path(path).expanduser(), encoding, budget)
     except DataError as error:
         raise DataError(f"Cannot read {os.fspath(path)}: {error}") from error.__cause__
+    return restore_fits(value) if restore else value
 
 
 def _check_encoding(encoding: str) -> None:

@@ -74,7 +74,7 @@ def test_code_stays_inert(files, tmp_path, monkeypatch):
 
 
 def test_a_fit_made_in_a_function_shows_that_function_s_arguments(files):
-    fit = read_r(files / "fit-in-function.rds")
+    fit = read_r(files / "fit-in-function.rds", fits=False)
     assert r_class(fit) == ("mvr",)
     assert str(fit["call"]) == "pls::plsr(formula = mpg ~ wt + hp, ncomp = k, data = d)"
     assert fit["coefficients"].shape == (2, 1, 2)

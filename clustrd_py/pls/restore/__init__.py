@@ -14,6 +14,7 @@ from clustrd_py.pls.algorithms.methods import METHODS, Recipe, Training, checked
 from clustrd_py.pls.call import ModelCall
 from clustrd_py.pls.fields import Dimnames
 from clustrd_py.pls.fitting import frame_for, training_of
+from clustrd_py.pls.formula.frame import Frame
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.solution import Solution
 from clustrd_py.pls.validation.result import Validation
@@ -40,6 +41,7 @@ def from_arrays(
     predictors: labels.Labels | None = None,
     responses: labels.Labels | None = None,
     X: Any = None,
+    frame: Frame | None = None,
 ) -> Mvr:
     """A model that holds exactly the numbers given.
 
@@ -47,9 +49,10 @@ def from_arrays(
     and, as a dict of its own, any "validation". Its "segments" count from 0, and "segment_type"
     may say how they were made.
 
-    If ``call`` has a formula and data, the model can do all that a fitted one can. With only
-    ``X``, the predictor matrix in its own units, it can be cross-validated. With neither, it
-    predicts from matrices and gives the statistics that follow from its fields.
+    If ``call`` has a formula and data, the model can do all that a fitted one can. A ready
+    ``frame`` stands in for them, except in ``update``. With only ``X``, the predictor matrix in
+    its own units, the model can be cross-validated. With none of these, it predicts from matrices
+    and gives the statistics that follow from its fields.
     """
     method, arguments = choice("method", _scalar(fields, "method"), METHODS), dict(call.arguments)
     fitted, loadings = (np.shape(fields.get(name, ())) for name in ("fitted_values", "loadings"))
@@ -64,9 +67,10 @@ def from_arrays(
 
     by_deviations = arguments.get("scale") is True
     divisors = 1.0 if by_deviations else arrays.get("scale", 1.0)
-    frame = training = None
-    if arguments.get("data") is not None:
+    training = None
+    if frame is None and arguments.get("data") is not None:
         frame = frame_for(arguments, method)
+    if frame is not None:
         training = training_of(
             frame, _shaped({"X": frame.X}, {"X": "np"}, {}, sizes)["X"] / divisors
         )

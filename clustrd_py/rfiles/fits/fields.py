@@ -1,0 +1,44 @@
+"""The fields of a saved fit, checked, as a file may hold anything under a fit's class."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustrd_py.errors import DataError
+
+
+class Unsupported(DataError):
+    """The object may well be sound, but we cannot rebuild its analysis."""
+
+
+class MissingData(Unsupported):
+    """The file lacks something that the fit was made from."""
+
+
+def numbers(fields: Mapping[Any, Any], name: str) -> NDArray[np.float64]:
+    if fields.get(name) is None:
+        raise DataError(f"It lacks its {name}.")
+    try:
+        return np.array(fields[name], np.float64, ndmin=1)
+    except (TypeError, ValueError):
+        raise DataError(f"Its {name} must hold numbers.") from None
+
+
+def number(fields: Mapping[Any, Any], name: str) -> float:
+    if (values := numbers(fields, name)).size != 1:
+        raise DataError(f"Its {name} must be one number, not {values.size}.")
+    return float(values.item())
+
+
+def count(fields: Mapping[Any, Any], name: str) -> int:
+    if not ((value := number(fields, name)).is_integer() and value >= 1):
+        raise DataError(f"Its {name} must be a whole number above 0, not {value:g}.")
+    return int(value)
+
+
+def sublist(fields: Mapping[Any, Any], name: str) -> Mapping[Any, Any]:
+    if not isinstance(fields.get(name), dict):
+        raise DataError(f"Its {name} must be a list with names.")
+    return fields[name]
