@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from parity.arrays import compare_arrays, compare_labels, compare_rotation, compare_signs
+    from parity.auditing.run import audit
     from parity.calls import Stream, call
     from parity.comparison import compare
     from parity.errors import ParityError
@@ -16,6 +17,7 @@ __all__ = [
     "Report",
     "Stream",
     "Verdict",
+    "audit",
     "call",
     "compare",
     "compare_arrays",
@@ -24,7 +26,7 @@ __all__ = [
     "compare_signs",
 ]
 
-_HOMES = ("errors", "verdicts", "calls", "report", "arrays", "comparison")
+_HOMES = ("errors", "verdicts", "calls", "report", "arrays", "comparison", "auditing.run")
 
 
 def __getattr__(name: str) -> Any:

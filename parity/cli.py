@@ -9,7 +9,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from clustrd_py import ClustrdError
+from clustrd_py.rfiles.limits import MAX_BYTES
 from parity import commands
+from parity.auditing.request import DEFAULT_SECONDS
 from parity.live import DEFAULT_TIMEOUT
 
 _EXIT_CODES = """\
@@ -17,6 +19,11 @@ exit status:
   0  all that was checked holds, and something was checked
   1  something differs or could not be checked, or nothing was checked
   2  bad usage, unreadable input, or no R where it is needed"""
+_AUDIT_EXIT_CODES = """\
+exit status:
+  0  reproduced, or consistent
+  1  affected by an R defect, or does not hold
+  2  bad usage, an unreadable file, or a fit that cannot be checked without more data"""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -61,6 +68,8 @@ def _parser() -> argparse.ArgumentParser:
 
     _add_selection(command("list", commands.list_cases))
 
+    _add_audit(command("audit", commands.audit))
+
     campaign = command("campaign", commands.campaign)
     campaign.add_argument("functions", nargs="*", metavar="FUNCTION", help="default: all")
     campaign.add_argument(
@@ -83,6 +92,29 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_audit(parser: argparse.ArgumentParser) -> None:
+    parser.epilog, parser.formatter_class = _AUDIT_EXIT_CODES, argparse.RawDescriptionHelpFormatter
+    parser.add_argument("path", metavar="FILE", help="an .rds or .RData file")
+    add = parser.add_argument_group("what you know of the analysis").add_argument
+    add("--seed", type=int, help="the author's seed, to repeat a clustering's search")
+    add("--method", help="RKM, FKM, mixedRKM, mixedFKM, clusCA, iFCB or MCAk; default: inferred")
+    add("--alpha", type=float, help="default: inferred")
+    add("--alphak", type=float, help="default: inferred")
+    add("--rotation", help="none, varimax or promax; default: inferred")
+    add("--nclus", type=int, help="the clusters asked for, if R returned fewer")
+    add("--data", metavar="FILE", help="an R file with the data, in place of those in the fit")
+    add = parser.add_argument_group("the search for a better optimum").add_argument
+    add(
+        "--starts", type=int, metavar="N", help="0 for none (100 times the author's, 1000 to 10000)"
+    )
+    add("--seconds", type=float, default=DEFAULT_SECONDS, help="for each fit (%(default)g)")
+    add = parser.add_argument_group("reading").add_argument
+    add("--fit", metavar="NAME", help="only this fit, such as 'models$pls'")
+    add("--encoding", help="of text that R did not mark, such as cp1252")
+    add("--max-bytes", type=int, default=MAX_BYTES, metavar="N", help="unpacked (1 GiB)")
+    _add_reports(parser, junit=False)
+
+
 def _add_selection(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "patterns", nargs="*", metavar="PATTERN", help="part of the cases' names; * is any text"
@@ -97,10 +129,13 @@ def _add_timeout(parser: argparse.ArgumentParser, default: float) -> None:
     )
 
 
-def _add_reports(parser: argparse.ArgumentParser) -> None:
+def _add_reports(parser: argparse.ArgumentParser, *, junit: bool = True) -> None:
     parser.add_argument("-v", "--verbose", action="store_true", help="show every field")
     for kind, what in (("json", "JSON"), ("junit", "JUnit XML"), ("html", "an HTML page")):
-        parser.add_argument(f"--{kind}", type=_new_file, metavar="FILE", help=f"also write {what}")
+        if junit or kind != "junit":
+            parser.add_argument(
+                f"--{kind}", type=_new_file, metavar="FILE", help=f"also write {what}"
+            )
 
 
 def _positive(kind: type) -> Callable[[str], float]:

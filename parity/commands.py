@@ -1,6 +1,7 @@
 """The commands of ``clustrd-parity``. Each returns whether all went well."""
 
 import importlib.util
+import inspect
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -62,6 +63,21 @@ def list_cases(options: Namespace) -> bool:
     for case in suite.select(options.patterns, examples=options.examples):
         print(case.name)
     return True
+
+
+def audit(options: Namespace) -> bool:
+    """Say whether the fits in a file that R saved hold. R is not needed."""
+    from parity.auditing import findings, run, text
+
+    names = inspect.signature(run.audit).parameters
+    report = run.audit(**{name: getattr(options, name) for name in names})
+    for file, write in ((options.json, report.to_json), (options.html, report.to_html)):
+        if file:
+            write(file)
+    print(text.as_text(report, verbose=options.verbose))
+    if report.verdict is findings.Outcome.NOT_CHECKED:
+        raise UsageError(f"{options.path} could not be checked in full. The report says why.")
+    return report.ok
 
 
 def campaign(options: Namespace) -> bool:

@@ -1,0 +1,111 @@
+"""One saved field against its recomputed value, with the places where they differ."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.cluster.restore.saved import errors
+from parity.alignment import Floats
+from parity.auditing.plots import Plot
+from parity.tolerances import TOLERANCES
+from parity.verdicts import FieldResult, Verdict
+
+_MOST_ROWS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """``labels`` name the first axis, which ``of_rows`` says are the rows of the data."""
+
+    name: str
+    saved: Floats
+    recomputed: Floats
+    tolerance: str
+    least_scale: float = 0.0
+    labels: Sequence[Any] | pd.Index | None = None
+    of_rows: bool = False
+
+    @cached_property
+    def errors(self) -> Floats:
+        if self.saved.shape != self.recomputed.shape:
+            return np.full(self.saved.shape, np.inf)
+        return errors(self.saved, self.recomputed, self.least_scale)
+
+    @cached_property
+    def wrong(self) -> Any:
+        return self.errors > TOLERANCES[self.tolerance].limit
+
+    @property
+    def wrong_positions(self) -> list[int]:
+        return np.flatnonzero(self.wrong.any(axis=tuple(range(1, self.wrong.ndim)))).tolist()
+
+    def result(self, verdict: Verdict | None = None, detail: str = "") -> FieldResult:
+        """Equal or different, unless the caller has another ``verdict`` and its reason."""
+        if verdict is None and self.wrong.any():
+            verdict, detail = Verdict.DIFFERENT, self._mismatch()
+        error = float(self.errors.max(initial=0.0))
+        return FieldResult(
+            self.name,
+            verdict or Verdict.EQUAL,
+            error if np.isfinite(error) and self.tolerance != "exact" else None,
+            self.tolerance,
+            None if self.tolerance == "exact" else TOLERANCES[self.tolerance].limit,
+            detail,
+        )
+
+    def plot(self) -> Plot | None:
+        if self.saved.shape != self.recomputed.shape:
+            return None
+        worst = np.argsort(-self.errors, axis=None)[: min(self.wrong.sum(), 50)]
+        first = np.unravel_index(worst, self.saved.shape)[0]
+        marks = {int(at): row_label(row, self.labels) for at, row in zip(worst, first, strict=True)}
+        title = f"{self.name}: saved against recomputed"
+        x, y = self.recomputed.ravel(), self.saved.ravel()
+        return Plot(title, "recomputed", "saved", x, y, marks=marks, diagonal=True)
+
+    def _mismatch(self) -> str:
+        if self.saved.shape != self.recomputed.shape:
+            return f"has the shape {self.saved.shape}, not {self.recomputed.shape}"
+        at = np.unravel_index(self.errors.argmax(), self.saved.shape)
+        values = f"{self.saved[at]:.8g}, where {self.recomputed[at]:.8g} follows"
+        if self.saved.size == 1:
+            return f"is {values}"
+        place = name_rows([int(at[0])], self.labels, "row" if self.of_rows or at[1:] else "value")
+        if at[1:]:
+            place += f" at [{', '.join(str(i + 1) for i in at)}]"
+        if (count := int(self.wrong.sum())) == 1:
+            return f"{place} is {values}"
+        return f"{count:,} of {self.wrong.size:,} values differ; most {place}: {values}"
+
+
+def row_label(position: int, labels: Any) -> str:
+    unnamed = labels is None or isinstance(labels, pd.RangeIndex)
+    return str(position + 1 if unnamed else labels[position])
+
+
+def name_rows(positions: Sequence[int], labels: Any, word: str = "row") -> str:
+    """By R's numbers, from 1, and by their names if they have any: "row 7 (Connecticut)"."""
+    names = {f"{at + 1}": row_label(at, labels) for at in positions[:_MOST_ROWS_NAMED]}
+    shown = [number if name == number else f"{number} ({name})" for number, name in names.items()]
+    more = len(positions) - len(shown)
+    return f"{word}{'s' * (len(positions) > 1)} {', '.join(shown)}" + f" and {more:,} more" * (
+        more > 0
+    )
+
+
+def suspect_rows(comparisons: Iterable[Comparison]) -> list[int]:
+    """The rows of the field that singles out the fewest. One that faults most singles out none."""
+    named = [(c.wrong_positions, len(c.saved)) for c in comparisons if c.of_rows]
+    return min((rows for rows, n in named if 0 < 2 * len(rows) < n), key=len, default=[])
+
+
+def failure(names: Sequence[str], rows: Sequence[int], labels: Any, what: str) -> str:
+    listed = ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
+    place = f" See {name_rows(rows, labels)}." if rows else ""
+    return (
+        f"The saved {listed} {'does' if len(names) == 1 else 'do'} not follow from {what}.{place}"
+    )

@@ -1,0 +1,86 @@
+"""What the audit found about one fit. Every kind of report is rendered from these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from clustrd_py.rfiles.fits.fields import MissingData, Unsupported
+from parity.auditing.plots import Plot
+from parity.verdicts import FieldResult, Verdict
+
+
+class Outcome(StrEnum):
+    """From best to worst."""
+
+    REPRODUCED = "reproduced"
+    CONSISTENT = "consistent"
+    NOT_CHECKED = "not checked"
+    DEFECT = "affected by an R defect"
+    FAILS = "does not hold"
+
+    @property
+    def holds(self) -> bool:
+        return self in (Outcome.REPRODUCED, Outcome.CONSISTENT)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """An argument of the analysis. ``origin`` is "saved", "inferred" or "given"."""
+
+    value: Any
+    origin: str
+
+
+@dataclass(frozen=True)
+class Correction:
+    """The result without R's defect. ``figures`` has each as saved and as corrected."""
+
+    agreement: str
+    figures: Mapping[str, tuple[str, str]]
+    result: Any = field(repr=False)
+    adjusted_rand: float | None = None
+
+
+@dataclass(frozen=True)
+class Optima:
+    """The search for a better optimum. ``moved`` counts the rows that the best would move."""
+
+    summary: str
+    budget: str
+    starts: int
+    published: float
+    best: float
+    reaching: int
+    better: int
+    moved: int
+    adjusted_rand: float
+    call: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """``name`` is the fit's place in the file, in R's notation. ``rows`` count from 1."""
+
+    name: str = ""
+    kind: str = ""
+    verdict: Outcome
+    reason: str
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+    fields: tuple[FieldResult, ...] = ()
+    rows: tuple[int, ...] = ()
+    defects: tuple[str, ...] = ()
+    correction: Correction | None = None
+    optima: Optima | None = None
+    not_checked: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    plots: tuple[Plot, ...] = field(default=(), repr=False)
+
+    @property
+    def wrong_fields(self) -> list[str]:
+        return [result.name for result in self.fields if result.verdict is Verdict.DIFFERENT]
+
+
+def why_not_checked(error: Unsupported) -> str:
+    advice = " Give the data with --data FILE.rds, or data= in Python."
+    return f"{error}{advice * isinstance(error, MissingData)}"
