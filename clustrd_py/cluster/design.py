@@ -134,12 +134,7 @@ class Design:
 
     def combine(self, weights: Floats, shift: Floats) -> Floats:
         """As ``project``, but of ``[numbers | indicators]``, and plus ``shift`` (starts, d)."""
-        starts, d, width = weights.shape
-        with_gap = np.zeros((starts, d, width + 1))
-        with_gap[..., :width] = weights
-        scores = np.empty((starts, self.n, d))
-        kernels.project(self.numbers, self.codes, with_gap, np.ascontiguousarray(shift), scores)
-        return scores
+        return kernels.project(self.numbers, self.codes, weights, shift)
 
     def tabulate(self, labels: Labels, k: int) -> tuple[Floats, Floats]:
         """Sums (starts, k, m) of ``[numbers | indicators]`` by cluster, and the sizes."""

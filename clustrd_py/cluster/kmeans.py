@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from clustrd_py.cluster.rounding import shaken
 from clustrd_py.rbase.compiled import kernel
-from clustrd_py.rbase.kmeans import (
+from clustrd_py.rbase.hartigan_wong import (
     BAD_CLUSTER_COUNT,
     EMPTY_CLUSTER,
     Floats,
@@ -25,7 +25,7 @@ _LOSS_BEFORE_LLOYD = 1e7
 
 def kmeans_step(scores: Floats, centres: Floats, *, lloyd: bool = False) -> Labels:
     """Labels (starts, n) that use every cluster, from scores and starting centres."""
-    centres = shaken(centres)
+    scores, centres = shaken(scores), shaken(centres)
     if lloyd:
         return np.array([lloyd_with_refill(*start) for start in zip(scores, centres, strict=True)])
     labels, status = hartigan_wong(scores, centres, _ITERATIONS)
@@ -37,7 +37,13 @@ def kmeans_step(scores: Floats, centres: Floats, *, lloyd: bool = False) -> Labe
 def lloyd_with_refill(points: Floats, centres: Floats) -> Labels:
     """clustrd's fallback. It returns the first round whose loss fails to fall."""
     labels = np.empty(len(points), np.uint32)
-    _lloyd(points, centres.copy(), labels, np.empty(len(centres), int), np.empty(len(points)))
+    _lloyd(
+        np.ascontiguousarray(points),
+        centres.copy(),
+        labels,
+        np.empty(len(centres), int),
+        np.empty(len(points)),
+    )
     return labels
 
 

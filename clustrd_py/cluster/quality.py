@@ -77,7 +77,7 @@ def calinski_harabasz(points: Points, partitions: list[Labels], n_jobs: int | No
     """From squared dissimilarities, as ``fpc::cluster.stats`` has it."""
     n = points.columns.shape[1]
     if points.asymmetric is None:  # squared Euclidean distances add up through the means
-        rows = np.ascontiguousarray(points.columns.T)[None]
+        rows = points.columns.T[None]
         total = scatter(rows, np.zeros((1, n), np.uint32), 1)[2][0]
         within = [scatter(rows, p[None], int(p.max()) + 1)[2][0] for p in partitions]
     else:

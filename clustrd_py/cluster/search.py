@@ -139,7 +139,8 @@ def _run_all(
     run: Any, method: Method, starts: Starts, count: int, n_jobs: int | None
 ) -> tuple[dict[int, Finish], Floats, frozenset[str]]:
     work = count * _round_work(method.design, starts.k, method.order)
-    parts = min(count, int(work / _WORK_PER_BATCH) + 1)
+    # A power of two, which the usual numbers of cores share evenly.
+    parts = min(count, 2 ** int(work / _WORK_PER_BATCH).bit_length())
     batches = [range(count * at // parts, count * (at + 1) // parts) for at in range(parts)]
     workers = worker_count(n_jobs, large=parts > 1)
     winners: dict[int, Finish] = {}

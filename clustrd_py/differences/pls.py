@@ -298,4 +298,9 @@ ENTRIES: tuple[Difference, ...] = (
         "first.",
         "They are as accurate as those of the kernel method.",
     ),
+    Difference(
+        "P56", "fix", ("cppls",),
+        "With trunc.pow, R fails if any power that it tries leaves no predictor.",
+        "Such powers are passed over.",
+    ),
 )  # fmt: skip

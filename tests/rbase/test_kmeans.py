@@ -8,7 +8,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clustrd_py.rbase.kmeans import CONVERGED, ITERATION_CAP, TRANSFER_CAP, kmeans
+from clustrd_py.rbase.hartigan_wong import CONVERGED, ITERATION_CAP, TRANSFER_CAP
+from clustrd_py.rbase.kmeans import kmeans
 from parity.families.stats import points
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from clustrd_py.cluster.axes import eigen, require_dimensions
 from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.kernels import scatter
+from clustrd_py.cluster.kernels import cluster_means
 from clustrd_py.cluster.kmeans import kmeans_step
 from clustrd_py.cluster.search import State
 from clustrd_py.rbase.kmeans import Floats, Labels
@@ -70,5 +70,5 @@ class TandemMCA:
         return k >= 2
 
     def _state(self, labels: Labels, k: int) -> State:
-        centres = scatter(self.scores, labels, k)[0]
+        centres = cluster_means(self.scores, labels, k)[0]
         return State.plain(labels, self.scores, centres, self.axes, np.ones(1))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from clustrd_py.cluster.axes import require_dimensions
 from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.kernels import scatter
+from clustrd_py.cluster.kernels import cluster_means
 from clustrd_py.cluster.kmeans import kmeans_step
 from clustrd_py.cluster.rounding import shaken
 from clustrd_py.cluster.search import State
@@ -40,8 +40,8 @@ class MCAKMeans:
         self._known: dict[bytes, tuple[Floats, Floats]] = {}
 
     def start(self, labels: Labels, k: int, uniforms: Floats) -> State:
-        scores = np.repeat(self.first_scores, len(labels), axis=0)
-        centres = scatter(scores, labels, k)[0]
+        scores = np.repeat(self.first_scores.mT, len(labels), axis=0).mT
+        centres = cluster_means(scores, labels, k)[0]
         return State.plain(labels, scores, centres, centres[:, :0], np.full(len(labels), np.inf))
 
     def step(self, state: State) -> State:
@@ -49,7 +49,7 @@ class MCAKMeans:
         # In one dimension R's kmeans cannot read the first centres, so the fallback runs.
         first_round = np.isinf(state.loss[0])
         labels = kmeans_step(state.scores, state.centres, lloyd=first_round and self.d == 1)
-        centres = scatter(state.scores, labels, k)[0]
+        centres = cluster_means(state.scores, labels, k)[0]
         sums, sizes = design.sums(labels, k)
         solved = [self._decompose(*cluster) for cluster in zip(sums, sizes, strict=True)]
         on_x, on_clusters = (np.array(part) for part in zip(*solved, strict=True))
@@ -57,7 +57,7 @@ class MCAKMeans:
         # F = X on_x' + Uc on_clusters', where Uc holds the centred memberships.
         of_cluster = on_clusters.mT - (on_clusters @ sizes[..., None]).mT / design.n
         scores = design.project(on_x)
-        scores += np.take_along_axis(of_cluster, labels[..., None], axis=1)
+        scores += np.take_along_axis(of_cluster.mT, labels[:, None], axis=2).mT
         category_sums = (on_x @ design.gram + on_clusters @ sums) / design.weight
         means = category_sums / design.coding.counts
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from clustrd_py.cluster.axes import complete, eigen, leading_axes
 from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.kernels import scatter
+from clustrd_py.cluster.kernels import within
 from clustrd_py.cluster.kmeans import kmeans_step
 from clustrd_py.cluster.rounding import seem_asymmetric, shaken
 from clustrd_py.cluster.search import State
@@ -40,7 +40,8 @@ class ReducedKMeans:
 
     def start(self, labels: Labels, k: int, uniforms: Floats) -> State:
         axes = np.linalg.svd(uniforms.reshape(len(labels), self.d, -1), full_matrices=False)[2]
-        return self._state(labels, k, axes, _no_departures(len(labels)))
+        sums, sizes = self.design.sums(labels, k)
+        return self._state(labels, sums, sizes, axes, _no_departures(len(labels)))
 
     def step(self, state: State) -> State:
         after = self.best_for(kmeans_step(state.scores, state.centres), state.centres.shape[1])
@@ -48,11 +49,12 @@ class ReducedKMeans:
 
     def best_for(self, labels: Labels, k: int) -> State:
         """The best axes and centroids for these partitions."""
-        between = self.design.between(labels, k)
+        sums, sizes = self.design.sums(labels, k)
+        between = sums / np.sqrt(sizes)[..., None]
         if self.alpha == 0.5:  # X'X drops out, and k rows are all there is to decompose
             axes = leading_axes(between, self.d, self.design)[2]
-            return self._state(labels, k, axes, _no_departures(len(labels)))
-        return self._state(labels, k, *self._eigenvectors(between))
+            return self._state(labels, sums, sizes, axes, _no_departures(len(labels)))
+        return self._state(labels, sums, sizes, *self._eigenvectors(between))
 
     def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
         gained = after.loss < before.loss - _RELATIVE_GAIN * after.loss
@@ -100,12 +102,22 @@ class ReducedKMeans:
             axes = np.array([complete(some, d, design) for some in axes])
         return axes, departures
 
-    def _state(self, labels: Labels, k: int, axes: Floats, departures: NDArray[np.bool_]) -> State:
+    def _state(
+        self,
+        labels: Labels,
+        sums: Floats,
+        sizes: Floats,
+        axes: Floats,
+        departures: NDArray[np.bool_],
+    ) -> State:
         scores = self.design.project(axes)
-        centres, sizes, within = scatter(scores, labels, k)
-        kept = within + np.einsum("sk,skd,skd->s", sizes, centres, centres)
-        loss = self.alpha * np.maximum(self.total - kept, 0) + (1 - self.alpha) * within
-        return State(labels, scores, centres, axes, loss, departures)
+        centres = sums @ axes.mT / np.maximum(sizes, 1)[..., None]
+        apart = np.einsum("sk,skd,skd->s", sizes, centres, centres)
+        # The loss is alpha (total - apart - inside) + (1 - alpha) inside.
+        loss = self.alpha * (self.total - apart)
+        if self.alpha != 0.5:
+            loss += (1 - 2 * self.alpha) * within(scores, labels, centres)
+        return State(labels, scores, centres, axes, np.maximum(loss, 0), departures)
 
 
 def _no_departures(starts: int) -> NDArray[np.bool_]:

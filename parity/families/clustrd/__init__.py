@@ -2,8 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 import clustrd_py
-from parity.extend import Family, Function
+from clustrd_py.cluster.fits import ALL_METHODS
+from clustrd_py.cluster.starts import read_smart_start
+from clustrd_py.cluster.table import as_frame
+from parity.extend import Family, Function, one_of
 from parity.families.clustrd import checks, evidence, forms, r_defects
 from parity.families.clustrd.cases import cases
 
@@ -12,6 +18,15 @@ _FIT_TOLERANCES = {
     "*centroid": "decomposition",
     "*criterion": "criterion",
 }
+# The port reads more forms of these than R does.
+_AS_R_READS_THEM = {
+    "data": lambda data: data if isinstance(data, np.ndarray) else as_frame(data),
+    "method": one_of(*ALL_METHODS),
+    "rotation": one_of("none", "varimax", "promax"),
+    "criterion": one_of("asw", "ch", "crit"),
+    "dst": one_of("full", "low"),
+    "smartStart": lambda labels: read_smart_start(labels, pd.RangeIndex(len(labels))) + 1.0,
+}
 
 
 def _function(name: str, **options: Any) -> Function:
@@ -19,6 +34,7 @@ def _function(name: str, **options: Any) -> Function:
         name,
         getattr(clustrd_py, name),
         seed="argument",
+        to_r=_AS_R_READS_THEM,
         explain=evidence.explain,
         differences=r_defects.differences,
         **options,

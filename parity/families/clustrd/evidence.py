@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustrd_py import ClustrdError, RRandom
+from clustrd_py import ClustrdError
 from clustrd_py.cluster.methods.reduced import LARGE
 from clustrd_py.cluster.rounding import rounding_noise
 from parity.extend import Pair, Run
@@ -95,18 +95,18 @@ def _arbitrary_choice(pair: Pair, call: Options) -> str | None:
 
 def _replay_lost_symmetry(pair: Pair, call: Options) -> None:
     """C3 strikes in rounds that rounding picks, so try many picks for one that gives R's answer."""
-    for count, rerun in enumerate(_reruns(pair.run, call, [1, 0.5, 0.25, 0.1]), 1):
-        if not _aligned(rerun, pair.theirs).different():
+    reruns = _reruns(pair.run, call, [1, 0.5, 0.25, 0.1], as_r=True)
+    for count, rerun in enumerate(reruns, 1):
+        # A fixture has only hashes of the echoed input, and not all fields of example data.
+        left = set(_aligned(rerun, pair.theirs).different()) & pair.theirs.keys()
+        if all(matches(name, "*odata") for name in left):
             evidence = f"Ranking eigenvalues by size in some rounds gives R's answer (try {count})."
             pair.r_is_wrong("C3", "*", evidence)
             return
 
 
 def _aligned(run: Run, theirs: Fields) -> Pair:
-    """A fixture has only hashes of the echoed input, and not all fields of example data."""
-    theirs = {name: array for name, array in theirs.items() if not matches(name, "*odata")}
-    ours = {name: array for name, array in run.fields().items() if name in theirs}
-    pair = Pair(ours, theirs, run.function.tolerances)
+    pair = Pair(run.fields(), theirs, run.function.tolerances)
     pair.run = run
     assert run.function.align
     run.function.align(pair)
@@ -136,16 +136,14 @@ def _rerun_with_other_rounding(pair: Pair, call: Options) -> None:
         pair.ill_determined(_RESULTS, "It follows from the partition, which rounding changes.")
 
 
-def _reruns(run: Run, call: Options, asymmetries: list[float]) -> Iterator[Run]:
-    if isinstance(run.arguments.get("seed"), RRandom):
-        return  # the stream has moved on
+def _reruns(run: Run, call: Options, asymmetries: list[float], **changes: bool) -> Iterator[Run]:
     assert run.function.python
     work = call.data.size * call.given["nstart"] * call.given.get("nboot", 1) * len(call.sizes)
     for seed in range(int(np.clip(_CELLS_RERUN / work, *_RERUNS))):
         asymmetry = asymmetries[seed % len(asymmetries)]
         with rounding_noise(seed, asymmetry), warnings.catch_warnings(action="ignore"):
             try:
-                result = run.function.python(**{**run.arguments, "n_jobs": 1})
+                result = run.function.python(**{**run.arguments, **changes, "n_jobs": 1})
             except ClustrdError:
                 continue
         yield replace(run, result=result)

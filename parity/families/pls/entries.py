@@ -42,6 +42,8 @@ def entries(run: Run, r_error: str | None) -> Iterator[str]:
         and ("weights" in given or "Y_add" in given)
     ):
         yield "P27"
+    if r_error and "rank 0" in r_error and given.get("trunc_pow"):
+        yield "P56"
     if "leaves no predictor" in str(run.error) and "weights" in given:
         yield "P13"  # other spreads, and so another truncation
     if r_error and name == "cvsegments" and given.get("stratify") is not None:

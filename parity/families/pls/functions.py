@@ -10,9 +10,11 @@ import numpy as np
 
 from clustrd_py import pls
 from clustrd_py.display import Summary
+from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.formula.rows import gap_policy
 from clustrd_py.pls.formula.syntax import Name, parse
-from parity.extend import Formula, Function, Symbol, as_matrix, from_one
+from clustrd_py.pls.validation.segments import TYPES
+from parity.extend import Formula, Function, Symbol, as_matrix, from_one, one_of
 from parity.families.pls import checks, judgement, views
 from parity.families.pls.entries import entries
 
@@ -65,6 +67,9 @@ _MODEL_ARGUMENTS = {
     "weights": _expression(np.asarray),
     "na_action": _na_action,
     "segments": _lists_from_one,
+    "method": one_of(*METHODS, "model.frame"),
+    "validation": one_of("none", "CV", "LOO"),
+    "segment_type": one_of(*TYPES),
 }
 _MODEL_LEFT_OUT = {
     "fit_time": "A timing.",
@@ -93,7 +98,8 @@ _algorithm = partial(
     view=views.fit,
     publishable=("Xvar", "Xtotvar"),
 )
-_statistic = partial(_compared, publishable=("val", "comps"))
+_ESTIMATES = {"estimate": one_of("all", "train", "CV", "adjCV", "test")}
+_statistic = partial(_compared, to_r=_ESTIMATES, publishable=("val", "comps"))
 # R's own code for a method that Python writes as repr() or as a with block.
 _PRINTED = """function(object, ...) {
   shown <- capture.output(%s)
@@ -142,7 +148,7 @@ FUNCTIONS = [
         "cvsegments",
         pls.cvsegments,
         seed="set.seed",
-        to_r={"stratify": _lists_from_one},
+        to_r={"stratify": _lists_from_one, "type": one_of(*TYPES)},
         view=views.segments,
         tolerances={"*": "exact"},
     ),

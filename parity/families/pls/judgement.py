@@ -1,6 +1,8 @@
 """Signs and tolerances for a pair of results, and the evidence that one is ill-determined."""
 
+import re
 import warnings
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -44,6 +46,8 @@ def align(pair: Pair) -> None:
         "lower" in r.arguments or "upper" in r.arguments for r in run.chain()
     ):
         pair.tolerate("*", "power search")
+    if isinstance(run.first.arguments.get("data"), dict):
+        pair.ours.pop("nobjOrig", None)  # R cannot count the rows of a list (P47)
     pair.tolerate("nits", "step counts")
     pair.scale("nits", 20)
     if isinstance(model, pls.Fit):  # a perfect fit leaves only rounding error
@@ -102,8 +106,10 @@ def _explain_drift(pair: Pair, errors: dict[str, float]) -> None:
 
 def _nudged(run: Run, stream: RRandom) -> Run:
     earlier = {name: _nudged(link, stream).result for name, link in run.earlier.items()}
+    # A condition such as w != 1 must go on choosing the same rows.
+    spared = re.findall(r"[\w.]+", s) if isinstance(s := run.arguments.get("subset"), str) else []
     arguments = {
-        name: _nudge(value, stream) if name in ("data", "X", "Y") else value
+        name: _nudge(value, stream, spared) if name in ("data", "X", "Y") else value
         for name, value in run.arguments.items()
     }
     with warnings.catch_warnings():
@@ -114,12 +120,13 @@ def _nudged(run: Run, stream: RRandom) -> Run:
         return replace(run, result=python(*args, **dict(others if args else [first, *others])))
 
 
-def _nudge(value: Any, stream: RRandom) -> Any:
+def _nudge(value: Any, stream: RRandom, spared: Collection[str] = ()) -> Any:
     if isinstance(value, dict):
-        return {name: _nudge(item, stream) for name, item in value.items()}
+        return {name: x if name in spared else _nudge(x, stream) for name, x in value.items()}
     if isinstance(value, pd.DataFrame):
         table = value.copy()
-        for j in np.flatnonzero([dtype.kind == "f" for dtype in table.dtypes]):
+        floats = np.array([dtype.kind == "f" for dtype in table.dtypes])
+        for j in np.flatnonzero(floats & ~table.columns.get_level_values(0).isin(spared)):
             table.isetitem(j, _nudge(table.iloc[:, j].to_numpy(), stream))
         return table
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
