@@ -20,6 +20,26 @@ The port departs from clustrd 1.4.0 and pls 2.9-0 only where R crashes or its ou
 A search that is merely weaker is followed. A result lists the entries that changed it in
 `differs_from_r`. Where the partition, coefficients, segments or indexes differ from R's, one
 `RDifferenceWarning` says why. Ids with C are clustrd's, and those with P are pls's.
+
+## Published results to recheck
+
+These defects give a plausible wrong answer, with no error. If the fit was saved,
+[`clustrd-parity audit`](audit.md) shows what changes. Otherwise, repeat the call here.
+
+| a result that used | may have | entries |
+|---|---|---|
+| FKM, or `alpha` below 0.5, on 700 rows or more | the worst subspace, and so the wrong clusters | C2 |
+| FKM on uncentred data, or rarely on centred data | the same | C3 |
+| mixedFKM, or FKM on linearly dependent or wide data | clusters of rounding error | C19 |
+| `cluspca` with `nclus=1` | an unscaled PCA | C4 |
+| MCAk | wrong centroids, category scores and criterion | C13, C38 |
+| `tuneclus` with tied cells, with options for mixed data, or with no `seed` | another fit than the one reported | C24, C25, C27 |
+| either bootstrap | the stability of another analysis | C29 to C33 |
+| `nipals` or `nipalspcr` with gaps or several responses | wrong fitted values, coefficients and errors | P1 to P7 |
+| `cppls` with `weights` | wrong coefficients | P12, P13 |
+| more components than the data support, as by default | very large coefficients | P14 |
+| stratified, overlapping or incomplete segments | wrong cross-validated errors | P21, P22, P24 |
+| `predict` on reordered columns or levels, or after `pls::msc` | wrong predictions | P40 to P42 |
 """
 
 

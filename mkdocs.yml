@@ -1,0 +1,27 @@
+site_name: clustrd-py
+theme:
+  font: false
+  features: [content.code.copy, navigation.sections]
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true}
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            show_bases: false
+            separate_signature: true
+            filters: ["!^_"]
+            docstring_options: {warnings: false}
+nav:
+  - index.md
+  - Using it: [migration.md, clustering.md, pls.md, pls-notations.md, plots.md, scikit-learn.md, data.md, speed.md]
+  - Checking against R: [harness.md, audit.md, differences.md, formats.md]
+  - Reference: [api.md, architecture.md, extending.md]

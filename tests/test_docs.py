@@ -1,0 +1,49 @@
+"""Every Python example in the manual runs, and the migration table is whole."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from matplotlib import pyplot
+
+from clustrd_py import datasets
+from parity.store import FIXTURES
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    page.name: blocks
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    if (blocks := re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S))
+}
+EXAMPLE_SETS = set(datasets.available().query("package != 'datasets'").index)
+
+
+def needs(code):
+    if EXAMPLE_SETS & set(re.findall(r'datasets\.load\("(\w+)"\)', code)):
+        yield pytest.mark.needs_examples
+    if "parity.compare(" in code:
+        yield pytest.mark.needs_r("pls")
+
+
+@pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
+@pytest.mark.parametrize(
+    "page", [pytest.param(page, marks=list(needs("".join(code)))) for page, code in PAGES.items()]
+)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    pyplot.switch_backend("agg")
+    (tmp_path / "tests").symlink_to(ROOT / "tests")  # some read the project's own R files
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for number, block in enumerate(PAGES[page], 1):
+        exec(compile(block, f"{page}, example {number}", "exec"), names)
+    pyplot.close("all")
+    assert len(names) > 1
+
+
+def test_the_migration_table_names_every_export_of_r():
+    table = (ROOT / "docs" / "migration.md").read_text("utf-8")
+    packages = json.loads((FIXTURES / "exports.json").read_bytes())["packages"]
+    exports = [name for package in packages.values() for name in package["functions"]]
+    assert len(exports) > 40
+    assert [name for name in exports if not re.search(rf"`{re.escape(name)}[`(]", table)] == []
