@@ -379,3 +379,14 @@ def test_p54_rounding_does_not_choose_among_scaled_predictors(close, spectra):
     with announces("P54"):
         truncated = pls.cppls("y ~ X", 1, lower=0.2, upper=0.2, trunc_pow=True, **options)
     close(truncated.fitted(), pls.cppls("y ~ X", 1, lower=0.2, upper=0.2, **options).fitted())
+
+
+def test_p56_a_power_that_leaves_no_predictor_is_passed_over():
+    # The constant's spread lies farthest from the median, so low powers keep nothing else.
+    X, y = data.blocks(1, 12, 4, 1)
+    X = np.column_stack([X / X.std(axis=0) * [1, 1.1, 1.2, 1.3], np.ones(12)])
+    with pytest.raises(ArgumentError, match="leaves no predictor"):
+        pls.cppls_fit(X, y, 1, lower=0.1, upper=0.1, trunc_pow=True)
+    model = pls.cppls_fit(X, y, 1, lower=0.1, upper=0.9, trunc_pow=True)
+    assert model.gammas.item() > 0.1
+    assert model.canonical_correlations.item() > 0

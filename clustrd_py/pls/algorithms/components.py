@@ -46,19 +46,15 @@ class Components:
 
 def coefficients(projection: Array, Yloadings: Array) -> Array:
     """The coefficients of each model size, as (..., A, m, p)."""
-    return running_sum(Yloadings[..., :, None] * projection[..., None, :])
+    *folds, ncomp, m = Yloadings.shape
+    # One product with a triangle writes them once, and so is quicker than a running sum.
+    up_to = np.tri(ncomp)[:, None] * Yloadings.mT[..., None, :, :]
+    return (up_to.reshape(*folds, ncomp * m, ncomp) @ projection).reshape(*folds, ncomp, m, -1)
 
 
 def predictions(scores: Array, Yloadings: Array) -> Array:
     """The centred predictions of each model size, as (..., A, m, n), from scores (..., A, n)."""
     return coefficients(scores, Yloadings)
-
-
-def running_sum(terms: Array) -> Array:
-    """Accumulate over the third axis from the end, in place. ``cumsum`` is slow on that axis."""
-    for a in range(1, terms.shape[-3]):
-        terms[..., a, :, :] += terms[..., a - 1, :, :]
-    return terms
 
 
 def dot(a: Array, b: Array) -> Array:
