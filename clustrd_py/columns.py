@@ -1,6 +1,7 @@
 """One column of a user's table: what kind it is, and its values as numbers or as a factor."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.errors import DataError
+from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.factors import Factor, factor
 
 Kind = Literal["numeric", "logical", "categorical", "text"]
@@ -26,6 +27,8 @@ _WRITTEN_NUMBER = re.compile(
 )
 _GAP_MARKS = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "null", "none", "#n/a"}
 _IF_CATEGORIES = ' If these really are categories, say so with .astype("category").'
+# In text this short, such as Aa and AA, case is part of the code.
+_LONGEST_CODE = 2
 # Fewer rows than this may well all differ without being names.
 _FEWEST_ROWS_OF_AN_IDENTIFIER = 8
 
@@ -65,13 +68,14 @@ def as_numbers(column: pd.Series) -> NDArray[np.float64]:
 
 
 def as_factor(name: str, column: pd.Series, *, trusted: bool = False) -> Factor:
-    """A column as a factor. Unless trusted, text that is numbers or names the rows is refused."""
+    """A column as a factor. Unless trusted, text must look like categories."""
     if _is_arrow_dictionary(column.dtype):
         column = column.array.__arrow_array__().to_pandas()
     result = factor(column)
     if not trusted and kind_of(name, column) == "text":
         refuse_written_numbers(name, result, column.index, _IF_CATEGORIES)
         _refuse_identifier(name, result)
+        _check_spellings(name, result, column.index)
     return result
 
 
@@ -81,6 +85,12 @@ def _is_arrow_dictionary(dtype: Any) -> bool:
 
 def refuse_written_numbers(name: str, text: Factor, rows: pd.Index, advice: str = "") -> None:
     """Raise if the levels of a text column are numbers, apart from a few gaps and slips."""
+    for separator in ";\t|":
+        if separator in str(name) and all(separator in level for level in text.levels[:20]):
+            raise DataError(
+                f"Column {name!r} looks like several columns in one. Read the file with "
+                f"sep={separator!r}, and decimal=',' if it has decimal commas.{advice}"
+            )
     values = [level for level in text.levels if level.strip().lower() not in _GAP_MARKS]
     words = [value for value in values if not _WRITTEN_NUMBER.fullmatch(value.strip())]
     # "1", "2", "3", "4+" are categories; a few words among many numbers are slips or notes.
@@ -105,3 +115,24 @@ def _refuse_identifier(name: str, text: Factor) -> None:
             f"{filled:,} rows. Drop it, or make it the index with .set_index({name!r})."
             f"{_IF_CATEGORIES}"
         )
+
+
+def _check_spellings(name: str, text: Factor, rows: pd.Index) -> None:
+    """Two levels that look the same are an error. Two that differ only in case may be meant."""
+    by_look: dict[str, int] = {}
+    by_letters: dict[str, int] = {}
+    for code, level in enumerate(text.levels):
+        look = " ".join(unicodedata.normalize("NFKC", level).split())
+        letters = look.casefold().rstrip(".") if len(look) > _LONGEST_CODE else look
+        twin = by_look.setdefault(look, code)
+        relative = by_letters.setdefault(letters, code)
+        if relative == code:
+            continue
+        other = relative if twin == code else twin
+        where = [name_rows(rows, text.codes == at) for at in (other, code)]
+        found = f"Column {name!r} has both {text.levels[other]!a} ({where[0]}) and {level!a} ({where[1]})."
+        if twin != code:
+            raise DataError(
+                f'{found} Make them one with .str.strip().str.normalize("NFKC").{_IF_CATEGORIES}'
+            )
+        warn(f"{found} They count as two categories, as in R. If they are one, respell it.")

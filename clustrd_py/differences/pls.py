@@ -303,4 +303,10 @@ ENTRIES: tuple[Difference, ...] = (
         "With trunc.pow, R fails if any power that it tries leaves no predictor.",
         "Such powers are passed over.",
     ),
+    Difference(
+        "P57", "fix", ("cppls",),
+        "Where the other responses imply one, as with class indicators, R's later components can "
+        "take its rounding error for a direction, which moves the coefficients by about 1%.",
+        "Such a response adds no direction.",
+    ),
 )  # fmt: skip

@@ -125,6 +125,28 @@ def test_one_slip_among_numbers_is_named():
         cluspcamix(data, 3, 2)
 
 
+@pytest.mark.parametrize("slip", ["café ", " café", "cafe\u0301", "\uff43afé"])
+def test_levels_that_look_the_same_are_refused(slip):
+    data = FACTORS.assign(place=[slip, *["café", "bar"] * 23])
+    with pytest.raises(DataError, match=r"'place' has both .*\(row 0\).*strip"):
+        clusmca(data, 3, 2)
+
+
+def test_words_that_differ_in_case_draw_a_warning_and_codes_do_not(recwarn):
+    clusmca(FACTORS.assign(genotype=np.resize(["aa", "Aa", "AA"], 47)), 3, 2, **FEW)
+    assert not recwarn
+    with pytest.warns(UserWarning, match=r"'bar' \(rows 2, .*'Bar\.' \(row 0\)"):
+        clusmca(FACTORS.assign(place=["Bar.", *["café", "bar"] * 23]), 3, 2, **FEW)
+
+
+@pytest.mark.parametrize("function", [cluspca, cluspcamix, clusmca])
+@pytest.mark.parametrize("separator", ";\t")
+def test_a_file_read_with_the_wrong_separator_is_named_as_that(function, separator):
+    data = pd.read_csv(io.StringIO(FACTORS.to_csv(index=False, sep=separator)))
+    with pytest.raises(DataError, match=r"several columns in one\. Read the file with sep="):
+        function(data, 3, 2)
+
+
 def test_bands_of_numbers_are_categories():
     data = FACTORS.assign(children=np.resize(["0", "1", "2", "3+"], 47))
     assert "children.3+" in clusmca(data, 3, 2, **FEW).attcoord.index

@@ -67,13 +67,14 @@ def _of_model(name: str, given: Any, model: pls.Mvr, r_error: str | None) -> Ite
         yield "P8"
     if r_error and name == "scores" and model.validation is not None:
         yield "P31"
-    if given.get("newdata") is not None:
-        if model.method.startswith("nipals") and np.isnan(model.model_matrix(given["newdata"])).any(
-            axis=None
-        ):
-            yield "P3"
-        if _relearned_by_r(sides(arguments["formula"])[1], outermost=True):
-            yield "P42"
+    newdata = given.get("newdata")
+    # With comps, R predicts the training rows as if they were new.
+    as_new = newdata is not None or (name == "predict" and given.get("comps") is not None)
+    fills_gaps = as_new and model.method.startswith("nipals")
+    if fills_gaps and np.isnan(model.model_matrix(newdata)).any(axis=None):
+        yield "P3"
+    if newdata is not None and _relearned_by_r(sides(arguments["formula"])[1], outermost=True):
+        yield "P42"
     if name in ("predict", "model_matrix") and arguments.get("x") and model.scale is not None:
         yield "P18"
     if name == "selectNcomp" and model.na_action is not None and len(model.fitted()) > model.nobj:

@@ -66,6 +66,7 @@ def explain(pair: Pair) -> None:
     if not errors or model_of(pair.run) is None:
         return
     _explain_drift(pair, errors)
+    _explain_implied_response(pair)
     own = pair.run.fields()
     for seed in (1, 2, 3):
         try:
@@ -102,6 +103,18 @@ def _explain_drift(pair: Pair, errors: dict[str, float]) -> None:
     for name, error in errors.items():
         if _ALLOWANCE * drift >= error:
             pair.ill_determined(name, f"R's own scores are {drift:.1e} from orthogonal.")
+
+
+def _explain_implied_response(pair: Pair) -> None:
+    """In P57, the weights that R gives the responses' candidates grow to 1 over the rounding."""
+    model, mixes = model_of(pair.run), pair.theirs.get("A")
+    if method_of(pair.run) != "cppls" or not mixes or not isinstance(model, pls.Fit):
+        return
+    responses = (model.fitted_values + model.residuals).to_numpy()[..., 0]
+    implied = np.linalg.matrix_rank(responses - responses.mean(axis=0)) < responses.shape[1]
+    ours = np.abs(pair.ours["A"].values).max()
+    if implied and (growth := np.abs(mixes.values).max() / ours) > 1e6:
+        pair.r_is_wrong("P57", "*", f"R's weights in A are {growth:.0e} times ours.")
 
 
 def _nudged(run: Run, stream: RRandom) -> Run:
