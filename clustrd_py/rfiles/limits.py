@@ -15,7 +15,7 @@ STRING_BYTES = 64
 NODE_BYTES = 256
 SERIES_BYTES = 2048
 # Items take time rather than memory: there may be one for each so many bytes of the limit.
-_BYTES_PER_ITEM = 4096
+_BYTES_PER_ITEM = 2048
 
 Steps = Generator[Any, Any, Any]
 

@@ -29,6 +29,7 @@ _BYTE_CODE, _POINTER, _WEAK_REFERENCE, _RAW, _S4 = 21, 22, 23, 24, 25
 _ALTREP, _SHARED_CELL, _NEW_SHARED_CELL, _NULL, _REFERENCE = 238, 243, 244, 254, 255
 _CELLS = {2: "pairlist", 6: "language", 17: "pairlist"}
 _CELLS_WITH_ATTRIBUTES = (239, 240)
+_SHORT_PAIRLIST = 50
 _PRIMITIVES = {7: "special", 8: "builtin"}
 _LISTS = {19: "list", 20: "expression"}
 _ARRAYS = {
@@ -218,7 +219,7 @@ class _Walk(Parser):
                 attributes = (yield self._object()).by_tag()
                 if not tags:
                     node.attributes = attributes
-            if node.type == "pairlist":  # a workspace, an environment or attributes, and not code
+            if len(tags) >= _SHORT_PAIRLIST:  # a workspace, rather than attributes or code
                 self._budget.count_items(1)
             tag = (yield self._object()) if flags & _HAS_TAG else None
             tags.append(tag.value if tag and tag.type == "symbol" else "")

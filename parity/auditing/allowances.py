@@ -3,14 +3,15 @@
 An excuse comes from the data and the call. The saved numbers, which are in question, give none.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from clustrd_py import pls
-from clustrd_py.differences import REGISTER
+from clustrd_py.differences import REGISTER, in_order
+from clustrd_py.pls.algorithms.methods import PCR_METHODS
 from clustrd_py.rfiles.fits.regression import SavedModel
 from parity.auditing import model_fields
 from parity.auditing.evidence import Comparison
@@ -23,6 +24,9 @@ _DRIFTING = {"simpls": "P45", "widekernelpls": "P55"}
 _EPS = float(np.finfo(float).eps)
 # R may lose this many times as much as our own estimate of the rounding error.
 _MARGIN = 100
+# R's wide kernel method was seen to lose 5,000 times the estimate of its drift.
+_DRIFT_MARGIN = 10_000
+_TIE = 1e-6
 # These spoil the components, and no other fields.
 _OF_COMPONENTS = ("P9", "P10", "P14", "P15", "P53", "P54")
 
@@ -56,12 +60,15 @@ class Allowances:
         if (left & (field.errors <= drift)).any():
             left &= field.errors > drift
             if field.errors.max() > TOLERANCES["early stop"].limit:
-                ids.append(_DRIFTING[self.saved.method])
+                ids.append(_DRIFTING.get(self.saved.method, "P14"))
+        left &= np.logical_not(self._arbitrary(field))
         if left.any() and (left & (field.errors > self._sensitivity(field))).any():
             return field.result()
         if ids:
-            return field.result(Verdict.KNOWN, f"{', '.join(ids)}: {field.result().detail}")
-        return field.result(Verdict.ILL_DETERMINED, "Rounding error can move it this far.")
+            return field.result(
+                Verdict.KNOWN, f"{', '.join(in_order(ids))}: {field.result().detail}"
+            )
+        return field.result(Verdict.ILL_DETERMINED, "The data do not determine it this closely.")
 
     @cached_property
     def _against_right(self) -> dict[str, Comparison]:
@@ -86,25 +93,61 @@ class Allowances:
             return np.ones(field.saved.shape, bool) if field.name == "scale" or gaps.any() else gaps
         if id_ == "P51":  # names only
             return np.False_
-        if id_ == "P2" and field.name == "validation$pred":
+        if id_ in ("P2", "P5") and field.name in ("validation$pred", "validation$PRESS0"):
             return gaps
+        if id_ in ("P2", "P5") and field.name == "validation$adj":
+            return ~replace(field, recomputed=self._adj_with_gaps()).wrong
         if id_ in _OF_COMPONENTS and model_fields.component_axis(field.name) is None:
-            return field.name == "smallNorm"
+            return np.False_
         if id_ == "P14" and not field.name.startswith("validation"):
             return (self._along_components(field, self.refit.Xvar.to_numpy() == 0) > 0) | gaps
         return np.True_
 
+    def _adj_with_gaps(self) -> Any:
+        """R leaves out the errors of rows with a gap, and still divides by all rows."""
+        arguments = model_fields.refit_arguments(self.saved, self.model)
+        folds = pls.mvr(**arguments | {"jackknife": True}, as_r=True).validation
+        rows, total = self.refit._needs_training(), 0.0
+        for j, segment in enumerate(folds.segments):
+            X = rows.X if folds.scales is None else rows.X / folds.scales.to_numpy()[:, j]
+            predicted = np.tensordot(X, folds.coefficients.to_numpy()[..., j], 1)
+            misses = predicted + folds.intercepts.to_numpy()[..., j] - rows.Y[..., None]
+            total = total + len(segment) * np.nansum(misses**2, axis=0)
+        return total / len(rows.X) ** 2
+
     def _drift(self, field: Comparison) -> Any:
-        """R's SIMPLS and wide kernel leave the first component's rounding error in the others."""
-        if self.saved.method not in _DRIFTING:
-            return 0.0
+        """R leaves the rounding error of the first component in the others, where it grows.
+
+        It goes with the ratio of their covariances, or for SIMPLS and the wide kernel its square.
+        """
         model = self.refit
-        of_y = (model.Yloadings.to_numpy() ** 2).sum(axis=0) * (model.scores.to_numpy() ** 2).sum(
-            axis=0
-        )
-        sizes = model.Xvar.to_numpy() * of_y
-        drift = _MARGIN * _EPS * np.maximum.accumulate(sizes.max() / sizes)
+        if self.saved.method in PCR_METHODS:
+            return 0.0
+        scores, loadings = model.scores.to_numpy(), model.Yloadings.to_numpy()
+        squares = model.Xvar.to_numpy() * (loadings**2).sum(axis=0) * (scores**2).sum(axis=0)
+        ratios = np.maximum.accumulate(squares.max() / squares)
+        drift = _DRIFT_MARGIN * _EPS * ratios ** (1 if self.saved.method in _DRIFTING else 0.5)
         return self._along_components(field, np.where(drift < 0.1, drift, np.inf))
+
+    def _arbitrary(self, field: Comparison) -> Any:
+        """The values that other choices would fit just as well."""
+        model, rows = self.refit, self.refit._needs_training()
+        free = np.zeros(model.ncomp, bool)
+        if self.saved.method in PCR_METHODS:  # from the first tied eigenvalue on
+            X = rows.X / (1.0 if not model._recipe.scale else model.scale.to_numpy())
+            values = np.linalg.svd(np.nan_to_num(X - model.Xmeans.to_numpy()), compute_uv=False)
+            ties = np.append(-np.diff(values) < _TIE * values[:-1], False)
+            free = np.maximum.accumulate(ties)[: model.ncomp]
+        elif "lower" in self.saved.options or "upper" in self.saved.options:
+            # Once the responses span all that is left of X, every power correlates equally.
+            responses = rows.Y.shape[1] + (0 if rows.Y_add is None else rows.Y_add.shape[1])
+            free = np.arange(model.ncomp) >= rows.X.shape[1] - responses
+            free &= field.name.replace(".", "_") in (
+                *model_fields.SIGNED,
+                "gammas",
+                "validation$gammas",
+            )
+        return self._along_components(field, free) > 0
 
     def _sensitivity(self, field: Comparison) -> Any:
         """How far the data's last bits move each component of the field, or any before it."""

@@ -14,8 +14,9 @@ from clustrd_py.cluster.rounding import rounding_noise
 from clustrd_py.differences import in_order
 from parity.alignment import best_signs
 from parity.auditing import optima
+from parity.auditing.corrections import with_correction
 from parity.auditing.evidence import Comparison, failure, name_rows, row_label, suspect_rows
-from parity.auditing.findings import Correction, Finding, Outcome, Setting
+from parity.auditing.findings import Finding, Outcome, Setting
 from parity.auditing.plots import cluster_map
 from parity.auditing.request import Request
 from parity.auditing.reruns import Agreement, Rerun, labels_of
@@ -24,7 +25,6 @@ from parity.verdicts import FieldResult, Verdict
 _STOP, _RERUN = "(stopping point)", "(rerun)"
 _IN_THE_FILE = ("nclus", "ndim", "center", "scale", "nstart")
 _RERUNS_WITH_OTHER_ROUNDING = 8
-_STARTS_OF_A_CORRECTION = 100
 # From this sum of squares on, R's fallback for k-means stops after one round.
 _ONE_LLOYD_ROUND = 1e7
 
@@ -58,7 +58,8 @@ def audit_clustering(found: Derivation, request: Request) -> Finding:
         reason = failure([c.name for c in wrong], suspects, rows, what)
         if request.options_for(saved.function):
             reason += " That is under the options given."
-        finding = _failed(finding, reason, suspects)
+        left_out = {f"{_STOP}, {_RERUN}": "They mean nothing while the fields disagree."}
+        finding = _failed(replace(finding, not_checked=left_out), reason, suspects)
     elif saved.k == 1:
         reason = "With one cluster nothing is drawn, and every field matches the recomputed one."
         finding = replace(finding, verdict=Outcome.REPRODUCED, reason=reason)
@@ -72,7 +73,7 @@ def audit_clustering(found: Derivation, request: Request) -> Finding:
     if finding.verdict is Outcome.FAILS:
         return finding
     if defects := in_order({*found.solution.entries, *finding.defects}):
-        finding = _with_correction(replace(finding, defects=defects), found, rerun, request)
+        finding = with_correction(replace(finding, defects=defects), found, rerun, request)
     return _with_optima(finding, found, rerun, request)
 
 
@@ -227,58 +228,6 @@ def _why_no_rerun_can_match(found: Derivation) -> str:
     if found.analysis.method == "MCAk" and not optima.is_tandem(Rerun.of(found, None)):
         return "MCAk's search follows the signs that the author's LAPACK returned."
     return ""
-
-
-def _with_correction(
-    finding: Finding, found: Derivation, rerun: Rerun, request: Request
-) -> Finding:
-    saved, ids = found.saved, " and ".join(finding.defects)
-    finding = replace(
-        finding,
-        verdict=Outcome.DEFECT,
-        reason=f"The numbers are those that R gives, but its defect {ids} makes them wrong.",
-    )
-    call = rerun.changed(seed=1, nstart=_STARTS_OF_A_CORRECTION)
-    if request.seed is not None:
-        call = rerun.changed(seed=request.seed)
-    if "C23" in finding.defects:
-        call = replace(call, data=saved.odata)
-    try:
-        if set(finding.defects) <= {"C13", "C38"}:
-            fit, how = _mended(found), "The corrected fit keeps the saved partition."
-        else:
-            fit, how = call.run(), f"The corrected fit is {call}."
-    except ClustrdError as error:
-        return replace(finding, not_checked={**finding.not_checked, "(correction)": str(error)})
-    agreement, scores = Agreement.of(saved.labels, fit), fit.obscoord.to_numpy()
-    figures = {
-        "criterion": (f"{saved.criterion:.7g}", f"{fit.criterion:.7g}"),
-        "sizes": tuple(", ".join(f"{x:.0f}" for x in sizes) for sizes in (saved.size, fit.size)),
-        "spread of the scores": tuple(
-            ", ".join(f"{x:.4g}" for x in part.std(axis=0)) for part in (saved.obscoord, scores)
-        ),
-    }
-    said = f"After the correction {agreement}."
-    if not agreement.moved:
-        signs, changes = best_signs(scores, saved.obscoord), []
-        for name in ("obscoord", "attcoord", "centroid")[: 2 + ("C13" in finding.defects)]:
-            new, old = getattr(fit, name).to_numpy() * signs, getattr(saved, name)
-            if new.shape == old.shape and (change := errors(old, new).max()) > CLOSE:
-                changes.append(f" {name} is off by up to {100 * change:.3g}% of its scale.")
-        said += "".join(changes)
-    plot = cluster_map("The corrected clusters", scores, agreement.labels, {})
-    return replace(
-        finding,
-        correction=Correction(said, figures, fit, agreement.adjusted_rand),  # type: ignore[arg-type]
-        notes=(*finding.notes, how),
-        plots=(finding.plots[0], plot, *finding.plots[1:]),
-    )
-
-
-def _mended(found: Derivation) -> ClusterFit:
-    assert found.without_defects is not None
-    data = found.data
-    return found.analysis.result(data.frame, data.table, found.design, found.without_defects, None)
 
 
 def _with_optima(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Finding:

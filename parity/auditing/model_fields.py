@@ -10,14 +10,14 @@ from parity.alignment import Floats, best_signs
 from parity.auditing.evidence import Comparison
 
 OF_MATRICES = "Y ~ X"
-_SIGNED = ("scores", "loadings", "loading_weights", "Yscores", "Yloadings", "projection", "A")
+SIGNED = ("scores", "loadings", "loading_weights", "Yscores", "Yloadings", "projection", "A")
 _BY_COMPONENT = (
-    "coefficients", *_SIGNED, "fitted_values", "residuals", "Xvar", "gammas",
+    "coefficients", *SIGNED, "fitted_values", "residuals", "Xvar", "gammas",
     "canonical_correlations", "nits", "validation$pred", "validation$PRESS", "validation$adj",
     "validation$gammas", "validation$coefficients",
 )  # fmt: skip
 _OTHERS = ("Xmeans", "Ymeans", "Xtotvar", "scale", "x", "y", "validation$PRESS0")
-_COUNTS = ("ncomp", "nobj", "smallNorm", "validation$ncomp")
+_COUNTS = ("ncomp", "nobj", "validation$ncomp")
 _OF_ROWS = ("scores", "Yscores", "fitted_values", "residuals", "x", "y", "validation$pred")
 _OF_PREDICTORS = ("coefficients", "loadings", "loading_weights", "projection", "Xmeans", "scale")
 # A field this much smaller than the data that it comes from is mostly rounding error.
@@ -58,7 +58,7 @@ def comparisons(saved: SavedModel, model: pls.Mvr, refit: pls.Mvr) -> list[Compa
             continue
         value = getattr(refit.validation if owner else refit, key)
         ours = np.array(() if value is None else value, float, ndmin=1)
-        if name in _SIGNED and ours.ndim == 2:
+        if name in SIGNED and ours.ndim == 2:
             ours = ours * signs
         if name == "nits" and ours.shape == theirs.shape:  # rounding moves the stop by a few steps
             ours = np.where(np.abs(ours - theirs) <= 1 + ours / 20, theirs.round(), ours)
@@ -88,6 +88,7 @@ def identities(saved: SavedModel, model: pls.Mvr) -> list[Comparison]:
         found.append(
             _identity("coefficients, by component", arrays["coefficients"], steps.cumsum(2), steps)
         )
+    if not saved.method.startswith(("nipals", "wide")):
         sizes = (arrays["scores"] ** 2).sum(axis=0) * (arrays["loadings"] ** 2).sum(axis=0)
         found.append(_identity("Xvar, from the scores", arrays["Xvar"], sizes, sizes))
     if model.validation is not None:

@@ -37,7 +37,8 @@ class Plot:
         up = _Axis(both if self.diagonal else y, _BOTTOM, _TOP)
         groups = np.zeros(len(self.x), int) if self.groups is None else self.groups
         marked = [at for at in self.marks if drawable[at]]
-        shown = dict.fromkeys([*usable[:: math.ceil(len(usable) / _MOST_POINTS) or 1], *marked])
+        sample = np.random.default_rng(0).permutation(usable)[:_MOST_POINTS]
+        shown = dict.fromkeys([*sample, *marked])
         place = {at: (across.place(self.x[at]), up.place(self.y[at])) for at in shown}
         return {
             "box": (_LEFT, _RIGHT, _TOP, _BOTTOM),
@@ -51,7 +52,7 @@ class Plot:
                 for group in (np.unique(groups[usable]) if self.groups is not None else ())
                 for member in [groups[usable] == group]
             ],
-            "thinned": len(usable) if len(usable) > _MOST_POINTS else 0,
+            "thinned": len(sample) < len(usable),
         }
 
 

@@ -85,7 +85,7 @@ def _judged(
     if known := [result for result in results if result.verdict is Verdict.KNOWN]:
         ids = in_order(id_ for r in known for id_ in r.detail.partition(":")[0].split(", "))
         fields = ", ".join(result.name for result in known)
-        reason = f"R's defect {' and '.join(ids)} makes these fields wrong: {fields}."
+        reason = f"Because of {' and '.join(ids)}, R gets these fields wrong: {fields}."
         return replace(finding, verdict=Outcome.DEFECT, reason=reason, defects=ids)
     if Verdict.UNCHECKED in verdicts:
         reason = next(r.detail for r in results if r.verdict is Verdict.UNCHECKED)
@@ -170,6 +170,10 @@ def _settings(saved: SavedModel, model: pls.Mvr) -> dict[str, Setting]:
 def _not_checked(saved: SavedModel, results: list[FieldResult]) -> dict[str, str]:
     left = {r.name: r.detail for r in results if r.verdict is Verdict.UNCHECKED}
     left["fit.time, nobjOrig"] = "A timing, and a count of rows that the model did not keep."
+    if saved.method == "cppls":
+        left["smallNorm"] = (
+            "It lists the predictors that fell to rounding error, as rounding decides."
+        )
     if saved.source.origin in ("its model frame", "its x"):
         left["(data)"] = "The rows in the file are taken as true. Give the data to check them."
     return left

@@ -49,6 +49,6 @@ class Request:
         return options | ({"method": self.method} if self.method in _METHODS[function] else {})
 
     def unused_by(self, function: str) -> list[str]:
-        used = self.options_for(function) if function in _METHODS else ()
-        names = ("method", "alpha", "alphak", "rotation")
+        used = ["seed", "nclus", *self.options_for(function)] if function in _METHODS else []
+        names = ("seed", "nclus", "method", "alpha", "alphak", "rotation")
         return [name for name in names if getattr(self, name) is not None and name not in used]

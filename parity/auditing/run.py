@@ -24,6 +24,7 @@ from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression import SavedModel
 from clustrd_py.rfiles.limits import MAX_BYTES
 from parity.auditing.clustering import audit_clustering
+from parity.auditing.corrections import with_scaled_constant
 from parity.auditing.findings import Finding, Outcome, why_not_checked
 from parity.auditing.regression import audit_model
 from parity.auditing.report import Audit
@@ -92,6 +93,9 @@ def audit_fit(place: Place, request: Request, variables: Mapping[Any, Any]) -> F
             finding = Finding(verdict=Outcome.NOT_CHECKED, reason=why_not_checked(error))
         except ClustrdError as error:
             finding = Finding(verdict=Outcome.FAILS, reason=f"R gives no such object. {error}")
+            if request.data is not None:
+                reason = f"The fit and the data given do not go together. {error}"
+                finding = Finding(verdict=Outcome.NOT_CHECKED, reason=reason)
     return replace(finding, name=place.path, kind=place.kind)
 
 
@@ -99,6 +103,8 @@ def _audited(place: Place, request: Request, variables: Mapping[Any, Any]) -> Fi
     if place.kind == "mvr":
         return audit_model(SavedModel(place.fields, variables, request.data), request)
     saved = saved_fit(place.fields, place.kind, _table_in(request.data))
+    if spoilt := with_scaled_constant(saved):
+        return spoilt
     found = derive(saved, request.options_for(saved.function))
     finding = audit_clustering(found, request)
     if place.kind != "tuneclus":

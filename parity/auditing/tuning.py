@@ -9,6 +9,7 @@ from clustrd_py import ClustrdError, tuneclus
 from clustrd_py.cluster.restore.saved import Derivation
 from clustrd_py.cluster.tuning import Tuning, _assess
 from clustrd_py.differences import in_order
+from parity.auditing.corrections import STARTS_OF_A_CORRECTION
 from parity.auditing.evidence import Comparison, failure
 from parity.auditing.findings import Correction, Finding, Outcome, Setting
 from parity.auditing.request import Request
@@ -16,7 +17,6 @@ from parity.auditing.reruns import Agreement, Rerun
 from parity.verdicts import Verdict
 
 _DECIMALS = 3
-_STARTS_OF_A_CORRECTION = 100
 
 
 def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Request) -> Finding:
@@ -60,7 +60,7 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
         return replace(finding, verdict=Outcome.FAILS, reason=reason, correction=None, defects=())
     if not defects:
         return finding
-    reason = f"R's defect {' and '.join(defects)} returned another fit than the best of the grid."
+    reason = f"Because of {' and '.join(defects)}, R returned another fit than the grid's best."
     if "C27" in defects:
         reason += " A grid whose best value was changed afterwards would look the same."
     return replace(
@@ -152,7 +152,7 @@ def _with_other_cells(
 def _correction(saved: Tuning, found: Derivation, dst: str, request: Request) -> Correction | None:
     search = {"seed": request.seed}
     if request.seed is None:
-        search = {"seed": 1, "nstart": _STARTS_OF_A_CORRECTION}
+        search = {"seed": 1, "nstart": STARTS_OF_A_CORRECTION}
     try:
         right = _tuned(saved, found, dst, **search)
     except ClustrdError:

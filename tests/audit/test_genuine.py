@@ -12,17 +12,18 @@ import pandas as pd
 import pytest
 
 from clustrd_py import read_r
+from clustrd_py.rbase.rotations import varimax
 from clustrd_py.rfiles import r_class
 from parity.auditing.findings import Outcome
 
 LARGER = os.environ.get("AUDIT_FITS")
 # Fields that are settings or bookkeeping, and no results.
-NO_RESULTS = ("nstart", "fit.time", "nobjOrig", "na.action", "segments")
+NO_RESULTS = ("nstart", "fit.time", "nobjOrig", "na.action", "segments", "smallNorm")
 
 
 @pytest.fixture(scope="module")
-def genuine(files, judge):
-    made = read_r(LARGER or files / "genuine.rds", fits=False)
+def genuine(genuine_lists, judge):
+    made = read_r(LARGER, fits=False) if LARGER else genuine_lists
     return [(x["call"], x["fit"], judge(x["fit"])) for x in made]
 
 
@@ -80,7 +81,10 @@ def test_the_analysis_is_inferred(genuine):
                 expected |= {"alphak": given["alphak"]} if "alphak" in given else {}
             else:
                 expected = {"alpha": given.get("alpha", 0.5 * given["method"].endswith("RKM"))}
-                expected["rotation"] = given["rotation"]
+                loadings = np.asarray(fit["attcoord"])
+                idle = given["rotation"] == "varimax" and inferred["rotation"] == "none"
+                if not (idle and np.allclose(varimax(loadings).loadings, loadings)):
+                    expected["rotation"] = given["rotation"]
             assert {name: inferred[name] for name in expected} == expected, call
 
 
@@ -117,9 +121,9 @@ def test_one_moved_label_is_caught_and_its_row_named(genuine, judge):
     for call, fit, _ in genuine:
         path = ["clusobjbest", "cluster"] if "clusobjbest" in fit else ["cluster"]
         labels = fit.get("clusobjbest", fit).get("cluster")
-        if labels is not None and labels.max() > 1:
-            moved, row = labels.copy(), random.integers(len(labels))
-            moved.iloc[row] = moved.iloc[row] % labels.max() + 1
+        if labels is not None and np.max(labels) > 1:
+            moved, row = np.array(labels).ravel(), random.integers(len(labels))
+            moved[row] = moved[row] % moved.max() + 1
             finding = judge(changed(fit, path, lambda _, moved=moved: moved))
             assert finding.verdict is Outcome.FAILS, call
             named, tried = named + (row + 1 in finding.rows), tried + 1

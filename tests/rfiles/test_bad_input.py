@@ -143,7 +143,9 @@ def test_huge_claims_are_refused_under_a_cap_on_memory_and_time(tmp_path):
     no_rows = integers(DOUBLE | WITH_ATTRIBUTES, 0) + attribute(
         "dim", integers(INTEGER, 2, 0, most)
     )
-    limit = "more than the limit"
+    limit, too_many = "more than the limit", "limit of 524,288 objects"
+    tiny = integers(INTEGER, 1, 7)
+    row = integers(LIST, 2000) + tiny * 2000
     cases = [
         (gzip.compress(HEADER + integers(DOUBLE, 2**29)) + zeros * 256, limit),
         (zeros * 256, "not written by R"),
@@ -154,6 +156,9 @@ def test_huge_claims_are_refused_under_a_cap_on_memory_and_time(tmp_path):
         (HEADER + compact("compact_realseq", "base", 1e15), limit),
         (HEADER + no_rows, limit),
         (gzip.compress(HEADER + nested(10**6), 1), "nested beyond"),
+        (gzip.compress(HEADER + integers(LIST, 5 * 10**6) + tiny * 5 * 10**6, 1), too_many),
+        (gzip.compress(HEADER + integers(LIST, 2000) + row * 2000, 1), too_many),
+        (gzip.compress(b"RDX2\n" + HEADER + (integers(PAIRLIST) + tiny) * 10**6, 1), too_many),
         (HEADER + integers(DOUBLE, 10**8), "cut short"),
         (gzip.compress(b"A\n2\n") + gzip.compress(b"1" * 2**24) * 256, "too long"),
         (gzip.compress(HEADER + integers(DOUBLE, 10**8)) + zeros * 48, "not fit in memory"),

@@ -6,7 +6,7 @@ Each score is a multiple of the size of its row's cluster there, and so gives th
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -82,7 +82,7 @@ class _LastRound:
         singular = np.linalg.norm(self.principal, axis=0) * g
         before, settled = self._split_ties(sizes.astype(int), axes, singular)
         yield self.after(before)
-        if not settled and len(distinct) < self.saved.k and len(sizes) > _MOST_ROWS_SWAPPED:
+        if not settled and len(distinct) < self.saved.k:
             left, _, right = np.linalg.svd(axes, full_matrices=False)
             reason = "It rests on the partition before the last, whose equal sizes hide it."
             found = self._solution(left @ right, singular, sizes)
@@ -110,10 +110,8 @@ class _LastRound:
         in_order = np.cumsum(1 / sizes[order]) - 0.5 / sizes[order]
         before = np.empty(len(sizes), np.uint32)
         before[order] = in_order.astype(np.uint32)
-        if len(sizes) > _MOST_ROWS_SWAPPED:
-            return before, False
         target, random = axes * singular**2, np.random.default_rng(0)
-        for _ in range(_TRIES):
+        for _ in range(_TRIES if len(sizes) <= _MOST_ROWS_SWAPPED else 1):
             if self._descend(before, sizes, axes, target) < CLOSE * np.linalg.norm(target):
                 return before, True
             for size in np.unique(sizes):
@@ -122,15 +120,13 @@ class _LastRound:
 
     def _descend(self, before: Labels, sizes: Any, axes: Floats, target: Floats) -> float:
         """Make the best swap, in place, for as long as one helps. Gives the distance left."""
-        pairs = np.array(
-            [p for p in combinations(range(len(sizes)), 2) if sizes[p[0]] == sizes[p[1]]]
-        )
+        rows = len(sizes) * (len(sizes) <= _MOST_ROWS_SWAPPED)
+        first, second = np.triu_indices(rows, 1)
         while True:
             table = np.eye(self.saved.k)[before].T @ self.parts
             gap = table.T @ table @ axes - target
-            one, other = (
-                pairs[before[pairs[:, 0]] != before[pairs[:, 1]]].T if len(pairs) else ((), ())
-            )
+            swappable = (sizes[first] == sizes[second]) & (before[first] != before[second])
+            one, other = first[swappable], second[swappable]
             if not len(one):
                 return float(np.linalg.norm(gap))
             moved = self.parts[other] - self.parts[one]

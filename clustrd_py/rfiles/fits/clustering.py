@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.arguments import choice
+from clustrd_py.cluster.design import MAX_GRAM_WIDTH
 from clustrd_py.cluster.restore import derive, restored
 from clustrd_py.cluster.restore.saved import SavedFit
 from clustrd_py.cluster.results import ClusterFit
@@ -14,7 +15,15 @@ from clustrd_py.cluster.table import as_frame
 from clustrd_py.cluster.tuning import Tuning
 from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.kmeans import Floats, Labels
-from clustrd_py.rfiles.fits.fields import MissingData, Unsupported, count, number, numbers, sublist
+from clustrd_py.rfiles.fits.fields import (
+    MissingData,
+    Unsupported,
+    count,
+    number,
+    numbers,
+    sublist,
+    switch,
+)
 from clustrd_py.rfiles.objects import r_class
 
 _FITS = ("cluspca", "clusmca", "cluspcamix")
@@ -38,7 +47,7 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
         kind = next((name for name in r_class(fields) if name in _FITS), "")
         if not kind:
             raise DataError("Its clusobjbest is no fit of clustrd.")
-    data = fields.get("odata") if data is None else data
+    data = fields.get("odata") if data is None else _columns_used(as_frame(data), fields)
     if data is None:
         raise MissingData("It lacks its data (odata).")
     odata, obscoord = as_frame(data, "odata"), _matrix(fields, "obscoord")
@@ -50,6 +59,13 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
     elif len(centroid := _matrix(fields, "centroid", d)) != len(size):
         raise DataError(f"It has {len(centroid)} centroids, but {len(size)} sizes.")
     has_categories = kind == "cluspcamix" and fields.get("attcatcoord") is not None
+    rows = sum(
+        len(_matrix(fields, name, d)) for name in ["attcoord", *["attcatcoord"] * has_categories]
+    )
+    if rows > MAX_GRAM_WIDTH:
+        raise Unsupported(
+            f"It has {rows:,} variables or categories; the limit is {MAX_GRAM_WIDTH:,}."
+        )
     return SavedFit(
         function=kind,
         odata=odata,
@@ -61,8 +77,8 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
         criterion=number(fields, "criterion"),
         size=size,
         nstart=count(fields, "nstart"),
-        center=_switch(fields, "center"),
-        scale=_switch(fields, "scale"),
+        center=switch(fields, "center"),
+        scale=switch(fields, "scale"),
     )
 
 
@@ -95,6 +111,15 @@ def saved_tuning(fields: Mapping[Any, Any], best: ClusterFit) -> Tuning:
     )
 
 
+def _columns_used(data: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame:
+    """A table may hold more than the columns that the fit names."""
+    stored, loadings = fields.get("odata"), fields.get("attcoord")
+    names = getattr(stored, "columns", None)
+    if names is None and isinstance(loadings, pd.DataFrame) and "attcatcoord" not in fields:
+        names = loadings.index
+    return data[names] if names is not None and names.isin(data.columns).all() else data
+
+
 def _matrix(fields: Mapping[Any, Any], name: str, d: int | None = None) -> Floats:
     """In one dimension some methods drop to a vector, and so does a single row of loadings."""
     values = numbers(fields, name)
@@ -114,10 +139,3 @@ def _labels(cluster: Floats, k: int, n: int) -> Labels:
     if (empty := np.setdiff1d(np.arange(1, k + 1), cluster)).size:
         raise DataError(f"Its cluster has no row with the label {empty[0]}.")
     return cluster.astype(np.uint32) - 1
-
-
-def _switch(fields: Mapping[Any, Any], name: str) -> bool:
-    value = fields.get(name, True)
-    if not isinstance(value, bool):
-        raise Unsupported(f"Its {name} is not TRUE or FALSE, which is all that is supported.")
-    return value

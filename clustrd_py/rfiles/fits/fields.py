@@ -42,3 +42,10 @@ def sublist(fields: Mapping[Any, Any], name: str) -> Mapping[Any, Any]:
     if not isinstance(fields.get(name), dict):
         raise DataError(f"Its {name} must be a list with names.")
     return fields[name]
+
+
+def switch(fields: Mapping[Any, Any], name: str) -> bool:
+    value = fields.get(name, True)
+    if not isinstance(value, bool):
+        raise Unsupported(f"Its {name} is not TRUE or FALSE, which is all that is supported.")
+    return value

@@ -19,7 +19,7 @@ from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.restore import from_arrays
 from clustrd_py.pls.restore.frames import with_code
 from clustrd_py.rfiles.fits import sources
-from clustrd_py.rfiles.fits.fields import MissingData, Unsupported, numbers, sublist
+from clustrd_py.rfiles.fits.fields import MissingData, Unsupported, count, numbers, sublist, switch
 from clustrd_py.rfiles.fits.scope import Scope
 from clustrd_py.rfiles.fits.sources import Source
 from clustrd_py.rfiles.language import Call, Symbol
@@ -88,7 +88,9 @@ class SavedModel:
         """The first source that gives the model's own predictors."""
         reasons = []
         makers = [self._of_model_frame, self._of_x, self.raw_source]
-        for make in [self.raw_source] if self._data is not None else makers:
+        if self._data is not None:  # a list may hold no rows, but only the values of arguments
+            makers = [self.raw_source, *makers[:2] * isinstance(self._data, dict)]
+        for make in makers:
             try:
                 if (source := make()) is not None:
                     return self._checked(source)
@@ -162,7 +164,7 @@ class SavedModel:
     def _options(self) -> dict[str, Any]:
         """What was fitted is in the fields. The method's own options are only in the call."""
         options: dict[str, Any] = {"ncomp": self.arrays["fitted_values"].shape[2]}
-        options |= {} if self.fields.get("center", True) else {"center": False}
+        options |= {} if switch(self.fields, "center") else {"center": False}
         options |= {name: True for name in ("x", "y") if name in self.arrays}
         for name in (*METHODS[self.method].options, *["weights"] * (self.method == "cppls")):
             try:
@@ -198,6 +200,8 @@ class SavedModel:
         }
         if numbers(fields, "fitted.values").ndim != 3 or numbers(fields, "loadings").ndim != 2:
             raise DataError("Its fitted.values need three dimensions, and its loadings two.")
+        if "nobjOrig" in arrays:
+            count(fields, "nobjOrig")
         if "smallNorm" in arrays:
             arrays["smallNorm"] = np.nan_to_num(arrays["smallNorm"]).astype(np.intp) - 1
         if fields.get("validation") is not None:

@@ -141,7 +141,11 @@ summed <- local({
 cut_down <- rkm
 cut_down$odata <- NULL
 models <- list(clusters = list(rkm, note = "kept"), pcr = pcr(mpg ~ ., 3, data = mtcars))
-save(transformed, new_rows, predicted, unknown, summed, cut_down, models, file = "workspace.RData")
+nested <- data.frame(size = 1)
+nested$fit <- list(rkm)
+store <- list2env(list(fit = rkm))
+store$self <- store
+save(nested, store, transformed, new_rows, predicted, unknown, summed, cut_down, models, file = "workspace.RData")
 
 saveRDS(plsr(mpg ~ log(hp) + wt + qsec, 2, data = mtcars, subset = cyl > 4, validation = "LOO",
              model = FALSE), "without-frame.rds")
@@ -152,14 +156,27 @@ relearned <- crossval(plsr(y ~ msc(X), 3, data = d), segments = 4)
 saveRDS(relearned, "crossval-msc.rds")
 saveRDS(d, "spectra.rds")
 cube <- cbind(expand.grid(a = c(-1, 1), b = c(-1, 1), c = c(-1, 1)), y = c(1, 3, 2, 5, 4, 4, 7, 9))
-wide <- data.frame(y = rnorm(20), X = I(matrix(rnorm(400), 20) %*% diag(0.5^(1:20))))
+wide <- data.frame(y = rnorm(20), X = I(matrix(rnorm(400), 20) %*% diag(0.35^(1:20))))
 defects <- quietly(list(
   P14 = plsr(y ~ ., data = cube, method = "simpls"),
-  P17 = plsr(y ~ ., 2, data = cbind(cube, same = 1), scale = TRUE),
+  P17 = plsr(mpg ~ ., 2, data = cbind(mtcars, same = 1), scale = TRUE),
   P24 = plsr(y ~ X, 2, data = d, validation = "CV", segments = list(1:5, 5:10)),
   P45 = plsr(y ~ X, 18, data = wide, method = "simpls"),
   C3 = cluspca(iris[1:4] + 100, 3, 2, method = "FKM", center = FALSE, scale = FALSE, nstart = 3, seed = 1),
   C23 = cluspcamix(transform(iris[1:60 * 2, ], Species = as.character(Species)), 3, 2, nstart = 2, seed = 1),
   C24 = tuneclus(transform(cluster::ruspini, z = x + y), 4:5, 1:3, nstart = 5, seed = 1)
 ))
+noise <- data.frame(y = rnorm(40), X = I(matrix(rnorm(1000), 40) / 30 + diag(40)[, 1:25]))
+flat <- data.frame(Y = I(matrix(rnorm(48), 12)), X = I(matrix(rnorm(36), 12)))
+for (n in 20:60) {  # R fails unless centring leaves rounding error in the constant column
+  constant <- try(quietly(cluspcamix(cbind(mixed(n), same = 1), 3, 2, nstart = 1, seed = 1)), TRUE)
+  if (is.list(constant)) break
+}
+saveRDS(quietly(list(
+  plsr(y ~ X, data = noise, method = "widekernelpls"),
+  plsr(y ~ X, data = noise, method = "oscorespls"),
+  nipalspcr(y ~ ., data = cube),
+  cppls(Y ~ X, 2, data = flat, lower = 0.1, upper = 0.9),
+  constant
+)), "undetermined.rds", compress = "xz")
 saveRDS(defects, "defects.rds", compress = "xz")
