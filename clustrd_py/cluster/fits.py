@@ -11,6 +11,7 @@ from clustrd_py.cluster.categorical import CATEGORICAL_METHODS, CategoricalAnaly
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.metric import MIXED_METHODS, NUMERIC_METHODS, MetricAnalysis
 from clustrd_py.cluster.results import ClusMCAFit, ClusPCAFit, ClusPCAMixFit
+from clustrd_py.cluster.solution import any_coincide
 from clustrd_py.cluster.starts import read_smart_start, sub_seeds
 from clustrd_py.cluster.table import Table, as_frame, read_table
 from clustrd_py.differences import announce
@@ -179,5 +180,10 @@ def _fit(
             solution = analysis.solve(design, starts, ndim, n_jobs)
         fit = analysis.result(frame, table, design, solution, seed)
     announce(fit.differs_from_r)
+    if any_coincide(solution.centroids):
+        warn(
+            "Two clusters have the same centroid, so these dimensions do not tell them apart. "
+            "Raise ndim, lower nclus, or use another method."
+        )
     del table, design  # so that a large input is never held three times over
     return replace(fit, odata=frame.copy())

@@ -14,7 +14,7 @@ from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.methods.reduced import LARGE, ReducedKMeans
 from clustrd_py.cluster.results import ClusPCAFit, ClusPCAMixFit, labelled_fields
 from clustrd_py.cluster.search import Search, refine, search
-from clustrd_py.cluster.solution import Solution
+from clustrd_py.cluster.solution import Solution, any_coincide
 from clustrd_py.cluster.starts import MAX_STARTS, Starts, sub_seeds
 from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import quote_some
@@ -101,9 +101,14 @@ class MetricAnalysis(Analysis):
         # At alpha = 1 the loss does not depend on the partition, so the first start wins (C6).
         count = 1 if self.alpha == 1 else self.nstart
         run = partial(search, count=count, loses_clusters=False, as_r=False, n_jobs=n_jobs)
+        assignment_axes = None
         if self._least_loss_is_trivial(design, k, ndim) and not method.replays_c2:
             reduced = run(ReducedKMeans(design, k, ndim, 0.5, self.as_r), starts).best
-            best = refine(method, method.best_for(reduced.labels[None], k))
+            first = method.best_for(reduced.labels[None], k)
+            best = refine(method, first)
+            if any_coincide(first.centres[0]) or any_coincide(best.centres):
+                # Only rounding error would tell those clusters apart, so RKM's stand.
+                best, assignment_axes = first.take(0), reduced.axes
             entry = "C2" if method.r_ranks_by_size else "C19"
             found = Search(best, np.array([best.loss]), frozenset([entry]))
         else:
@@ -122,7 +127,7 @@ class MetricAnalysis(Analysis):
             attributes=loadings,
             criterion=float(best.loss),
             criteria=found.losses,
-            assignment_axes=axes,
+            assignment_axes=axes if assignment_axes is None else assignment_axes,
             entries=found.entries,
             categories=_categories(method, loadings, between) if design.codes.size else None,
         ).by_falling_size()

@@ -71,5 +71,12 @@ class Rule:
         return labels
 
 
+def any_coincide(centroids: Floats) -> bool:
+    """Whether two centroids are the same but for rounding. Those would be neighbours in a sort."""
+    spread = np.ptp(centroids, axis=0).max()
+    order = np.argsort(centroids @ np.sqrt(np.arange(2, centroids.shape[1] + 2)))
+    return bool((np.abs(np.diff(centroids[order], axis=0)).max(axis=1) <= 1e-9 * spread).any())
+
+
 def _keys(positions: NDArray[np.float64]) -> list[tuple[float, ...]]:
     return list(map(tuple, positions.tolist()))

@@ -43,7 +43,7 @@ def differing(entry, function, *args, **options):
 
 
 def within(fit):
-    return ((fit.obscoord - fit.fitted()) ** 2).sum(axis=None)
+    return ((fit.obscoord - fit.fitted()) ** 2).to_numpy().sum()
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_c11_the_error_names_the_column():
         clusmca(FACTORS.assign(item1=FACTORS["item1"].shift()), 3, 2, "MCAk")
 
 
-@quiet
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("method", ["clusCA", "iFCB", "MCAk"])
 def test_c12_no_cluster_is_lost(method):
     fits = [clusmca(FACTORS[:24], 10, 2, method, nstart=1, seed=seed) for seed in range(8)]
@@ -239,6 +239,15 @@ def test_c19_mixed_fkm_recovers_planted_clusters(rows, seed):
     fit = cluspcamix(data, 3, 2, "mixedFKM", seed=seed)
     assert dense.adjusted_rand(fit.cluster.to_numpy(), planted) > 0.9
     assert np.isfinite(fit.attcatcoord).all(axis=None)
+
+
+@quiet
+def test_c19_mixed_fkm_does_not_split_a_level_by_rounding_error():
+    data = pd.DataFrame({"x": np.arange(30.0) ** 1.1, "f": ["a"] * 10 + ["b"] * 20})
+    with pytest.warns(UserWarning, match="same centroid"):
+        fit = cluspcamix(data, 3, 1, "mixedFKM", seed=1)
+    assert fit.cluster.equals(cluspcamix(data, 3, 1, seed=1).cluster)
+    assert fit.predict(data).equals(fit.cluster)
 
 
 @pytest.mark.parametrize("rotation", ["varimax", "promax"])

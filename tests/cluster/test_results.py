@@ -163,7 +163,7 @@ def test_contributions_are_shares_that_gamma_leaves_alone(method):
 def test_contributions_of_clusca_are_those_of_the_correspondence_analysis():
     fit = clusmca(FACTORS, 3, 2, **FEW)
     table = pd.concat([pd.crosstab(fit.cluster, FACTORS[name]) for name in FACTORS], axis=1)
-    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum(axis=None)
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.to_numpy().sum()
     left, values, right = np.linalg.svd((table - expected) / np.sqrt(expected))
     assert np.allclose(fit.abscluscontr, left[:, :2] ** 2)
     assert np.allclose(fit.absattcontr, right[:2].T ** 2)

@@ -65,7 +65,10 @@ def test_new_mcak_rows_lie_between_their_categories_and_their_centroid():
     rows = pd.DataFrame(product(["low", "mid", "high"], repeat=4), columns=LEVELS.columns)
 
     def pull(data):
-        means = sum(fit.obscoord.groupby(LEVELS[c]).mean().loc[data[c]].to_numpy() for c in data)
+        means = sum(
+            fit.obscoord.groupby(LEVELS[c], observed=True).mean().loc[data[c]].to_numpy()
+            for c in data
+        )
         return 0.4**2 * means / 4 + 0.6**2 * fit.centroid.loc[fit.predict(data)].to_numpy()
 
     eigenvalues = (pull(LEVELS) * fit.obscoord).sum().to_numpy()

@@ -112,7 +112,10 @@ def passing_pair(function, scores):
             answer = read_recordings(FIXTURES / f"{group_of(case.name)}.jsonl")[case.name].answer
             if scores in answer.fields and answer.fields[scores].values.shape[-1] > 1:
                 pair = compare_fields(run_python(Trial.of(case).step, as_r=True), answer)
-                if all(result.verdict.passes for result in pair.results()):
+                if {result.verdict for result in pair.results()} <= {
+                    Verdict.EQUAL,
+                    Verdict.ALIGNED,
+                }:
                     return pair
     pytest.fail(f"No case of {function} passes.")
 

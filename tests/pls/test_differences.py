@@ -269,7 +269,7 @@ def test_p31_any_validated_model_has_scores(close, spectra):
 def test_p32_test_variance_comes_from_residuals(close, one):
     model = pls.plsr("y ~ X", 3, data=one[:9])
     scores, X = pls.scores(model, newdata=one[9:]), one["X"][9:] - model.Xmeans
-    left = np.square(X - scores @ model.loadings.T).sum(axis=None) / np.square(X).sum(axis=None)
+    left = np.square(X - scores @ model.loadings.T).sum().sum() / np.square(X).sum().sum()
     close(pls.explvar(scores).sum(), 100 * (1 - left))
 
 
@@ -390,3 +390,10 @@ def test_p56_a_power_that_leaves_no_predictor_is_passed_over():
     model = pls.cppls_fit(X, y, 1, lower=0.1, upper=0.9, trunc_pow=True)
     assert model.gammas.item() > 0.1
     assert model.canonical_correlations.item() > 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_p57_cppls_finds_nothing_in_a_redundant_class_indicator(close, seed):
+    X, Y = np.random.default_rng(seed).normal(size=(27, 62)), np.eye(2)[np.arange(27) % 3 // 2]
+    both, one = (pls.cppls_fit(X, y, 18).coefficients[:, 0] for y in (Y, Y[:, 0]))
+    close(both, one)

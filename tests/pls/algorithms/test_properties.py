@@ -112,13 +112,6 @@ def test_tall_pcr_has_the_signs_of_the_plain_svd(close, shape):
     close(fit("svdpc", X, Y, 4).loadings.T, np.linalg.svd(X - X.mean(axis=0), False).Vh[:4])
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_cppls_finds_nothing_in_a_redundant_class_indicator(close, seed):
-    X, Y = np.random.default_rng(seed).normal(size=(27, 62)), np.eye(2)[np.arange(27) % 3 // 2]
-    both, one = (pls.cppls_fit(X, y, 18).coefficients[:, 0] for y in (Y, Y[:, 0]))
-    close(both, one)
-
-
 def test_whole_weights_are_repeated_rows(close):
     X, Y = blocks(4, 12, 6, 3)
     weights = np.arange(12) % 4

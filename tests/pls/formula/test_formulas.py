@@ -150,6 +150,6 @@ def test_a_gap_spoils_only_its_own_cell_of_a_transform(close, spectra):
     X = spectra["X"].to_numpy(copy=True)
     X[0, 2] = np.nan
     corrected = pls.msc(X)
-    assert np.isnan(corrected).sum(axis=None) == np.isnan(pls.stdize(X)).sum(axis=None) == 1
+    assert np.isnan(corrected).sum().sum() == np.isnan(pls.stdize(X)).sum().sum() == 1
     without = pls.msc(np.delete(X[:1], 2, axis=1), corrected.reference.drop(2))
     close(corrected.iloc[:1].drop(columns=2), without)
