@@ -16,6 +16,7 @@ plugins:
             show_root_heading: true
             show_root_full_path: false
             show_source: false
+            force_inspection: true  # plsr and its siblings are made by one function
             show_bases: false
             separate_signature: true
             filters: ["!^_"]

@@ -70,6 +70,7 @@ def Yscores(object: Fit) -> pd.DataFrame | None:
 
 
 def Yloadings(object: Fit) -> pd.DataFrame:
+    """The loadings of the responses, with a column for each component."""
     return _fit(object).Yloadings
 
 
@@ -87,10 +88,12 @@ def explvar(object: Fit | pd.DataFrame) -> pd.Series:
 
 
 def respnames(object: Fit) -> list[str]:
+    """The names of the responses."""
     return list(_fit(object)._names.response)
 
 
 def prednames(object: Fit, intercept: bool = False) -> list[str]:
+    """The names of the predictors, after that of the intercept if asked for."""
     return [labels.INTERCEPT] * flag("intercept", intercept) + list(_fit(object)._names.predictor)
 
 

@@ -42,21 +42,23 @@ from clustrd_py.rbase.random import MAX_SEED, RRandom
 
 _ARGUMENTS = """
 
-    formula     such as "y ~ NIR", "y ~ ." or "cbind(a, b) ~ msc(NIR) + batch"
-    ncomp       components; by default as many as the data allow
-    Y_add       for cppls, additional responses: a column's name, or an array
-    data        a DataFrame, or a dict of arrays
-    subset      flags, positions from 0, or a condition such as "train" or "age > 30"
-    na_action   "omit" (the default), "exclude", "fail", or "pass" (the default for NIPALS)
-    scale       True divides X by its standard deviations, in each fold anew; or give divisors
-    validation  "none", "CV" or "LOO"
-    segments    for "CV": how many (10), or a list of the row positions of each
-    segment_type, length_seg   as in ``cvsegments``
-    jackknife   keep the coefficients of each fold, for ``var_jack`` and ``jack_test``
-    weights     for cppls, a weight for each row: a column's name, or an array
-    seed        R's ``set.seed`` just before the call, or an ``RRandom`` stream
-    as_r        give R's numbers where they are wrong and can be replayed
-    options     the method's own, as in its ``*_fit`` function
+    Args:
+        formula: such as "y ~ NIR", "y ~ ." or "cbind(a, b) ~ msc(NIR) + batch"
+        ncomp: components; by default as many as the data allow
+        Y_add: for cppls, additional responses: a column's name, or an array
+        data: a DataFrame, or a dict of arrays
+        subset: flags, positions from 0, or a condition such as "train" or "age > 30"
+        na_action: "omit" (the default), "exclude", "fail", or "pass" (the default for NIPALS)
+        scale: True divides X by its standard deviations, in each fold anew; or give divisors
+        validation: "none", "CV" or "LOO"
+        segments: for "CV": how many (10), or a list of the row positions of each
+        segment_type: as in ``cvsegments``
+        length_seg: as in ``cvsegments``
+        jackknife: keep the coefficients of each fold, for ``var_jack`` and ``jack_test``
+        weights: for cppls, a weight for each row: a column's name, or an array
+        seed: R's ``set.seed`` just before the call, or an ``RRandom`` stream
+        as_r: give R's numbers where they are wrong and can be replayed
+        **options: the method's own, as in its ``*_fit`` function
     """
 _OF_FOLDS = ("segments", "segment_type", "length_seg")
 
