@@ -102,7 +102,7 @@ def test_the_seed_reproduces_a_clustering(genuine, judge):
 
 
 def test_one_changed_value_is_caught(genuine, judge):
-    random, missed, tried = np.random.default_rng(1), [], 0
+    random, missed, tried, unseen = np.random.default_rng(1), [], 0, 0
     for call, fit, before in genuine:
         paths = list(numeric_fields(fit))
         for at in random.permutation(len(paths))[: None if LARGER else 3]:
@@ -110,9 +110,10 @@ def test_one_changed_value_is_caught(genuine, judge):
             tried += 1
             # Under C19 the scores are rounding error, which other data give just as well.
             excused = paths[at][-1] == "odata" and "C19" in after.defects
+            unseen += excused
             if after.verdict is not Outcome.FAILS and not excused:
                 missed.append((paths[at], before.defects, after.verdict.value, str(call)))
-    print(tried, *missed, sep="\n")
+    print(f"{tried} changes, {unseen} of them in data that C19 ignores", *missed, sep="\n")
     assert missed == []
 
 
@@ -127,5 +128,5 @@ def test_one_moved_label_is_caught_and_its_row_named(genuine, judge):
             finding = judge(changed(fit, path, lambda _, moved=moved: moved))
             assert finding.verdict is Outcome.FAILS, call
             named, tried = named + (row + 1 in finding.rows), tried + 1
-    print(named, tried)
+    print(f"{named} of {tried} rows named")
     assert named > 0.9 * tried

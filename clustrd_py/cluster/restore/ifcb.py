@@ -82,7 +82,8 @@ class _LastRound:
         singular = np.linalg.norm(self.principal, axis=0) * g
         before, settled = self._split_ties(sizes.astype(int), axes, singular)
         yield self.after(before)
-        if not settled and len(distinct) < self.saved.k:
+        # With all sizes equal, the scores of any MCA would pass for these.
+        if not settled and 1 < len(distinct) < self.saved.k:
             left, _, right = np.linalg.svd(axes, full_matrices=False)
             reason = "It rests on the partition before the last, whose equal sizes hide it."
             found = self._solution(left @ right, singular, sizes)
