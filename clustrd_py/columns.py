@@ -129,8 +129,10 @@ def _check_spellings(name: str, text: Factor, rows: pd.Index) -> None:
         if relative == code:
             continue
         other = relative if twin == code else twin
-        where = [name_rows(rows, text.codes == at) for at in (other, code)]
-        found = f"Column {name!r} has both {text.levels[other]!a} ({where[0]}) and {level!a} ({where[1]})."
+        both = [
+            f"{text.levels[at]!a} ({name_rows(rows, text.codes == at)})" for at in (other, code)
+        ]
+        found = f"Column {name!r} has both {' and '.join(both)}."
         if twin != code:
             raise DataError(
                 f'{found} Make them one with .str.strip().str.normalize("NFKC").{_IF_CATEGORIES}'

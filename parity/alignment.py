@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from clustrd_py.rbase.arrays import Floats
 
 
 def best_signs(ours: Floats, theirs: Floats) -> Floats:

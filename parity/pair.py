@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from clustrd_py.rbase.arrays import Floats
 from parity import alignment
-from parity.alignment import Floats
 from parity.fields import Fields, Patterns, matches
 from parity.measure import measure
 from parity.python_side import Run

@@ -56,13 +56,13 @@ class Report:
         return "\n\n".join(case.r_code for case in self.cases)
 
     def to_json(self, file: File = None) -> str:
-        return _saved(reports.as_json(self), file)
+        return save_text(reports.as_json(self), file)
 
     def to_junit(self, file: File = None) -> str:
-        return _saved(reports.as_junit(self), file)
+        return save_text(reports.as_junit(self), file)
 
     def to_html(self, file: File = None) -> str:
-        return _saved(reports.as_html(self), file)
+        return save_text(reports.as_html(self), file)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -74,7 +74,7 @@ class Report:
         return reports.as_html(self, whole_page=False)
 
 
-def _saved(text: str, file: File) -> str:
+def save_text(text: str, file: File) -> str:
     if file is not None:
         Path(file).write_text(text, encoding="utf-8")
     return text

@@ -11,8 +11,8 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from clustrd_py import RRandom
+from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.random import MAX_SEED
-from parity.alignment import Floats
 from parity.inputs import normal
 
 Draw = st.DrawFn

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.rbase.kmeans import Floats
+from clustrd_py.rbase.arrays import Floats
 
 
 def cross_table(first: NDArray[Any], second: NDArray[Any]) -> Floats:

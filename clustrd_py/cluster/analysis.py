@@ -15,7 +15,7 @@ from clustrd_py.cluster.solution import Solution
 from clustrd_py.cluster.starts import Starts
 from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.errors import ArgumentError
-from clustrd_py.rbase.kmeans import Labels
+from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rbase.random import RRandom
 
 

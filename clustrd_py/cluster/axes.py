@@ -6,7 +6,7 @@ import scipy.linalg
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.rounding import shaken, under_noise
 from clustrd_py.errors import ArgumentError
-from clustrd_py.rbase.kmeans import Floats
+from clustrd_py.rbase.arrays import Floats
 
 # Singular values this far below the largest are rounding error.
 _NEGLIGIBLE = 1e-9

@@ -21,7 +21,7 @@ from clustrd_py.cluster.starts import MAX_STARTS, Starts, sub_seeds
 from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import name_rows
 from clustrd_py.errors import DataError, warn
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.random import RRandom
 
 CATEGORICAL_METHODS = ("clusCA", "iFCB", "MCAk")
@@ -122,7 +122,7 @@ class CategoricalAnalysis(Analysis):
         if self.gamma:
             divisor = design.width if self.method == "clusCA" else design.codes.shape[1]
             spread = starts.k * (solution.attributes**2).sum() / divisor
-            solution = _rescaled(solution, spread / (solution.centroids**2).sum())
+            solution = rescaled(solution, spread / (solution.centroids**2).sum())
         return solution.by_falling_size()
 
     def unclustered(
@@ -144,7 +144,7 @@ class CategoricalAnalysis(Analysis):
         )
         if self.gamma:  # over all of R's columns, so that the ones we return are R's
             spread = (mca.coordinates[:in_r] ** 2).sum() / design.codes.shape[1]
-            solution = _rescaled(solution, spread)
+            solution = rescaled(solution, spread)
         return design, solution
 
     def result(
@@ -189,7 +189,7 @@ class CategoricalAnalysis(Analysis):
         )
 
 
-def _rescaled(solution: Solution, ratio_of_spreads: Floats | float) -> Solution:
+def rescaled(solution: Solution, ratio_of_spreads: Floats | float) -> Solution:
     """Give rows and categories a like spread, for a biplot. Their inner products stay."""
     g = ratio_of_spreads**0.25
     return replace(

@@ -15,8 +15,8 @@ from clustrd_py.cluster import kernels
 from clustrd_py.cluster.table import Table
 from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import DataError
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.factors import Factor
-from clustrd_py.rbase.kmeans import Floats, Labels
 from clustrd_py.rbase.scaling import scale as scale_columns
 
 MAX_GRAM_WIDTH = 5000

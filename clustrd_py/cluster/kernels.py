@@ -4,8 +4,9 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.compiled import kernel
-from clustrd_py.rbase.hartigan_wong import Floats, Labels, add_rows
+from clustrd_py.rbase.hartigan_wong import add_rows
 
 Codes = NDArray[np.uint32]
 

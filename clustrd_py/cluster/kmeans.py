@@ -7,12 +7,11 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from clustrd_py.cluster.rounding import shaken
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.compiled import kernel
 from clustrd_py.rbase.hartigan_wong import (
     BAD_CLUSTER_COUNT,
     EMPTY_CLUSTER,
-    Floats,
-    Labels,
     hartigan_wong,
     squared_distance,
 )

@@ -20,7 +20,7 @@ from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import quote_some
 from clustrd_py.errors import ArgumentError, DataError, warn
 from clustrd_py.rbase.abbreviation import abbreviate
-from clustrd_py.rbase.kmeans import Floats
+from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.random import RRandom
 from clustrd_py.rbase.rotations import promax, varimax
 

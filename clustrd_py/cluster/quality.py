@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from clustrd_py.cluster.kernels import scatter
 from clustrd_py.cluster.table import Table
 from clustrd_py.parallel import run_tasks, stop_if_abandoned, worker_count
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.compiled import kernel
-from clustrd_py.rbase.kmeans import Floats, Labels
 
 _TILE_ROWS, _TILE_COLUMNS = 128, 512
 _MANY_TERMS = 5e7

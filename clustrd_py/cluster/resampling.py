@@ -16,7 +16,7 @@ from clustrd_py.cluster.starts import sub_seeds
 from clustrd_py.cluster.table import Table
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.parallel import run_tasks, worker_count
-from clustrd_py.rbase.kmeans import Labels
+from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rbase.random import RRandom
 
 Rows = NDArray[np.intp]

@@ -10,8 +10,8 @@ from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.metric import MetricAnalysis
 from clustrd_py.cluster.rounding import shaken, tie_width
 from clustrd_py.cluster.table import Table
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.factors import Factor
-from clustrd_py.rbase.kmeans import Floats, Labels
 
 
 def recoding_in_r(analysis: Analysis, table: Table, *, one_nclus: bool) -> str | None:

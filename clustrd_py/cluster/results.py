@@ -16,7 +16,7 @@ from clustrd_py.cluster.solution import Rule, Solution
 from clustrd_py.cluster.table import Table, read_new_rows
 from clustrd_py.differences import in_order
 from clustrd_py.display import Printable, Summary, difference_notes
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.rbase.kmeans import Floats
+from clustrd_py.rbase.arrays import Floats
 
 _NOISE = 4 * np.finfo(float).eps
 

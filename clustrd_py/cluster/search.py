@@ -16,7 +16,7 @@ from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.rounding import shaken, tie_width
 from clustrd_py.cluster.starts import Starts
 from clustrd_py.parallel import run_tasks, stop_if_abandoned, worker_count
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 # Roughly nanoseconds a round: enough to hide Python's share, and few enough to stay in cache.
 _WORK_PER_BATCH = 3e6

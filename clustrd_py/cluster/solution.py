@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from clustrd_py.cluster.design import Coding, Design
 from clustrd_py.cluster.kernels import nearest, scatter
 from clustrd_py.cluster.table import Table
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 
 @dataclass(frozen=True)

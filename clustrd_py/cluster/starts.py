@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from clustrd_py.columns import name_rows
 from clustrd_py.errors import ArgumentError
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.factors import factor
-from clustrd_py.rbase.kmeans import Floats, Labels
 from clustrd_py.rbase.random import MAX_SEED, RRandom
 from clustrd_py.rbase.streams import runif_from_each
 

@@ -24,7 +24,7 @@ from clustrd_py.differences import announce, in_order
 from clustrd_py.display import Printable, Summary, difference_notes
 from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import one_blas_thread, run_tasks, worker_count
-from clustrd_py.rbase.kmeans import Floats
+from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.random import RRandom
 
 if TYPE_CHECKING:
@@ -174,7 +174,7 @@ def tuneclus(
         outer, inner = (workers, 1) if len(cells) >= 2 * workers else (1, workers)
         solve = partial(_solve, analysis, design, inner)
         solutions = list(run_tasks(solve, plans, count=len(plans), workers=outer, label="cells"))
-        values, widths = _assess(solutions, criterion, dst, analysis, table, design, n_jobs)
+        values, widths = assess(solutions, criterion, dst, analysis, table, design, n_jobs)
 
         grid = np.full((len(ks), len(ds)), np.nan)
         grid[np.greater.outer(ks, ds)] = values
@@ -213,7 +213,7 @@ def _solve(analysis: Analysis, design: Design, n_jobs: int, plan: tuple[Starts, 
     return analysis.solve(design, *plan, n_jobs)
 
 
-def _assess(
+def assess(
     solutions: list[Solution],
     criterion: str,
     dst: str,

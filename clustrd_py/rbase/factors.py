@@ -63,7 +63,9 @@ def as_character(value: Any, scipen: int = 0) -> str:
         return "NaN" if np.isnan(value) else "Inf" if value > 0 else "-Inf"
     rounded = float(f"{value:.15g}") + 0.0  # adding zero turns -0 into 0
     # Written out, a large number keeps all its digits, and not just the first 15.
-    fixed = f"{value:.0f}" if abs(rounded) >= 1e15 else np.format_float_positional(rounded, trim="-")
+    fixed = (
+        f"{value:.0f}" if abs(rounded) >= 1e15 else np.format_float_positional(rounded, trim="-")
+    )
     scientific = np.format_float_scientific(rounded, trim="-", exp_digits=2)
     return fixed if len(fixed) <= len(scientific) + scipen else scientific
 

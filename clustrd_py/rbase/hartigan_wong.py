@@ -16,11 +16,8 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.compiled import inlined, kernel
-
-Floats = NDArray[np.float64]
-# Unsigned, as are the indexes below, so that numba leaves out its test for negative ones.
-Labels = NDArray[np.uint32]
 
 # R's `ifault` codes.
 CONVERGED, EMPTY_CLUSTER, ITERATION_CAP, BAD_CLUSTER_COUNT, TRANSFER_CAP = range(5)
@@ -217,7 +214,7 @@ def _find_movers(
         movers.home[at], movers.runner_up[at] = labels[row], seats.runner_up[row]
         for column in range(len(columns)):
             movers.points[at, column] = columns[column, row]
-    return np.int64(count)
+    return int(count)
 
 
 @kernel

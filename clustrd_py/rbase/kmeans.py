@@ -5,13 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from clustrd_py.rbase.hartigan_wong import (
-    BAD_CLUSTER_COUNT,
-    EMPTY_CLUSTER,
-    Floats,
-    Labels,  # noqa: F401
-    hartigan_wong,
-)
+from clustrd_py.rbase.arrays import Floats
+from clustrd_py.rbase.hartigan_wong import BAD_CLUSTER_COUNT, EMPTY_CLUSTER, hartigan_wong
 
 
 @dataclass(frozen=True)

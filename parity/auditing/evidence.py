@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.cluster.restore.saved import errors
-from parity.alignment import Floats
+from clustrd_py.rbase.arrays import Floats
 from parity.auditing.plots import Plot
 from parity.tolerances import TOLERANCES
 from parity.verdicts import FieldResult, Verdict

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustrd_py.cluster.restore.spectra import means_and_within
 from clustrd_py.cluster.results import ClusterFit
-from clustrd_py.rbase.kmeans import Labels
+from clustrd_py.rbase.arrays import Labels
 from parity.auditing.findings import Optima
 from parity.auditing.request import Request
 from parity.auditing.reruns import Agreement, Rerun, labels_of

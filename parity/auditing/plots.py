@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.alignment import Floats
+from clustrd_py.rbase.arrays import Floats
 
 _MOST_POINTS = 1200
 _MOST_LABELS = 3

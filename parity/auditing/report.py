@@ -13,7 +13,7 @@ import numpy as np
 from clustrd_py.differences import REGISTER, Difference, in_order
 from parity.auditing.findings import Finding, Outcome
 from parity.auditing.text import as_text
-from parity.report import File, _saved, python_versions
+from parity.report import File, python_versions, save_text
 from parity.reports.html import templates
 from parity.tolerances import TOLERANCES, Tolerance
 
@@ -65,10 +65,10 @@ class Audit:
         names = ("ok", "verdict", "reason", *vars(self), "differences", "tolerances")
         document = {"format": FORMAT, "version": FORMAT_VERSION}
         document |= {name: _plain(getattr(self, name)) for name in names}
-        return _saved(json.dumps(document, indent=1, allow_nan=False) + "\n", file)
+        return save_text(json.dumps(document, indent=1, allow_nan=False) + "\n", file)
 
     def to_html(self, file: File = None) -> str:
-        return _saved(self._page("page.html"), file)
+        return save_text(self._page("page.html"), file)
 
     def _page(self, layout: str) -> str:
         template = templates().get_template("audit.html")

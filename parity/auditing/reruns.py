@@ -11,7 +11,7 @@ from clustrd_py.cluster.agreement import adjusted_rand, cross_table
 from clustrd_py.cluster.categorical import CategoricalAnalysis
 from clustrd_py.cluster.restore.saved import Derivation
 from clustrd_py.cluster.results import ClusterFit
-from clustrd_py.rbase.kmeans import Labels
+from clustrd_py.rbase.arrays import Labels
 from parity.alignment import best_labels
 
 

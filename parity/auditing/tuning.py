@@ -7,7 +7,7 @@ import numpy as np
 
 from clustrd_py import ClustrdError, tuneclus
 from clustrd_py.cluster.restore.saved import Derivation
-from clustrd_py.cluster.tuning import Tuning, _assess
+from clustrd_py.cluster.tuning import Tuning, assess
 from clustrd_py.differences import in_order
 from parity.auditing.corrections import STARTS_OF_A_CORRECTION
 from parity.auditing.evidence import Comparison, failure
@@ -76,7 +76,7 @@ def _scored(saved: Tuning, found: Derivation, dst: str) -> list[Comparison]:
     """The best fit's value of the criterion and, for silhouettes, its clusters' widths."""
     solution = replace(found.solution, criterion=found.saved.criterion)
     parts = found.analysis, found.data.table, found.design
-    (value,), widths = _assess([solution], saved.crit, dst, *parts, None)
+    (value,), widths = assess([solution], saved.crit, dst, *parts, None)
     rounded = np.round([value], _DECIMALS)
     comparisons = [Comparison("critbest", np.array([saved.critbest]), rounded, "decomposition")]
     if widths and saved.cluasw is not None:

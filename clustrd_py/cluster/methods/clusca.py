@@ -11,7 +11,7 @@ from clustrd_py.cluster.axes import leading_axes
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.kmeans import kmeans_step
 from clustrd_py.cluster.search import State
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 _LEAST_GAIN = 1e-4
 _MOST_ROUNDS = 100

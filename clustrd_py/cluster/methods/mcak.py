@@ -18,7 +18,7 @@ from clustrd_py.cluster.kernels import cluster_means
 from clustrd_py.cluster.kmeans import kmeans_step
 from clustrd_py.cluster.rounding import shaken
 from clustrd_py.cluster.search import State
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 _LEAST_GAIN = 1e-4
 _MOST_ROUNDS = 101

@@ -17,7 +17,7 @@ from clustrd_py.cluster.kernels import within
 from clustrd_py.cluster.kmeans import kmeans_step
 from clustrd_py.cluster.rounding import seem_asymmetric, shaken
 from clustrd_py.cluster.search import State
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 # From this many rows on, R changes to an eigensolver that ranks by absolute value (C2).
 LARGE = 700

@@ -19,8 +19,8 @@ from clustrd_py.cluster.table import Reading, read_table
 from clustrd_py.columns import kind_of
 from clustrd_py.errors import DataError
 from clustrd_py.parallel import one_blas_thread
+from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rbase.factors import factor
-from clustrd_py.rbase.kmeans import Labels
 
 _READINGS: dict[str, Reading] = {
     "cluspca": "numeric",

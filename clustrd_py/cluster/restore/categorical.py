@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clustrd_py.cluster.axes import eigen
-from clustrd_py.cluster.categorical import CategoricalAnalysis, _rescaled
+from clustrd_py.cluster.categorical import CategoricalAnalysis, rescaled
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.methods.mca import MCA
 from clustrd_py.cluster.restore import spectra
@@ -22,7 +22,7 @@ from clustrd_py.cluster.restore.saved import (
 )
 from clustrd_py.cluster.solution import Solution
 from clustrd_py.errors import DataError
-from clustrd_py.rbase.kmeans import Labels
+from clustrd_py.rbase.arrays import Labels
 
 # clusCA stops once a round gains 1e-4. The next round could have gained this much.
 _LEFT_BY_CLUSCA = 3e-3
@@ -74,7 +74,7 @@ def _scaled(
     for gamma, nclus in choices:
         method = analysis.method if saved.k > 1 else "clusCA"  # the default, and of no effect
         in_r, correct = (
-            x and _rescaled(x, nclus * spread(x) if gamma else 1.0)
+            x and rescaled(x, nclus * spread(x) if gamma else 1.0)
             for x in (solution, found.without_defects)
         )
         assert in_r is not None

@@ -16,7 +16,7 @@ from clustrd_py.cluster.axes import eigen
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.restore import spectra
 from clustrd_py.cluster.restore.saved import CLOSE, LEFT_BY_KMEANS, SavedFit, Unscaled
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 _MOST_CLUSTERS_PERMUTED = 8
 _MOST_ROWS_SWAPPED = 300

@@ -14,7 +14,7 @@ from clustrd_py.cluster.restore.saved import (
     Unscaled,
     errors,
 )
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 
 def mcak_solutions(

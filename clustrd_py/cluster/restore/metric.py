@@ -15,7 +15,7 @@ from clustrd_py.cluster.restore import spectra
 from clustrd_py.cluster.restore.saved import LEFT_BY_KMEANS, Data, Derivation, SavedFit
 from clustrd_py.cluster.solution import Solution
 from clustrd_py.errors import DataError
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.rotations import promax, varimax
 
 # R stops once a round gains 1e-6 of the loss. The next round could have gained this much.

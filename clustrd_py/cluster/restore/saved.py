@@ -13,7 +13,7 @@ from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.restore.spectra import means_and_within
 from clustrd_py.cluster.solution import Solution
 from clustrd_py.cluster.table import Table
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 # Relative errors above this are no rounding.
 CLOSE = 1e-8

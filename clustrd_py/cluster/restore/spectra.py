@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.cluster.kernels import scatter
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 
 Positions = NDArray[np.intp]
 

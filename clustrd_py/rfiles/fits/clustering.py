@@ -14,7 +14,7 @@ from clustrd_py.cluster.results import ClusterFit
 from clustrd_py.cluster.table import as_frame
 from clustrd_py.cluster.tuning import Tuning
 from clustrd_py.errors import DataError, warn
-from clustrd_py.rbase.kmeans import Floats, Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rfiles.fits.fields import (
     MissingData,
     Unsupported,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from clustrd_py import DataError, RRandom, clusmca, cluspca, cluspcamix
 from clustrd_py.cluster.results import ClusMCAFit, ClusPCAMixFit
-from parity.alignment import Floats
+from clustrd_py.rbase.arrays import Floats
 from parity.extend import Run, require_close
 from parity.families.clustrd import dense
 from parity.families.clustrd.options import Options

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.columns import as_factor, kind_of
-from parity.alignment import Floats
+from clustrd_py.rbase.arrays import Floats
 
 
 def indicators(data: pd.DataFrame, *, keep_unused: bool = False) -> list[Floats]:

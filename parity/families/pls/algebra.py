@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.alignment import Floats
+from clustrd_py.rbase.arrays import Floats
 from parity.extend import require_close
 
 _SHORT_OF_MAXIMUM = 1 - 1e-4

@@ -10,7 +10,7 @@ from clustrd_py import pls
 from clustrd_py.errors import ConvergenceWarning
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.prediction import test_rows
-from parity.alignment import Floats
+from clustrd_py.rbase.arrays import Floats
 from parity.extend import Run, require_close
 from parity.families.pls.algebra import Data, check_fit, deviations, predicted
 from parity.families.pls.chains import method_of, model_run, replays

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py import RRandom
-from parity.alignment import Floats
+from clustrd_py.rbase.arrays import Floats
 from parity.extend import Input, generated, normal
 
 
