@@ -29,7 +29,7 @@ def mixed(rows: int, columns: int, factors: int, seed: int = 1) -> pd.DataFrame:
     x = rng.normal(size=(rows, columns)) + rng.normal(size=(4, columns))[rng.integers(4, size=rows)]
     table = pd.DataFrame(x, columns=[f"x{at + 1}" for at in range(columns)])
     for name in table.columns[:factors]:
-        table[name] = pd.qcut(table[name], 4, labels=list("abcd"))
+        table[name] = pd.qcut(table[name], 4, labels=list("abcd")).cat.as_unordered()
     return table
 
 

@@ -44,13 +44,17 @@ def name_rows(labels: pd.Index, mask: NDArray[np.bool_]) -> str:
     return f"row{'s' * (int(mask.sum()) > 1)} {quote_some(labels[mask])}"
 
 
-def kind_of(name: str, column: pd.Series) -> Kind:
-    """Classify a column of any NumPy, nullable, Arrow or object dtype."""
-    dtype = column.dtype
+def kind_of_dtype(dtype: Any) -> Kind | None:
+    """None where only the values can tell."""
     if isinstance(dtype, pd.CategoricalDtype) or _is_arrow_dictionary(dtype):
         return "categorical"
-    if dtype.kind in _KIND_OF_DTYPE:
-        return _KIND_OF_DTYPE[dtype.kind]
+    return _KIND_OF_DTYPE.get(dtype.kind)
+
+
+def kind_of(name: str, column: pd.Series) -> Kind:
+    """Classify a column of any NumPy, nullable, Arrow or object dtype."""
+    if kind := kind_of_dtype(column.dtype):
+        return kind
     content = pd.api.types.infer_dtype(column.dropna())
     if content == "mixed" and not all(map(pd.api.types.is_scalar, column)):
         content = "list"

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from clustrd_py.cluster.rounding import shaken
 from clustrd_py.rbase.arrays import Floats, Labels
-from clustrd_py.rbase.compiled import kernel
+from clustrd_py.rbase.compiled import helper, kernel
 from clustrd_py.rbase.hartigan_wong import (
     BAD_CLUSTER_COUNT,
     EMPTY_CLUSTER,
@@ -70,7 +70,7 @@ def _lloyd(
         previous = loss
 
 
-@kernel
+@helper
 def _recentre(
     points: Floats, labels: Labels, sizes: NDArray[Any], means: Floats, gaps: Floats
 ) -> float:
@@ -93,7 +93,7 @@ def _recentre(
     return loss
 
 
-@kernel
+@helper
 def _refill(labels: Labels, sizes: NDArray[Any], gaps: Floats) -> bool:
     """Give each empty cluster a row that is not alone. Gives whether any was empty.
 

@@ -14,6 +14,7 @@ from clustrd_py.columns import (
     as_factor,
     as_numbers,
     kind_of,
+    kind_of_dtype,
     name_rows,
     quote_some,
     refuse_written_numbers,
@@ -170,11 +171,9 @@ def _columns(frame: pd.DataFrame, wanted: NDArray[np.bool_]) -> list[tuple[Any, 
 
 
 def _kinds(frame: pd.DataFrame) -> tuple[Kind, ...]:
-    # Taking a column out of a frame is slow, and plain numbers need no closer look.
+    # Taking a column out of a frame is slow, and most dtypes settle it.
     return tuple(
-        "numeric"
-        if isinstance(dtype, np.dtype) and dtype.kind in "fiu"
-        else kind_of(frame.columns[at], frame.iloc[:, at])
+        kind_of_dtype(dtype) or kind_of(frame.columns[at], frame.iloc[:, at])
         for at, dtype in enumerate(frame.dtypes.tolist())
     )
 

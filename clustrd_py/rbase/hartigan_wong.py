@@ -17,7 +17,7 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from clustrd_py.rbase.arrays import Floats, Labels
-from clustrd_py.rbase.compiled import inlined, kernel
+from clustrd_py.rbase.compiled import helper, inlined, kernel, pasted
 
 # R's `ifault` codes.
 CONVERGED, EMPTY_CLUSTER, ITERATION_CAP, BAD_CLUSTER_COUNT, TRANSFER_CAP = range(5)
@@ -125,7 +125,7 @@ def _solve_each(
             labels[movers.rows[at]] = movers.home[at]
 
 
-@kernel
+@helper
 def _seat(columns: Floats, centres: Floats, labels: Labels, seats: _Seats) -> None:
     """Give each row its nearest centre and the next nearest, many rows to an instruction."""
     (d, n), distances, sums, sizes = columns.shape, seats.distances, seats.sums, seats.sizes
@@ -173,7 +173,7 @@ def add_rows(columns: Floats, labels: Labels, sums: Floats, sizes: Floats) -> No
             sums[cluster, uintp(column)] += columns[uintp(column), row]
 
 
-@kernel
+@helper
 def _restart(seats: _Seats, centres: Floats, clusters: _Clusters) -> tuple[float, float]:
     for cluster in range(len(centres)):
         for column in range(centres.shape[1]):
@@ -192,7 +192,7 @@ def _extremes(clusters: _Clusters) -> tuple[float, float]:
     return np.sqrt(strayed), least_size
 
 
-@kernel
+@helper
 def _find_movers(
     columns: Floats, labels: Labels, seats: _Seats, reach: float, floor: float, movers: _Movers
 ) -> int:
@@ -217,7 +217,7 @@ def _find_movers(
     return int(count)
 
 
-@kernel
+@pasted
 def _transfer(
     movers: _Movers, count: int, centres: Floats, clusters: _Clusters, iter_max: int
 ) -> int:
@@ -242,7 +242,7 @@ def _transfer(
     return ITERATION_CAP
 
 
-@kernel
+@helper
 def _full_pass(movers: _Movers, count: int, centres: Floats, clusters: _Clusters, calm: Any) -> Any:
     """Move each row to its cheapest cluster. ``calm`` counts the rows seen since the last move."""
     rows, points, homes, runner_up = movers
@@ -277,7 +277,7 @@ def _full_pass(movers: _Movers, count: int, centres: Floats, clusters: _Clusters
     return n if last_step < n else 2 * n - 1 - last_step
 
 
-@kernel
+@helper
 def _quick_passes(movers: _Movers, count: int, centres: Floats, clusters: _Clusters) -> int:
     """Swap rows with their runners-up until none gains. Gives the moves made, or -1 at the cap."""
     rows, points, homes, runner_up = movers
@@ -286,7 +286,7 @@ def _quick_passes(movers: _Movers, count: int, centres: Floats, clusters: _Clust
     last_step, cap = n - 1, _MOST_QUICK_PASSES * n - 2
     for lap in range(_MOST_QUICK_PASSES):
         for at in range(count):
-            step, home, to = lap * n + np.int64(rows[at]), uintp(homes[at]), uintp(runner_up[at])
+            step, home, to = lap * n + int(rows[at]), uintp(homes[at]), uintp(runner_up[at])
             if step > min(last_step, cap):
                 break
             if (step < max(fresh_quick[home], fresh_quick[to])) & (size[home] > 1):

@@ -40,7 +40,7 @@ These defects give a plausible wrong answer, with no error. If the fit was saved
 | more components than the data support, as by default | very large coefficients | P14 |
 | stratified, overlapping or incomplete segments | wrong cross-validated errors | P21, P22, P24 |
 | `predict` on reordered columns or levels, or after `pls::msc` | wrong predictions | P40 to P42 |
-"""
+"""  # noqa: E501
 
 
 def register_text(entries: Iterable[Difference]) -> str:

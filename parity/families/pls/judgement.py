@@ -20,6 +20,8 @@ _OF_COMPONENTS = (*_SIGNED, "Xvar", "*@explvar", "tvalues", "pvalues")
 _ITERATIVE = ("oscorespls", "nipalspls", "nipalspc")
 # The data are changed by this much, relatively, to see what they determine.
 _NUDGE = 2.0**-50
+# On a flat objective, only some nudges tip a search the other way.
+_MOST_NUDGES = 20
 # R may lose this many times as much as a nudge moves our own result.
 _ALLOWANCE = 100
 
@@ -68,7 +70,9 @@ def explain(pair: Pair) -> None:
     _explain_drift(pair, errors)
     _explain_implied_response(pair)
     own = pair.run.fields()
-    for seed in (1, 2, 3):
+    for seed in range(_MOST_NUDGES):
+        if not errors.keys() & set(pair.different()):
+            return
         try:
             moved = _nudged(pair.run, RRandom(seed)).fields()
         except ClustrdError:
