@@ -4,6 +4,7 @@ Indicators stay as integer codes. The methods need only X times a few axes, its 
 cluster, and X'X.
 """
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,7 @@ from clustrd_py.cluster.table import Table
 from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.arrays import Floats, Labels
-from clustrd_py.rbase.factors import Factor
+from clustrd_py.rbase.factors import Factor, as_character
 from clustrd_py.rbase.scaling import scale as scale_columns
 
 MAX_GRAM_WIDTH = 5000
@@ -50,7 +51,7 @@ class Coding:
         names, factors, first = table.columns[~table.is_number], [], 0
         for name, factor, levels in zip(names, table.factors, self.levels, strict=True):
             seen = {level: code for code, level in enumerate(levels) if self.counts[first + code]}
-            codes = np.array([*(seen.get(level, -1) for level in factor.levels), -1])[factor.codes]
+            codes = np.array([*(_code(level, seen) for level in factor.levels), -1])[factor.codes]
             unseen = (codes < 0) & (factor.codes >= 0)
             if unseen.any() and not unseen_as_gap:
                 code = factor.codes[unseen.argmax()]
@@ -211,6 +212,14 @@ class Design:
     @property
     def rank(self) -> int:
         return len(self.row_space.gram)
+
+
+def _code(level: str, seen: dict[str, int]) -> int:
+    """-1 if unseen. R writes the integer 100000 in full, but the same float as 1e+05."""
+    with contextlib.suppress(ValueError, OverflowError):
+        if level not in seen and (number := float(level)) == int(number):
+            return seen.get(str(int(number)), seen.get(as_character(number), -1))
+    return seen.get(level, -1)
 
 
 def _span(vectors: Floats, eigenvalues: Floats) -> Floats:

@@ -26,6 +26,7 @@ from clustrd_py.rbase.rotations import promax, varimax
 
 NUMERIC_METHODS = ("RKM", "FKM")
 MIXED_METHODS = ("mixedRKM", "mixedFKM")
+_LEAST_SUM_OF_SQUARES = 1e-250
 _ROTATIONS: dict[str, Any] = {"none": None, "varimax": varimax, "promax": promax}
 
 
@@ -71,16 +72,27 @@ class MetricAnalysis(Analysis):
         )
 
     def check_data(self, table: Table, design: Design) -> None:
-        scale = design.coding.scale
+        names, center, scale = (
+            table.columns[table.is_number],
+            design.coding.center,
+            design.coding.scale,
+        )
         with np.errstate(over="ignore", invalid="ignore"):
-            huge = ~np.isfinite(design.squares[: len(scale)] * scale * design.n)
-        if huge.any():
-            names = quote_some(table.columns[table.is_number][huge])
-            raise DataError(f"Column {names} is too large to square. Change its units.")
-        if not scale.all():
-            names = quote_some(table.columns[table.is_number][scale == 0])
+            squares = design.squares[: len(scale)] * scale**2
+            extreme = ~np.isfinite(squares * design.n)
+        tiny = np.flatnonzero(squares < _LEAST_SUM_OF_SQUARES)
+        extreme[tiny] = np.ptp(table.numbers[:, tiny], axis=0) > 0
+        if extreme.any():
             raise DataError(
-                f"Column {names} is constant, so it cannot be scaled. Drop it, or pass scale=False."
+                f"Column {quote_some(names[extreme])} is too large or too small to square. "
+                "Change its units."
+            )
+        # Values such as 0.3 and 0.1 + 0.2 are a constant too.
+        constant = scale <= np.finfo(float).eps * np.abs(center)
+        if self.scale and constant.any():
+            raise DataError(
+                f"Column {quote_some(names[constant])} is constant, so it cannot be scaled. "
+                "Drop it, or pass scale=False."
             )
 
     def most_dimensions(self, design: Design) -> tuple[int, str]:

@@ -10,7 +10,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 # Kernels get all their arrays from Python, so they need not count references to them. That
-# takes a quarter off the time to compile.
+# shortens the wait for the first fit.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 # For what only kernels call. It compiles faster, as it needs no way in from Python.

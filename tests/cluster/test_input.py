@@ -184,6 +184,12 @@ def test_empty_rows_and_columns_are_named(function, data):
     [
         ({"data": MIXED}, DataError, "'colour' holds categories or text.*cluspcamix"),
         ({"data": NUMBERS * 1e160}, DataError, "'x1'.*too large"),
+        ({"data": NUMBERS * 1e-170}, DataError, "'x1'.*too small"),
+        (
+            {"data": NUMBERS.assign(x2=np.resize([0.3, 0.1 + 0.2], 31))},
+            DataError,
+            "'x2' is constant",
+        ),
         ({"data": NUMBERS[:1]}, DataError, "at least 2 rows"),
         ({"data": "file.csv"}, ArgumentTypeError, "data must be a DataFrame"),
         ({"data": np.ones((3, 3, 3))}, DataError, "data must have rows and columns"),

@@ -123,6 +123,13 @@ def test_training_rows_keep_their_clusters_where_the_search_stopped_short():
     assert fit.predict(data[::-1]).equals(fit.cluster[::-1])
 
 
+def test_a_numeric_code_is_one_level_as_integer_or_float():
+    codes = FACTORS.apply(lambda column: column.cat.codes.astype(int) * 100_000)
+    for fitted, new in [(codes, codes.astype(float)), (codes.astype(float), codes)]:
+        fit = clusmca(fitted, 3, 2, **FEW)
+        assert fit.predict(new).equals(fit.cluster)
+
+
 def test_levels_of_new_rows_are_matched_by_name():
     fit = cluspcamix(MIXED, 3, 2, **FEW)
     reordered = MIXED.assign(colour=MIXED["colour"].cat.set_categories(list("zcba")))
