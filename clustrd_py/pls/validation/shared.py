@@ -245,7 +245,7 @@ def _by_size(scores: Array, Yloadings: Array, levels: Array) -> Array:
     return (scores.mT @ up_to.reshape(k, ncomp + 1, -1)).reshape(k, rows, m, ncomp)
 
 
-def _enough_left(spreads: Array, totals: Array) -> Mask:
+def _enough_left(spreads: Array, totals: Array | float) -> Mask:
     return np.asarray((spreads >= _LEAST_SHARE_LEFT * totals).all(axis=(-2, -1)))
 
 

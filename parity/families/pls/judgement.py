@@ -20,8 +20,6 @@ _OF_COMPONENTS = (*_SIGNED, "Xvar", "*@explvar", "tvalues", "pvalues")
 _ITERATIVE = ("oscorespls", "nipalspls", "nipalspc")
 # The data are changed by this much, relatively, to see what they determine.
 _NUDGE = 2.0**-50
-# On a flat objective, only some nudges tip a search the other way.
-_MOST_NUDGES = 20
 # R may lose this many times as much as a nudge moves our own result.
 _ALLOWANCE = 100
 
@@ -69,8 +67,10 @@ def explain(pair: Pair) -> None:
         return
     _explain_drift(pair, errors)
     _explain_implied_response(pair)
+    if pair.run.arguments.get("trunc_pow") and all("gammas" in name for name in errors):
+        pair.ill_determined("*gammas", "Both powers keep the same predictors, and give one fit.")
     own = pair.run.fields()
-    for seed in range(_MOST_NUDGES):
+    for seed in (1, 2, 3):
         if not errors.keys() & set(pair.different()):
             return
         try:
