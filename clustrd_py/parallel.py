@@ -145,12 +145,16 @@ def _blas(scipy_is_loaded: bool) -> Any:
 def one_blas_thread() -> Iterator[None]:
     """Keep BLAS to one thread, so that its rounding does not depend on the number of workers.
 
-    The limit is process-wide, so overlapping users share one and the last to leave lifts it.
+    In most builds the limit is process-wide, so overlapping users share it and the last to leave
+    lifts it. In others each thread has its own, so each sets it.
     """
     global _blas_users, _blas_limit
+    blas = _blas("scipy.linalg" in sys.modules)
     with _blas_lock:
+        limit = blas.limit(limits=1, user_api="blas")
+        _let_other_threads_set(blas)
         if _blas_users == 0:
-            _blas_limit = _blas("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
+            _blas_limit = limit
         _blas_users += 1
     try:
         yield
@@ -159,3 +163,10 @@ def one_blas_thread() -> Iterator[None]:
             _blas_users -= 1
             if _blas_users == 0:
                 _blas_limit.restore_original_limits()
+                _let_other_threads_set(blas)
+
+
+def _let_other_threads_set(blas: Any) -> None:
+    """threadpoolctl heeds only the thread that last set a limit, until that leaves a block."""
+    with blas.limit(limits=None):
+        pass

@@ -2,6 +2,7 @@ import io
 import signal
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import pytest
@@ -62,6 +63,14 @@ def test_blas_gets_its_threads_back():
         with parallel.one_blas_thread():
             pass
         assert threads() <= {1}
+    assert threads() == before
+
+    def on_another_thread():
+        with parallel.one_blas_thread():
+            return threads()
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(on_another_thread).result() <= {1}
     assert threads() == before
 
 
