@@ -34,11 +34,11 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     pyplot.switch_backend("agg")
     (tmp_path / "tests").symlink_to(ROOT / "tests")  # some read the project's own R files
     monkeypatch.chdir(tmp_path)
-    names = {}
+    names = {"__name__": "__main__"}
     for number, block in enumerate(PAGES[page], 1):
         exec(compile(block, f"{page}, example {number}", "exec"), names)
     pyplot.close("all")
-    assert len(names) > 1
+    assert len(names) > 2
 
 
 def test_the_migration_table_names_every_export_of_r():
