@@ -1,6 +1,7 @@
 """What read_r makes of saved fits."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -20,7 +21,9 @@ def test_a_restored_clustering_is_like_one_made_here(files):
     arrests = datasets.load("USArrests")
     ours = cluspca(arrests, 4, 2, rotation="varimax", nstart=5, seed=3)
     fit = pickle.loads(pickle.dumps(read_r(files / "rkm.rds")))
-    assert repr(fit.summary()) == repr(ours.summary())
+    signs = np.sign((fit.attcoord * ours.attcoord).sum())  # these vary with the BLAS
+    turned = {name: getattr(ours, name) * signs for name in ("obscoord", "attcoord", "centroid")}
+    assert repr(fit.summary()) == repr(replace(ours, **turned).summary())
     others = arrests * np.random.default_rng(1).uniform(0.5, 1.5, arrests.shape)
     assert_array_equal(fit.predict(others), ours.predict(others))
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from clustrd_py import ClustrdError
-from clustrd_py.cluster.methods.reduced import LARGE
 from clustrd_py.cluster.rounding import rounding_noise
 from parity.extend import Pair, Run
 from parity.families.clustrd import dense
@@ -35,7 +34,7 @@ def explain(pair: Pair) -> None:
         pair.ill_determined(fields + ["*criterion"] * (call.method == "iFCB"), reason)
     if pair.different():
         _rerun_with_other_rounding(pair, call)
-    if pair.different() and call.alpha is not None and call.alpha < 0.5 and len(call.data) < LARGE:
+    if pair.different() and call.alpha is not None and call.alpha < 0.5:
         _replay_lost_symmetry(pair, call)
     if pair.different() and call.alphak not in (None, 1):
         pair.note(
