@@ -202,7 +202,7 @@ def test_c16_unused_levels_and_single_columns(method):
     padded = FACTORS.assign(item1=FACTORS["item1"].cat.add_categories("z"))
     fit, plain = (clusmca(data, 3, 2, method, **FEW) for data in (padded, FACTORS))
     assert fit.attcoord.equals(plain.attcoord)
-    single = clusmca(FACTORS[["item1"]], 3, 2, method, seed=1)
+    single = clusmca(FACTORS[["item1"]], 3, 2, method, nstart=10, seed=1)
     assert (
         dense.adjusted_rand(single.cluster.to_numpy(), FACTORS["item1"].cat.codes.to_numpy()) == 1
     )

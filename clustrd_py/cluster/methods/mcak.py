@@ -63,6 +63,9 @@ class MCAKMeans:
 
         unexplained = self.d * design.codes.shape[1] - (category_sums * means).sum(axis=(1, 2))
         cluster_sums = sums @ on_x.mT + sizes[..., None] * of_cluster
+        if design.codes.shape[1] == 1:
+            # All eigenvalues tie, so F turns freely and old centres mislead. R fails here (C16).
+            centres = cluster_sums / sizes[..., None]
         loss = a * unexplained + (1 - a) * (self.d - (cluster_sums * centres).sum(axis=(1, 2)))
         return State.plain(labels, scores, centres, means, loss)
 
