@@ -9,7 +9,7 @@ import pandas as pd
 from clustrd_py.arguments import flag, real_number, whole_number
 from clustrd_py.cluster.analysis import Analysis
 from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.kernels import scatter
+from clustrd_py.cluster.kernels import cluster_means
 from clustrd_py.cluster.methods.clusca import ClusterCA
 from clustrd_py.cluster.methods.ifcb import IFCB
 from clustrd_py.cluster.methods.mca import MCA, TandemMCA
@@ -177,7 +177,7 @@ class CategoricalAnalysis(Analysis):
         parts = design.coding.by_variable(solution.attributes)
         solution = replace(solution, attributes=np.vstack([p - p.mean(axis=0) for p in parts]))
         stale = solution.centroids
-        means, sizes, _ = scatter(solution.scores[None], solution.labels[None], len(stale))
+        means, sizes = cluster_means(solution.scores[None], solution.labels[None], len(stale))
         if self.as_r or np.abs(means[0] - stale).max() <= 1e-10 * np.abs(stale).max():
             return solution
         gain = (1 - self.alphak) * (sizes[0, :, None] * means[0] * (means[0] - stale)).sum()

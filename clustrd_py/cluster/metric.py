@@ -13,7 +13,7 @@ from clustrd_py.cluster.axes import principal_axes
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.methods.reduced import LARGE, ReducedKMeans
 from clustrd_py.cluster.results import ClusPCAFit, ClusPCAMixFit, labelled_fields
-from clustrd_py.cluster.search import Search, refine, search
+from clustrd_py.cluster.search import Search, State, refine, search
 from clustrd_py.cluster.solution import Solution, any_coincide
 from clustrd_py.cluster.starts import MAX_STARTS, Starts, sub_seeds
 from clustrd_py.cluster.table import Reading, Table
@@ -116,13 +116,7 @@ class MetricAnalysis(Analysis):
         assignment_axes = None
         if self._least_loss_is_trivial(design, k, ndim) and not method.replays_c2:
             reduced = run(ReducedKMeans(design, k, ndim, 0.5, self.as_r), starts).best
-            first = method.best_for(reduced.labels[None], k)
-            best = refine(method, first)
-            if any_coincide(first.centres[0]) or any_coincide(best.centres):
-                # Only rounding error would tell those clusters apart, so RKM's stand.
-                best, assignment_axes = first.take(0), reduced.axes
-            entry = "C2" if method.r_ranks_by_size else "C19"
-            found = Search(best, np.array([best.loss]), frozenset([entry]))
+            found, assignment_axes = _refined_from(reduced, method)
         else:
             found = run(method, starts)
         best = found.best
@@ -214,6 +208,17 @@ class MetricAnalysis(Analysis):
         fields = labelled_fields(odata, table, design, solution, names)
         attcatcoord = pd.DataFrame(solution.categories, categories, fields["attcoord"].columns)
         return ClusPCAMixFit(**fields, **options, attcatcoord=attcatcoord)
+
+
+def _refined_from(reduced: State, method: ReducedKMeans) -> tuple[Search, Floats | None]:
+    """FKM from RKM's best start, and RKM's axes if rows must be assigned on those instead."""
+    first = method.best_for(reduced.labels[None], len(reduced.centres))
+    best, assignment_axes = refine(method, first), None
+    if any_coincide(first.centres[0]) or any_coincide(best.centres):
+        # Only rounding error would tell those clusters apart, so RKM's stand.
+        best, assignment_axes = first.take(0), reduced.axes
+    entry = "C2" if method.r_ranks_by_size else "C19"
+    return Search(best, np.array([best.loss]), frozenset([entry])), assignment_axes
 
 
 def _any_partition_fits(design: Design, k: int, d: int) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.cluster.design import Coding, Design
-from clustrd_py.cluster.kernels import nearest, scatter
+from clustrd_py.cluster.kernels import cluster_means, nearest
 from clustrd_py.cluster.table import Table
 from clustrd_py.rbase.arrays import Floats, Labels
 
@@ -51,7 +51,7 @@ class Rule:
     @classmethod
     def of(cls, design: Design, axes: Floats, labels: Labels) -> "Rule":
         positions = design.project(axes[None])
-        means = scatter(positions, labels[None], int(labels.max()) + 1)[0][0]
+        means = cluster_means(positions, labels[None], int(labels.max()) + 1)[0][0]
         odd = nearest(positions[0], means) != labels
         return cls(design.coding, axes, means, positions[0, odd], labels[odd], positions[0])
 
