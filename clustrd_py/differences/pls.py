@@ -309,4 +309,21 @@ ENTRIES: tuple[Difference, ...] = (
         "take its rounding error for a direction, which moves the coefficients by about 1%.",
         "Such a response adds no direction.",
     ),
+    Difference(
+        "P58", "fix", _FITS,
+        "For an ordered factor of many levels, R's polynomial contrasts of high degree are "
+        "rounding error, and so are their coefficients.",
+        "The contrasts are accurate at every degree.",
+    ),
+    Difference(
+        "P59", "fix", ("predict", "scores"),
+        "R takes a bare matrix of new data for the finished predictors, so raw spectra skip the "
+        "formula's transform, such as msc or log, and are predicted wrongly.",
+        "A bare array is refused if the formula transforms its variables.",
+    ),
+    Difference(
+        "P60", "fix", ("coef",),
+        "R ignores intercept=TRUE when the coefficients of single components are asked for.",
+        "The call is refused, as a single component has no intercept.",
+    ),
 )  # fmt: skip
