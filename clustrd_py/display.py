@@ -46,10 +46,13 @@ class Printable:
         return self._printed()._repr_html_()
 
 
-def difference_notes(ids: Iterable[str]) -> list[str]:
-    """The closing blocks of a summary: why the result is not R's."""
-    notes = [f"  {REGISTER[id_]}" for id_ in ids]
-    return ["\nDiffers from R:", *notes] if notes else []
+def difference_notes(certain: Iterable[str], possible: Iterable[str] = ()) -> list[str]:
+    """The closing blocks of a summary: why the result is not R's, and why it may not be."""
+    blocks = []
+    for title, ids in (("Differs from R:", certain), ("May differ from R:", possible)):
+        if notes := [f"  {REGISTER[id_]}" for id_ in ids]:
+            blocks += [f"\n{title}", *notes]
+    return blocks
 
 
 def _table_lines(table: pd.DataFrame) -> Iterator[str]:

@@ -17,7 +17,7 @@ from parity.fields import Fields, flatten, matches
 from parity.steps import Step
 
 # Every result may have these, and R's have not.
-_ALWAYS_OURS = ("differs_from_r", "*.differs_from_r", "*@differs_from_r", "seed", "*.seed")
+_ALWAYS_OURS = ("*differs_from_r", "*may_differ_from_r", "seed", "*.seed")
 
 
 @dataclass(frozen=True, eq=False)

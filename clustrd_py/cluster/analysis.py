@@ -18,6 +18,9 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rbase.random import RRandom
 
+# The most numbers in any one table that a call makes beyond its data: 4 GB.
+MOST_CELLS = 500_000_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis(ABC):
@@ -36,6 +39,10 @@ class Analysis(ABC):
     @abstractmethod
     def most_dimensions(self, design: Design) -> tuple[int, str]:
         """The limit on ``ndim`` that the data set, and what it is."""
+
+    @abstractmethod
+    def possible_differences(self, table: Table, nclus: int, ndim: int) -> set[str]:
+        """The entries of the register that may change R's answer, where only R could tell."""
 
     @abstractmethod
     def draw(self, stream: RRandom, design: Design, nclus: int, ndim: int) -> Starts: ...
@@ -73,9 +80,7 @@ class Analysis(ABC):
         most, what = self.most_dimensions(design)
         if ndim > most:
             raise ArgumentError(f"{dimensions} must be at most {most} ({what}), not {ndim}.")
-        if nclus == 1:
-            return
-        if ndim > nclus and not self.allows_more_dimensions_than_clusters(design):
+        if 1 < nclus < ndim and not self.allows_more_dimensions_than_clusters(design):
             raise ArgumentError(
                 f"{dimensions} must be at most the number of clusters, {nclus}, not {ndim}. "
                 f"The usual choice is {nclus - 1}."
@@ -85,7 +90,13 @@ class Analysis(ABC):
                 f"{clusters} asks for {nclus} clusters, but the data have only {distinct} "
                 f"distinct row{'s' * (distinct > 1)}. Ask for fewer clusters."
             )
-        if self.given is not None:
+        for name, count, rows in ((clusters, nclus, design.width), (dimensions, ndim, design.n)):
+            if count * rows > MOST_CELLS:
+                raise ArgumentError(
+                    f"{name} of {count:,} needs a table of {count * rows:,} numbers for these "
+                    f"data, and the limit is {MOST_CELLS:,}. Use at most {MOST_CELLS // rows:,}."
+                )
+        if self.given is not None and nclus > 1:
             self.check_given(self.given, nclus)
 
     def check_given(self, given: Labels, nclus: int) -> None:

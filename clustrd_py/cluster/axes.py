@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.linalg
+from numpy.typing import NDArray
 
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.rounding import shaken, under_noise
@@ -10,12 +11,47 @@ from clustrd_py.rbase.arrays import Floats
 
 # Singular values this far below the largest are rounding error.
 _NEGLIGIBLE = 1e-9
+# Eigenvalues this close, relatively, are equal.
+_TIE = 1e-11
 
 
 def eigen(matrix: Floats) -> tuple[Floats, Floats]:
     """Falling eigenvalues and their axes, from the LAPACK routine that gives R's signs."""
     values, vectors = scipy.linalg.eigh(shaken(matrix), driver="evr", check_finite=False)
     return values[::-1], vectors.T[::-1]
+
+
+def tied(values: Floats, sizes: Floats | float | None = None) -> NDArray[np.bool_]:
+    """Which of the falling eigenvalues equal the next, but for rounding.
+
+    ``sizes`` are those of the terms that each came from, by default the largest eigenvalue.
+    """
+    sizes = np.broadcast_to(values[..., :1] if sizes is None else sizes, values.shape)
+    gaps = values[..., :-1] - values[..., 1:]
+    return (gaps <= _TIE * np.maximum(sizes[..., :-1], sizes[..., 1:])) & (not under_noise())
+
+
+def with_ties_settled(
+    axes: Floats, ties: NDArray[np.bool_], d: int, design: Design | None = None
+) -> Floats:
+    """The first ``d`` eigenvectors, turned by a rule where ``ties`` leave them arbitrary.
+
+    Tied ones are ranked by their variance, if ``design`` is given, and then by how much they load
+    on the early columns.
+    """
+    if not ties[:d].any():
+        return axes[:d]
+    settled = []
+    for block in np.split(axes, np.flatnonzero(~ties) + 1):
+        if len(block) > 1 and design:
+            values, turn = eigen(design.times_gram(block) @ block.T)
+            block = with_ties_settled(turn @ block, tied(values), len(block))
+        elif len(block) > 1:
+            block = eigen(block / np.sqrt(np.arange(block.shape[1]) + np.pi) @ block.T)[1] @ block
+        settled += list(block)
+        if len(settled) >= d:
+            break
+    return np.array(settled[:d])
 
 
 def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floats, Floats]:
@@ -25,12 +61,17 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
     and R takes whichever rounding error suggests. We take those of most remaining variance.
     """
     left, values, axes = np.linalg.svd(shaken(matrices), full_matrices=False)
+    # The second bound serves where all cluster means coincide.
+    floor = _NEGLIGIBLE * np.maximum(values[:, :1], 1e-4 * np.sqrt(design.squares.sum()))
+    ties = tied(values) & (values[:, 1:] > floor)
+    for start in np.flatnonzero(ties[:, :d].any(axis=1)):
+        kept = with_ties_settled(axes[start], ties[start], d)
+        left[start, :, : len(kept)] = left[start] @ (axes[start] @ kept.T)
+        axes[start, : len(kept)] = kept
     left, values, axes = left[..., :d], values[:, :d], axes[:, :d]
     if lacking := d - values.shape[1]:
         values = np.pad(values, ((0, 0), (0, lacking)))
         axes = np.pad(axes, ((0, 0), (0, lacking), (0, 0)))
-    # The second bound serves where all cluster means coincide.
-    floor = _NEGLIGIBLE * np.maximum(values[:, :1], 1e-4 * np.sqrt(design.squares.sum()))
     spanned = values > floor
     for start in np.flatnonzero(~spanned[:, -1]):
         if lacking or not under_noise():
@@ -44,7 +85,10 @@ def complete(axes: Floats, d: int, design: Design) -> Floats:
     rest = space.basis @ scipy.linalg.null_space(axes @ space.basis)
     inside = space.basis.T @ rest
     if rest.size:
-        axes = np.vstack([axes, eigen(inside.T @ space.gram @ inside)[1][: d - len(axes)] @ rest.T])
+        values, vectors = eigen(inside.T @ space.gram @ inside)
+        axes = np.vstack(
+            [axes, with_ties_settled(vectors @ rest.T, tied(values, np.abs(values)), d - len(axes))]
+        )
     if len(axes) < d:  # X has no more dimensions, so the scores on these are zero
         padded = np.vstack([axes, np.eye(d, design.width)])
         axes = np.vstack([axes, np.linalg.qr(padded.T)[0].T[len(axes) : d]])
@@ -54,10 +98,17 @@ def complete(axes: Floats, d: int, design: Design) -> Floats:
 def principal_axes(design: Design, d: int) -> Floats:
     """The ``d`` axes of most variance, each with a positive first loading as in ``princomp``."""
     space = design.row_space
-    axes = eigen(space.gram)[1][:d] @ space.basis.T
+    values, vectors = eigen(space.gram)
+    axes = with_ties_settled(vectors @ space.basis.T, tied(values, np.abs(values)), d)
     if len(axes) < d:
         axes = complete(axes, d, design)
-    return axes * np.where(axes[:, :1] < 0, -1, 1)
+    return with_first_loading_positive(axes)
+
+
+def with_first_loading_positive(axes: Floats) -> Floats:
+    """Turn each axis so. A loading that is zero but for rounding does not count as the first."""
+    first = (np.abs(axes) > _NEGLIGIBLE * np.abs(axes).max(axis=1, keepdims=True)).argmax(axis=1)
+    return axes * np.sign(np.take_along_axis(axes, first[:, None], axis=1))
 
 
 def require_dimensions(eigenvalues: Floats, d: int) -> None:

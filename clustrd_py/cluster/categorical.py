@@ -12,14 +12,16 @@ from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.kernels import cluster_means
 from clustrd_py.cluster.methods.clusca import ClusterCA
 from clustrd_py.cluster.methods.ifcb import IFCB
-from clustrd_py.cluster.methods.mca import MCA, TandemMCA
+from clustrd_py.cluster.methods.mca import MCA
 from clustrd_py.cluster.methods.mcak import MCAKMeans
+from clustrd_py.cluster.methods.tandem import TandemMCA
 from clustrd_py.cluster.results import ClusMCAFit, labelled_fields
 from clustrd_py.cluster.search import Method, search
 from clustrd_py.cluster.solution import Solution
 from clustrd_py.cluster.starts import MAX_STARTS, Starts, sub_seeds
 from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import name_rows
+from clustrd_py.differences import in_order
 from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.random import RRandom
@@ -75,6 +77,13 @@ class CategoricalAnalysis(Analysis):
                     "identifier, drop it."
                 )
 
+    def possible_differences(self, table: Table, nclus: int, ndim: int) -> set[str]:
+        if nclus == 1 or self.tandem:
+            return set()
+        if self.method == "MCAk":
+            return {"C38", "C39"}
+        return {"C40"} if ndim == nclus else set()
+
     def most_dimensions(self, design: Design) -> tuple[int, str]:
         counts = design.coding.by_variable(design.coding.counts)
         most = sum(np.count_nonzero(part) - (part.sum() == design.n) for part in counts)
@@ -86,9 +95,10 @@ class CategoricalAnalysis(Analysis):
 
     def draw(self, stream: RRandom, design: Design, nclus: int, ndim: int) -> Starts:
         seeds = sub_seeds(stream, self.nstart)
-        if self.tandem or self.given is not None:  # one start is all that R runs, or repeats
-            seeds = seeds[:1]
-        return Starts.draw(stream, seeds, design.n, nclus, 0, self.given)
+        # One start is all that R runs in a tandem analysis (C6), and it repeats a given one.
+        in_r = seeds[:1] if self.tandem or self.given is not None else seeds
+        starts = Starts.draw(stream, in_r, design.n, nclus, 0, self.given)
+        return starts if self.as_r or self.given is not None else replace(starts, seeds=seeds)
 
     def solve(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Solution:
         method = self._method(design, starts.k, ndim)
@@ -96,6 +106,8 @@ class CategoricalAnalysis(Analysis):
         found = search(
             method, starts, count=count, loses_clusters=True, as_r=self.as_r, n_jobs=n_jobs
         )
+        if self.tandem:
+            found = found.as_tandem(TandemMCA.criterion)
         best, sign = found.best, -1 if self.method == "clusCA" else 1
         solution = Solution(
             labels=best.labels,
@@ -161,6 +173,7 @@ class CategoricalAnalysis(Analysis):
             method=self.method,
             nstart=self.nstart if len(solution.centroids) > 1 else 1,
             seed=seed,
+            may_differ_from_r=in_order(self.possible_differences(table, *solution.centroids.shape)),
             alphak=self.alphak,
             gamma=self.gamma,
         )
@@ -170,7 +183,9 @@ class CategoricalAnalysis(Analysis):
             return ClusterCA(design, k, d)
         if self.method == "iFCB":
             return IFCB(design, k, d)
-        return TandemMCA(design, d) if self.tandem else MCAKMeans(design, k, d, self.alphak)
+        if self.tandem:
+            return TandemMCA(design, d)
+        return MCAKMeans(design, k, d, self.alphak, self.as_r)
 
     def _finish_mcak(self, design: Design, solution: Solution) -> Solution:
         """Centre the category means within each variable, and renew stale centroids (C13)."""

@@ -170,7 +170,7 @@ class Design:
     @cached_property
     def cross_products(self) -> Floats:
         """Those of ``[numbers | indicators]``. For factors alone, the Burt table."""
-        _refuse_if_wider_than_limit(self.width)
+        refuse_large_decomposition(self.width)
         products = np.empty((self.width, self.width))
         first = p = self.numbers.shape[1]
         for codes, levels in zip(self.codes.T, self.coding.levels, strict=True):
@@ -185,11 +185,12 @@ class Design:
     @cached_property
     def gram(self) -> Floats:
         """X'X."""
+        products = self.cross_products
         if not self.codes.size:
-            return self.cross_products
+            return products
         totals = np.concatenate([self.numbers.sum(axis=0), self.coding.counts])
         overlap = np.outer(self.offset, totals - self.n * self.offset / 2)
-        return (self.cross_products - (overlap + overlap.T)) * np.outer(self.weight, self.weight)
+        return (products - (overlap + overlap.T)) * np.outer(self.weight, self.weight)
 
     @cached_property
     def row_space(self) -> RowSpace:
@@ -197,7 +198,7 @@ class Design:
         lengths = np.sqrt(self.squares)
         unit = np.where(lengths > 0, lengths, 1.0)
         if self.width > self.n:
-            _refuse_if_wider_than_limit(self.n)
+            refuse_large_decomposition(self.n)
             matrix = self.dense()
             _, singular, axes = np.linalg.svd(matrix / unit, full_matrices=False)
             basis = _span(axes.T * lengths[:, None], singular**2)
@@ -242,10 +243,11 @@ def _column_codes(shape: tuple[int, ...], factors: list[Factor]) -> NDArray[np.u
     return codes
 
 
-def _refuse_if_wider_than_limit(width: int) -> None:
+def refuse_large_decomposition(width: int) -> None:
+    """Call before making a square matrix of this ``width``."""
     if width > MAX_GRAM_WIDTH:
         raise DataError(
             f"This fit needs the eigenvectors of a {width:,} x {width:,} matrix, and the limit is "
-            f"{MAX_GRAM_WIDTH:,}. Use fewer columns or categories, or else RKM, clusCA or iFCB "
-            "with ndim below nclus."
+            f"{MAX_GRAM_WIDTH:,}. Use fewer columns, categories or clusters, or else RKM, clusCA "
+            "or iFCB with ndim below nclus."
         )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.rounding import shaken
+from clustrd_py.cluster.rounding import shaken, under_noise
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.compiled import helper, kernel
 from clustrd_py.rbase.hartigan_wong import (
@@ -24,13 +24,30 @@ _LOSS_BEFORE_LLOYD = 1e7
 
 def kmeans_step(scores: Floats, centres: Floats, *, lloyd: bool = False) -> Labels:
     """Labels (starts, n) that use every cluster, from scores and starting centres."""
-    scores, centres = shaken(scores), shaken(centres)
+    scores, centres = _without_last_bits(scores, centres)
     if lloyd:
         return np.array([lloyd_with_refill(*start) for start in zip(scores, centres, strict=True)])
     labels, status = hartigan_wong(scores, centres, _ITERATIONS)
     for start in np.flatnonzero((status == EMPTY_CLUSTER) | (status == BAD_CLUSTER_COUNT)):
         labels[start] = lloyd_with_refill(scores[start], centres[start])
     return labels
+
+
+def _without_last_bits(scores: Floats, centres: Floats) -> tuple[Floats, Floats]:
+    """Round both to about 12 digits of the scores' range.
+
+    Repeated rows and balanced tables make distances tie exactly. The last bits, which vary with
+    the machine, would then choose between them.
+    """
+    if under_noise():
+        return shaken(scores), shaken(centres)
+    spread = np.ptp(scores[:, :: 1 + scores.shape[1] // 32], axis=1).max(axis=1)
+    # Adding a large number drops the last bits. The odd factor keeps a round spread off the
+    # boundary between two powers of 2.
+    large = np.ldexp(1.5 * (spread > 0), np.frexp(0.77 * spread)[1] + 12)[:, None, None]
+    rounded = scores + large
+    rounded -= large
+    return rounded, centres + large - large
 
 
 def lloyd_with_refill(points: Floats, centres: Floats) -> Labels:

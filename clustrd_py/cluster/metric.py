@@ -12,12 +12,14 @@ from clustrd_py.cluster.analysis import Analysis
 from clustrd_py.cluster.axes import principal_axes
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.methods.reduced import LARGE, ReducedKMeans
+from clustrd_py.cluster.methods.tandem import TandemPCA
 from clustrd_py.cluster.results import ClusPCAFit, ClusPCAMixFit, labelled_fields
 from clustrd_py.cluster.search import Search, State, refine, search
 from clustrd_py.cluster.solution import Solution, any_coincide
 from clustrd_py.cluster.starts import MAX_STARTS, Starts, sub_seeds
 from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import quote_some
+from clustrd_py.differences import in_order
 from clustrd_py.errors import ArgumentError, DataError, warn
 from clustrd_py.rbase.abbreviation import abbreviate
 from clustrd_py.rbase.arrays import Floats
@@ -95,6 +97,18 @@ class MetricAnalysis(Analysis):
                 "Drop it, or pass scale=False."
             )
 
+    def possible_differences(self, table: Table, nclus: int, ndim: int) -> set[str]:
+        ids = set()
+        kinds = set(table.kinds)
+        if self.mixed and "categorical" not in kinds and kinds & {"text", "logical"}:
+            ids.add("C23")
+        # From 700 rows on R has another eigensolver, unless there are just two columns.
+        if nclus > 1 and self.alpha < 0.5 and (len(table.rows) < LARGE or len(table.kinds) <= 2):
+            ids.add("C3")
+        if self.alpha == 0.5 and 1 < nclus <= ndim - (not self.center):
+            ids.add("C40")
+        return ids
+
     def most_dimensions(self, design: Design) -> tuple[int, str]:
         return design.width, "the number of " + (
             "columns and categories" if self.mixed else "columns"
@@ -110,11 +124,13 @@ class MetricAnalysis(Analysis):
     def solve(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Solution:
         k = starts.k
         method = ReducedKMeans(design, k, ndim, self.alpha, self.as_r)
-        # At alpha = 1 the loss does not depend on the partition, so the first start wins (C6).
-        count = 1 if self.alpha == 1 else self.nstart
+        count = 1 if self.alpha == 1 and self.as_r else self.nstart  # replays C6
         run = partial(search, count=count, loses_clusters=False, as_r=False, n_jobs=n_jobs)
         assignment_axes = None
-        if self._least_loss_is_trivial(design, k, ndim) and not method.replays_c2:
+        if self.alpha == 1:
+            tandem = TandemPCA(method)
+            found = run(tandem, starts).as_tandem(tandem.criterion)
+        elif self._least_loss_is_trivial(design, k, ndim) and not method.replays_c2:
             reduced = run(ReducedKMeans(design, k, ndim, 0.5, self.as_r), starts).best
             found, assignment_axes = _refined_from(reduced, method)
         else:
@@ -191,6 +207,9 @@ class MetricAnalysis(Analysis):
             "method": self.method,
             "nstart": self.nstart if len(solution.centroids) > 1 else 1,
             "seed": seed,
+            "may_differ_from_r": in_order(
+                self.possible_differences(table, *solution.centroids.shape)
+            ),
             "alpha": self.alpha,
             "center": self.center,
             "scale": self.scale,

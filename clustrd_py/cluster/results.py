@@ -1,5 +1,6 @@
 """The results of ``cluspca``, ``clusmca`` and ``cluspcamix``."""
 
+import sys
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.arguments import choice, flag
+from clustrd_py.arguments import choice, flag, real_number, whole_number
 from clustrd_py.cluster import text
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.scoring import LinearScoring, SizeScoring
@@ -36,9 +37,11 @@ class ClusterFit(Printable):
         criterion: the value of the method's objective.
         size: the number of rows in each cluster.
         odata: a copy of the data.
-        start_criteria: the criterion that each start reached.
+        start_criteria: the criterion that each start reached. In a tandem analysis that is the
+            same for all, so this holds their within-cluster sums of squares.
         seed: the seed that repeats the fit, or None if it was given a stream.
         differs_from_r: the entries of the register that changed this result.
+        may_differ_from_r: those that may change R's answer, where only running R could tell.
     """
 
     obscoord: pd.DataFrame
@@ -53,6 +56,7 @@ class ClusterFit(Printable):
     start_criteria: pd.Series
     seed: int | None
     differs_from_r: tuple[str, ...]
+    may_differ_from_r: tuple[str, ...]
     _rule: Rule
     _columns: pd.Index
     _is_number: NDArray[np.bool_]
@@ -109,6 +113,7 @@ class ClusterFit(Printable):
         attcatlabs: Any = None,
         subplot: bool = False,
         max_labels: int = 60,
+        max_overlaps: float = 10,
         ax: Any = None,
     ) -> "Axes | ClusterPlots":
         """The map of rows, centroids and attributes. Returns its Axes, or ``ClusterPlots``.
@@ -125,10 +130,17 @@ class ClusterFit(Printable):
                 dict that renames some.
             subplot: add an inset with all of a cluster's residuals.
             max_labels: the most labels of one kind. The outermost points get them.
+            max_overlaps: R's way to ask for more labels or fewer. Labels never overlap here, so
+                it scales ``max_labels``: 20 doubles it, and infinity labels every point.
             ax: a matplotlib Axes, or with ``cludesc`` one for each panel.
         """
         from clustrd_py.plots.cluster.fits import plot_fit
 
+        if max_overlaps == np.inf:
+            max_labels = sys.maxsize
+        else:
+            share = real_number("max_overlaps", max_overlaps, 0, 1e9) / 10
+            max_labels = round(whole_number("max_labels", max_labels, 0) * share)
         return plot_fit(
             self, dims, what=what, cludesc=cludesc, topstdres=topstdres, objlabs=objlabs,
             attlabs=attlabs, attcatlabs=attcatlabs, subplot=subplot, max_labels=max_labels, ax=ax,
@@ -166,7 +178,8 @@ class ClusterFit(Printable):
                 text.criterion(self.criterion),
             ]
         output = text.available(self._output.split())
-        return Summary((*blocks, *difference_notes(self.differs_from_r), output))
+        notes = difference_notes(self.differs_from_r, self.may_differ_from_r)
+        return Summary((*blocks, *text.gaps(self.odata), *notes, output))
 
     def _preparation(self) -> str:
         return ""

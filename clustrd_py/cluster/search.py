@@ -5,7 +5,7 @@ with a leading axis for the starts. The batches depend only on the problem, neve
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
@@ -85,6 +85,12 @@ class Search:
     best: State
     losses: Floats
     entries: frozenset[str]
+    number: int = 0  # of the best start
+
+    def as_tandem(self, criterion: float) -> "Search":
+        """With the criterion that R reports, whose first start always wins (C6)."""
+        entries = self.entries | {"C6"} if self.number else self.entries
+        return replace(self, best=self.best._replace(loss=np.array(criterion)), entries=entries)
 
 
 def search(
@@ -105,11 +111,12 @@ def search(
     winners, losses, entries = _run_all(run, method, starts, count, n_jobs)
     in_r = _best(winners.values(), method)
     if in_r and (as_r or len(in_r.state.centres) == starts.k):
-        return Search(in_r.state, losses, entries)
+        return Search(in_r.state, losses, entries, in_r.number)
     if starts.k not in winners:
         run = partial(_run_batch, method, starts, "refill")
         winners, losses, entries = _run_all(run, method, starts, count, n_jobs)
-    return Search(winners[starts.k].state, losses, entries | {"C12"})
+    best = winners[starts.k]
+    return Search(best.state, losses, entries | {"C12"}, best.number)
 
 
 def refine(method: Method, state: State) -> State:

@@ -9,7 +9,7 @@ import pandas as pd
 from clustrd_py.arguments import Seed, choice, random_stream, whole_number, whole_numbers
 from clustrd_py.cluster import text
 from clustrd_py.cluster.agreement import adjusted_rand, best_jaccard, concordance, cross_table
-from clustrd_py.cluster.analysis import Analysis
+from clustrd_py.cluster.analysis import MOST_CELLS, Analysis
 from clustrd_py.cluster.categorical import CategoricalAnalysis
 from clustrd_py.cluster.fits import any_analysis, prepare
 from clustrd_py.cluster.metric import MetricAnalysis
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     import xarray as xr
     from matplotlib.axes import Axes
 
-_MOST_STORED = 5 * 10**8
-
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Stability(Printable):
@@ -39,6 +37,7 @@ class Stability(Printable):
     index2: pd.DataFrame
     seed: int | None
     differs_from_r: tuple[str, ...]
+    may_differ_from_r: tuple[str, ...]
 
     def summary(self) -> Summary:
         """The spread of each index over the replicates."""
@@ -81,7 +80,7 @@ class GlobalStability(Stability):
             (
                 *self._spread("Adjusted Rand index", self.rand, "{} clusters"),
                 *self._spread("\nMeasure of concordance", self.moc, "{} clusters"),
-                *difference_notes(self.differs_from_r),
+                *difference_notes(self.differs_from_r, self.may_differ_from_r),
                 text.available(
                     ["nclusrange", "clust1", "clust2", "index1", "index2", "rand", "moc"]
                 ),
@@ -118,7 +117,7 @@ class LocalStability(Stability):
         return Summary(
             (
                 *self._spread("Jaccard similarity", self.Jaccard, "Cluster {}"),
-                *difference_notes(self.differs_from_r),
+                *difference_notes(self.differs_from_r, self.may_differ_from_r),
                 text.available(fields),
             )
         )
@@ -249,7 +248,7 @@ def _plan(
     sizes = [(k, k - 1 if ndim is None else whole_number("ndim", ndim)) for k in ks]
     analysis, _, table, design = prepare(analysis, data, smart_start)
     # The result holds two row numbers and two labels for each row, replicate and size.
-    nboot = whole_number("nboot", nboot, 1, max(1, _MOST_STORED // (design.n * (len(ks) + 1))))
+    nboot = whole_number("nboot", nboot, 1, max(1, MOST_CELLS // (design.n * (len(ks) + 1))))
     names = "nclus" if local else "nclusrange", "ndim" if ndim else "ndim (by default nclus - 1)"
     for k, d in sizes:
         analysis.check_size(table, design, k, d, names)
@@ -269,7 +268,16 @@ def _shared_fields(bootstrap: Bootstrap, seed: int | None, entries: set[str]) ->
     index1, index2 = (
         pd.DataFrame(bootstrap.index[:, side].T, columns=_replicates(bootstrap)) for side in (0, 1)
     )
-    return {"index1": index1, "index2": index2, "seed": seed, "differs_from_r": in_order(entries)}
+    analysis, table = bootstrap.analysis, bootstrap.table
+    possible = {"C34"} if "clu" in table.columns else set()
+    possible = possible.union(*(analysis.possible_differences(table, *s) for s in bootstrap.sizes))
+    return {
+        "index1": index1,
+        "index2": index2,
+        "seed": seed,
+        "differs_from_r": in_order(entries),
+        "may_differ_from_r": in_order(possible),
+    }
 
 
 def _r_ignores_options(analysis: Analysis, *, local: bool) -> bool:

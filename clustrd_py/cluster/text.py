@@ -51,6 +51,18 @@ def clustering_vector(cluster: pd.Series) -> list[Block]:
     return blocks
 
 
+def gaps(data: pd.DataFrame) -> list[Block]:
+    """The missing values by column, since a reader may have made them from real answers."""
+    counts = data.isna().sum()
+    if not counts.any():
+        return []
+    return [
+        "\nMissing values, which count as none of their column's categories:",
+        counts[counts > 0].to_frame("").T,
+        'pandas reads the answers "None" and "NA" as missing, unless keep_default_na=False.',
+    ]
+
+
 def criterion(value: float) -> str:
     return f"\nObjective criterion value: {round(value, 4):.15g}"
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from clustrd_py.arguments import Seed, choice, random_stream, whole_numbers
 from clustrd_py.cluster import text
-from clustrd_py.cluster.analysis import Analysis
+from clustrd_py.cluster.analysis import MOST_CELLS, Analysis
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.fits import any_analysis, prepare
 from clustrd_py.cluster.metric import MetricAnalysis
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
     from clustrd_py.plots.cluster.fits import ClusterPlots
 
+_MOST_FITS = 10_000
 _CRITERIA = {
     "asw": "an average Silhouette width",
     "ch": "a Calinski-Harabasz",
@@ -60,6 +61,7 @@ class Tuning(Printable):
     cluasw: pd.Series | None
     seed: int | None
     differs_from_r: tuple[str, ...]
+    may_differ_from_r: tuple[str, ...] = ()
 
     def predict(self, newdata: Any = None) -> pd.Series:
         """The cluster of each new row, under the best fit."""
@@ -104,7 +106,8 @@ class Tuning(Printable):
                 *text.sums_of_squares(best.obscoord, best.cluster),
                 *(text.clustering_vector(best.cluster) if in_full else []),
                 text.criterion(best.criterion),
-                *difference_notes(self.differs_from_r),
+                *text.gaps(best.odata),
+                *difference_notes(self.differs_from_r, self.may_differ_from_r),
                 text.available(fields),
             )
         )
@@ -155,6 +158,11 @@ def tuneclus(
     )
     criterion, dst = choice("criterion", criterion, _CRITERIA), choice("dst", dst, ["full", "low"])
     ks, ds = whole_numbers("nclusrange", nclusrange, 2), whole_numbers("ndimrange", ndimrange)
+    if len(ks) * len(ds) > _MOST_FITS:
+        raise ArgumentError(
+            f"nclusrange and ndimrange make a grid of {len(ks) * len(ds):,} cells, and the limit "
+            f"is {_MOST_FITS:,}. Try a coarser grid first."
+        )
     cells = [(k, d) for k in ks for d in ds if k > d]
     if not cells:
         raise ArgumentError(
@@ -165,6 +173,12 @@ def tuneclus(
         analysis, frame, table, design = prepare(analysis, data, smartStart)
         for k, d in cells:
             analysis.check_size(table, design, k, d, ("nclusrange", "ndimrange"))
+        # A cell keeps its scores, its rows' distances to each cluster, and its starts' seeds.
+        if (kept := design.n * sum(map(sum, cells)) + nstart * len(cells)) > MOST_CELLS:
+            raise ArgumentError(
+                f"This grid needs {kept:,.0f} numbers for {design.n:,} rows, and the limit is "
+                f"{MOST_CELLS:,}. Use fewer or smaller values in nclusrange and ndimrange."
+            )
         plans = [
             (analysis.draw(stream if seed is None else RRandom(seed), design, k, d), d)
             for k, d in cells
@@ -206,6 +220,7 @@ def tuneclus(
         cluasw=cluasw,
         seed=seed,
         differs_from_r=in_order(entries),
+        may_differ_from_r=fit.may_differ_from_r,
     )
 
 

@@ -26,10 +26,10 @@ ENTRIES: tuple[Difference, ...] = (
         "R fails on a PCA in one dimension or of fewer rows than columns, and on rotating one "
         "dimension.",
         "We fit these. A rotation leaves one dimension as it is."),
-    Difference("C6", "follow", _FITS,
+    Difference("C6", "replay", _FITS,
         "In the tandem analysis (alpha=1 or alphak=1) the first start always wins, whatever "
         "nstart is.",
-        "We do the same. Try several seeds for a better partition."),
+        "The start with the least within-cluster sum of squares wins, and the first on a tie."),
     Difference("C7", "follow", _PCA + _MIX,
         "With smartStart, R still starts from random loadings, so the result can be worse than "
         "the partition given.",
@@ -55,7 +55,7 @@ ENTRIES: tuple[Difference, ...] = (
     Difference("C13", "replay", _MCA,
         "R's MCAk returns the centroids of the round before last, which can lie far from their "
         "clusters.",
-        "We keep R's partition, and give its own centroids and criterion."),
+        "We give the centroids and the criterion of the partition that is returned."),
     Difference("C14", "follow", _MCA,
         "MCAk weighs its two terms in one way to fit the scores, and in another for its loss.",
         "We do the same."),
@@ -150,5 +150,14 @@ ENTRIES: tuple[Difference, ...] = (
         "error for an eigenvalue. The category scores and the loss are then wrong, and through "
         "the loss the search can end elsewhere.",
         "We take the category means directly."),
+    Difference("C39", "replay", _MCA,
+        "R's MCAk keeps its cluster centres from one round to the next, while LAPACK gives the "
+        "scores arbitrary signs. A flip ends the search early, with centroids far from their "
+        "clusters, so the result varies with the machine.",
+        "Each round's scores are turned to agree in sign with those of the round before."),
+    Difference("C40", "fix", _FITS,
+        "With as many dimensions as clusters, the last dimension of RKM, clusCA and iFCB is "
+        "arbitrary. R lets rounding error pick it, and it then steers the search.",
+        "We take the dimension with the most remaining variance."),
 )
 # fmt: on

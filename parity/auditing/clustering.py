@@ -208,7 +208,9 @@ def _same(found: Derivation, fit: ClusterFit) -> bool:
 def _reproduced(finding: Finding, found: Derivation, call: Rerun) -> Finding:
     """R's numbers may still rest on a defect that leaves no trace in them."""
     fit = call.changed(as_r=False).run()
-    defects = fit.differs_from_r if Agreement.of(found.saved.labels, fit).moved else ()
+    moved = Agreement.of(found.saved.labels, fit).moved
+    # A weaker optimum (C6) is for the search to report, and stale centroids (C13) move no row.
+    defects = tuple(id_ for id_ in fit.differs_from_r if moved and id_ not in ("C6", "C13"))
     seed = call.arguments["seed"]
     detail = f"Seed {seed} gives this partition, these scores and this criterion."
     return replace(

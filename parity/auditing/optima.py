@@ -4,12 +4,11 @@ import time
 
 import numpy as np
 
-from clustrd_py.cluster.restore.spectra import means_and_within
 from clustrd_py.cluster.results import ClusterFit
 from clustrd_py.rbase.arrays import Labels
 from parity.auditing.findings import Optima
 from parity.auditing.request import Request
-from parity.auditing.reruns import Agreement, Rerun, labels_of
+from parity.auditing.reruns import Agreement, Rerun
 
 _TIMES_THE_AUTHOR = 100
 _FEWEST_STARTS, _MOST_STARTS = 1_000, 10_000
@@ -19,7 +18,7 @@ _SAME = 1e-8
 
 
 def is_tandem(rerun: Rerun) -> bool:
-    """There R keeps the first start (C6), and its criterion ignores the partition."""
+    """Its starts are ranked by their within-cluster sums of squares, and not by the criterion."""
     return 1 in (rerun.arguments.get("alpha"), rerun.arguments.get("alphak"))
 
 
@@ -30,15 +29,12 @@ def search(rerun: Rerun, labels: Labels, published: float, whose: str, request: 
     )
     tandem, sign = is_tandem(rerun), -1 if rerun.arguments["method"] == "clusCA" else 1
     each = int(np.clip(_WORK_PER_CALL // (len(labels) * rerun.arguments["nclus"]), 10, 1000))
-    if tandem:
-        plain = {"gamma": False} if "gamma" in rerun.arguments else {"rotation": "none"}
-        rerun, each = rerun.changed(**plain), 1
     losses, deadline = [], time.monotonic() + request.seconds
     best: tuple[float, Rerun, ClusterFit] | None = None
     for seed, done in enumerate(range(0, wanted, each), 1):
         call = rerun.changed(nstart=min(each, wanted - done), seed=seed)
         fit = call.run()
-        losses.append([_within(fit)] if tandem else sign * fit.start_criteria.to_numpy())
+        losses.append(sign * fit.start_criteria.to_numpy())
         if best is None or np.nanmin(losses[-1]) < best[0]:
             best = float(np.nanmin(losses[-1])), call, fit
         if time.monotonic() > deadline:
@@ -61,7 +57,3 @@ def search(rerun: Rerun, labels: Labels, published: float, whose: str, request: 
     budget = f"{wanted:,} starts or {request.seconds:g} seconds"
     figures = len(gains), published, sign * best[0], reaching, better, len(agreement.moved)
     return Optima(summary, budget, *figures, agreement.adjusted_rand, str(best[1]))
-
-
-def _within(fit: ClusterFit) -> float:
-    return means_and_within(fit.obscoord.to_numpy(), labels_of(fit), len(fit.size))[1]

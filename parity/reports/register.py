@@ -16,10 +16,11 @@ _INTRODUCTION = """\
 
 <!-- Made by: clustrd-parity differences --markdown > docs/differences.md -->
 
-The port departs from clustrd 1.4.0 and pls 2.9-0 only where R crashes or its output is false.
-A search that is merely weaker is followed. A result lists the entries that changed it in
+The port departs from clustrd 1.4.0 and pls 2.9-0 only where R crashes, its output is false, it
+ignores an argument, or its answer depends on the machine. A search that is merely weaker is followed. A result lists the entries that changed it in
 `differs_from_r`. Where the partition, coefficients, segments or indexes differ from R's, one
-`RDifferenceWarning` says why. Ids with C are clustrd's, and those with P are pls's.
+`RDifferenceWarning` says why. Some defects strike by rounding error, so that only running R can
+show them. A clustering lists those in `may_differ_from_r`, and prints them. Ids with C are clustrd's, and those with P are pls's.
 
 ## Published results to recheck
 
@@ -32,7 +33,8 @@ These defects give a plausible wrong answer, with no error. If the fit was saved
 | FKM on uncentred data, or rarely on centred data | the same | C3 |
 | mixedFKM, or FKM on linearly dependent or wide data | clusters of rounding error | C19 |
 | `cluspca` with `nclus=1` | an unscaled PCA | C4 |
-| MCAk | wrong centroids, category scores and criterion | C13, C38 |
+| MCAk | wrong centroids, category scores and criterion, and a partition that varies by machine | C13, C38, C39 |
+| a tandem analysis (`alpha=1` or `alphak=1`) | the partition of a single start | C6 |
 | `tuneclus` with tied cells, with options for mixed data, or with no `seed` | another fit than the one reported | C24, C25, C27 |
 | either bootstrap | the stability of another analysis | C29 to C33 |
 | `nipals` or `nipalspcr` with gaps or several responses | wrong fitted values, coefficients and errors | P1 to P7 |

@@ -6,6 +6,7 @@ The stored cases compare these calls, and their replays, with R.
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.cluster import KMeans
 
 from clustrd_py import (
     DataError,
@@ -104,10 +105,40 @@ def test_c5_rotation_passes_over_a_column_with_no_loading():
     check_fit(cluspca(data, 3, 2, scale=False, rotation="varimax", **FEW))
 
 
-def test_c6_the_first_start_of_a_tandem_analysis_wins():
-    one, many = (cluspca(NUMBERS, 6, 2, alpha=1, nstart=n, seed=3) for n in (1, 30))
-    assert one.cluster.equals(many.cluster)
-    assert min(within(cluspca(NUMBERS, 6, 2, alpha=1, seed=s)) for s in range(30)) < within(many)
+@pytest.mark.parametrize(
+    ("function", "data", "options"),
+    [
+        (cluspca, NUMBERS, {"alpha": 1}),
+        (cluspcamix, MIXED, {"alpha": 1}),
+        (clusmca, FACTORS, {"method": "MCAk", "alphak": 1, "gamma": False}),
+    ],
+)
+def test_c6_a_tandem_analysis_keeps_its_best_start(function, data, options):
+    many = differing("C6", function, data, 6, 2, nstart=30, seed=3, **options)
+    one = function(data, 6, 2, nstart=1, seed=3, **options)
+    assert len(many.start_criteria) == 30
+    assert many.start_criteria[1] == pytest.approx(within(one))
+    assert within(many) == pytest.approx(many.start_criteria.min())
+    assert within(many) < 0.99 * within(one)
+    assert many.criterion == one.criterion
+    in_r = function(data, 6, 2, nstart=30, seed=3, as_r=True, **options)
+    assert in_r.cluster.equals(one.cluster)
+
+
+def test_c6_the_first_start_wins_a_tie():
+    many, one = (cluspca(NUMBERS, 3, 2, alpha=1, nstart=n, seed=2) for n in (30, 1))
+    assert np.isclose(many.start_criteria, many.start_criteria[1]).sum() > 5
+    assert many.cluster.equals(one.cluster)
+    assert many.differs_from_r == ()
+
+
+@quiet
+def test_c6_every_seed_finds_the_best_tandem_partition_of_the_arrests():
+    arrests = datasets.load("USArrests")
+    scores = cluspca(arrests, 1, 2).obscoord
+    least = KMeans(4, n_init=300, random_state=0).fit(scores).inertia_
+    found = [within(cluspca(arrests, 4, 2, alpha=1, nstart=100, seed=s)) for s in range(60)]
+    assert found == pytest.approx([least] * 60)
 
 
 def test_c7_smart_start_still_depends_on_the_seed():
@@ -170,10 +201,9 @@ def test_c12_a_smart_start_with_other_than_nclus_labels():
 
 def test_c13_centroids_are_their_clusters_means():
     data = survey(5, 40, 5)
-    fit = differing("C13", clusmca, data, 5, 3, "MCAk", nstart=1, seed=1)
+    fit = differing("C13", clusmca, data, 5, 3, "MCAk", nstart=1, seed=4)
     check_fit(fit)
     in_r = clusmca(data, 5, 3, "MCAk", nstart=1, seed=1, as_r=True)
-    assert in_r.cluster.equals(fit.cluster)
     assert not np.allclose(in_r.fitted(), dense.cluster_means(in_r.obscoord, in_r.cluster))
 
 
@@ -393,6 +423,37 @@ def test_c38_mcak_categories_lie_at_the_means_of_their_rows():
 
 
 @quiet
+@pytest.mark.parametrize(
+    ("function", "data", "options", "ids"),
+    [
+        (cluspca, NUMBERS, {}, ()),
+        (cluspca, NUMBERS, {"method": "FKM"}, ("C3",)),
+        (cluspca, blobs(5, 700, 3), {"method": "FKM"}, ()),
+        (cluspca, NUMBERS, {"ndim": 3}, ("C40",)),
+        (cluspcamix, MIXED.astype({"colour": str, "clarity": str}), {}, ("C23",)),
+        (clusmca, FACTORS, {}, ()),
+        (clusmca, FACTORS, {"method": "MCAk"}, ("C38", "C39")),
+        (clusmca, FACTORS, {"method": "MCAk", "alphak": 1}, ()),
+        (local_bootclus, FACTORS, {"method": "MCAk", "nboot": 1}, ("C38", "C39")),
+    ],
+)
+def test_a_fit_says_where_r_may_differ(function, data, options, ids):
+    fit = function(data, 3, **{"ndim": 2, **FEW, **options})
+    assert fit.may_differ_from_r == ids
+    said = repr(fit).partition("May differ from R:")[2]
+    assert bool(said) == bool(ids)
+    assert all(f"{id_}: " in said for id_ in ids)
+
+
+def test_c40_the_arbitrary_dimension_is_that_of_most_remaining_variance():
+    fit = cluspca(NUMBERS, 3, 3, **FEW)
+    x = dense.standardised(NUMBERS, mixed=False, center=True, scale=True)
+    spanned = fit.attcoord.to_numpy()[:, :2]
+    most = np.linalg.svdvals(x - x @ spanned @ spanned.T)[0]
+    assert np.linalg.norm(fit.obscoord["Dim.3"]) == pytest.approx(most)
+
+
+@quiet
 @pytest.mark.needs_examples
 def test_the_right_figures_on_the_example_data():
     macro, bribery = datasets.load("macro"), datasets.load("bribery")
@@ -402,5 +463,7 @@ def test_the_right_figures_on_the_example_data():
     assert round(cluspca(hsq, 3, 2, method="FKM", **three).criterion, 2) == 396.46
     assert round(cluspca(hsq, 3, 2, method="FKM", as_r=True, **three).criterion, 2) == 1504.48
     assert cluspca(macro, 1, 2).attcoord.iloc[:3, 0].round(3).tolist() == [0.569, 0.189, 0.493]
-    stale = clusmca(bribery, 4, 2, "MCAk", nstart=1, gamma=False, seed=1)
-    assert stale.centroid.loc[2].round(3).tolist() == [-0.183, -0.196]
+    stale = clusmca(bribery, 4, 2, "MCAk", nstart=1, gamma=False, seed=1, as_r=True)
+    assert stale.centroid.loc[2].round(3).tolist() == [-0.046, 0.256]
+    assert stale.obscoord[stale.cluster == 2].mean().round(3).tolist() == [-0.183, -0.196]
+    check_fit(clusmca(bribery, 4, 2, "MCAk", nstart=1, gamma=False, seed=1))

@@ -176,3 +176,12 @@ def test_contributions_of_clusca_are_those_of_the_correspondence_analysis():
     assert np.allclose(fit.absattcontr, right[:2].T ** 2)
     squares = (right[:2].T * values[:2]) ** 2
     assert np.allclose(fit.relattcontr, squares / squares.sum(axis=1, keepdims=True))
+
+
+def test_the_printed_fit_counts_the_gaps_by_column():
+    data = FACTORS.assign(item2=FACTORS["item2"].mask(np.arange(len(FACTORS)) < 7))
+    for fit in (clusmca(data, 3, 2, nstart=1, seed=1), tuneclus(data, method="clusCA", seed=1)):
+        counted = repr(fit).partition("Missing values")[2].split()
+        assert counted[counted.index("item2") + 1] == "7"
+        assert "keep_default_na=False." in counted
+    assert "Missing" not in repr(clusmca(FACTORS, 3, 2, nstart=1, seed=1))

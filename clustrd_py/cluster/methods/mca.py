@@ -1,16 +1,12 @@
-"""Multiple correspondence analysis as ``ca::mjca`` reports it, and k-means on its scores."""
+"""Multiple correspondence analysis as ``ca::mjca`` reports it."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clustrd_py.cluster.axes import eigen, require_dimensions
+from clustrd_py.cluster.axes import eigen, require_dimensions, tied, with_ties_settled
 from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.kernels import cluster_means
-from clustrd_py.cluster.kmeans import kmeans_step
-from clustrd_py.cluster.search import State
-from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.rbase.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -31,6 +27,7 @@ class MCA:
         if gaps:
             burt = burt - np.diag(design.coding.counts)
         values, axes = eigen(burt / burt.sum() / expected - expected)
+        axes = with_ties_settled(axes, tied(values) & (np.abs(values[1:]) > 1e-12), len(axes))
         return cls(design, (1 + (q - 1) * values) / q if gaps else values, axes / roots)
 
     @property
@@ -44,31 +41,3 @@ class MCA:
         require_dimensions(self.inertias, d)
         weights = self.coordinates[None, :d] / self.design.codes.shape[1]
         return self.design.combine(weights, np.zeros((1, d)))
-
-
-class TandemMCA:
-    """One k-means run on the scores. R gives its criterion as 1."""
-
-    entries: tuple[str, ...] = ()
-    loss_scale = 0.0
-    order = 0
-
-    def __init__(self, design: Design, d: int) -> None:
-        mca = MCA.of(design)
-        self.design, self.scores, self.axes = design, mca.scores(d), mca.coordinates[None, :d]
-
-    def start(self, labels: Labels, k: int, uniforms: Floats) -> State:
-        return self._state(labels, k)
-
-    def step(self, state: State) -> State:
-        return self._state(kmeans_step(state.scores, state.centres), state.centres.shape[1])
-
-    def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
-        return np.zeros(1, bool)
-
-    def runs_with(self, k: int) -> bool:
-        return k >= 2
-
-    def _state(self, labels: Labels, k: int) -> State:
-        centres = cluster_means(self.scores, labels, k)[0]
-        return State.plain(labels, self.scores, centres, self.axes, np.ones(1))

@@ -5,15 +5,21 @@ of the cluster sizes, the scores F are the leading left singular vectors of [a X
 The loss is a * sum_j |F - P_j F|^2 + (1 - a) (d - tr F'UY), where P_j averages within the
 categories of variable j, and Y holds the centres from the k-means step before F was renewed.
 
-Y outlives F, so the path depends on the signs of the singular vectors (C13). They are R's
-because they come from the same routine applied to the same cross-product matrix.
+Y outlives F, so the path depends on the signs of the singular vectors. Each round's are made to
+agree with those of the round before. R takes LAPACK's, which vary with the machine (C39), and
+so does ``as_r``: it applies the same routine to the same cross-product matrix.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.axes import require_dimensions
-from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.axes import (
+    require_dimensions,
+    tied,
+    with_first_loading_positive,
+    with_ties_settled,
+)
+from clustrd_py.cluster.design import Design, refuse_large_decomposition
 from clustrd_py.cluster.kernels import cluster_means
 from clustrd_py.cluster.kmeans import kmeans_step
 from clustrd_py.cluster.rounding import shaken
@@ -22,6 +28,8 @@ from clustrd_py.rbase.arrays import Floats, Labels
 
 _LEAST_GAIN = 1e-4
 _MOST_ROUNDS = 101
+# Scores of length 1 with a smaller product do not settle each other's sign.
+_ORTHOGONAL = 1e-9
 
 
 class MCAKMeans:
@@ -30,12 +38,14 @@ class MCAKMeans:
     entries: tuple[str, ...] = ()
     loss_scale = 0.0
 
-    def __init__(self, design: Design, k: int, d: int, alphak: float) -> None:
-        self.design, self.d, self.alphak = design, d, alphak
+    def __init__(self, design: Design, k: int, d: int, alphak: float, as_r: bool) -> None:
+        self.design, self.d, self.alphak, self.as_r = design, d, alphak, as_r
         self.order = design.width + k
+        refuse_large_decomposition(self.order)
         _, values, axes = np.linalg.svd(shaken(design.gram))
         require_dimensions(values, d)
-        self.first_scores = design.project((axes[:d] / np.sqrt(values[:d, None]))[None])
+        axes = self._leading(values, axes)
+        self.first_scores = design.project((axes / np.sqrt(values[:d, None]))[None])
         # Each start ends by repeating a partition, and the decomposition is most of the work.
         self._known: dict[bytes, tuple[Floats, Floats]] = {}
 
@@ -63,6 +73,12 @@ class MCAKMeans:
 
         unexplained = self.d * design.codes.shape[1] - (category_sums * means).sum(axis=(1, 2))
         cluster_sums = sums @ on_x.mT + sizes[..., None] * of_cluster
+        if not self.as_r:
+            signs = np.where(np.vecdot(scores.mT, state.scores.mT) < -_ORTHOGONAL, -1.0, 1.0)[
+                :, None
+            ]
+            scores *= signs
+            means, cluster_sums = means * signs.mT, cluster_sums * signs
         if design.codes.shape[1] == 1:
             # All eigenvalues tie, so F turns freely and old centres mislead. R fails here (C16).
             centres = cluster_sums / sizes[..., None]
@@ -74,6 +90,12 @@ class MCAKMeans:
 
     def runs_with(self, k: int) -> bool:
         return k >= 2
+
+    def _leading(self, values: Floats, axes: Floats) -> Floats:
+        if self.as_r:
+            return axes[: self.d]
+        # A negative first loading is what R usually has.
+        return -with_first_loading_positive(with_ties_settled(axes, tied(values), self.d))
 
     def _decompose(self, sums: Floats, sizes: Floats) -> tuple[Floats, Floats]:
         """The weights that make F from X and from the centred memberships."""
@@ -88,6 +110,6 @@ class MCAKMeans:
             products[width:, width:] = (1 - a) ** 2 * centring
             vectors, values, _ = np.linalg.svd(shaken(products))
             require_dimensions(values, d)
-            weights = (vectors[:, :d] / np.sqrt(values[:d])).T
+            weights = self._leading(values, vectors.T) / np.sqrt(values[:d, None])
             self._known[key] = a * weights[:, :width], (1 - a) * weights[:, width:] / roots
         return self._known[key]

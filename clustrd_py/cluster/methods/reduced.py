@@ -11,11 +11,11 @@ Here B = C'C, where C has the cluster sums of X over the roots of the cluster si
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.axes import complete, eigen, leading_axes
+from clustrd_py.cluster.axes import complete, eigen, leading_axes, tied, with_ties_settled
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.kernels import within
 from clustrd_py.cluster.kmeans import kmeans_step
-from clustrd_py.cluster.rounding import seem_asymmetric, shaken
+from clustrd_py.cluster.rounding import seem_asymmetric, shaken, tie_width
 from clustrd_py.cluster.search import State
 from clustrd_py.rbase.arrays import Floats, Labels
 
@@ -57,14 +57,22 @@ class ReducedKMeans:
         return self._state(labels, sums, sizes, *self._eigenvectors(between))
 
     def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
-        gained = after.loss < before.loss - _RELATIVE_GAIN * after.loss
+        gained = self.gains(before.loss, after.loss)
         if rounds == 1:
             # Random axes stray outside the row space, where their loss is no fair benchmark.
             gained |= after.departures.any(axis=1)
         return gained
 
+    def gains(self, before: Floats, after: Floats | float) -> NDArray[np.bool_]:
+        """R's test. Where the loss is all but zero, its rounding error is no gain."""
+        return after < before - np.maximum(_RELATIVE_GAIN * after, tie_width(self.loss_scale))
+
     def runs_with(self, k: int) -> bool:
         return False
+
+    def principal_axes(self) -> Floats:
+        """The axes (1, d, m) at alpha = 1, where the clusters drop out."""
+        return self._eigenvectors(np.zeros((1, 1, self.design.width)))[0]
 
     def with_r_signs(self, axes: Floats, between: Floats) -> Floats:
         """Turn each axis the way R's ``eigen`` does, so that tables and maps look alike."""
@@ -97,10 +105,18 @@ class ReducedKMeans:
             departures[:, 1] = last_kept < 1e-12 * self.total
         for start in seem_asymmetric(len(values)):
             vectors[start] = vectors[start, np.argsort(-np.abs(values[start]))]
-        axes = vectors[:, :d] @ space.basis.T
+        axes = vectors[:, : d + 1] @ space.basis.T
+        ties, axes = self._tied(values[:, : axes.shape[1]], axes).any(axis=1), axes[:, :d]
+        for start in np.flatnonzero(ties & (not self.replays_c2)):
+            every = vectors[start] @ space.basis.T
+            axes[start] = with_ties_settled(every, self._tied(values[start], every), d, design)
         if design.rank < d:
             axes = np.array([complete(some, d, design) for some in axes])
         return axes, departures
+
+    def _tied(self, values: Floats, axes: Floats) -> NDArray[np.bool_]:
+        """Each axis is judged in its own units, which unscaled columns may set far apart."""
+        return tied(values, np.square(np.abs(axes) @ np.sqrt(self.design.squares)))
 
     def _state(
         self,

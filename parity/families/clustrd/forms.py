@@ -68,7 +68,7 @@ def align_fit(pair: Pair, at: str = "") -> None:
     links = {at + name: 1 for name in ("obscoord", "attcoord", "attcatcoord", "centroid")}
     if at + "obscoord" in pair.theirs:
         pair.flip(at + "obscoord", links)
-        pair.scale(at + "centroid", np.abs(fit.obscoord.to_numpy()).max())
+        pair.scale([at + "centroid", at + "attcatcoord"], np.abs(fit.obscoord.to_numpy()).max())
         pair.scale(at + "attcoord", 1.0 if isinstance(fit, ClusPCAMixFit) else 0.0)
     # A loss of zero is known only to the rounding of the sums of squares that cancel in it.
     pair.scale(at + "criterion", 1e-3 * float((fit.obscoord.to_numpy() ** 2).sum()))

@@ -35,6 +35,8 @@ def _silent_errors(call: Options) -> Iterator[str]:
         yield "C23"
     if call.mixed and call.given["scale"] and (numbers.nunique() == 1).any():
         yield "C23"
+    if call.alphak not in (None, 1) and call.sizes[0][0] > 1 and not call.given["as_r"]:
+        yield "C39"
     if call.bootstrap and "clu" in data.columns:
         yield "C34"
 
