@@ -1,6 +1,5 @@
 """R's ``factor``: which levels a vector has, in what order and under what names."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,17 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-# The root order of the Unicode collation that R uses in a UTF-8 locale. All precede the digits.
-_SYMBOLS = "\t\n\r _-\u2013\u2014,;:!¡?¿.…'\u2018\u2019\"“”«»()[]{}§@*/\\&#%`^°©®+±<=>|~≤≥¢$£¥€"
-_SYMBOL_RANK = {symbol: rank - len(_SYMBOLS) for rank, symbol in enumerate(_SYMBOLS)}
-# Acute, grave, breve, circumflex, caron, ring, diaeresis, double acute, tilde, dot, stroke,
-# cedilla, ogonek, macron.
-_ACCENTS = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
-# Letters that sort as accented ones, although Unicode does not decompose them.
-_EXPANSIONS = str.maketrans(
-    {"ß": "s\u036fs", "æ": "a\u036fe", "œ": "o\u036fe", "ø": "o\u0338", "ł": "l\u0338",
-     "đ": "d\u0338", "ð": "d\u036f"}
-)  # fmt: skip
+from clustrd_py.rbase.collation import sort_keys
 
 
 @dataclass(frozen=True)
@@ -37,20 +26,6 @@ class Factor:
         new_code = np.append(np.cumsum(used) - 1, -1).astype(self.codes.dtype)
         levels = tuple(level for level, keep in zip(self.levels, used, strict=True) if keep)
         return Factor(new_code[self.codes], levels, self.ordered)
-
-
-def collation_key(text: str) -> tuple[Any, ...]:
-    """Order text by its letters first, then by accents, then lower case before upper."""
-    letters, accents, capitals = [], [], []
-    for written in unicodedata.normalize("NFKD", text):
-        for character in written.lower().translate(_EXPANSIONS):
-            if unicodedata.combining(character):
-                accents.append(_ACCENTS.find(character) + 1 or ord(character))
-            else:
-                letters.append(_SYMBOL_RANK.get(character, ord(character)))
-                accents.append(0)
-                capitals.append(written.isupper())
-    return letters, accents, capitals, text
 
 
 def as_character(value: Any, scipen: int = 0) -> str:
@@ -80,7 +55,7 @@ def factor(values: Any) -> Factor:
         codes, uniques = pd.factorize(column)
         distinct, ordered = uniques.tolist(), False
         has_text = any(isinstance(value, str) for value in distinct)
-        keys = [collation_key(as_character(v)) for v in distinct] if has_text else distinct
+        keys = sort_keys([as_character(v) for v in distinct]) if has_text else distinct
         order = sorted(range(len(distinct)), key=keys.__getitem__)  # type: ignore[assignment]
     # Values that print alike, such as 0.3 and 0.1 + 0.2, are one level.
     names = [as_character(value) for value in distinct]
