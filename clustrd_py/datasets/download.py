@@ -9,6 +9,14 @@ from clustrd_py.errors import DataError
 
 FOLDER_VARIABLE = "CLUSTRD_PY_DATA"
 _TIMEOUT_SECONDS = 15
+_ATTEMPTS = 3
+_FAILURES = {
+    "ConnectionError": "There was no connection to",
+    "ConnectTimeout": "There was no connection to",
+    "ChunkedEncodingError": "The transfer broke off from",
+    "ProxyError": "The proxy made no connection to",
+    "SSLError": "There was no trusted TLS connection to",
+}
 
 
 class DatasetUnavailableError(DataError):
@@ -49,22 +57,34 @@ def _download(dataset: Dataset, address: str) -> Path:
         f"{dataset.package}'s source package on CRAN, put it in a folder, and set "
         f"{FOLDER_VARIABLE} to that folder."
     )
+    store = pooch.create(
+        cache,
+        base_url="",
+        registry={dataset.file: dataset.sha256},
+        urls={dataset.file: address},
+        retry_if_failed=_ATTEMPTS - 1,
+    )
     downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
     try:
-        path = pooch.retrieve(address, dataset.sha256, dataset.file, cache, downloader=downloader)
+        return Path(store.fetch(dataset.file, downloader=downloader))
     except (OSError, ValueError) as error:
-        raise DatasetUnavailableError(f"{_cause(error, address, cache)} {remedy}") from None
-    return Path(path)
+        raise DatasetUnavailableError(f"{_cause(error, address, cache)} {remedy}") from error
 
 
 def _cause(error: Exception, address: str, cache: Path) -> str:
+    first: BaseException = error
+    while earlier := first.__cause__ or first.__context__:
+        first = earlier
     if hasattr(error, "response"):  # the errors of requests, through which pooch downloads
-        if error.response is None:
-            return f"{address} gave no answer ({type(error).__name__}). Is this machine offline?"
-        return f"{address} answered with the HTTP status {error.response.status_code}."
-    if isinstance(error, OSError):
-        return f"Could not store the download of {address} in {cache} ({error})."
-    return (
-        f"The download of {address} has the wrong SHA-256 hash and was discarded. A proxy or a "
-        "login page may have answered instead."
-    )
+        if error.response is not None:
+            return f"{address} answered with the HTTP status {error.response.status_code}."
+        failure = _FAILURES.get(type(error).__name__, "There was no answer from")
+        return f"{failure} {address} in {_ATTEMPTS} attempts ({first})."
+    if isinstance(first, OSError) and first.errno is not None:
+        return f"Could not store the download of {address} in {cache} ({first.strerror})."
+    if "hash" in str(error):
+        return (
+            f"The download of {address} has the wrong SHA-256 hash and was discarded. A proxy or "
+            "a login page may have answered instead."
+        )
+    return f"Could not download {address} ({error})."

@@ -21,13 +21,16 @@ CONTENT = (Path(__file__).parents[1] / "rfiles" / "files" / "xz.RData").read_byt
 def site(tmp_path, monkeypatch):
     """Adds the data set "frame", and points every address and the cache at this test's own."""
     state = SimpleNamespace(status=200, content=CONTENT, requests=[], cache=tmp_path / "cache")
+    state.first, state.length = [], None  # answers before the usual one; a length to declare
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             state.requests.append(self.path)
-            self.send_response(state.status)
+            status, content = (state.first or [(state.status, state.content)]).pop(0)
+            self.send_response(status)
+            self.send_header("Content-Length", str(state.length or len(content)))
             self.end_headers()
-            self.wfile.write(state.content)
+            self.wfile.write(content)
 
         def log_message(self, *_):
             pass
@@ -42,6 +45,7 @@ def site(tmp_path, monkeypatch):
     frame = dataclasses.replace(catalogue.CATALOGUE["macro"], file="frame.rda", sha256=digest)
     monkeypatch.setitem(catalogue.CATALOGUE, "frame", frame)
     monkeypatch.setattr(pooch, "os_cache", lambda _: state.cache)
+    monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=lambda _: None))
     monkeypatch.delenv("CLUSTRD_PY_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -80,10 +84,32 @@ def test_offline_the_error_says_what_to_do(site, monkeypatch, listening):
         if listening:
             own.listen()
         site.use_port(own.getsockname()[1])
-        with pytest.raises(
-            DatasetUnavailableError, match=r"frame\.rda.*no answer.*CLUSTRD_PY_DATA"
-        ):
+        cause = "no answer.*timed out" if listening else "no connection.*refused"
+        with pytest.raises(DatasetUnavailableError, match=f"{cause}.*CLUSTRD_PY_DATA"):
             datasets.load("frame")
+
+
+def test_a_download_is_tried_again(site):
+    site.first = [(503, b""), (200, CONTENT[:50])]
+    assert datasets.load("frame").shape == (3, 8)
+    assert len(site.requests) == 3
+
+
+def test_a_transfer_that_breaks_off_is_named(site):
+    site.length = len(CONTENT) + 1
+    with pytest.raises(DatasetUnavailableError, match=r"broke off.*3 attempts"):
+        datasets.load("frame")
+    assert len(site.requests) == 3
+
+
+def test_a_failure_of_tls_is_not_taken_for_being_offline(site, monkeypatch, tmp_path):
+    for package, address in catalogue.ADDRESS_OF_PACKAGE.items():
+        monkeypatch.setitem(catalogue.ADDRESS_OF_PACKAGE, package, address.replace("http", "https"))
+    with pytest.raises(DatasetUnavailableError, match="no trusted TLS connection"):
+        datasets.load("frame")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "absent.pem"))
+    with pytest.raises(DatasetUnavailableError, match=r"Could not download.*absent\.pem"):
+        datasets.load("frame")
 
 
 def test_a_cache_that_cannot_be_written_is_named(site):
