@@ -2,13 +2,18 @@
 
 import sys
 import threading
+import uuid
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache, partial
+from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
+from clustrd_py import blas
 from clustrd_py.arguments import whole_number
 from clustrd_py.errors import ArgumentError
 
@@ -17,6 +22,8 @@ Outcome = TypeVar("Outcome")
 
 _SECONDS_BEFORE_PROGRESS = 2.0
 _MOST_WORKERS = 10**4
+_SECONDS_BETWEEN_LOOKS = 0.1
+_TASKS_PER_WORKER_AT_ONCE = 16
 
 
 class _Run:
@@ -26,6 +33,9 @@ class _Run:
 
 
 _current_run: ContextVar[_Run | None] = ContextVar("run", default=None)
+# In a worker process: the runs whose tasks it has, and the last few that it was told to stop.
+_remote_runs: WeakValueDictionary[str, _Run] = WeakValueDictionary()
+_stopped_runs: deque[_Run] = deque(maxlen=100)
 
 
 def worker_count(n_jobs: int | None, *, large: bool) -> int:
@@ -43,7 +53,7 @@ def worker_count(n_jobs: int | None, *, large: bool) -> int:
     if n_jobs == 0:
         raise ArgumentError("n_jobs must not be 0. Use 1 for one core, or -1 for all.")
     if n_jobs > 0:
-        return n_jobs
+        return 1 if _is_sequential(_joblib_setting()[0]) else n_jobs
     import joblib
 
     return int(joblib.effective_n_jobs(n_jobs))
@@ -57,7 +67,12 @@ def _joblib_setting() -> tuple[Any, int | None]:
 
     # With a preference for threads, joblib reports 1 in place of the configured number.
     backend, n_jobs = get_active_backend(prefer="threads")[0], get_active_backend()[1]
-    return None if getattr(backend, "uses_threads", False) else backend, n_jobs
+    is_threads = getattr(backend, "uses_threads", False) and not _is_sequential(backend)
+    return None if is_threads else backend, n_jobs
+
+
+def _is_sequential(backend: Any) -> bool:
+    return type(backend).__name__ == "SequentialBackend"
 
 
 def stop_if_abandoned() -> None:
@@ -84,38 +99,82 @@ def run_tasks(
     run = outer or _Run()
     outcomes: Iterable[Outcome]
     with ExitStack() as stack:
+        stack.enter_context(one_blas_thread())
         if outer is None:
             stack.callback(setattr, run, "abandoned", True)
-        stack.enter_context(one_blas_thread())
         if min(workers, count) <= 1:
             outcomes = (_perform(run, function, task) for task in tasks)
         elif backend := _joblib_setting()[0]:
             outcomes = stack.enter_context(closing(_on_backend(backend, function, tasks, workers)))
         else:
-            # joblib's own threads look for results only every 10 ms, which is most of a fit.
-            pool = ThreadPoolExecutor(workers)
-            stack.callback(pool.shutdown, wait=False, cancel_futures=True)
-            outcomes = pool.map(partial(_perform, run, function), tasks)
+            on_threads = _on_threads(partial(_perform, run, function), tasks, workers)
+            outcomes = stack.enter_context(closing(on_threads))
         yield from outcomes if outer or count == 1 else _with_progress(outcomes, count, label)
+
+
+def _on_threads(
+    perform: Callable[[Task], Outcome], tasks: Iterable[Task], workers: int
+) -> Generator[Outcome]:
+    # joblib's own threads look for results only every 10 ms, which is most of a fit.
+    pool = ThreadPoolExecutor(workers)
+    try:
+        futures = deque(pool.submit(perform, task) for task in tasks)
+        while futures:
+            # A wait without end would miss Ctrl-C on Windows, or if another thread got the signal.
+            if futures[0].done() or wait([futures[0]], _SECONDS_BETWEEN_LOOKS).done:
+                yield futures.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _on_backend(
     backend: Any, function: Callable[[Task], Outcome], tasks: Iterable[Task], workers: int
 ) -> Generator[Outcome]:
+    """After an error or Ctrl-C, joblib ends its own worker processes. Dask's have to be told."""
     import joblib
 
-    if client := getattr(backend, "client", None):  # Dask. Each has a copy, so any may die.
+    name, client = uuid.uuid4().hex, getattr(backend, "client", None)
+    if client:  # Dask. Each worker has a copy, so any may die.
         (function,) = client.scatter([function], broadcast=True, hash=False)
-    pool = joblib.Parallel(n_jobs=workers, return_as="generator")
-    yield from pool(joblib.delayed(_perform)(_Run(), function, task) for task in tasks)
+    elif not backend.supports_return_generator:  # multiprocessing, whose pickle takes no closure
+        function = joblib.wrap_non_picklable_objects(function, keep_wrapper=False)
+    calls = (joblib.delayed(_perform_remotely)(name, function, task) for task in tasks)
+    try:
+        if backend.supports_return_generator:
+            yield from joblib.Parallel(n_jobs=workers, return_as="generator")(calls)
+            return
+        with joblib.Parallel(n_jobs=workers) as pool:
+            while some := list(islice(calls, workers * _TASKS_PER_WORKER_AT_ONCE)):
+                yield from pool(some)
+    except BaseException:
+        if client:
+            messenger = threading.Thread(target=_tell_workers, args=(client, name), daemon=True)
+            messenger.start()
+            messenger.join(5 * _SECONDS_BETWEEN_LOOKS)  # a busy or dead worker may not answer
+        raise
+
+
+def _tell_workers(client: Any, name: str) -> None:
+    with suppress(OSError, RuntimeError):  # the cluster is gone, and its tasks with it
+        client.run(_stop_run, name, on_error="ignore")
+
+
+def _stop_run(name: str) -> None:
+    _stopped_runs.append(run := _remote_runs.setdefault(name, _Run()))
+    run.abandoned = True
+
+
+def _perform_remotely(name: str, function: Callable[[Task], Outcome], task: Task) -> Outcome:
+    with blas.one_thread():
+        return _perform(_remote_runs.setdefault(name, _Run()), function, task)
 
 
 def _perform(run: _Run, function: Callable[[Task], Outcome], task: Task) -> Outcome:
     token = _current_run.set(run)
     try:
         stop_if_abandoned()
-        with one_blas_thread():  # for a worker in another process
-            return function(task)
+        blas.join_limit()
+        return function(task)
     finally:
         _current_run.reset(token)
 
@@ -128,45 +187,15 @@ def _with_progress(outcomes: Iterable[Outcome], count: int, label: str) -> Itera
     return tqdm(outcomes, desc=label, total=count, delay=_SECONDS_BEFORE_PROGRESS, leave=False)
 
 
-_blas_lock = threading.Lock()
-_blas_users = 0
-_blas_limit: Any = None
-
-
-@cache
-def _blas(scipy_is_loaded: bool) -> Any:
-    """The search for libraries is slow, so it is repeated only when SciPy brings its own."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Keep BLAS to one thread, so that its rounding does not depend on the number of workers.
 
-    In most builds the limit is process-wide, so overlapping users share it and the last to leave
-    lifts it. In others each thread has its own, so each sets it.
+    A task leaves the limit to its run, so that a thread that outlives Ctrl-C cannot prolong it.
     """
-    global _blas_users, _blas_limit
-    blas = _blas("scipy.linalg" in sys.modules)
-    with _blas_lock:
-        limit = blas.limit(limits=1, user_api="blas")
-        _let_other_threads_set(blas)
-        if _blas_users == 0:
-            _blas_limit = limit
-        _blas_users += 1
-    try:
+    if _current_run.get() is None:
+        with blas.one_thread():
+            yield
+    else:
+        blas.join_limit()
         yield
-    finally:
-        with _blas_lock:
-            _blas_users -= 1
-            if _blas_users == 0:
-                _blas_limit.restore_original_limits()
-                _let_other_threads_set(blas)
-
-
-def _let_other_threads_set(blas: Any) -> None:
-    """threadpoolctl heeds only the thread that last set a limit, until that leaves a block."""
-    with blas.limit(limits=None):
-        pass

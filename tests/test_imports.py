@@ -13,7 +13,7 @@ PACKAGE = Path(clustrd_py.__file__).parent
 # A package may import those of earlier layers.
 LAYERS = [
     ["rbase"],
-    ["errors"],
+    ["errors", "blas"],
     ["differences", "arguments", "columns"],
     ["display", "parallel"],
     ["cluster", "pls"],

@@ -1,0 +1,73 @@
+"""A limit of one thread on BLAS, shared by overlapping calls and lifted by the last to leave.
+
+In most builds a limit is process-wide. In others each thread has its own, so each sets it.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+_lock = threading.Lock()
+_holders: set[object] = set()
+# By its file, each library that is limited and the threads that it had. SciPy's may come late.
+_limited: dict[str, tuple[Any, int]] = {}
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    holder = object()
+    try:
+        with _lock:
+            _holders.add(holder)
+        join_limit()
+        yield
+    finally:
+        with _lock:
+            _holders.discard(holder)
+            if not _holders:
+                for library, threads in _limited.values():
+                    library.set_num_threads(threads)
+                _limited.clear()
+                _let_other_threads_set()
+
+
+def join_limit() -> None:
+    """Extend a limit that is in force to this thread, and to libraries that were loaded since."""
+    with _lock:
+        if not _holders:
+            return
+        # scipy.linalg is listed as soon as its import starts, but has svd only once BLAS is there.
+        scipy_is_loaded = hasattr(sys.modules.get("scipy.linalg"), "svd")
+        for library in _controller(scipy_is_loaded).lib_controllers:
+            threads = library.get_num_threads()
+            _limited.setdefault(library.filepath, (library, threads))
+            if threads != 1:
+                library.set_num_threads(1)
+                _let_other_threads_set()
+
+
+@cache
+def _controller(scipy_is_loaded: bool) -> Any:
+    """The search for libraries is slow, so it is repeated only when SciPy brings its own."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _let_other_threads_set() -> None:
+    """threadpoolctl heeds only the thread that last set a limit, until that leaves a block."""
+    with _controller(False).limit(limits=None):
+        pass
+
+
+def _renew_lock() -> None:
+    global _lock
+    _lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):  # another thread may hold the lock when a worker is forked
+    os.register_at_fork(after_in_child=_renew_lock)
