@@ -10,7 +10,14 @@ from clustrd_py.rfiles import tables
 from clustrd_py.rfiles.language import Call, Symbol, TypedNA
 from clustrd_py.rfiles.limits import SERIES_BYTES, Budget, Steps
 from clustrd_py.rfiles.nodes import NA_INTEGER, Node
-from clustrd_py.rfiles.objects import Environment, Opaque, RList, RNamedList, attach
+from clustrd_py.rfiles.objects import (
+    Environment,
+    Opaque,
+    RList,
+    RNamedList,
+    attach,
+    attach_to_columns,
+)
 from clustrd_py.rfiles.vectors import DTYPE_ATTRIBUTES, elements, is_vector
 
 _LABELS = ("names", "row.names", "dim", "dimnames")
@@ -102,6 +109,7 @@ class Converter:
         index = tables.row_index(node)
         names = node.text("names") or [""] * len(node.value)
         columns: list[tables.Column] = []
+        noted = {}
         for name, item in zip(names, node.value, strict=True):
             parts = yield from self._columns(name, item)
             if parts is None or any(len(values) != len(index) for _, _, values in parts):
@@ -111,14 +119,18 @@ class Converter:
                 )
                 return None
             columns += parts
-        return tables.data_frame(columns, index)
+            if is_vector(item) and (others := _not_shown(item)):
+                noted[name] = yield from self.by_name(others)
+        frame = tables.data_frame(columns, index)
+        attach_to_columns(frame, noted)
+        return frame
 
     def _columns(self, name: str, node: Node) -> Steps:
         dim = node.attributes.get("dim")
         if is_vector(node):
             if dim is None or len(dim.value) == 1:
                 return [(name, "", elements(node))]
-            return tables.spread(name, tables.shaped(node, self._budget), self._budget)
+            return tables.spread(name, tables.as_matrix(node, self._budget), self._budget)
         if node.type == "raw":
             return [(name, "", np.frombuffer(node.value, np.uint8))]
         if node.inherits("data.frame"):
@@ -130,6 +142,13 @@ class Converter:
             return None
         cells = yield from self._values(node.value)
         return [(name, "", np.fromiter(cells, object))]
+
+
+def _not_shown(column: Node) -> dict[str, Node]:
+    """A column's attributes, unless its labels and its dtype say all that they do."""
+    others = {name: item for name, item in column.attributes.items() if name not in _LABELS}
+    is_typed = any(map(column.inherits, ("factor", "Date", "POSIXt")))
+    return {} if is_typed and others.keys() <= DTYPE_ATTRIBUTES else others
 
 
 def _typed_na(node: Node) -> TypedNA | None:

@@ -34,11 +34,26 @@ class Opaque:
         return f"<{next(iter(r_class(self)), self.type)}>"
 
 
-def attributes(value: Any) -> dict[str, Any]:
+def attributes(value: Any, column: str | None = None) -> dict[str, Any]:
     """The R attributes of something that ``read_r`` returned, less those that became its labels.
 
     They belong to that very object: a subset or a copy of a table has none.
+
+    Parameters
+    ----------
+    value
+        An object as it was read.
+    column
+        The name of a column of a data frame, for that column's attributes, such as SPSS's value
+        labels, units or contrasts.
+
+    Examples
+    --------
+    >>> attributes(read_r("survey.rds"), "q")["na_values"]  # doctest: +SKIP
+    99.0
     """
+    if column is not None:
+        return getattr(value, "__dict__", {}).get("_r_column_attributes", {}).get(column, {})
     if _is_data_array(value):
         return value.attrs
     return getattr(value, "__dict__", {}).get("_r_attributes", {})
@@ -55,6 +70,11 @@ def attach(value: Any, r_attributes: dict[str, Any]) -> None:
     elif r_attributes:
         # Not in pandas' attrs, which it copies at each step, compares in concat and saves as JSON.
         vars(value)["_r_attributes"] = r_attributes
+
+
+def attach_to_columns(frame: Any, by_column: dict[str, dict[str, Any]]) -> None:
+    if by_column:
+        vars(frame)["_r_column_attributes"] = by_column
 
 
 def _is_data_array(value: Any) -> bool:

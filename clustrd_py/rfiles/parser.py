@@ -76,7 +76,14 @@ def parse(stream: Stream, encoding: str | None) -> tuple[Node, bool]:
         )
     stream.read(header.end())
     parsers: dict[bytes, Any] = {b"X": _Xdr, b"A": _Ascii, b"B": _Native}
-    root = parsers[header["format"]](stream, encoding).parse_all().object
+    parser = parsers[header["format"]](stream, encoding)
+    root = parser.parse_all().object
+    if escaped := parser.escaped:
+        warn(
+            f"The file has {len(escaped):,} string(s) that are not valid in their encoding, such "
+            f'as "{escaped[0][:40]}". Their bytes beyond ASCII are kept as escapes. Pass the '
+            'encoding that they were typed in, such as encoding="cp1252" for Windows.'
+        )
     if (unread := stream.finish()) > len("\r\n"):
         warn(f"The file goes on for {unread:,} bytes after its object. As in R, they are ignored.")
     return root, bool(header["workspace"])
@@ -90,6 +97,7 @@ class _Walk(Parser):
         self._budget = stream.budget
         self._encoding = encoding or ""
         self._references: list[Node] = []
+        self.escaped: list[str] = []  # the strings that could not be decoded
 
     def parse_extra_info(self, versions: RVersions) -> RExtraInfo:
         info = super().parse_extra_info(versions)
@@ -121,17 +129,13 @@ class _Walk(Parser):
         if length == -1:
             return None
         data = self.parse_string(length)
-        marked = _MARKED_ENCODINGS.get(flags >> 12 & _ENCODING_MARKS)
-        if marked:
-            # Bytes that belie their mark come out as R prints them, such as \xe9.
-            return data.decode(marked, "backslashreplace")
+        encoding = _MARKED_ENCODINGS.get(flags >> 12 & _ENCODING_MARKS, self._encoding)
         try:
-            return data.decode(self._encoding)
+            return data.decode(encoding)
         except (UnicodeError, LookupError):
-            raise DataError(
-                f"its text {bytes(data[:40])!r} cannot be read as {self._encoding!r}. Pass read_r "
-                'the encoding that it was typed in, such as encoding="cp1252" for Windows.'
-            ) from None
+            # As R prints them, such as \xe9, so that different strings stay different.
+            self.escaped.append(data.decode("ascii", "backslashreplace"))
+            return self.escaped[-1]
 
     def _strings(self) -> list[str | None]:
         length = self._length(STRING_BYTES)

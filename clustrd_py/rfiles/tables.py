@@ -20,17 +20,32 @@ def shaped(node: Node, budget: Budget) -> Any:
     axes = _axes(node, len(values), budget)
     if len(axes) == 1:
         return pd.Series(values, axes[0], copy=False)
-    shape = [len(axis) for axis in axes]
+    if len(axes) == 2:
+        return _matrix(values, axes, budget)
+    return _data_array(_grid(values, axes), axes)
+
+
+def as_matrix(node: Node, budget: Budget) -> pd.DataFrame:
+    """A matrix, or an array with all its dimensions but the first laid side by side."""
+    values = elements(node)
+    rows, *others = _axes(node, len(values), budget)
+    columns = others[0] if len(others) == 1 else pd.RangeIndex(math.prod(map(len, others)))
+    return _matrix(values, [rows, columns], budget)
+
+
+def _grid(values: Any, axes: list[pd.Index]) -> Any:
     # Arrays hold no nullable integers, so these become floats with NaN.
-    grid = np.asarray(values.astype(float) if values.dtype == "Int64" else values)
-    grid = grid.reshape(shape, order="F")
-    if len(axes) > 2:
-        return _data_array(grid, axes)
+    flat = np.asarray(values.astype(float) if values.dtype == "Int64" else values)
+    return flat.reshape([len(axis) for axis in axes], order="F")
+
+
+def _matrix(values: Any, axes: list[pd.Index], budget: Budget) -> pd.DataFrame:
+    grid = _grid(values, axes)
     if grid.dtype != object:
         return pd.DataFrame(grid, *axes, copy=False)
-    budget.spend(SERIES_BYTES * shape[1])
+    budget.spend(SERIES_BYTES * grid.shape[1])
     matrix = pd.DataFrame(grid, *axes)
-    return matrix if values.dtype == object else matrix.astype(values.dtype)
+    return matrix if isinstance(values, np.ndarray) else matrix.astype(values.dtype)
 
 
 def _axes(node: Node, length: int, budget: Budget) -> list[pd.Index]:
@@ -76,11 +91,8 @@ def row_index(frame: Node) -> pd.Index:
     return pd.Index(elements(names))
 
 
-def spread(name: str, table: Any, budget: Budget) -> list[Column]:
-    """The columns of a matrix, array or data frame that is itself one column of a data frame."""
-    if not isinstance(table, pd.DataFrame):
-        rows, *others = table.shape
-        table = pd.DataFrame(table.to_numpy().reshape(rows, math.prod(others), order="F"))
+def spread(name: str, table: pd.DataFrame, budget: Budget) -> list[Column]:
+    """The columns of a matrix or data frame that is itself one column of a data frame."""
     budget.spend(SERIES_BYTES * table.shape[1])
     labels = table.columns
     if isinstance(labels, pd.MultiIndex):

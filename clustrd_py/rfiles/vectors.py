@@ -8,12 +8,21 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from clustrd_py.errors import warn
+from clustrd_py.rbase.collation import sort_keys
 from clustrd_py.rfiles.nodes import ATOMIC_TYPES, NA_INTEGER, Node
 
 # The attributes that the dtype of the result takes over.
 DTYPE_ATTRIBUTES = frozenset({"class", "levels", "tzone", "units"})
 
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
+# lubridate's Period holds only its seconds as its value. It counts 365.25 days to a year.
+_PERIOD_SECONDS = {
+    "minute": 60,
+    "hour": 3600,
+    "day": 86_400,
+    "month": 2_629_800,
+    "year": 31_557_600,
+}
 _MOST_SECONDS = 9e12  # as many as 64 bits hold in microseconds
 _CLOCK_FIELDS = ["sec", "min", "hour", "mday", "mon", "year"]
 
@@ -28,6 +37,8 @@ def elements(node: Node) -> Any:
     """The values in R's order, with the dtype that the node's type and class call for."""
     if node.type == "list":
         return _clock_times(node)
+    if node.inherits("haven_labelled_spss") or node.inherits("labelled_spss"):
+        return _without_declared_gaps(node)
     if node.type == "character":
         return np.array(node.value, dtype=object)
     if node.type == "integer" and node.inherits("factor") and "levels" in node.attributes:
@@ -40,12 +51,31 @@ def elements(node: Node) -> Any:
         return _instants(node)
     if node.inherits("difftime") and (unit := "".join(node.text("units"))) in _SECONDS:
         return _duration(_numbers(node) * _SECONDS[unit])
+    if node.inherits("Period") and _PERIOD_SECONDS.keys() <= node.attributes.keys():
+        larger = (_numbers(node.attributes[slot]) * size for slot, size in _PERIOD_SECONDS.items())
+        return _duration(sum(larger, _numbers(node)))
     if node.type == "integer":
         return _integers(node.value, NA_INTEGER)
     if node.type == "logical":
         truth, gaps = node.value != 0, node.value == NA_INTEGER
         return pd.arrays.BooleanArray(truth, gaps) if gaps.any() else truth
     return _numbers(node)
+
+
+def _without_declared_gaps(node: Node) -> Any:
+    """SPSS lets a column declare codes for no answer, which R's ``is.na`` counts as missing."""
+    values = pd.Series(elements(Node(node.type, node.value)))
+    declared = np.zeros(len(values), bool)
+    if "na_values" in node.attributes:
+        declared |= values.isin(elements(node.attributes["na_values"])).to_numpy(bool)
+    if "na_range" in node.attributes:
+        bounds = elements(node.attributes["na_range"]).tolist()
+        codes, distinct = values.factorize()
+        compared = [*bounds, *distinct]
+        low, high, *keys = sort_keys(compared) if node.type == "character" else compared
+        declared |= np.array([*(low <= key <= high for key in keys), False])[codes]
+    gap = {"character": None, "double": np.nan}.get(node.type, NA_INTEGER)
+    return elements(Node(node.type, np.where(declared, gap, node.value)))
 
 
 def _numbers(node: Node) -> NDArray[Any]:
@@ -64,7 +94,10 @@ def _integers(values: NDArray[Any], na: int) -> Any:
 
 def _factor(node: Node) -> pd.Categorical:
     # pandas allows neither NA as a level (R's addNA) nor the same level twice.
-    levels = pd.Index(elements(node.attributes["levels"])).fillna("<NA>")
+    levels, na_name = pd.Index(elements(node.attributes["levels"])), "<NA>"
+    while na_name in levels:
+        na_name = f"<{na_name}>"
+    levels = levels.fillna(na_name)
     code_of_level, distinct = levels.factorize()
     filled = node.value != NA_INTEGER
     if ((node.value < 1) | (node.value > len(levels)))[filled].any():

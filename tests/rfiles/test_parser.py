@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal, assert_series_equal
 
-from clustrd_py import DataError, read_r
+from clustrd_py import read_r
 from clustrd_py.rfiles import Opaque, attributes, r_class
 
 FRAME = pd.DataFrame(
@@ -97,8 +97,8 @@ def test_compact_vectors_equal_those_that_r_wrote_in_full(files):
 
 
 def test_unmarked_text_takes_the_encoding_given(files):
-    with pytest.raises(DataError, match=r"unmarked\.rds.*caf.*encoding="):
-        read_r(files / "unmarked.rds")
+    with pytest.warns(UserWarning, match=r"1 string.*caf.*encoding="):
+        assert read_r(files / "unmarked.rds") == r"caf\xe9"
     assert read_r(files / "unmarked.rds", encoding="cp1252") == "café"
 
 
