@@ -52,6 +52,24 @@ def polynomial_contrasts(levels: int) -> tuple[Array, list[str]]:
     return values, names[: levels - 1]
 
 
+def contrasts_as_in_r(levels: int) -> Array:
+    """R's inaccurate coding (P58), up to rounding and to the signs of its last columns.
+
+    A QR decomposition of the powers passes over those within 1e-7 of the span of the lower ones.
+    The directions that its reflections leave over then stand in for the highest degrees.
+    """
+    basis, rank = np.eye(levels), 0
+    for power in np.vander(np.linspace(-1, 1, levels), increasing=True).T:
+        mirror = power @ basis[:, rank:]
+        if (length := np.linalg.norm(mirror)) >= 1e-7 * np.linalg.norm(power):
+            sign = np.copysign(1.0, mirror[0])
+            mirror[0] += sign * length
+            basis[:, rank:] -= np.outer(basis[:, rank:] @ mirror, 2 * mirror / (mirror @ mirror))
+            basis[:, rank] *= -sign
+            rank += 1
+    return basis[:, 1:]
+
+
 def _orthonormalised(centred: Array, degree: int) -> tuple[Array, Array]:
     """Arnoldi's process: the values of degrees 1 and up at the points, and their recurrence."""
     basis = np.full((degree + 1, len(centred)), len(centred) ** -0.5)

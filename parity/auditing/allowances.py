@@ -45,7 +45,7 @@ class Allowances:
         if not field.wrong.any():
             corrected = self._against_right[field.name]
             if corrected.wrong.any() and (ids := self._entries(field, "replay")):
-                detail = f"{', '.join(ids)}: equal to R's own result, which is wrong."
+                detail = f"{', '.join(in_order(ids))}: equal to R's own result, which is wrong."
                 return corrected.result(Verdict.KNOWN, detail)
             return field.result()
         for start, reason in self.lacking.items():
@@ -80,7 +80,9 @@ class Allowances:
         if refitted_by_svd and str(self.saved.call.function).endswith("pcr"):
             ids = (*ids, *["P8"] * field.name.startswith("validation"))
         name = field.name.replace(".", "_").replace("$", ".")
-        return [
+        # The refit is given R's own contrasts, and so replays their error.
+        replayed = treatment == "replay" and self.saved.accurate_predictors is not None
+        return ["P58"] * replayed + [
             id_
             for id_ in ids
             if REGISTER[id_].treatment == treatment and matches(name, AFFECTS.get(id_, "*"))

@@ -8,6 +8,8 @@ import numpy as np
 
 from clustrd_py import ClustrdError, pls
 from clustrd_py.differences import in_order
+from clustrd_py.pls.formula.frame import Frame
+from clustrd_py.pls.restore.contrasts import inaccurate_in
 from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression import SavedModel
 from parity.auditing import model_fields
@@ -18,6 +20,8 @@ from parity.auditing.request import Request
 from parity.verdicts import FieldResult, Verdict
 
 _LEARNS = ("msc(", "stdize(", "scale(", "poly(")
+# Up to here, our copy of R's inaccurate contrasts is within 1e-8 of them.
+_MOST_LEVELS_REPEATED = 28
 
 
 def audit_model(saved: SavedModel, request: Request) -> Finding:
@@ -119,12 +123,15 @@ def _refits(saved: SavedModel, model: pls.Mvr) -> Iterator[tuple[pls.Mvr, pls.Mv
     """Each way that the call may have been meant: with R's numbers, and with the right ones."""
     arguments = model_fields.refit_arguments(saved, model)
     variants = [arguments] + [arguments | {"scale": True}] * ("scale" in saved.unknown)
+    accurate = {}
+    if saved.accurate_predictors is not None:
+        accurate = {"data": arguments["data"] | {"X": saved.accurate_predictors}}
     for variant in variants:
-        yield pls.mvr(**variant, as_r=True), pls.mvr(**variant)
+        yield pls.mvr(**variant, as_r=True), pls.mvr(**variant | accurate)
     if model.validation is None or not _relearns(saved):
         return
     try:  # crossval() learns the transforms in each fold, from the data as they were
-        plain = saved.raw_source().arguments | saved.options | {"method": saved.method}
+        plain = saved.raw_arguments() | saved.options | {"method": saved.method}
         segments, jackknife = model.validation.segments, arguments["jackknife"]
         for variant in variants:
             options = plain | {"scale": variant.get("scale", False)}
@@ -146,6 +153,8 @@ def _lacking(saved: SavedModel, last_tried: pls.Mvr) -> dict[str, str]:
     advice = "Give it with --data, or data= in Python"
     if unknown := [f"{name} = {code}" for name, code in saved.unknown.items() if name != "scale"]:
         return {"": f"The file lacks the value of {', '.join(unknown)}. {advice}, in a list."}
+    if saved.frame is not None and _hides_contrasts(saved, saved.frame):
+        return {"": "R's contrasts are rounding error (P58), which the file shows only in part."}
     had_raw_data = last_tried.call.arguments["formula"] != model_fields.OF_MATRICES
     if "validation" not in saved.given and _relearns(saved) and not had_raw_data:
         lack = (
@@ -153,6 +162,20 @@ def _lacking(saved: SavedModel, last_tried: pls.Mvr) -> dict[str, str]:
         )
         return {"validation$": f"{lack}. {advice}."}
     return {}
+
+
+def _hides_contrasts(saved: SavedModel, frame: Frame) -> bool:
+    """Whether the refit needs each of R's contrasts, more exactly than the file gives them.
+
+    Most fits depend only on the space that they span, and on the few directions that R saved.
+    """
+    codings, terms = frame.design.codings, frame.design.plan.terms
+    many = {v for v in inaccurate_in(frame) if codings[v].count(True) > _MOST_LEVELS_REPEATED}
+    return bool(many) and (
+        any(len(term) > 1 and many & set(term) for term in terms)
+        or bool({"scale", "lower", "upper", "trunc_pow"} & saved.options.keys())
+        or "coefficients" in (saved.arrays.get("validation") or {})
+    )
 
 
 def _settings(saved: SavedModel, model: pls.Mvr) -> dict[str, Setting]:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shlex
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from tqdm import tqdm
 from clustrd_py import ClustrdError, DataError, read_r
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.cluster.restore import derive, restored
+from clustrd_py.cluster.restore.levels import usual_orders
+from clustrd_py.cluster.restore.saved import Derivation
 from clustrd_py.columns import quote_some
 from clustrd_py.rfiles import r_class
 from clustrd_py.rfiles.fits import CLASSES, Place, find_fits, variables_in
@@ -107,9 +109,23 @@ def _audited(place: Place, request: Request, variables: Mapping[Any, Any]) -> Fi
         return spoilt
     found = derive(saved, request.options_for(saved.function))
     finding = audit_clustering(found, request)
+    finding = replace(finding, notes=(*finding.notes, *_inferred_orders(found)))
     if place.kind != "tuneclus":
         return finding
     return audit_tuning(saved_tuning(place.fields, restored(found)), found, finding, request)
+
+
+def _inferred_orders(found: Derivation) -> Iterator[str]:
+    """Rows without names could also have been swapped, which only the reader can judge."""
+    if found.saved.function == "cluspca" or "C23" in found.data.entries:
+        return
+    for at, usual in usual_orders(found.saved.odata).items():
+        column = found.data.frame.iloc[:, at]
+        if (order := tuple(column.cat.categories)) != usual:
+            yield (
+                f"The saved scores have the levels of {column.name!r} in the order "
+                f"{quote_some(order, 10)}, which is taken for that of the author's locale."
+            )
 
 
 def _table_in(data: Any) -> Any:

@@ -61,8 +61,8 @@ def test_code_that_we_cannot_run_is_asked_for_as_a_column(workspace):
 
 
 def test_other_contrasts_are_never_taken_for_the_default(workspace):
-    with pytest.raises(ValueError, match="gear1"):
-        workspace["summed"].predict(datasets.load("mtcars"))
+    model = workspace["summed"]
+    assert_allclose(model.predict(datasets.load("mtcars")), model.fitted_values, rtol=1e-12)
 
 
 def test_fits_inside_lists_are_restored_and_the_rest_is_kept(workspace):

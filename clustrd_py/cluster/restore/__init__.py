@@ -6,13 +6,14 @@ each choice of those implies all other fields, so we take the choice that implie
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clustrd_py.cluster.kernels import nearest
-from clustrd_py.cluster.restore import categorical, metric
+from clustrd_py.cluster.restore import categorical, levels, metric
 from clustrd_py.cluster.restore.saved import Data, Derivation, SavedFit
 from clustrd_py.cluster.results import ClusterFit
 from clustrd_py.cluster.table import Reading, read_table
@@ -20,7 +21,6 @@ from clustrd_py.columns import kind_of
 from clustrd_py.errors import DataError
 from clustrd_py.parallel import one_blas_thread
 from clustrd_py.rbase.arrays import Labels
-from clustrd_py.rbase.factors import factor
 
 _READINGS: dict[str, Reading] = {
     "cluspca": "numeric",
@@ -85,13 +85,17 @@ def _readings(saved: SavedFit) -> Iterator[Data]:
             frame = frame.apply(lambda column: pd.to_numeric(column.astype(str), errors="coerce"))
         yield Data(frame, read_table(frame, reading))
         return
-    # Text sorts by R's locale: as in a dictionary, or by its characters' codes.
-    for arrange in (list, sorted) if "text" in kinds else (list,):
-        levelled = frame.copy()
-        for at in np.flatnonzero(kinds == "text"):
-            column = frame.iloc[:, at]
-            levelled.isetitem(at, pd.Categorical(column, arrange(factor(column).levels)))
-        yield Data(levelled, read_table(levelled, reading))
+    usual = levels.usual_orders(frame)
+    levelled = levels.with_levels(frame, usual)
+    yield Data(levelled, table := read_table(levelled, reading))
     if reading == "mixed" and "categorical" not in kinds and {"numeric"} < set(kinds):
         numbers = frame.loc[:, kinds == "numeric"]
         yield Data(numbers, read_table(numbers, reading), frozenset(["C23"]))
+    tried, in_c_locale = [usual], {at: tuple(sorted(order)) for at, order in usual.items()}
+    for orders in chain(
+        [in_c_locale], levels.orders_in_numbers(saved, table, usual) if usual else ()
+    ):
+        if orders not in tried:
+            tried.append(orders)
+            levelled = levels.with_levels(frame, orders)
+            yield Data(levelled, read_table(levelled, reading))

@@ -65,7 +65,13 @@ def _restored(place: Place, name: str, variables: Mapping[Any, Any]) -> Any:
     if place.kind == "mvr":
         from clustrd_py.rfiles.fits.regression import SavedModel
 
-        return SavedModel(place.fields, variables).restored()
+        saved = SavedModel(place.fields, variables)
+        if changed := saved.table_has_changed:
+            warn(
+                f"{name} does not follow from the data that its call names, which may have changed "
+                "since. It is read without them, and so predicts only from a predictor matrix."
+            )
+        return saved.restored(with_rows=not changed)
     from clustrd_py.rfiles.fits.clustering import restore_clustering
 
     return restore_clustering(place.fields, place.kind, name)

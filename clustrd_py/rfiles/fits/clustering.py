@@ -9,6 +9,7 @@ import pandas as pd
 from clustrd_py.arguments import choice
 from clustrd_py.cluster.design import MAX_GRAM_WIDTH
 from clustrd_py.cluster.restore import derive, restored
+from clustrd_py.cluster.restore.levels import orders_in_names, with_levels
 from clustrd_py.cluster.restore.saved import SavedFit
 from clustrd_py.cluster.results import ClusterFit
 from clustrd_py.cluster.table import as_frame
@@ -68,7 +69,7 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
         )
     return SavedFit(
         function=kind,
-        odata=odata,
+        odata=_with_named_levels(odata, fields) if kind != "cluspca" else odata,
         labels=_labels(numbers(fields, "cluster").ravel(), len(size), len(odata)),
         obscoord=obscoord,
         attcoord=_matrix(fields, "attcoord", d),
@@ -118,6 +119,12 @@ def _columns_used(data: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame
     if names is None and isinstance(loadings, pd.DataFrame) and "attcatcoord" not in fields:
         names = loadings.index
     return data[names] if names is not None and names.isin(data.columns).all() else data
+
+
+def _with_named_levels(odata: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame:
+    tables = (fields.get(name) for name in ("attcoord", "attcatcoord"))
+    names = [str(name) for x in tables if isinstance(x, pd.DataFrame) for name in x.index]
+    return with_levels(odata, orders_in_names(odata, names))
 
 
 def _matrix(fields: Mapping[Any, Any], name: str, d: int | None = None) -> Floats:

@@ -1,6 +1,5 @@
 """R's ``mvr`` object: its numbers, the arguments of its call, and its rows."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -17,7 +16,15 @@ from clustrd_py.pls.fitting import FUNCTIONS, frame_for
 from clustrd_py.pls.formula.frame import Frame
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.restore import from_arrays
+from clustrd_py.pls.restore.contrasts import (
+    Contrasts,
+    coded_as_saved,
+    inaccurate_in,
+    with_accurate_columns,
+    with_accurate_contrasts,
+)
 from clustrd_py.pls.restore.frames import with_code
+from clustrd_py.pls.restore.numbers import SavedNumbers
 from clustrd_py.rfiles.fits import sources
 from clustrd_py.rfiles.fits.fields import MissingData, Unsupported, count, numbers, sublist, switch
 from clustrd_py.rfiles.fits.scope import Scope
@@ -49,19 +56,17 @@ class SavedModel:
         self.unknown: dict[str, str] = {}
         self.options = self._options()
 
-    def restored(self, *, validated: bool = True) -> Mvr:
+    def restored(self, *, validated: bool = True, with_rows: bool = True) -> Mvr:
         """A model with R's numbers, which can do as much as the rows at hand allow."""
         arguments, frame, X = {"formula": str(self.terms), **self.options}, None, None
-        try:
+        if with_rows and self._has_rows:
             source = self.source
-        except Unsupported:
-            pass
-        else:
-            if source.origin == "its x":
+            if self.frame is None:
                 X = source.arguments["data"]["X"]
             else:
-                frame = self._with_dropped_rows(with_code(self._frame(source), source.computed))
-                arguments |= {} if source.computed else source.arguments
+                frame = self._with_dropped_rows(with_code(self.frame, source.computed))
+                if not source.computed:
+                    arguments |= self._to_fit_again(source, self.frame) or {}
         arrays = self.arrays if validated else self.arrays | {"validation": None}
         if saved := arrays.get("validation"):
             segments = {"validation": "CV", "segments": [s.tolist() for s in saved["segments"]]}
@@ -83,8 +88,50 @@ class SavedModel:
             frame=frame,
         )
 
-    @cached_property
+    @property
     def source(self) -> Source:
+        return self._rows[0]
+
+    @property
+    def frame(self) -> Frame | None:
+        """The variables, coded as R coded them. None if the source is a finished matrix."""
+        return None if self.source.origin == "its x" else self._rows[1]
+
+    @property
+    def table_has_changed(self) -> bool:
+        """A workspace holds a table as it was when saved, which may be long after the fit."""
+        if not self._has_rows or self.frame is None or self.source.origin == "its model frame":
+            return False
+        with np.errstate(all="ignore"):
+            return not self._numbers.were_made_from(self.frame)
+
+    @cached_property
+    def accurate_predictors(self) -> Any:
+        """X with accurate polynomial contrasts, or None if R's are accurate too (P58)."""
+        if self.frame is None:
+            return with_accurate_columns(self.source.arguments["data"]["X"], self._numbers.names)
+        return with_accurate_contrasts(self.frame).X if inaccurate_in(self.frame) else None
+
+    @property
+    def _has_rows(self) -> bool:
+        try:
+            return bool(self.source)
+        except Unsupported:
+            return False
+
+    @property
+    def _numbers(self) -> SavedNumbers:
+        return SavedNumbers(list(map(str, self._labels("loadings")[0])), self.arrays)
+
+    def raw_arguments(self) -> dict[str, Any]:
+        """The arguments that fit the model from its table as it was before any transform."""
+        source = self.raw_source()
+        if (arguments := self._to_fit_again(source, self._coded(source))) is None:
+            raise Unsupported("Its contrasts cannot be given to a new fit.")
+        return arguments
+
+    @cached_property
+    def _rows(self) -> tuple[Source, Frame]:
         """The first source that gives the model's own predictors."""
         reasons = []
         makers = [self._of_model_frame, self._of_x, self.raw_source]
@@ -93,7 +140,7 @@ class SavedModel:
         for make in makers:
             try:
                 if (source := make()) is not None:
-                    return self._checked(source)
+                    return source, self._coded(source)
             except ClustrdError as error:
                 reasons.append(error)
         raise reasons[0] if isinstance(reasons[0], Unsupported) else Unsupported(str(reasons[0]))
@@ -130,20 +177,43 @@ class SavedModel:
             raise DataError("Its x does not fit its other fields.") from None
         return Source("its x", {"formula": "Y ~ X", "data": data})
 
-    def _checked(self, source: Source) -> Source:
-        """With the columns that follow the rows, and only if it codes factors as R did."""
+    def _coded(self, source: Source) -> Frame:
+        """With the columns that follow the rows, and only if we can code factors as R did."""
         if isinstance(code := self.given.get("Y_add"), Symbol):
             source.arguments["Y_add"] = str(code)
-        design = self._frame(source).design
-        ours, saved = design.names, self._labels("loadings")[0]
-        has_factors = any(coding.levels for coding in design.codings)
-        if has_factors and list(map(_bare, ours)) != list(map(_bare, saved)):
-            other = next((name for name in saved if name not in ours), saved[0])
-            raise Unsupported(
-                f"Its predictors, such as {other!r}, are not those of R's default contrasts. Fit "
-                "it with x = TRUE to keep them."
-            )
-        return source
+        usual = self._frame(source)
+        if not any(coding.levels for coding in usual.design.codings):
+            return usual
+        saved = self._numbers
+        with np.errstate(all="ignore"):
+            frame = coded_as_saved(usual, saved, source.contrasts)
+            has_names = saved.has_names_of(frame)
+            if has_names and (not _has_own_contrasts(frame) or saved.follow_from(frame)):
+                return frame
+        ours = set((usual if has_names else frame).design.names)
+        other = next((name for name in saved.names if name not in ours), saved.names[-1])
+        cause = "are rounding error (P58)" if inaccurate_in(frame) else "are not in the file"
+        raise Unsupported(
+            f"The contrasts behind its predictors, such as {other!r}, {cause}. Fit it with "
+            "x = TRUE to keep them."
+        )
+
+    def _to_fit_again(self, source: Source, frame: Frame) -> dict[str, Any] | None:
+        """Arguments that give a new fit this coding, bar P58, or None if there are none."""
+        pairs = zip(frame.design.plan.variables, frame.design.codings, strict=True)
+        usual = [(c.levels, c.ordered) for c in self._frame(source).design.codings]
+        if any(isinstance(c, Contrasts) and not c.ordered for c in frame.design.codings):
+            return None
+        changed = {
+            getattr(variable, "name", ""): (coding.levels or (), coding.ordered)
+            for (variable, coding), before in zip(pairs, usual, strict=True)
+            if (coding.levels, coding.ordered) != before
+        }
+        if not changed:
+            return source.arguments
+        if "" in changed:  # code, such as factor(a), would sort the levels afresh
+            return None
+        return source.arguments | {"data": sources.with_levels(source.arguments["data"], changed)}
 
     def _frame(self, source: Source) -> Frame:
         weights = {"weights": self.options.get("weights")}
@@ -223,6 +293,10 @@ class SavedModel:
         ]
 
 
+def _has_own_contrasts(frame: Frame) -> bool:
+    return any(isinstance(coding, Contrasts) for coding in frame.design.codings)
+
+
 def _is_plain(name: str, value: Any) -> bool:
     """Users and other packages add fields of their own, which may hold anything."""
     if name in _NOT_NUMBERS:
@@ -246,7 +320,3 @@ def _validation(fields: Mapping[Any, Any]) -> dict[str, Any]:
     listed = segments.values() if isinstance(segments, dict) else segments
     arrays["segments"] = [numbers({"segments": rows}, "segments").ravel() - 1 for rows in listed]
     return arrays | {"segment_type": str(attributes(segments).get("type", "user supplied"))}
-
-
-def _bare(name: Any) -> str:
-    return re.sub(r"[\s`\\]", "", str(name))

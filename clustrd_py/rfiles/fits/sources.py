@@ -24,12 +24,13 @@ class Source:
     """``arguments`` give the model's rows to ``mvr``.
 
     ``computed`` has the columns that are named after the code that made them, each with the
-    arguments that R noted down for prediction.
+    arguments that R noted down for prediction. ``contrasts`` has those that columns carry.
     """
 
     origin: str
     arguments: dict[str, Any]
     computed: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    contrasts: Mapping[str, Any] = field(default_factory=dict)
 
 
 def of_model_frame(model: Any, terms: Call, scope: Scope) -> Source:
@@ -48,20 +49,23 @@ def of_model_frame(model: Any, terms: Call, scope: Scope) -> Source:
         if isinstance(variable, Call)
     }
     data: Any = _with_factors(model)
+    names = [x.name if isinstance(x, Symbol) else str(x) for x in variables.arguments]
+    contrasts = {name: _contrasts(model, key) for name, key in zip(names, keys, strict=True)}
     if computed:
-        names = (x.name if isinstance(x, Symbol) else str(x) for x in variables.arguments)
         data = {name: data[key] for name, key in zip(names, keys, strict=True)}
     formula = str(descend(_with_names(terms)))
-    return Source("its model frame", {"formula": formula, "data": data}, computed)
+    return Source("its model frame", {"formula": formula, "data": data}, computed, contrasts)
 
 
 def of_table(origin: str, data: Any, terms: Call, rows: pd.Index, *, is_subset: bool) -> Source:
     """The rows are found by their names. Transforms learn from those that ``subset`` left out."""
     arguments = {"formula": str(terms), "data": data}
     if isinstance(data, pd.DataFrame):
+        contrasts = {name: _contrasts(data, name) for name in data.columns.unique(0)}
         labels = data.index + 1 if isinstance(data.index, pd.RangeIndex) else data.index
         arguments["data"] = data = _with_factors(data)
     elif isinstance(data, dict):
+        contrasts = {name: _contrasts(column) for name, column in data.items()}
         lengths = [len(x) for x in data.values() if isinstance(x, pd.Series | pd.DataFrame)]
         labels = pd.RangeIndex(1, max(lengths, default=0) + 1)
     else:
@@ -75,7 +79,23 @@ def of_table(origin: str, data: Any, terms: Call, rows: pd.Index, *, is_subset: 
         arguments["subset"] = positions
     elif (positions >= 0).all():
         arguments["data"] = data.iloc[positions]
-    return Source(origin, arguments)
+    return Source(origin, arguments, contrasts=contrasts)
+
+
+def with_levels(data: Any, levels: Mapping[str, tuple[tuple[str, ...], bool]]) -> Any:
+    """The data with these columns as factors, each with its levels and whether they are ordered."""
+    data = data.copy()
+    for name, (order, ordered) in levels.items():
+        if name in data:
+            found = factor(data[name])
+            column = pd.Categorical.from_codes(found.codes, found.levels)
+            column = column.set_categories(order, ordered)
+            data[name] = pd.Series(column, getattr(data[name], "index", None))
+    return data
+
+
+def _contrasts(value: Any, column: str | None = None) -> Any:
+    return attributes(value, column).get("contrasts")
 
 
 def _with_factors(table: pd.DataFrame) -> pd.DataFrame:
