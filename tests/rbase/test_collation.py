@@ -34,7 +34,7 @@ def words(alphabet):
 
 
 def test_ukrainian_levels_are_in_r_s_order():
-    assert factor(["Так", "Нормально", "Ні"]).levels == ("Ні", "Нормально", "Так")
+    assert factor(["Так", "Нормально", "Ні"]).levels == ("Ні", "Нормально", "Так")  # noqa: RUF001
 
 
 @pytest.mark.parametrize("alphabet", ["ascii", "case"])
