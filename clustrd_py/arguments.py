@@ -3,7 +3,9 @@
 import difflib
 import math
 import secrets
+import sys
 from collections.abc import Iterable
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -13,12 +15,15 @@ from clustrd_py.errors import ArgumentError, ArgumentTypeError
 from clustrd_py.rbase.random import MAX_SEED, RRandom
 
 Seed = int | RRandom | None
+MOST_LISTED = 1_000
 
 
 def real_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
     """A finite number from ``low`` to ``high``."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise ArgumentTypeError(f"{name} must be a number, not {_shown(value)}.")
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        raise ArgumentError(f"{name} is too large for a number.")
     if not (math.isfinite(value) and low <= float(value) <= high):
         span = f"at least {low}" if high == math.inf else f"from {low} to {high}"
         raise ArgumentError(f"{name} must be {span if low > -math.inf else 'finite'}, not {value}.")
@@ -35,10 +40,20 @@ def whole_number(name: str, value: Any, low: int = 1, high: float = math.inf) ->
 def whole_numbers(name: str, values: Any, low: int = 1) -> list[int]:
     """One or more different whole numbers, in the order given."""
     several = isinstance(values, Iterable) and not isinstance(values, str)
-    numbers = [whole_number(name, value, low) for value in (values if several else [values])]
+    listed = list(islice(values, MOST_LISTED + 1)) if several else [values]
+    if len(listed) > MOST_LISTED:
+        raise ArgumentError(f"{name} may hold at most {MOST_LISTED:,} numbers. Ask for fewer.")
+    numbers = [whole_number(name, value, low) for value in listed]
     if not numbers or len(set(numbers)) < len(numbers):
         raise ArgumentError(f"{name} must hold one or more different numbers, not {values!r}.")
     return numbers
+
+
+def short_range(name: str, value: Any, most: int) -> Any:
+    """``value``, unless it is a range that is too long to be meant, and so to be written out."""
+    if isinstance(value, range) and value[most:]:
+        raise ArgumentError(f"{name} may hold at most {most:,} values here, not {value!r}.")
+    return value
 
 
 def flag(name: str, value: Any) -> bool:

@@ -31,6 +31,9 @@ _IF_CATEGORIES = ' If these really are categories, say so with .astype("category
 _LONGEST_CODE = 2
 # Fewer rows than this may well all differ without being names.
 _FEWEST_ROWS_OF_AN_IDENTIFIER = 8
+# What pandas, polars (from Excel), DuckDB and Spark call a first column that has no name.
+_NAMELESS = re.compile(r"(.*\.)?Unnamed: 0(\.\d+)?|__UNNAMED__0")
+_NUMBERED_FIRST = {"column0": "column1", "_c0": "_c1"}
 
 
 def quote_some(items: Sequence[Any] | pd.Index, most: int = 5) -> str:
@@ -42,6 +45,29 @@ def quote_some(items: Sequence[Any] | pd.Index, most: int = 5) -> str:
 def name_rows(labels: pd.Index, mask: NDArray[np.bool_]) -> str:
     """The rows under ``mask`` by label, such as "rows 3, 8"."""
     return f"row{'s' * (int(mask.sum()) > 1)} {quote_some(labels[mask])}"
+
+
+def refuse_row_names(argument: str, columns: Sequence[Any] | pd.Index, values: Any = None) -> None:
+    """Raise if one of ``columns`` holds the row names that R's ``write.csv`` puts first.
+
+    polars and Arrow leave its name empty. So does R's ``cbind``, and then the ``values`` decide.
+    """
+    labels = columns.tolist() if isinstance(columns, pd.Index) else columns
+    names = [label for label in labels if isinstance(label, str)]
+    found = [name for name in names if "nnamed" in name.lower() and _NAMELESS.fullmatch(name)]
+    found += [k for k, second in _NUMBERED_FIRST.items() if k in names and second not in names]
+    if "" in names and (values is None or _could_name_rows(values, list(labels).index(""))):
+        found.append("")
+    if found:
+        raise DataError(
+            f"Column {found[0]!r} of {argument} holds the row names of a CSV file, and is no "
+            "variable. Read the file with pd.read_csv(path, index_col=0), or drop that column."
+        )
+
+
+def _could_name_rows(values: Any, position: int) -> bool:
+    column = pd.Series(getattr(values, "iloc", values)[:, position])
+    return column.is_unique and (column.dtype.kind != "f" or not (column % 1).any())
 
 
 def kind_of_dtype(dtype: Any) -> Kind | None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from clustrd_py import DataError
 from clustrd_py.columns import as_numbers, kind_of
 from clustrd_py.rbase.factors import Factor, as_character, factor
+from clustrd_py.tables import as_pandas
 from parity.errors import UsageError
 
 Type = Literal["double", "integer", "logical", "character", "factor"]
@@ -66,10 +67,12 @@ def to_value(x: Any) -> Value:
     """A DataFrame is a data frame, or within a dict a matrix. A list of scalars is a vector."""
     if x is None or isinstance(x, Array | List):
         return x
+    x = _of_other_library(x)
     if isinstance(x, pd.DataFrame):
         return _frame(x)
     if isinstance(x, Mapping):
-        items = (to_array(v) if isinstance(v, pd.DataFrame) else to_value(v) for v in x.values())
+        values = map(_of_other_library, x.values())
+        items = (to_array(v) if isinstance(v, pd.DataFrame) else to_value(v) for v in values)
         return List(tuple(items), tuple(map(as_character, x)))
     if isinstance(x, list | tuple) and not all(map(pd.api.types.is_scalar, x)):
         return List(tuple(map(to_value, x)))
@@ -80,6 +83,7 @@ def to_array(x: Any) -> Array:
     """A scalar, vector, table or array as an Array. A DataFrame becomes a matrix."""
     if isinstance(x, Array):
         return x
+    x = _of_other_library(x)
     if isinstance(x, Factor):
         labels = np.array([*x.levels, None], object)[x.codes]
         return Array("factor", labels, (None,), x.levels, x.ordered)
@@ -105,6 +109,11 @@ def to_array(x: Any) -> Array:
         f"A value of type {type(x).__name__} has no counterpart in R. Pass arrays or tables, and "
         "in place of a fit the call that makes it: parity.call(plsr, ...)."
     )
+
+
+def _of_other_library(x: Any) -> Any:
+    """polars and Arrow as pandas. xarray stays an array."""
+    return as_pandas(x) if type(x).__module__.startswith(("polars", "pyarrow")) else x
 
 
 def labels_of(index: pd.Index) -> Names:

@@ -14,8 +14,8 @@ PACKAGE = Path(clustrd_py.__file__).parent
 LAYERS = [
     ["rbase"],
     ["errors", "blas"],
-    ["differences", "arguments", "columns"],
-    ["display", "parallel"],
+    ["differences", "arguments", "columns", "tables"],
+    ["alignment", "display", "parallel"],
     ["cluster", "pls"],
     ["rfiles"],
     ["datasets"],
@@ -54,4 +54,4 @@ def test_heavy_libraries_wait(module):
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "pandas" in loaded
     heavy = {"numba", "scipy", "xarray", "matplotlib", "sklearn", "rdata", "pooch", "rpy2"}
-    assert not loaded & heavy
+    assert not loaded & {*heavy, "narwhals", "polars"}

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from clustrd_py.alignment import in_row_order
+from clustrd_py.arguments import short_range
 from clustrd_py.columns import name_rows
 from clustrd_py.errors import ArgumentError
 from clustrd_py.rbase.arrays import Floats, Labels
@@ -65,7 +67,10 @@ class Starts:
 
 
 def read_smart_start(smart_start: Any, rows: pd.Index) -> Labels:
-    """A user's starting partition as labels from 0. Any labels do, in the order of the rows."""
+    """A user's starting partition as labels from 0. Any labels do."""
+    short_range("smartStart", smart_start, len(rows))
+    # The rows of an array are numbered too, so that numbering proves nothing.
+    smart_start = in_row_order("smartStart", smart_start, rows, trust_numbering=False)
     if np.ndim(smart_start) == 2 and np.shape(smart_start)[1] == 1:
         smart_start = np.ravel(smart_start)
     if np.ndim(smart_start) != 1 or len(smart_start) != len(rows):

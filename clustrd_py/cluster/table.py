@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.arguments import did_you_mean
+from clustrd_py.alignment import column_positions, in_common_order
 from clustrd_py.columns import (
     Kind,
     as_factor,
@@ -17,10 +17,12 @@ from clustrd_py.columns import (
     kind_of_dtype,
     name_rows,
     quote_some,
+    refuse_row_names,
     refuse_written_numbers,
 )
 from clustrd_py.errors import ArgumentTypeError, DataError
 from clustrd_py.rbase.factors import Factor
+from clustrd_py.tables import as_pandas, with_own_labels
 
 # What a method makes of the columns: all numbers, all factors, or each by its type.
 Reading = Literal["numeric", "categorical", "mixed"]
@@ -57,6 +59,7 @@ class Table:
 
 def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
     """Any accepted form of data as a frame with one level of column names."""
+    data = as_pandas(data)
     if isinstance(data, pd.Series):
         data = data.to_frame("X1" if data.name is None else data.name)
     elif isinstance(data, Mapping):
@@ -71,7 +74,7 @@ def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
     if data.columns.nlevels > 1:
         flat = [".".join(str(part) for part in name if part != "") for name in data.columns]
         data = data.set_axis(flat, axis=1)
-    return data
+    return with_own_labels(data)
 
 
 def _frame_of_matrix(values: Any, prefix: str, argument: str) -> pd.DataFrame:
@@ -80,20 +83,28 @@ def _frame_of_matrix(values: Any, prefix: str, argument: str) -> pd.DataFrame:
     except ValueError as error:
         raise DataError(f"{argument} must have rows and columns: {error}") from None
     if isinstance(frame.columns, pd.RangeIndex):
+        frame = frame.copy(deep=False)
         frame.columns = pd.Index([f"{prefix}{number + 1}" for number in frame.columns])
     return frame
 
 
 def _frame_of_mapping(data: Mapping[Any, Any], argument: str) -> pd.DataFrame:
     columns: dict[Hashable, Any] = {}
-    for name, values in data.items():
+    variables, rows = in_common_order(data)
+    for name, values in variables.items():
         if np.ndim(values) == 2:
             matrix = _frame_of_matrix(values, "", argument)
-            columns |= {f"{name}.{part}": matrix[part].array for part in matrix}
+            parts: dict[Hashable, Any] = {
+                f"{name}.{part}": column.array for part, column in matrix.items()
+            }
+            if len(parts) < matrix.shape[1] or parts.keys() & columns.keys():
+                raise DataError(f"Column names repeat in {argument}[{name!r}]. Make them unique.")
+            columns |= parts
         else:
-            columns[name] = values
+            columns[name] = values.array if isinstance(values, pd.Series) else values
     try:
-        return pd.DataFrame(columns)
+        frame = pd.DataFrame(columns)
+        return frame if rows is None else frame.set_axis(rows)
     except ValueError:
         lengths = [f"{name!r} has {np.size(values)}" for name, values in columns.items()]
         raise DataError(
@@ -105,6 +116,7 @@ def read_table(frame: pd.DataFrame, reading: Reading) -> Table:
     """Check the data of a fit."""
     if len(frame) < 2 or frame.columns.empty:
         raise DataError(f"data needs at least 2 rows and 1 column, but its shape is {frame.shape}.")
+    refuse_row_names("data", frame.columns, frame)
     kinds = _kinds(frame)
     numbers: tuple[Kind, ...] = ("numeric",) if reading == "mixed" else ("numeric", "logical")
     is_number = np.array([reading != "categorical" and kind in numbers for kind in kinds])
@@ -124,16 +136,24 @@ def read_table(frame: pd.DataFrame, reading: Reading) -> Table:
 
 def read_new_rows(newdata: Any, columns: pd.Index, is_number: NDArray[np.bool_]) -> Table:
     """Check new rows against the columns of a fit: by name, or by position for an array."""
+    newdata = as_pandas(newdata)
+    if isinstance(newdata, pd.Series) and len(columns) > 1:
+        raise DataError(
+            f"newdata lacks the column {quote_some(columns)}. For one row, pass a one-row "
+            "DataFrame, such as data.iloc[[0]]."
+        )
     frame = as_frame(newdata, "newdata")
-    if isinstance(newdata, np.ndarray | list | tuple) and frame.columns[:1].tolist() == ["X1"]:
-        if frame.shape[1] != len(columns):
-            raise DataError(
-                f"newdata has {frame.shape[1]} columns, and the fit has {len(columns)}. "
-                "A single row must be two-dimensional too."
-            )
-        frame = frame.set_axis(columns, axis=1)
-    elif not frame.columns.equals(columns):
-        frame = _select(frame, columns, one_row_hint=isinstance(newdata, pd.Series))
+    bare = isinstance(newdata, np.ndarray | list | tuple) and frame.columns[:1].tolist() == ["X1"]
+    if (
+        places := column_positions("newdata", None if bare else frame.columns, columns)
+    ) is not None:
+        frame = frame.iloc[:, places]
+    if frame.shape[1] != len(columns):
+        raise DataError(
+            f"newdata has {frame.shape[1]} columns, and the fit has {len(columns)}. "
+            "A single row must be two-dimensional too."
+        )
+    frame.columns = columns
     kinds = _kinds(frame)
     is_category = np.array([kind in ("text", "categorical") for kind in kinds])
     _refuse_categories(frame, is_number & is_category, "The fit needs numbers there.")
@@ -143,25 +163,6 @@ def read_new_rows(newdata: Any, columns: pd.Index, is_number: NDArray[np.bool_])
     table = Table(frame.index, columns, kinds, is_number, _numbers(frame, is_number), factors)
     _refuse_gaps(table)
     return table
-
-
-def _select(frame: pd.DataFrame, columns: pd.Index, *, one_row_hint: bool) -> pd.DataFrame:
-    absent = columns[~columns.isin(frame.columns)]
-    if len(absent):
-        hint = did_you_mean(str(absent[0]), map(str, frame.columns))
-        if one_row_hint:
-            hint = " For one row, pass a one-row DataFrame, such as data.iloc[[0]]."
-        raise DataError(f"newdata lacks the column {quote_some(absent)}.{hint}")
-    frame = frame.loc[:, frame.columns.isin(columns)]
-    if frame.columns.equals(columns):
-        return frame
-    repeated = [*frame.columns[frame.columns.duplicated()], *columns[columns.duplicated()]]
-    if repeated:
-        raise DataError(
-            f"Several columns are named {repeated[0]!r}, so newdata must have the fit's columns "
-            "in the fit's order."
-        )
-    return frame.loc[:, columns]
 
 
 def _columns(frame: pd.DataFrame, wanted: NDArray[np.bool_]) -> list[tuple[Any, pd.Series]]:

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from clustrd_py.arguments import choice, whole_number
 from clustrd_py.cluster.fits import clusmca, cluspca, cluspcamix
 from clustrd_py.cluster.results import ClusterFit
+from clustrd_py.estimators.labels import checked_columns
 from clustrd_py.estimators.names import scikit_learn_names
 from clustrd_py.rbase.random import MAX_SEED
 
@@ -67,16 +68,17 @@ class _Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         return choice("handle_unknown", self.handle_unknown, ("error", "ignore")) == "ignore"
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
+        X = checked_columns(self, X, reset=reset)
         if isinstance(X, pd.DataFrame):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         if isinstance(X, list) and self._array_checks["dtype"] is None:
             X = np.array(X, dtype=object)  # or else numbers beside text would become text
-        X = validate_data(self, X, reset=reset, ensure_min_samples=1 + reset, **self._array_checks)
-        names = getattr(self, "feature_names_in_", None)  # of another library's table
-        return X if names is None else pd.DataFrame(X, columns=names, copy=False)
+        return validate_data(
+            self, X, reset=reset, ensure_min_samples=1 + reset, **self._array_checks
+        )
 
     def _new_rows(self, X: Any) -> Any:
-        """scikit-learn has checked any names, and otherwise matches columns by position."""
+        """Any names have been checked, so the columns are in the order of the fit's."""
         check_is_fitted(self)
         X = self._checked(X, reset=False)
         return pd.DataFrame(X, copy=False).set_axis(self.result_.odata.columns, axis=1)

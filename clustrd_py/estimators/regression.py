@@ -15,10 +15,13 @@ from sklearn.base import (
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
+from clustrd_py.alignment import column_positions, require_same_rows
 from clustrd_py.arguments import choice
+from clustrd_py.estimators.labels import checked_columns
 from clustrd_py.estimators.names import scikit_learn_names
 from clustrd_py.pls import Mvr, cppls, mvr
 from clustrd_py.pls.algorithms.methods import METHODS, PCR_METHODS, PLS_METHODS
+from clustrd_py.tables import as_pandas
 
 
 class _Regressor(
@@ -41,6 +44,16 @@ class _Regressor(
         """The X scores of the rows."""
         rows = self._new_rows(X)
         return np.array(self.result_.predict(rows, type="scores"))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R^2 of the predictions, averaged over the responses."""
+        check_is_fitted(self)
+        require_same_rows({"X": X, "y": y, "sample_weight": sample_weight})
+        y = as_pandas(y)
+        if isinstance(y, pd.DataFrame) and y.shape[1] > 1:
+            places = column_positions("y", y.columns, self._responses_in)
+            y = y if places is None else y.iloc[:, places]
+        return float(super().score(X, y, sample_weight))
 
     @property
     def coef_(self) -> np.ndarray:
@@ -69,6 +82,8 @@ class _Regressor(
 
     def _fit(self, function: Callable[..., Mvr], X: Any, y: Any, **changes: Any) -> Self:
         """Every parameter but ``n_components`` goes to ``function`` under its own name."""
+        require_same_rows({"X": X, "y": y})
+        X, y = checked_columns(self, X, reset=True), as_pandas(y)
         validate_data(self, X, y, skip_check_array=True)
         responses = y.columns if isinstance(y, pd.DataFrame) else None
         if not _are_ready(X, y):
@@ -85,10 +100,12 @@ class _Regressor(
         with scikit_learn_names():
             self.result_ = function("y ~ X", options.pop("n_components"), data=data, **options)
         self._one_response = y.ndim == 1
+        self._responses_in = None if responses is None else responses.copy(deep=True)
         return self
 
     def _new_rows(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
+        X = checked_columns(self, X, reset=False)
         return validate_data(self, X, reset=False, **self._checks())
 
     def _coefficients(self) -> np.ndarray:
@@ -199,6 +216,7 @@ class CPPLS(_Regressor):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, Y_add: Any = None) -> Self:
         """``Y_add`` holds additional responses, which guide the components."""
+        require_same_rows({"X": X, "y": y, "sample_weight": sample_weight, "Y_add": Y_add})
         extras = {"weights": sample_weight, "Y_add": Y_add}
         arrays = {name: np.asarray(value) for name, value in extras.items() if value is not None}
         return self._fit(cppls, X, y, **arrays)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clustrd_py.arguments import choice, whole_number
+from clustrd_py.arguments import whole_number
 from clustrd_py.plots.panels import Drawn, figure_of, hand_back
-from clustrd_py.plots.style import GREY, INK, Style, one_each, plain
+from clustrd_py.plots.style import GREY, INK, Style, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,20 +21,6 @@ _MOST_OBSTACLES = 150
 # In points. A label further than this from its mark is joined to it by a line.
 _LEADER_FROM = 7
 _RIM = 3.5 * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
-
-
-def point_names(
-    labels: Any, names: Sequence[Any], argument: str = "labels"
-) -> Sequence[Any] | None:
-    """R's ``labels``: "names", "numbers", or one for each point."""
-    if labels is None or labels is False:
-        return None
-    if labels is True:
-        return names
-    if not isinstance(labels, str):
-        return one_each(argument, labels, len(names), "points")
-    by_name = choice(argument, labels, ("names", "numbers")) == "names"
-    return names if by_name else range(1, len(names) + 1)
 
 
 @dataclass(frozen=True)

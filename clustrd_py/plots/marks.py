@@ -7,7 +7,7 @@ import pandas as pd
 
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots.panels import add_legend, figure_of
-from clustrd_py.plots.style import COLOURS, FAINT, GREY, MARKERS, Style, cycled, one_each, plain
+from clustrd_py.plots.style import COLOURS, FAINT, GREY, MARKERS, Style, cycled, plain
 from clustrd_py.rbase.factors import factor
 
 if TYPE_CHECKING:
@@ -57,7 +57,6 @@ def styled_points(ax: "Axes", xy: np.ndarray, style: Style, *, key: bool = True)
     if np.ndim(style.get("col")) == 0:
         dots(ax, xy, **look)
         return
-    one_each("col", style.get("col"), len(xy), "points")
     values = pd.Series(style.get("col"))
     if values.dtype.kind == "f" or (values.dtype.kind in "iu" and values.nunique() > 12):
         _shaded(ax, xy, values, look, key)

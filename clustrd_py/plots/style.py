@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from clustrd_py.arguments import choice, did_you_mean, real_number
+from clustrd_py.arguments import choice, did_you_mean, real_number, short_range
 from clustrd_py.errors import ArgumentError, ArgumentTypeError
 
 # Okabe and Ito's colours for colour-blind readers, without the yellow that fades on white.
@@ -17,6 +17,7 @@ MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", ":", "-.")
 INK, GREY, FAINT = "#222222", "#777777", "#CCCCCC"
 
+_MOST_POINTS = 10**7
 _CORNERS = {
     "best": "best",
     "center": "center",
@@ -70,7 +71,7 @@ def cycled(choices: tuple[str, ...], position: int) -> str:
 def one_each(name: str, given: Any, count: int, things: str) -> list[Any]:
     """``given`` as a list, which must hold one value for each of ``count`` things."""
     several = isinstance(given, Iterable) and not isinstance(given, str)
-    values = list(given) if several else [given]
+    values = list(short_range(name, given, count)) if several else [given]
     if len(values) != count:
         raise ArgumentError(
             f"{name} must hold one value for each of the {count} {things}, not {len(values)}."
@@ -88,6 +89,7 @@ class Style:
         from matplotlib.colors import is_color_like
 
         for name, value in self.given.items():
+            short_range(name, value, _MOST_POINTS)
             if name not in Options.__annotations__:
                 hint = _INSTEAD.get(name) or did_you_mean(name, Options.__annotations__)
                 raise ArgumentTypeError(

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from clustrd_py.arguments import choice
 from clustrd_py.errors import ArgumentError
-from clustrd_py.plots.style import one_each, plain
+from clustrd_py.plots.points import Points
+from clustrd_py.plots.style import plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +38,9 @@ class VariableAxis:
                 counted, names if (len(names) <= FEW if labels is None else labels) else None
             )
         if not isinstance(labels, str):
-            names = one_each("labels", labels, len(names), "variables")
+            names = list(
+                Points(pd.Index(names), are_rows=False).each("labels", labels, "variables")
+            )
         elif choice("labels", labels, ("names", "numbers")) == "numbers":
             numbers, unit = _numbers_in(names)
             if pretty:

@@ -11,6 +11,7 @@ from clustrd_py.errors import ArgumentTypeError
 from clustrd_py.pls import labels, prediction
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.fits import Fit
+from clustrd_py.pls.fitting import given_its_data
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.validation.crossval import skip_inner_draws
 from clustrd_py.pls.validation.fold_scores import cross_validated_scores, explained, percentages
@@ -26,11 +27,13 @@ def scores(
     *,
     seed: RRandom | None = None,
     n_jobs: int | None = None,
+    data: Any = None,
 ) -> Any:
     """The scores of the "train" rows, of the "test" rows in ``newdata``, or from "CV".
 
     Several estimates, or "all", give a dict. ``explvar`` reads each table's percentages.
     The result needs no ``seed``; pass a stream to advance it as R's "CV" scores do.
+    "CV" needs the training table as ``data`` if the model was fitted with ``model=False``.
     """
     validated = getattr(object, "validation", None) is not None
     possible = ["train", *["CV"] * validated, *["test"] * (newdata is not None)]
@@ -44,7 +47,7 @@ def scores(
         tables["test"] = _test_scores(fitted_model(object), newdata)
     if "CV" in wanted:
         model = fitted_model(object)
-        values, shares = cross_validated_scores(model, n_jobs)
+        values, shares = cross_validated_scores(given_its_data(model, data), n_jobs)
         skip_inner_draws(model, model._needs_validation().segments, seed)
         table = model._names.label(values, "row", "component")
         plain = model._Y.shape[1] == 1 and model.loading_weights is not None

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.alignment import in_common_order
 from clustrd_py.arguments import flag, whole_number
-from clustrd_py.columns import name_rows
+from clustrd_py.columns import name_rows, refuse_row_names
 from clustrd_py.differences import in_order
 from clustrd_py.errors import DataError
 from clustrd_py.pls.algorithms.methods import METHODS, Recipe, Training, checked_options
@@ -169,7 +170,10 @@ def _fit(
     **options: Any,
 ) -> StrippedFit:
     given = {"X": X, "Y": Y, "Y_add": Y_add, "weights": weights}
-    blocks = {k: as_matrix(k, v) for k, v in given.items() if v is not None or k in ("X", "Y")}
+    given, rows = in_common_order(
+        {k: v for k, v in given.items() if v is not None or k in ("X", "Y")}
+    )
+    blocks = {name: as_matrix(name, value) for name, value in given.items()}
     x, y = blocks["X"], blocks["Y"]
     n, p = x.values.shape
     for name, block in blocks.items():
@@ -188,8 +192,7 @@ def _fit(
     found = recipe.fit(problem, training.Y_add)
     recipe.warn_unconverged(found.unconverged, {})
     recipe.announce(found.differences, (problem, found))
-    rows = x.rows if isinstance(X, pd.DataFrame | pd.Series) else y.rows
-    names = Dimnames(rows, _columns(y), _columns(x))
+    names = Dimnames(x.rows if rows is None else rows.copy(deep=True), _columns(y), _columns(x))
     solution = Solution.of(problem, found, METHODS[method].allows_gaps)
     return result(solution, names, in_order(found.differences))
 
@@ -199,6 +202,8 @@ def _check(name: str, block: Matrix, n: int, allows_gaps: bool) -> None:
         raise DataError(f"{name} is empty.")
     if len(block.values) != n:
         raise DataError(f"{name} has {len(block.values)} rows, but X has {n}.")
+    if block.columns is not None:
+        refuse_row_names(name, block.columns, block.values)
     gaps = gaps_in(name, block.values, block.rows, block.columns)
     if gaps is not None and np.any(gaps) and not allows_gaps:
         raise DataError(

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,8 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.alignment import in_column_order
 from clustrd_py.arguments import Seed, choice, flag, whole_number
-from clustrd_py.differences import in_order
+from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, warn
 from clustrd_py.parallel import worker_count
 from clustrd_py.pls import options as settings
@@ -25,12 +27,12 @@ from clustrd_py.pls.algorithms.methods import (
 )
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.call import ModelCall
+from clustrd_py.pls.detached import with_table, without_table
 from clustrd_py.pls.fields import Dimnames
 from clustrd_py.pls.formula.frame import Frame, model_frame
 from clustrd_py.pls.formula.rows import gap_policy
 from clustrd_py.pls.formula.table import Table, as_table
 from clustrd_py.pls.formula.terms import updated
-from clustrd_py.pls.labels import match_columns
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.preprocessing import per_column
 from clustrd_py.pls.solution import Solution
@@ -39,6 +41,7 @@ from clustrd_py.pls.validation.result import Validation
 from clustrd_py.pls.validation.run import cross_validate, most_components
 from clustrd_py.pls.validation.segments import Segments, segments_for
 from clustrd_py.rbase.random import MAX_SEED, RRandom
+from clustrd_py.tables import private, row_labels
 
 _ARGUMENTS = """
 
@@ -46,11 +49,12 @@ _ARGUMENTS = """
         formula: such as "y ~ NIR", "y ~ ." or "cbind(a, b) ~ msc(NIR) + batch"
         ncomp: components; by default as many as the data allow
         Y_add: for cppls, additional responses: a column's name, or an array
-        data: a DataFrame, or a dict of arrays
-        subset: flags, positions from 0, or a condition such as "train" or "age > 30"
+        data: a pandas, polars or Arrow table, or a dict of arrays
+        subset: flags, positions from 0, row labels as an index, or a condition such as "age > 30"
         na_action: "omit" (the default), "exclude", "fail", or "pass" (the default for NIPALS)
         scale: True divides X by its standard deviations, in each fold anew; or give divisors
         validation: "none", "CV" or "LOO"
+        model: False keeps no copy of the data, so that ``crossval`` and ``update`` need them again
         segments: for "CV": how many (10), or a list of the row positions of each
         segment_type: as in ``cvsegments``
         length_seg: as in ``cvsegments``
@@ -160,7 +164,8 @@ def frame_for(arguments: dict[str, Any], method: str) -> Frame:
             "Pass the table by name, as data=...: a DataFrame, or a dict of arrays. As in R, the "
             "second and third arguments are ncomp and Y_add."
         )
-    table = arguments["data"] = as_table(arguments["data"], keep=True)
+    keep = arguments.get("model", True) or arguments.get("x", False)
+    table = arguments["data"] = as_table(arguments["data"], keep=keep)
     extras = {k: arguments[k] for k in ("Y_add", "weights") if arguments.get(k) is not None}
     allows_gaps = method in METHODS and METHODS[method].allows_gaps
     policy = gap_policy(arguments.get("na_action"), "pass" if allows_gaps else "omit")
@@ -178,6 +183,14 @@ def frame_for(arguments: dict[str, Any], method: str) -> Frame:
 def training_of(frame: Frame, X: Array) -> Training:
     extras = {name: numbers.values for name, numbers in frame.extras.items()}
     return Training.checked(X, frame.Y.copy(), **extras)
+
+
+def given_its_data(model: Mvr, data: Any) -> Mvr:
+    """For the functions that take the training table of a ``model=False`` fit as ``data``."""
+    if data is None:
+        return model
+    frame = frame_for({**model.call.arguments, "data": data}, model.method)
+    return with_table(model, frame, training_of(frame, frame.X))
 
 
 def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> Any:
@@ -201,7 +214,7 @@ def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> A
         divisors = _divisors(given["scale"], names)
         X = X / divisors
     rows = training_of(frame, X)
-    segments = _segments(given, len(X))
+    segments = _segments(given, frame)
     recipe = Recipe(
         method,
         _ncomp(given["ncomp"], X.shape, segments),
@@ -220,12 +233,15 @@ def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> A
         differences = outcome.differences | set(segments.differs_from_r)
     found = recipe.fit(problem, rows.Y_add)
     differences |= found.differences | ({"P51"} if frame.design.names_lone_column else set())
+    if frame.design.has_contrasts_inaccurate_in_r:
+        differences.add("P58")
+        announce(["P58"])
     recipe.warn_unconverged(found.unconverged, unconverged)
     recipe.announce(differences, (problem, found))
     if divisors is not None:
         found.fields["scale"] = divisors
     made_here = segments is not None and isinstance(given["segments"], int | float | np.number)
-    return Mvr(
+    model = Mvr(
         Solution.of(problem, found, METHODS[method].allows_gaps),
         names,
         in_order(differences) if differences else (),
@@ -240,6 +256,7 @@ def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> A
         _frame=frame,
         _draws_segments=made_here and _draws(given),
     )
+    return model if given["model"] else without_table(model, given["x"])
 
 
 def _validation(given: Any) -> str:
@@ -258,12 +275,14 @@ def _is_default(name: str, value: Any) -> bool:
 def _remembered(arguments: dict[str, Any]) -> dict[str, Any]:
     """The arguments that were given, out of the reach of later changes. A stream stays shared."""
     return {
-        name: value
-        if isinstance(value, str | int | Table | Segments | RRandom)
-        else copy.deepcopy(value)
+        name: value if isinstance(value, str | int | Table | Segments | RRandom) else _copy(value)
         for name, value in arguments.items()
         if not _is_default(name, value)
     }
+
+
+def _copy(value: Any) -> Any:
+    return private(value) if isinstance(value, pd.Series | pd.DataFrame) else copy.deepcopy(value)
 
 
 def _divisors(scale: Any, names: Dimnames) -> Array:
@@ -272,15 +291,22 @@ def _divisors(scale: Any, names: Dimnames) -> Array:
         raise ArgumentTypeError(
             f"scale must be True, False, or a number for each predictor, not {scale!r}."
         )
-    if isinstance(scale, pd.Series) and set(map(str, scale.index)) == set(predictors):
-        scale = scale.iloc[match_columns("scale", predictors, list(map(str, scale.index)))]
+    scale = in_column_order("scale", scale, _names_in_use(predictors, scale))
     return per_column("scale", scale, len(predictors))
 
 
-def _segments(given: dict[str, Any], n: int) -> Segments | None:
-    validation = given["validation"]
+def _names_in_use(predictors: list[str], scale: Any) -> list[str]:
+    """A column's own name will do for that of its predictor, which may be in backticks."""
+    labels = row_labels(scale)
+    quoted = labels is not None and any(str(label).startswith("`") for label in labels)
+    return predictors if quoted else [re.sub(r"^`([^`]*)`$", r"\1", name) for name in predictors]
+
+
+def _segments(given: dict[str, Any], frame: Frame) -> Segments | None:
+    validation, n = given["validation"], len(frame.labels)
     if validation == "CV":
-        return segments_for(n, seed=given["seed"], **{name: given[name] for name in _OF_FOLDS})
+        folds = {name: given[name] for name in _OF_FOLDS}
+        return segments_for(n, seed=given["seed"], rows=frame.own_labels, **folds)
     unused = (*_OF_FOLDS, "jackknife") if validation == "none" else _OF_FOLDS
     if idle := [name for name in unused if not _is_default(name, given[name])]:
         warn(f"{idle[0]} has no effect with validation={validation!r}. Use validation='CV'.")

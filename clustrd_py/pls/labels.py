@@ -8,10 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.arguments import whole_number
-from clustrd_py.columns import quote_some
-from clustrd_py.errors import ArgumentError, DataError
-from clustrd_py.rbase.factors import as_character
+from clustrd_py.arguments import MOST_LISTED, short_range, whole_number
+from clustrd_py.errors import ArgumentError
 
 if TYPE_CHECKING:
     from xarray import DataArray
@@ -33,38 +31,11 @@ def segment_labels(count: int) -> list[str]:
     return [f"Seg {j}" for j in range(1, count + 1)]
 
 
-def column_names(columns: pd.Index | None) -> list[str] | None:
-    """Column labels as R's names. The default labels 0, 1, 2... are no names at all."""
-    if columns is None:
-        return None
-    if columns.dtype.kind in "iu" and np.array_equal(columns.to_numpy(), np.arange(len(columns))):
-        return None
-    labels = columns.tolist()
-    return None if labels == list(range(len(labels))) else as_names(labels)
-
-
-def as_names(labels: list[Any]) -> list[str]:
-    return labels if _are_text(labels) else list(map(as_character, labels))
-
-
-def match_columns(what: str, trained: Sequence[str], given: Sequence[str]) -> list[int]:
-    """Where each of the ``trained`` columns stands among those ``given``."""
-    if list(trained) == list(given):
-        return list(range(len(given)))
-    position = {name: j for j, name in enumerate(given)}
-    if missing := [name for name in trained if name not in position]:
-        raise DataError(
-            f"{what} lacks the columns {quote_some(missing)}, which were used in fitting. It has "
-            f"{quote_some(given)}. Rename them, or pass a NumPy array to match by position."
-        )
-    if len(position) < len(given) or len(set(trained)) < len(trained):
-        raise DataError(f"{what} cannot be matched by name, as names repeat. Make them unique.")
-    return [position[name] for name in trained]
-
-
 def counts(name: str, value: Any, most: int, least: int = 1) -> list[int]:
     """One or several component numbers, which count from 1."""
-    values = list(value) if isinstance(value, range) else np.ravel(value).tolist()
+    values = np.ravel(short_range(name, value, max(most + 1, MOST_LISTED))).tolist()
+    if len(values) > max(most + 1, MOST_LISTED):
+        raise ArgumentError(f"{name} lists {len(values):,} numbers from {least} to {most}.")
     if not values:
         raise ArgumentError(f"{name} is empty. Give numbers from {least} to {most}.")
     return [whole_number(name, number, least, most) for number in values]

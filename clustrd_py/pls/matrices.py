@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.columns import as_factor, as_numbers, kind_of, name_rows
+from clustrd_py.alignment import as_names
+from clustrd_py.arguments import short_range
+from clustrd_py.columns import as_factor, as_numbers, kind_of, name_rows, refuse_row_names
 from clustrd_py.errors import ArgumentTypeError, DataError
 from clustrd_py.pls.algorithms.problem import Array, Mask
+from clustrd_py.tables import as_pandas
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,15 @@ class Matrix:
 
 def as_matrix(name: str, given: Any) -> Matrix:
     """A vector becomes one column."""
+    given = as_pandas(given)
     if isinstance(given, pd.Series):
         given = given.to_frame()
     if isinstance(given, pd.DataFrame):
         columns = given.columns
         if isinstance(columns, pd.MultiIndex):
-            columns = pd.Index(["".join(map(str, parts)) for parts in columns])
-        return Matrix(table_values(name, given), given.index, columns)
+            columns = pd.Index(as_names(columns.tolist()))
+        labels = given.index.copy(deep=True), columns.copy(deep=True)
+        return Matrix(table_values(name, given), *labels)
     array = as_array(name, given)
     values = array[:, None] if array.ndim == 1 else array
     if values.dtype.kind not in "fiub":
@@ -36,6 +41,7 @@ def as_matrix(name: str, given: Any) -> Matrix:
 
 def as_array(name: str, given: Any) -> Any:
     """A NumPy array of one or two dimensions, in which a masked cell is a gap."""
+    short_range(name, given, _LONGEST_RANGE)
     if isinstance(given, np.ma.MaskedArray) and given.dtype.kind in "fiub":
         given = np.ma.filled(given.astype(np.float64), np.nan)
     try:
@@ -57,6 +63,7 @@ def table_values(name: str, frame: pd.DataFrame) -> Array:
     for j, (label, column) in enumerate(frame.items()):
         place = f"{name}[{label}]"
         if kind_of(place, column) not in ("numeric", "logical"):
+            refuse_row_names(name, [label])
             as_factor(place, column)  # explains numbers that arrived as text
             raise DataError(
                 f"{name} must hold numbers, but its column {label!r} holds categories. Drop it, "
@@ -86,6 +93,7 @@ def gaps_in(name: str, values: Array, rows: pd.Index, columns: Any = None) -> Ma
 
 
 _LARGEST = 1e140
+_LONGEST_RANGE = 10**7
 
 
 def _is_categorical(frame: pd.DataFrame) -> bool:

@@ -17,7 +17,8 @@ from clustrd_py.pls.fields import Field
 from clustrd_py.pls.fits import Fit
 from clustrd_py.pls.formula.frame import Frame, new_rows
 from clustrd_py.pls.formula.rows import gap_policy
-from clustrd_py.pls.formula.table import as_table
+from clustrd_py.pls.formula.table import AbsentTable, as_table
+from clustrd_py.pls.newdata import raw_rows
 from clustrd_py.pls.validation.result import Validation
 
 if TYPE_CHECKING:
@@ -104,6 +105,11 @@ class Mvr(Fit):
         with ``intercept`` they turn a row of ``model_matrix()`` into its prediction.
         """
         solution, predictors = self._arrays, self._names.predictor
+        if flag("intercept", intercept) and comps is not None:  # P60
+            raise ArgumentError(
+                "A single component has no intercept. Drop intercept=True, or ask for whole "
+                "models with ncomp."
+            )
         numbers = self._sizes(self.ncomp if ncomp is None and comps is None else ncomp, comps, 0)
         if comps is None:
             B, models = prediction.of_sizes(solution, numbers), labels.model_labels(numbers)
@@ -115,7 +121,7 @@ class Mvr(Fit):
         intercepts = solution.Ymeans[:, None] - np.tensordot(solution.Xmeans, B, 1)
         if flag("raw", raw) and solution.scale is not None:
             B = B / solution.scale[:, None, None]
-        if flag("intercept", intercept) and comps is None:
+        if intercept:
             B, predictors = np.vstack([intercepts[None], B]), [labels.INTERCEPT, *predictors]
         return labels.cube(B, predictor=predictors, response=self._names.response, model=models)
 
@@ -134,41 +140,24 @@ class Mvr(Fit):
         comps: Any = None,
         type: str = "response",
         na_action: str = "pass",
+        *,
+        predictors: Any = None,
     ) -> Any:
         """Predictions, row x response x model, for all model sizes by default.
 
-        ``newdata`` is matched by name and goes through the formula. A NumPy array is taken as
-        the finished predictor matrix, as in R. ``comps`` gives one table, from the sum of those
-        components, and ``type="scores"`` gives a table of scores.
+        ``newdata`` is matched by name and goes through the formula. A bare array will do only if
+        the formula takes its variables as they are. In its place, ``predictors`` is a finished
+        matrix like ``model_matrix()``, to which the formula is not applied. ``comps`` gives one
+        table, from the sum of those components, and ``type="scores"`` gives a table of scores.
         """
-        solution, names = self._arrays, self._names
         wants_scores = choice("type", type, ("response", "scores")) == "scores"
-        numbers = self._sizes(ncomp, comps, least=int(wants_scores))
-        columns, policy = np.subtract(numbers, 1), gap_policy(na_action, "pass")
-        if newdata is not None:
-            X, rows = prediction.unseen_rows(self, newdata, policy)
-            if wants_scores:
-                values = X @ solution.projection[:, columns]
-            else:
-                values = prediction.responses(solution, X, numbers, comps is None)
-        elif wants_scores:
-            values, rows = self._padded(solution.scores[:, columns])
-        elif comps is None:
-            fitted = solution.fitted_values[:, :, columns]
-            values, rows = self._padded(np.where(columns < 0, solution.Ymeans[:, None], fitted))
-        else:
-            X = prediction.training_rows(self)
-            values, rows = self._padded(prediction.responses(solution, X, numbers, False))
-        if wants_scores:
-            return labels.table(values, rows, labels.component_labels(numbers))
-        if comps is not None:
-            return labels.table(values[:, :, 0], rows, names.response)
-        return self._by_model(values, rows, numbers)
+        new = prediction.given_rows(self, newdata, predictors, gap_policy(na_action, "pass"))
+        return prediction.predicted(self, new, ncomp, comps, wants_scores)
 
     def model_frame(self) -> pd.DataFrame:
         """The formula's variables on the rows used."""
-        if self._frame is None:
-            raise _without_data()
+        if self._frame is None or self._is_detached:
+            raise self._without_data()
         return self._frame.as_table()
 
     def model_matrix(self, newdata: Any = None) -> pd.DataFrame:
@@ -176,7 +165,7 @@ class Mvr(Fit):
         if newdata is None:
             X, rows = self._raw_predictors(), self._names.row
         else:
-            X, rows = prediction.raw_rows(self, newdata, "pass")
+            X, rows = raw_rows(self, newdata, "pass")
         return labels.table(X.copy(), rows, self._names.predictor)
 
     def model_response(self, newdata: Any = None) -> pd.DataFrame:
@@ -184,7 +173,7 @@ class Mvr(Fit):
         Y, rows = self._Y, self._names.row
         if newdata is not None:
             if self._frame is None:
-                raise _without_data()
+                raise self._without_data()
             table = as_table(newdata, "newdata")
             _, given, rows = new_rows(self._frame.design, table, "pass", with_response=True)
             if given is None or given.shape[1] != Y.shape[1]:
@@ -293,12 +282,23 @@ class Mvr(Fit):
         X, given = self._needs_training().X, None if self._recipe.scale else self._arrays.scale
         if given is None:
             return X
-        return X * given if self._frame is None else self._frame.X
+        return X * given if self._frame is None or self._is_detached else self._frame.X
 
     def _needs_training(self) -> Training:
         if self._training is None:
-            raise _without_data()
+            raise self._without_data()
         return self._training
+
+    @property
+    def _is_detached(self) -> bool:
+        return isinstance(self.call.arguments.get("data"), AbsentTable)
+
+    def _without_data(self) -> ArgumentError:
+        if self._is_detached:
+            return AbsentTable.refusal()
+        return ArgumentError(
+            "This needs the model's data, and the model was restored without them."
+        )
 
     def _needs_validation(self) -> Validation:
         if self.validation is None:
@@ -315,7 +315,3 @@ def fitted_model(object: Any) -> Mvr:
             f"object must be a model from plsr, pcr, cppls or mvr, not {type(object).__name__}."
         )
     return object
-
-
-def _without_data() -> ArgumentError:
-    return ArgumentError("This needs the model's data, and the model was restored without them.")

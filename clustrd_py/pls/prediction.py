@@ -1,4 +1,4 @@
-"""Coefficients and predictions of a model, as plain arrays."""
+"""Coefficients and predictions of a model."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.errors import ArgumentError, DataError
+from clustrd_py.pls import labels
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.algorithms.problem import Array, fill_gaps
 from clustrd_py.pls.formula.frame import new_rows
-from clustrd_py.pls.formula.rows import rows_to_drop
 from clustrd_py.pls.formula.table import as_table
-from clustrd_py.pls.labels import column_names, match_columns
-from clustrd_py.pls.matrices import as_matrix, gaps_in
+from clustrd_py.pls.newdata import finished_rows, is_bare, raw_rows
 from clustrd_py.pls.solution import Solution
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def training_rows(model: "Mvr") -> Array:
 
 def test_rows(model: "Mvr", newdata: Any) -> tuple[Array, Array]:
     """Standardised X, and Y, of the complete rows of a test set."""
-    if model._frame is None or _is_bare(newdata):
+    if model._frame is None or is_bare(newdata):
         raise ArgumentError("newdata must be a table with the formula's response and predictors.")
     table = as_table(newdata, "newdata")
     X, Y, _ = new_rows(model._frame.design, table, "omit", with_response=True)
@@ -68,43 +67,39 @@ def unseen_rows(model: "Mvr", newdata: Any, gap_policy: str) -> tuple[Array, pd.
     return standardised(model, X), rows
 
 
-def raw_rows(model: "Mvr", newdata: Any, gap_policy: str) -> tuple[Array, pd.Index]:
-    """New predictors and their row labels, from a table or from a ready predictor matrix."""
-    if isinstance(newdata, pd.Series):  # one row of a table
-        newdata = newdata.to_frame().T.infer_objects()
-    if not _is_bare(newdata) and model._frame is not None:
-        table = as_table(newdata, "newdata")
-        variables = model._frame.design.inputs
-        if variables <= set(table.names) or not _has_predictors(model, newdata):
-            X, _, rows = new_rows(model._frame.design, table, gap_policy)
-            return X, rows
-    matrix = as_matrix("newdata", newdata)
-    X, p = matrix.values, len(model._arrays.Xmeans)
-    rows = matrix.rows
-    if given := column_names(matrix.columns):
-        X = X[:, match_columns("newdata", list(map(str, model._names.predictor)), given)]
-    elif np.ndim(newdata) == 1 and p > 1:
-        X, rows = X.T, pd.RangeIndex(1)
-    if X.shape[1] != p:
-        raise DataError(f"newdata has {X.shape[1]} columns, but the model has {p} predictors.")
-    gaps = gaps_in("newdata", X, rows) if len(X) else None
-    dropped = rows_to_drop({} if gaps is None else {"newdata": gaps}, rows, gap_policy)
-    if dropped is not None:
-        X, rows = X[~dropped], rows[~dropped]
-    return X, rows
+def given_rows(
+    model: "Mvr", newdata: Any, predictors: Any, gap_policy: str
+) -> tuple[Array, pd.Index] | None:
+    """The standardised rows that ``predict`` was given in either form, and their labels."""
+    if predictors is None:
+        return None if newdata is None else unseen_rows(model, newdata, gap_policy)
+    if newdata is not None:
+        raise ArgumentError("Give newdata or predictors, not both.")
+    X, rows = finished_rows(model, "predictors", predictors, gap_policy)
+    return standardised(model, X), rows
 
 
-def _is_bare(newdata: Any) -> bool:
-    if isinstance(newdata, np.ndarray):
-        return newdata.dtype.names is None
-    return isinstance(newdata, list | tuple)
-
-
-def _has_predictors(model: "Mvr", newdata: Any) -> bool:
-    """Is this table itself the predictor matrix, such as data["NIR"] or ``model_matrix()``?"""
-    if not isinstance(newdata, pd.DataFrame) or newdata.columns.nlevels > 1:
-        return False
-    given = column_names(newdata.columns)
-    if given is None:
-        return newdata.shape[1] == len(model._arrays.Xmeans)
-    return set(model._names.predictor) <= set(given)
+def predicted(
+    model: "Mvr", new: tuple[Array, pd.Index] | None, ncomp: Any, comps: Any, wants_scores: bool
+) -> Any:
+    """What ``predict`` returns, for ``new`` rows or else for the training rows."""
+    solution, numbers = model._arrays, model._sizes(ncomp, comps, least=int(wants_scores))
+    columns = np.subtract(numbers, 1)
+    if new is not None:
+        X, rows = new
+        if wants_scores:
+            values = X @ solution.projection[:, columns]
+        else:
+            values = responses(solution, X, numbers, comps is None)
+    elif wants_scores:
+        values, rows = model._padded(solution.scores[:, columns])
+    elif comps is None:
+        fitted = solution.fitted_values[:, :, columns]
+        values, rows = model._padded(np.where(columns < 0, solution.Ymeans[:, None], fitted))
+    else:
+        values, rows = model._padded(responses(solution, training_rows(model), numbers, False))
+    if wants_scores:
+        return labels.table(values, rows, labels.component_labels(numbers))
+    if comps is not None:
+        return labels.table(values[:, :, 0], rows, model._names.response)
+    return model._by_model(values, rows, numbers)

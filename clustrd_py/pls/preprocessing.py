@@ -6,11 +6,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from clustrd_py.columns import name_rows
+from clustrd_py.alignment import column_positions, in_column_order
+from clustrd_py.arguments import short_range
+from clustrd_py.columns import name_rows, refuse_row_names
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.pls.algorithms.components import ratio
 from clustrd_py.pls.algorithms.problem import ROUNDING, Array, column_moments
-from clustrd_py.pls.labels import column_names, match_columns, read_only, vector
+from clustrd_py.pls.labels import read_only, vector
 from clustrd_py.pls.matrices import Matrix, as_matrix, gaps_in
 
 
@@ -71,7 +73,7 @@ class Standardisation:
 
 def per_column(name: str, given: Any, count: int) -> Array:
     """A copy of ``given``, which must be a finite number for each of ``count`` columns."""
-    values = np.ravel(given)
+    values = np.ravel(short_range(name, given, count))
     if values.dtype.kind not in "fiu" or len(values) != count or not np.isfinite(values).all():
         raise ArgumentError(
             f"{name} must hold one finite number for each of the {count} columns, but it has "
@@ -105,10 +107,8 @@ class _Transformed(pd.DataFrame):
         if newdata is None:
             return self
         new = _spectra("newdata", newdata)
-        trained, given = column_names(self.columns), column_names(new.columns)
-        values = new.values
-        if trained and given:
-            values = values[:, match_columns("newdata", trained, given)]
+        places = column_positions("newdata", new.columns, self.columns)
+        values = new.values if places is None else new.values[:, places]
         if values.shape[1] != self.shape[1]:
             raise DataError(f"newdata must have {self.shape[1]} columns, not {values.shape[1]}.")
         return self._of(self._transform, Matrix(values, new.rows, self.columns))
@@ -143,7 +143,8 @@ def msc(X: Any, reference: Any = None) -> Msc:
     ``reference`` defaults to the mean spectrum. ``.predict(newdata)`` corrects new spectra
     against the same reference.
     """
-    spectra = _spectra("X", X)
+    spectra = _training("X", X)
+    reference = in_column_order("reference", reference, spectra.columns)
     return Msc._of(ScatterCorrection.learn(spectra.values, reference), spectra)
 
 
@@ -152,8 +153,17 @@ def stdize(x: Any, center: Any = True, scale: Any = True) -> Stdized:
 
     A constant column keeps a scale of 1. ``.predict(newdata)`` applies the same numbers.
     """
-    matrix = _spectra("x", x)
+    matrix = _training("x", x)
+    center = in_column_order("center", center, matrix.columns)
+    scale = in_column_order("scale", scale, matrix.columns)
     return Stdized._of(Standardisation.learn(matrix.values, center, scale), matrix)
+
+
+def _training(name: str, given: Any) -> Matrix:
+    matrix = _spectra(name, given)
+    if matrix.columns is not None:
+        refuse_row_names(name, matrix.columns, matrix.values)
+    return matrix
 
 
 def _spectra(name: str, given: Any) -> Matrix:

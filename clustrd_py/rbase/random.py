@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_SEED = 2**31 - 1
+MOST_DRAWS = 10**8
 
 _STATE_WORDS = 624
 # R fills the state from s <- 69069 s + 1 (mod 2^32), dropping the first 51 values.
@@ -18,6 +19,7 @@ _INCREMENTS = (np.cumsum(_POWERS, dtype=np.uint32) + np.uint32(1))[50:-1]
 _SMALLEST_UNIFORM = 0.5 * 2.328306437080797e-10
 # Above this population, R draws up to half of it by redrawing repeats.
 _LARGEST_LISTED_POPULATION = 10**7
+_LARGEST_POPULATION = 45 * 10**14  # as in R
 
 
 def seeded_states(seeds: Any) -> NDArray[np.uint32]:
@@ -28,6 +30,16 @@ def seeded_states(seeds: Any) -> NDArray[np.uint32]:
 def as_uniforms(words: NDArray[np.unsignedinteger]) -> NDArray[np.float64]:
     uniforms = words * 2.0**-32
     return np.maximum(uniforms, _SMALLEST_UNIFORM, out=uniforms)
+
+
+def _count(name: str, value: Any, most: int) -> int:
+    """As in R, a fraction is dropped, so that half of 263 is 131."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}.")
+    number: Any = value
+    if not 0 <= number <= most:
+        raise ValueError(f"{name} must be from 0 to {most:,}, not {value}.")
+    return int(number)
 
 
 class _NoSeeding(np.random.bit_generator.ISeedSequence):
@@ -58,8 +70,9 @@ class RRandom:
         state: Any = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
         self._twister.state = state
 
-    def runif(self, n: int, min: float = 0.0, max: float = 1.0) -> NDArray[np.float64]:
+    def runif(self, n: float, min: float = 0.0, max: float = 1.0) -> NDArray[np.float64]:
         """Draw ``n`` uniforms, as ``runif(n, min, max)`` does."""
+        n = _count("n", n, MOST_DRAWS)
         if not -np.inf < min <= max < np.inf:
             raise ValueError(f"min and max must be finite and in order, not {min} and {max}.")
         if min == max:
@@ -67,16 +80,23 @@ class RRandom:
         uniforms = as_uniforms(self._twister.random_raw(n))
         return uniforms if (min, max) == (0, 1) else min + (max - min) * uniforms
 
-    def sample(self, x: Any, size: int | None = None, replace: bool = False) -> NDArray[Any]:
+    def sample(self, x: Any, size: float | None = None, replace: bool = False) -> NDArray[Any]:
         """Draw from the elements of ``x``, or from 1..x for a number, as ``sample`` does."""
-        if np.ndim(x) == 0:
-            return self.positions(int(x), size, replace) + 1
-        return np.asarray(x)[self.positions(len(x), size, replace)]
+        if isinstance(x, range):
+            return x.start + x.step * self.positions(len(x), size, replace)
+        values = np.asarray(x)
+        if values.ndim == 0 and np.isreal(x) and not isinstance(x, str) and 1 <= x < np.inf:
+            return self.positions(values.item(), size, replace) + 1
+        values = np.atleast_1d(values)
+        return values[self.positions(len(values), size, replace)]
 
-    def positions(self, n: int, size: int | None = None, replace: bool = False) -> NDArray[np.intp]:
+    def positions(
+        self, n: float, size: float | None = None, replace: bool = False
+    ) -> NDArray[np.intp]:
         """Draw row positions, counted from 0: ``sample.int(n, size, replace) - 1``."""
-        size = n if size is None else size
-        if size < 0 or (size > 0 and n < 1):
+        n = _count("The number of items", n, _LARGEST_POPULATION)
+        size = _count("size", n if size is None else size, MOST_DRAWS)
+        if size > 0 and n < 1:
             raise ValueError(f"Cannot draw size={size} from {n} items.")
         if replace:
             return self._below(n, size)

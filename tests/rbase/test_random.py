@@ -33,3 +33,17 @@ def test_a_copy_carries_on_from_the_same_place(clone):
 def test_seeds_that_r_cannot_hold_are_refused(seed):
     with pytest.raises((ValueError, TypeError), match="seed must be a whole number"):
         RRandom(seed)
+
+
+def test_a_fraction_is_dropped_as_in_r():
+    assert RRandom(1).sample(263, 263 / 2).tolist() == RRandom(1).sample(263, 131).tolist()
+    assert RRandom(1).sample(5.7).tolist() == [1, 4, 3, 5, 2]
+
+
+def test_absurd_sizes_are_refused():
+    stream = RRandom(1)
+    for draw in (stream.runif, stream.sample, lambda size: stream.sample(3, size, True)):
+        with pytest.raises(ValueError, match="from 0 to 100,000,000"):
+            draw(10**10)
+    drawn = RRandom(1).sample(range(1, 10**10 + 1), 3)
+    assert drawn.tolist() == RRandom(1).sample(10**10, 3).tolist()

@@ -15,6 +15,7 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.plots.cluster import maps, profiles
 from clustrd_py.plots.labels import Labels
 from clustrd_py.plots.panels import check_count, figure_of, given_axes, new_figure
+from clustrd_py.plots.points import Points
 from clustrd_py.plots.style import one_each
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ def _scene(
     if objlabs is None:
         objlabs = type(fit) is ClusPCAFit and len(rows) < _FEW_ROWS
     if not isinstance(objlabs, bool | np.bool_):
-        rows, objlabs = _renamed(rows, "objlabs", objlabs), True
+        rows, objlabs = _renamed(rows, "objlabs", objlabs, are_rows=True), True
 
     attributes = _renamed(fit.attcoord, "attlabs", attlabs).iloc[:, columns]
     loadings, categories = nothing, attributes
@@ -138,13 +139,15 @@ def _dimensions(dims: Any, available: int) -> list[int]:
     return [number - 1 for number in numbers]
 
 
-def _renamed(table: pd.DataFrame, argument: str, names: Any) -> pd.DataFrame:
+def _renamed(
+    table: pd.DataFrame, argument: str, names: Any, are_rows: bool = False
+) -> pd.DataFrame:
     """``names`` holds one for each row, or maps some of the present names to new ones."""
     if names is None:
         return table
     if not isinstance(names, Mapping):
         things = f"points ({quote_some(table.index, 3)})"
-        return table.set_axis(one_each(argument, names, len(table), things))
+        return table.set_axis(list(Points(table.index, are_rows).each(argument, names, things)))
     if unknown := [name for name in names if name not in table.index]:
         raise ArgumentError(
             f"{argument} renames {quote_some(unknown)}, but the names are "

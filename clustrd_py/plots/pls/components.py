@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import choice, flag, real_number, whole_numbers
+from clustrd_py.arguments import MOST_LISTED, choice, flag, real_number, short_range, whole_numbers
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots import marks
-from clustrd_py.plots.labels import MAX_LABELS, Labels, finish, point_names
+from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
 from clustrd_py.plots.panels import (
     SQUARE,
     Drawn,
@@ -21,10 +21,12 @@ from clustrd_py.plots.panels import (
     zero_lines,
 )
 from clustrd_py.plots.pls.curves import draw_curves
-from clustrd_py.plots.style import COLOURS, Options, Style, one_each
+from clustrd_py.plots.points import Points
+from clustrd_py.plots.style import COLOURS, Options, Style
 from clustrd_py.plots.variables import VariableAxis
 from clustrd_py.pls.extract import compnames, loadings, scores
 from clustrd_py.pls.model import Mvr, fitted_model
+from clustrd_py.tables import as_pandas
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,6 +37,7 @@ _BIPLOTS = {
     "scores": ("scores", "Yscores"),
     "loadings": ("loadings", "Yloadings"),
 }
+_ESTIMATES = ("all", "train", "CV", "test")
 _TITLES = {
     "scores": "X scores",
     "loadings": "X loadings",
@@ -66,14 +69,20 @@ def scoreplot(
         raise ArgumentError("estimate and newdata need a model, not a table of scores.")
     found = object if _is_table(object) else scores(object, estimate, newdata)
     if not isinstance(found, dict):
-        return _scatter(_chosen(found, comps), labels, style, "observation")
+        table = _chosen(found, comps)
+        is_test = (
+            estimate is None or choice("estimate", np.ravel(estimate)[0], _ESTIMATES) == "test"
+        )
+        rows = _rows(object, table, newdata if is_test else None)
+        return _scatter(table, rows, labels, style, "observation")
     tables = {name: _chosen(table, comps) for name, table in found.items()}
     if any(table.shape[1] > 2 for table in tables.values()):
         raise ArgumentError("Several estimates can show two comps at most. Ask for one estimate.")
-    names = [point_names(labels, table.index) for table in tables.values()]
+    points = [_rows(object, v, newdata if k == "test" else None) for k, v in tables.items()]
+    looks = [(rows.labels(labels), rows.coloured(style)) for rows in points]
     axes, placed = open_panels(style, len(tables)), []
-    for ax, (title, table), shown in zip(axes, tables.items(), names, strict=True):
-        placed.append(_scatter_panel(ax, table, shown, style, "observation"))
+    for ax, (title, table), look in zip(axes, tables.items(), looks, strict=True):
+        placed.append(_scatter_panel(ax, table, *look, "observation"))
         ax.set_title(title, fontsize="medium")
     return finish(placed, style)
 
@@ -99,7 +108,7 @@ def loadingplot(
     style = Style(options)
     table = _chosen(object if _is_table(object) else loadings(object), comps)
     if flag("scatter", scatter):
-        return _scatter(table, labels, style, "variable")
+        return _scatter(table, _variables(table), labels, style, "variable")
     axis = VariableAxis.of(table.index, labels, flag("pretty_xlabels", pretty_xlabels))
     (ax,) = open_panels(style)
     zero_lines(ax, vertical=False)
@@ -128,6 +137,7 @@ def corrplot(
         radii: of the circles. By default they mark 50% and 100% of a variable's variance.
     """
     style = Style(options)
+    short_range("radii", radii, MOST_LISTED)
     radii = [real_number("radii", r, 0) for r in np.ravel([] if radii is None else radii)]
     if _is_table(object):
         table = _chosen(object, comps)
@@ -147,7 +157,9 @@ def corrplot(
     if table.shape[1] < 2:
         raise ArgumentError("corrplot needs at least two comps, such as comps=(1, 2).")
     style = Style({"asp": 1, **style.given})
-    return _scatter(table, labels, style, "", lambda ax: marks.circles(ax, radii))
+    return _scatter(
+        table, _variables(table), labels, style, "", lambda ax: marks.circles(ax, radii)
+    )
 
 
 def biplot(
@@ -166,10 +178,15 @@ def biplot(
     first, second = (_chosen(getattr(model, field), comps) for field in fields)
     if first.shape[1] != 2:
         raise ArgumentError(f"biplot needs exactly two comps, not {comps}.")
-    names = [
-        point_names("names" if given is None else given, table.index, argument)
-        for argument, given, table in (("xlabs", xlabs, first), ("ylabs", ylabs, second))
+    points = [
+        Points.of_fit(model) if field.endswith("scores") else _variables(table)
+        for field, table in zip(fields, (first, second), strict=True)
     ]
+    names = [
+        each.labels("names" if given is None else given, argument)
+        for each, given, argument in zip(points, (xlabs, ylabs), ("xlabs", "ylabs"), strict=True)
+    ]
+    style = points[0].coloured(style)
     by = marks.stretch(second.to_numpy(), first.to_numpy())
     tips, as_arrows = second.to_numpy() * by, flag("var_axes", var_axes)
     (ax,) = open_panels(style, size=SQUARE)
@@ -191,11 +208,22 @@ def biplot(
 
 
 def _is_table(object: Any) -> bool:
-    return isinstance(object, pd.DataFrame | np.ndarray)
+    return isinstance(as_pandas(object), pd.DataFrame | np.ndarray)
+
+
+def _rows(object: Any, table: pd.DataFrame, newdata: Any) -> Points:
+    if newdata is None and not _is_table(object):
+        return Points.of_fit(object)
+    return Points.of_rows(table.index, object if newdata is None else newdata)
+
+
+def _variables(table: pd.DataFrame) -> Points:
+    return Points(table.index, are_rows=False)
 
 
 def _chosen(given: Any, comps: Any) -> pd.DataFrame:
     """The columns ``comps``, named with their share of X where the table knows it."""
+    given = as_pandas(given)
     table = given if isinstance(given, pd.DataFrame) else pd.DataFrame(given)
     if isinstance(table.columns, pd.RangeIndex):
         table = table.rename(columns=lambda at: f"Comp {at + 1}")
@@ -218,15 +246,14 @@ def _correlations(variables: pd.DataFrame, components: pd.DataFrame) -> pd.DataF
 
 def _scatter(
     table: pd.DataFrame,
+    points: Points,
     labels: Any,
     style: Style,
     counted: str,
     backdrop: Callable[["Axes"], None] = lambda ax: None,
 ) -> Drawn:
     """One panel, or a triangle of them for more than two columns."""
-    names, count = point_names(labels, table.index), table.shape[1]
-    if np.ndim(style.get("col")):
-        one_each("col", style.get("col"), len(table), "points")
+    names, style, count = points.labels(labels), points.coloured(style), table.shape[1]
     pairs = [[x, y] for y in range(count) for x in range(y)] or [[0]]
     axes, placed = open_triangle(style, max(count - 1, 1)), []
     for ax, pair in zip(axes, pairs, strict=True):

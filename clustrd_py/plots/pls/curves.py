@@ -10,6 +10,7 @@ from clustrd_py.arguments import choice, flag
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots.marks import dots
 from clustrd_py.plots.panels import Drawn, add_legend, dress, hand_back, open_panels, zero_lines
+from clustrd_py.plots.points import for_lines
 from clustrd_py.plots.style import COLOURS, GREY, Options, Style, plain
 from clustrd_py.plots.variables import FEW, VariableAxis
 from clustrd_py.pls.inference import var_jack
@@ -30,7 +31,7 @@ def draw_curves(
     ax: "Axes", x: np.ndarray, table: pd.DataFrame, style: Style, usual_type: str
 ) -> list["Line2D"]:
     """A line for each column, under its name."""
-    lines = []
+    lines, style = [], for_lines(style, table.columns)
     for at, (name, y) in enumerate(table.items()):
         look = style.series(at, usual_type) | {"label": plain(name), "gid": "curve"}
         xy = np.column_stack([x, y])

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import pandas as pd
 
+from clustrd_py.alignment import in_common_order
 from clustrd_py.arguments import choice, flag, real_number, whole_numbers
 from clustrd_py.errors import ArgumentError, DataError
-from clustrd_py.plots.labels import MAX_LABELS, Labels, finish, point_names
+from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
 from clustrd_py.plots.marks import styled_points
 from clustrd_py.plots.panels import Drawn, dress, open_panels
+from clustrd_py.plots.points import Points
 from clustrd_py.plots.style import GREY, Options, Style
 from clustrd_py.pls.model import Mvr, fitted_model
+from clustrd_py.tables import as_pandas, row_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,7 +57,11 @@ def predplot(
         which = "test" if newdata is not None else "validation" if model.validation else "train"
     sets = [choice("which", name, ("train", "validation", "test")) for name in np.ravel(which)]
     pairs = {name: _measured_and_predicted(model, name, sizes, newdata) for name in sets}
-    names = {name: point_names(labels, measured.index) for name, (measured, _) in pairs.items()}
+    points = {
+        name: Points.of_rows(measured.index, newdata) if name == "test" else Points.of_fit(model)
+        for name, (measured, _) in pairs.items()
+    }
+    looks = {name: (rows.labels(labels), rows.coloured(style)) for name, rows in points.items()}
     responses = pairs[sets[0]][0].columns
     panels = list(product(range(len(responses)), range(len(sizes)), pairs))
     columns = next((count for count in (len(pairs), len(sizes)) if 1 < count <= 4), 3)
@@ -62,7 +69,7 @@ def predplot(
     for ax, (response, size, name) in zip(axes, panels, strict=True):
         measured, predicted = pairs[name]
         xy = np.column_stack([measured.iloc[:, response], predicted[:, response, size]])
-        placed.append(_panel(ax, xy, names[name], diagonal, style))
+        placed.append(_panel(ax, xy, *looks[name], diagonal))
         title = f"{responses[response]}, {sizes[size]} comps, {name}"
         dress(ax, style, "measured", "predicted", title)
     return finish(placed, style)
@@ -79,29 +86,34 @@ def predplotXy(
     line_lwd: float = 1,
     **options: Unpack[Options],
 ) -> Drawn:
-    """Any predictions ``y`` against measurements ``x``, paired by position. See ``predplot``."""
+    """Any predictions ``y`` against measurements ``x``. See ``predplot``."""
     style, diagonal = Style(options), _diagonal(line, line_col, line_lty, line_lwd)
-    measured, predicted = _vector("x", x), _vector("y", y)
+    pair, rows = in_common_order({"x": _vector("x", x), "y": _vector("y", y)})
+    measured, predicted = pair.values()
     if len(measured) != len(predicted):
         raise ArgumentError(f"x has {len(measured)} values and y {len(predicted)}. Pair them up.")
-    named = measured if isinstance(predicted.index, pd.RangeIndex) else predicted
-    names = point_names(labels, named.index)
+    points = Points(pd.RangeIndex(len(measured)), labelled=False) if rows is None else Points(rows)
+    names, style = points.labels(labels), points.coloured(style)
     (ax,) = open_panels(style, size=_SIZE)
-    placed = _panel(ax, np.column_stack([measured, predicted]), names, diagonal, style)
+    placed = _panel(ax, np.column_stack([measured, predicted]), names, style, diagonal)
     dress(ax, style, "measured response", "predicted response", "Prediction plot")
     return finish([placed], style)
 
 
-def _vector(name: str, given: Any) -> pd.Series:
+def _vector(name: str, given: Any) -> pd.Series | np.ndarray:
+    """A Series only if ``given`` has row labels."""
+    if "row" in getattr(given, "dims", ()):
+        given = given.transpose("row", ...)
+    rows, given = row_labels(given), as_pandas(given)
     if np.size(given) != max(np.shape(given), default=1):
         raise ArgumentError(
             f"{name} must be one vector, but its shape is {np.shape(given)}. "
             "Choose one response and one model size."
         )
-    if isinstance(given, pd.Series | pd.DataFrame) and len(given) == given.size:
-        return pd.Series(given.to_numpy(float, na_value=np.nan).ravel(), given.index)
-    rows = given["row"].to_numpy() if "row" in getattr(given, "dims", ()) else None
-    return pd.Series(np.ravel(given), rows, float)
+    if isinstance(given, pd.Series | pd.DataFrame):
+        given = given.to_numpy(float, na_value=np.nan)
+    values = np.ravel(given).astype(float)
+    return pd.Series(values, rows) if rows is not None and len(rows) == len(values) else values
 
 
 def _measured_and_predicted(
@@ -137,8 +149,8 @@ def _panel(
     ax: "Axes",
     xy: np.ndarray,
     names: Sequence[Any] | None,
-    diagonal: dict[str, Any] | None,
     style: Style,
+    diagonal: dict[str, Any] | None,
 ) -> Labels:
     """Both axes cover the same range, so that a bias shows."""
     styled_points(ax, xy, style)

@@ -9,20 +9,20 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from clustrd_py.alignment import column_names
 from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.pls.algorithms.problem import Array, Rows
 from clustrd_py.pls.formula import functions
-from clustrd_py.pls.formula.evaluation import Evaluator, Memory
-from clustrd_py.pls.formula.syntax import Name, Node, backticked, deparse, is_syntactic, names_in
+from clustrd_py.pls.formula.evaluation import Evaluator, Memory, row_variables
+from clustrd_py.pls.formula.syntax import Name, Node, backticked, deparse, is_syntactic
 from clustrd_py.pls.formula.table import Numbers, Table, Value
 from clustrd_py.pls.formula.terms import Term, expand
-from clustrd_py.pls.labels import column_names
 from clustrd_py.rbase.factors import Factor
-from clustrd_py.rbase.polynomials import polynomial_contrasts
+from clustrd_py.rbase.polynomials import FEWEST_LEVELS_INACCURATE_IN_R, polynomial_contrasts
 
-MOST_CELLS = 2**31
-MOST_ORDERED_LEVELS = 25
+MOST_CODED_CELLS = 2**28
+MOST_ORDERED_LEVELS = 95  # as in R
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,12 @@ class Plan:
     removed: tuple[Node, ...]
     intercept: bool
     repeats_response: bool
+
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        """The variables of the data that the predictors are made of, row by row."""
+        each = (v.names if isinstance(v, Run) else row_variables(v) for v in self.variables)
+        return tuple(dict.fromkeys(name for names in each for name in names))
 
 
 @lru_cache(maxsize=32)
@@ -122,8 +128,8 @@ class Coding:
         found = functions.categories(value)
         if found.ordered and len(found.levels) > MOST_ORDERED_LEVELS:
             raise DataError(
-                f"{label_of(variable)} has {len(found.levels)} ordered levels; polynomial "
-                f"contrasts are accurate up to {MOST_ORDERED_LEVELS}. Use numbers, or no order."
+                f"{label_of(variable)} has {len(found.levels)} ordered levels; the limit is "
+                f"{MOST_ORDERED_LEVELS}. Use numbers, or no order."
             )
         return cls(found.levels, found.ordered)
 
@@ -215,8 +221,18 @@ class Design:
     @cached_property
     def inputs(self) -> set[str]:
         """The columns that new data must have."""
-        each = (set(v.names) if isinstance(v, Run) else names_in(v) for v in self.plan.variables)
-        return set().union(*each) - set(self.memory.constants)
+        return set(self.plan.inputs) - set(self.memory.constants)
+
+    @property
+    def has_contrasts_inaccurate_in_r(self) -> bool:
+        """Does an ordered factor get polynomials of a degree that R gets wrong (P58)?"""
+        return any(
+            self.codings[v].ordered
+            and not every_level
+            and len(self.codings[v].levels or ()) >= FEWEST_LEVELS_INACCURATE_IN_R
+            for term in self._parts
+            for v, every_level in term
+        )
 
     @property
     def names_lone_column(self) -> bool:
@@ -249,11 +265,13 @@ class Design:
     def assemble(self, values: list[Value], rows: pd.Index) -> Array:
         """The predictors. In an interaction the first variable's columns vary fastest."""
         codings, variables = self.codings, self.plan.variables
-        width = sum(math.prod(codings[v].count(e) for v, e in term) for term in self._parts)
-        if width * max(len(rows), 10) > MOST_CELLS:
+        coded = [t for t in self._parts if len(t) > 1 or codings[t[0][0]].levels is not None]
+        width = sum(math.prod(codings[v].count(e) for v, e in term) for term in coded)
+        if width * max(len(rows), 100) > MOST_CODED_CELLS:
             raise DataError(
-                f"The formula makes {width:,} predictors for {len(rows):,} rows; the limit is "
-                f"{MOST_CELLS:,} cells. Use fewer interactions or levels."
+                f"The formula's factors and interactions make {width:,} predictors for "
+                f"{len(rows):,} rows; the limit is {MOST_CODED_CELLS:,} cells. Use fewer "
+                "interactions or levels."
             )
         blocks = [
             reduce(
@@ -275,6 +293,6 @@ class Design:
     def evaluator(self, table: Table, learn_from: Rows | None = None) -> Evaluator:
         old = self.memory
         transforms = dict(old.transforms) if learn_from is None else {}
-        known = dict(old.matrices), set(old.factors), dict(old.constants)
+        known = dict(old.matrices), set(old.factors), dict(old.constants), dict(old.levels)
         memory = Memory(transforms, *known, fresh=False)
         return Evaluator(table, memory, learn_from)

@@ -1,14 +1,15 @@
 """The value of one variable of a formula, on training data or on new data."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clustrd_py.alignment import column_positions
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import ArgumentError, DataError, warn
@@ -16,7 +17,6 @@ from clustrd_py.pls.algorithms.problem import Rows
 from clustrd_py.pls.formula import functions
 from clustrd_py.pls.formula.syntax import EMPTY, Call, Constant, Name, Node, deparse
 from clustrd_py.pls.formula.table import Numbers, Table, Value
-from clustrd_py.pls.labels import column_names, match_columns
 from clustrd_py.pls.matrices import gaps_in
 from clustrd_py.rbase.factors import Factor
 
@@ -36,7 +36,18 @@ class Memory:
     matrices: dict[str, tuple[int, pd.Index | None]] = field(default_factory=dict)
     factors: set[str] = field(default_factory=set)
     constants: dict[str, Value] = field(default_factory=dict)
+    levels: dict[Call, tuple[str, ...]] = field(default_factory=dict)  # for as.numeric
     fresh: bool = True  # False for new data, which need not hold every level
+
+
+def row_variables(node: Node) -> Iterator[str]:
+    """The names in ``node`` that stand for a value in each row, and not for a setting."""
+    if isinstance(node, Name):
+        yield node.name
+    elif isinstance(node, Call):
+        has_settings = node.function.rpartition("::")[2] in functions.TAKE_SETTINGS
+        for argument in node.arguments[: 1 if has_settings else None]:
+            yield from row_variables(argument)
 
 
 class Evaluator:
@@ -75,15 +86,13 @@ class Evaluator:
     def _like_training(self, name: str, new: Numbers) -> Numbers:
         """A matrix with the training columns: by name if both have names, else by position."""
         width, columns = self.memory.matrices[name]
-        values = new.values
-        if values.ndim == 1:  # one column, or else one row
-            values = values[:, None] if width == 1 else values[None]
-        if columns is not None and new.columns is not None and not columns.equals(new.columns):
-            trained, given = column_names(columns), column_names(new.columns)
-            if trained and given:
-                values = values[:, match_columns(name, trained, given)]
-            elif not trained and set(new.columns) == set(columns):
-                values = values[:, new.columns.get_indexer(columns)]
+        values, given = new.values, new.columns
+        if values.ndim == 1 and width == 1:
+            values = values[:, None]
+        elif values.ndim == 1:  # one row
+            values, given = values[None], self.table.entry_labels(name)
+        if (places := column_positions(name, given, columns)) is not None:
+            values = values[:, places]
         if values.shape[1] != width:
             raise DataError(f"{name} has {values.shape[1]} columns, but had {width} in fitting.")
         return Numbers(values, columns)
@@ -97,7 +106,7 @@ class Evaluator:
         if function == "[":
             if len(arguments) != 3 or arguments[1] != EMPTY or arguments[2] == EMPTY:
                 raise _refusal(node, "only columns can be chosen, as in X[, 1:10]; use subset=.")
-            matrix, chosen = self.value(arguments[0]), self.value(arguments[2], True)
+            matrix, chosen = self.value(arguments[0]), self._setting(arguments[2], True)
             return _explained(node, functions.select_columns, matrix, chosen)
         if function not in functions.OPERATORS and function not in _ALLOWED:
             raise _refusal(
@@ -107,6 +116,8 @@ class Evaluator:
             )
         text = function in (*functions.MAKES_FACTORS, "==", "!=", "%in%")
         values = [self.value(argument, text) for argument in arguments]
+        if function == "as.numeric" and len(values) == 1:
+            values = [self._with_training_levels(node, values[0])]
         if function == "cbind":
             names = [
                 keyword or (argument.name if isinstance(argument, Name) else "")
@@ -122,6 +133,24 @@ class Evaluator:
         self._warn_of_new_gaps(node, values, result)
         return result
 
+    def _setting(self, node: Node, as_categories: bool = False) -> Value:
+        return _SettingEvaluator(self.table, self.memory, self._rows).value(node, as_categories)
+
+    def _with_training_levels(self, node: Call, value: Value) -> Value:
+        """A level keeps its number in new data, whichever levels those hold."""
+        levels = self.memory.levels.get(node)
+        if levels is None:
+            if isinstance(value, Factor) and not self.memory.fresh:
+                raise _refusal(node, "the model has no levels for it. Give that column as numbers.")
+            if isinstance(value, Factor):
+                self.memory.levels[node] = value.levels
+            return value
+        found = _explained(node, functions.categories, value)
+        codes = functions.recoded(found, levels)
+        if (unknown := (codes < 0) & (found.codes >= 0)).any():
+            _require_level(node, found.levels[found.codes[unknown][0]], Factor(codes, levels))
+        return Factor(codes, levels)
+
     def _transformed(self, node: Call, learn: Callable[..., functions.Transform]) -> Numbers:
         if not node.arguments or node.keywords[0] not in (None, "x", "X"):
             raise _refusal(node, "give the data as its first argument.")
@@ -131,7 +160,9 @@ class Evaluator:
         gaps_in(deparse(node.arguments[0]), matrix, rows, x.columns)
         if node not in self.memory.transforms:
             settings = [
-                None if a == Constant("NULL", None) else functions.setting(self.value(a))
+                None
+                if a == Constant("NULL", None)
+                else _explained(node, functions.setting, deparse(a), self._setting(a), x.columns)
                 for a in node.arguments[1:]
             ]
             training = matrix if self._rows is None else matrix[self._rows]
@@ -150,6 +181,16 @@ class Evaluator:
         if made.any() and self._rows is None:
             where = name_rows(self.table.row_labels(len(made))[: len(made)], made)
             warn(f"{deparse(node)} is not a number in {where}, and counts as missing there.")
+
+
+class _SettingEvaluator(Evaluator):
+    """A vector in a setting runs along the columns of a matrix, so its labels name those."""
+
+    def _named(self, name: str, as_categories: bool) -> Value:
+        value = super()._named(name, as_categories)
+        if isinstance(value, Factor) or value.values.shape[1:] not in ((), (1,)):
+            return value
+        return replace(value, values=value.values.ravel(), columns=self.table.entry_labels(name))
 
 
 def _require_level(node: Call, level: str, found: Factor) -> None:

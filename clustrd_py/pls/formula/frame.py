@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.alignment import column_names, in_row_order
+from clustrd_py.columns import refuse_row_names
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError, warn
 from clustrd_py.pls.algorithms.problem import Array, Mask, Rows
 from clustrd_py.pls.formula.design import (
@@ -19,17 +21,15 @@ from clustrd_py.pls.formula.design import (
     plan,
     take,
 )
-from clustrd_py.pls.formula.evaluation import Evaluator, Memory
+from clustrd_py.pls.formula.evaluation import Evaluator, Memory, row_variables
 from clustrd_py.pls.formula.rows import (
     chosen_rows,
     describe_gaps,
-    in_row_order,
     incomplete_rows,
     rows_to_drop,
 )
 from clustrd_py.pls.formula.syntax import Call, Name, Node, deparse, parse
 from clustrd_py.pls.formula.table import Numbers, Table, Value
-from clustrd_py.pls.labels import column_names
 from clustrd_py.pls.matrices import as_matrix
 from clustrd_py.rbase.factors import Factor
 
@@ -49,6 +49,12 @@ class Frame:
     extras: dict[str, Numbers]  # Y_add and weights
     count: int  # of all the table's rows
     pads: bool  # whether results get a row of NaN for each row dropped
+    labelled: bool  # whether the rows came with labels
+
+    @property
+    def own_labels(self) -> pd.Index | None:
+        """``labels``, unless they are only our numbering of rows that had none."""
+        return self.labels if self.labelled else None
 
     @property
     def X(self) -> Array:
@@ -128,6 +134,10 @@ def model_frame(
     terms = plan(formula, table.names, plain, aside.name if isinstance(aside, Name) else None)
     if terms.repeats_response:
         warn(f"The response {deparse(terms.response)} was dropped from the predictors.")
+    inputs = [*row_variables(terms.response), *terms.inputs]
+    refuse_row_names(table.argument, inputs)
+    conditions = [parse(given) for given in (subset, *extras.values()) if isinstance(given, str)]
+    table = table.aligned(chain(inputs, *map(row_variables, (*terms.removed, *conditions))))
     evaluator = Evaluator(table, Memory())
     response = _response(evaluator, terms.response)
     count = len(response.values)
@@ -138,11 +148,14 @@ def model_frame(
     aside_evaluator = Evaluator(table, Memory())
     variables = _labelled(design, response, values)
     variables += [(deparse(node), aside_evaluator.value(node, True)) for node in terms.removed]
-    added = {k: _extra(k, given, aside_evaluator, offered) for k, given in extras.items()}
+    for label, value in variables:
+        if isinstance(value, Numbers) and isinstance(value.columns, pd.Index):
+            refuse_row_names(label, value.columns, value.values)
     rows = chosen_rows(subset, aside_evaluator, offered)
     # As in R, weights may also be given for just the rows that end up in the model.
-    late = {k: v for k, v in added.items() if k == "weights" and length(v) != len(offered)}
-    variables += [(k, v) for k, v in added.items() if k not in late]
+    late = {k: v for k, v in extras.items() if k == "weights" and _has_other_length(v, offered)}
+    added = {k: _extra(k, v, aside_evaluator, offered) for k, v in extras.items() if k not in late}
+    variables += added.items()
     _check_lengths(variables, len(offered))
 
     if rows is not None:
@@ -158,21 +171,24 @@ def model_frame(
     if len(labels) < 2:
         cause = f" {describe_gaps(gaps, offered)}." if gaps else ""
         raise DataError(f"A model needs at least 2 rows, but {len(labels)} remain.{cause}")
+    late = {k: _extra(k, given, aside_evaluator, labels) for k, given in late.items()}
     _check_lengths(list(late.items()), len(labels))
     kept: list[Any] = [value for _, value in variables]
-    followers = [name for name in added if name not in late]
-    followed = dict(zip(followers, kept[len(kept) - len(followers) :], strict=True)) | late
+    followed = dict(zip(added, kept[len(kept) - len(added) :], strict=True)) | late
     values = kept[1 : 1 + len(values)]
     pads = gap_policy == "exclude"
     return Frame(
-        design, table, labels, rows, offered, dropped, kept[0], values, followed, count, pads
-    )
+        design, table, labels, rows, offered, dropped, kept[0], values, followed, count, pads,
+        table.labelled,
+    )  # fmt: skip
 
 
 def new_rows(
     design: Design, table: Table, gap_policy: str, *, with_response: bool = False
 ) -> tuple[Array, Array | None, pd.Index]:
     """X, Y if wanted, and the row labels of new data, treated as the training data were."""
+    asked = row_variables(design.plan.response) if with_response else ()
+    table = table.aligned(chain(design.plan.inputs, asked))
     values = design.values_in(table)
     labels = table.row_labels(length(values[0]))
     response = _response(design.evaluator(table), design.plan.response) if with_response else None
@@ -212,9 +228,18 @@ def _response(evaluator: Evaluator, node: Node) -> Numbers:
     return replace(value, logical=False) if value.logical else value
 
 
+def _has_other_length(weights: Any, offered: pd.Index) -> bool:
+    sized = not isinstance(weights, str) and hasattr(weights, "__len__")
+    return sized and getattr(weights, "ndim", 1) > 0 and len(weights) != len(offered)
+
+
 def _extra(name: str, given: Any, evaluator: Evaluator, labels: pd.Index) -> Numbers:
     if not isinstance(given, str):
-        return Numbers(as_matrix(name, in_row_order(name, given, labels)).values.copy())
+        wanted = labels if evaluator.table.labelled else None
+        matrix = as_matrix(name, in_row_order(name, given, wanted))
+        if matrix.columns is not None:
+            refuse_row_names(name, matrix.columns, matrix.values)
+        return Numbers(matrix.values.copy())
     value = evaluator.value(parse(given))
     if isinstance(value, Factor):
         raise ArgumentError(f"{name}={given!r} must give numbers, not categories.")

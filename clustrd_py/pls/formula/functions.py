@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.alignment import column_names, column_positions, in_column_order
 from clustrd_py.arguments import whole_number
 from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.problem import Array, column_moments
 from clustrd_py.pls.formula.table import Numbers, Value
-from clustrd_py.pls.labels import column_names, match_columns
 from clustrd_py.pls.preprocessing import ScatterCorrection, Standardisation
 from clustrd_py.rbase.factors import Factor, as_character, factor
 from clustrd_py.rbase.polynomials import Polynomials
@@ -61,12 +61,18 @@ def recoded(value: Factor, levels: tuple[str, ...]) -> Any:
     return np.array([*(code.get(level, -1) for level in value.levels), -1])[value.codes]
 
 
-def setting(value: Value | None) -> Any:
-    """An argument as a Python caller would give it: None, True or False, or numbers."""
-    if value is None:
-        return None
-    values = numbers(value).values
-    return bool(values[0]) if numbers(value).logical and values.size == 1 else values
+def setting(name: str, value: Value, columns: Any) -> Any:
+    """An argument as a Python caller would give it: True or False, or a number for each column."""
+    x = numbers(value)
+    if x.logical and x.values.size == 1:
+        return bool(x.values.item())
+    return _by_column(name, x, columns)
+
+
+def _by_column(name: str, x: Numbers, columns: Any) -> Array:
+    if x.columns is None or x.values.size != len(x.columns):
+        return x.values
+    return np.asarray(in_column_order(name, pd.Series(x.values.ravel(), x.columns), columns))
 
 
 def operate(operator: str, operands: list[Value]) -> Value:
@@ -97,6 +103,7 @@ def _binary(operator: str, left: Value, right: Value) -> Numbers:
         a, b = a.reshape(len(a), -1), b.reshape(len(b), -1)
     if any(i != j and 1 not in (i, j) for i, j in zip(a.shape, b.shape, strict=True)):
         raise ArgumentError(f"the shapes {a.shape} and {b.shape} do not match.")
+    _refuse_other_order(x.columns, y.columns)
     columns = y.columns if x.columns is None else x.columns
     if operator in _ARITHMETIC:
         return Numbers(_ARITHMETIC[operator](a, b), columns)
@@ -107,6 +114,14 @@ def _binary(operator: str, left: Value, right: Value) -> Numbers:
     decided = (np.abs(np.sign(a)) == decisive) | (np.abs(np.sign(b)) == decisive)
     truth = np.where(decided, decisive, np.where(unknown, np.nan, 1 - decisive))
     return Numbers(truth, columns, logical=True)
+
+
+def _refuse_other_order(left: Any, right: Any) -> None:
+    """Arithmetic pairs columns by position, as it must in X[, 2:9] - X[, 1:8]."""
+    if left is None or right is None or len(left) != len(right):
+        return
+    if list(left) != list(right) and set(left) == set(right):
+        raise ArgumentError("its two sides have the same columns in different orders. Align them.")
 
 
 def _scalar(value: Value | None) -> float:
@@ -127,9 +142,12 @@ def select_columns(matrix: Value, chosen: Value) -> Numbers:
     width = x.values.shape[1]
     if isinstance(chosen, Factor):
         wanted = [chosen.levels[code] for code in chosen.codes]
-        places = np.array(match_columns("the matrix", wanted, column_names(x.columns) or []))
+        if (names := column_names(x.columns)) is None:
+            raise ArgumentError("the matrix has no column names. Choose its columns by number.")
+        found = column_positions("The matrix", names, wanted)
+        places = np.arange(width) if found is None else found
     elif chosen.logical and chosen.values.shape == (width,):
-        places = np.flatnonzero(chosen.values == 1)
+        places = np.flatnonzero(_by_column("The choice", chosen, x.columns) == 1)
     else:
         j = chosen.values.ravel()
         if chosen.logical or not np.isin(j * np.sign(j[0]), np.arange(1, width + 1)).all():
@@ -200,7 +218,7 @@ def _relevel(x: Value, ref: Value) -> Value:
 
 def _as_numeric(x: Value) -> Value:
     if isinstance(x, Factor):
-        raise ArgumentError("the codes of a factor are not its values. Convert it in pandas.")
+        return _codes(x.codes)
     return Numbers(x.values, x.columns)
 
 
@@ -267,3 +285,5 @@ LEARNERS: dict[str, Callable[..., Transform]] = {
     "scale": _learn_scale,
     "poly": _learn_poly,
 }
+# Only the first argument of these follows the rows. The others are settings.
+TAKE_SETTINGS = {*LEARNERS, *MAKES_FACTORS, "[", "%in%"}

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import choice
+from clustrd_py.alignment import in_row_order
+from clustrd_py.arguments import choice, short_range
 from clustrd_py.columns import name_rows
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.pls.algorithms.problem import Mask, Rows
@@ -14,6 +15,7 @@ from clustrd_py.pls.formula.syntax import parse
 from clustrd_py.pls.formula.table import Numbers, Value
 from clustrd_py.pls.matrices import gaps_in
 from clustrd_py.rbase.factors import Factor
+from clustrd_py.tables import as_pandas
 
 
 def gap_policy(na_action: Any, default: str) -> str:
@@ -25,20 +27,9 @@ def gap_policy(na_action: Any, default: str) -> str:
     return choice("na_action", na_action, ("omit", "exclude", "fail", "pass"))
 
 
-def in_row_order(name: str, given: Any, labels: pd.Index) -> Any:
-    """A pandas argument that has the data's row labels in another order is matched by label."""
-    if not isinstance(given, pd.Series | pd.DataFrame) or given.index.equals(labels):
-        return given
-    if len(given) == len(labels) and set(given.index) == set(labels):
-        if not labels.is_unique:
-            raise DataError(f"The rows of {name} are in another order than those of data.")
-        return given.reindex(labels)
-    return given
-
-
 def chosen_rows(subset: Any, evaluator: Evaluator, labels: pd.Index) -> Rows | None:
-    """Positions, from flags, from positions, or from a condition in formula syntax."""
-    n = len(labels)
+    """Positions, from flags, positions, an index of labels, or a condition in formula syntax."""
+    n, wanted = len(labels), labels if evaluator.table.labelled else None
     if subset is None:
         return None
     if isinstance(subset, slice):
@@ -48,8 +39,13 @@ def chosen_rows(subset: Any, evaluator: Evaluator, labels: pd.Index) -> Rows | N
         if not (isinstance(value, Numbers) and value.logical):
             raise ArgumentError(f"subset={subset!r} must be a condition, such as 'x > 0'.")
         subset = value.values == 1
-    if isinstance(subset, pd.Series) and subset.dtype.kind == "b":
-        subset = in_row_order("subset", subset, labels).to_numpy(bool, na_value=False)
+    if isinstance(subset, pd.Index) and subset.dtype.kind != "b":
+        if (named := _named_rows(subset, wanted)) is not None:
+            return named
+    elif isinstance(flags := as_pandas(subset), pd.Series) and _are_flags(flags):
+        flags = in_row_order("subset", subset, wanted)
+        subset = flags.astype("boolean").to_numpy(bool, na_value=False)
+    short_range("subset", subset, n)
     values = np.asarray(subset)
     if values.ndim != 1 or values.dtype.kind not in "biuf":
         raise ArgumentTypeError(
@@ -64,6 +60,25 @@ def chosen_rows(subset: Any, evaluator: Evaluator, labels: pd.Index) -> Rows | N
     if n > 2 and len(values) == n and values.max() == 1:
         raise ArgumentError("subset holds only 0 and 1. If these are flags, use .astype(bool).")
     return values.astype(np.intp)
+
+
+def _are_flags(values: pd.Series) -> bool:
+    return bool(pd.api.types.infer_dtype(values) == "boolean")
+
+
+def _named_rows(subset: pd.Index, labels: pd.Index | None) -> Rows | None:
+    """None if ``subset`` holds positions, as whole numbers do for rows labelled in other ways."""
+    if labels is None or (subset.dtype.kind in "iu" and labels.dtype.kind not in "iu"):
+        return None
+    if labels.equals(subset):
+        return np.arange(len(labels))
+    positions = labels.get_indexer(subset) if labels.is_unique else np.full(len(subset), -1)
+    if (positions < 0).any():
+        raise DataError(
+            f"subset is an index, and so holds row labels, but {name_rows(subset, positions < 0)} "
+            "cannot be found once in the data. For positions, pass a NumPy array."
+        )
+    return np.asarray(positions)
 
 
 def incomplete_rows(variables: list[tuple[str, Value]], labels: pd.Index) -> dict[str, Mask]:

@@ -1,6 +1,6 @@
 """The ``data`` of a call, as variables that a formula can name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,16 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.alignment import as_names, in_common_order
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import as_factor, as_numbers, kind_of, quote_some
-from clustrd_py.errors import ArgumentTypeError, DataError
+from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.pls.algorithms.problem import Array
-from clustrd_py.pls.labels import as_names
 from clustrd_py.pls.matrices import as_array, as_matrix, table_values
 from clustrd_py.rbase.factors import Factor, as_character, factor
-
-# From pandas 3 on, a shallow copy does not see later changes to the original.
-_COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+from clustrd_py.tables import as_pandas, private, row_labels, with_own_labels
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,7 @@ class Table:
     description: str
     names: tuple[str, ...]
     argument: str
+    labelled = False  # whether the rows came with labels
 
     def __contains__(self, name: str) -> bool:
         return name in self.names
@@ -48,6 +47,14 @@ class Table:
 
     def row_labels(self, count: int) -> pd.Index:
         raise NotImplementedError
+
+    def aligned(self, names: Iterable[str]) -> "Table":
+        """The table in which these variables, which follow the rows, have them in one order."""
+        return self
+
+    def entry_labels(self, name: str) -> pd.Index | None:
+        """The labels of a vector that does not follow the rows, such as a reference spectrum."""
+        return None
 
     def plain_numbers(self) -> tuple[bool, ...]:
         """For each name: is it a vector of numbers that ``numbers`` can fetch with others?"""
@@ -65,32 +72,58 @@ class Table:
         return DataError(f"{self.argument} has no column {name!r}.{hint if self.names else ''}")
 
 
+class AbsentTable(Table):
+    """Stands for the data of a fit with ``model=False``."""
+
+    def __init__(self, description: str) -> None:
+        self.description, self.names, self.argument = description, (), "data"
+
+    @staticmethod
+    def refusal() -> ArgumentError:
+        return ArgumentError(
+            "This needs the model's data, which model=False did not keep. crossval, scores and "
+            "update take them as data=. For the rest, use fit.update(data=..., model=True)."
+        )
+
+
 def as_table(data: Any, argument: str = "data", *, keep: bool = False) -> Table:
     """``keep`` makes a table that later changes to ``data`` cannot reach."""
+    if isinstance(data, AbsentTable):
+        raise data.refusal()
     if isinstance(data, Table):
         return data
+    labelled, data = row_labels(data) is not None, as_pandas(data)
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = pd.DataFrame(data)
     elif isinstance(data, np.ndarray) and data.ndim == 2:
-        data = pd.DataFrame(data, columns=[f"V{j + 1}" for j in range(data.shape[1])], copy=True)
+        data = pd.DataFrame(data, columns=[f"V{j + 1}" for j in range(data.shape[1])], copy=False)
     if isinstance(data, pd.DataFrame):
-        return _FrameTable(_private(data) if keep else data.copy(deep=False), argument)
+        return _FrameTable(private(data) if keep else with_own_labels(data), argument, labelled)
     if isinstance(data, Mapping):
-        return _DictTable({k: _private(v) if keep else v for k, v in data.items()}, argument)
+        return _DictTable({k: _kept(v) if keep else v for k, v in data.items()}, argument)
     raise ArgumentTypeError(
-        f"{argument} must be a pandas DataFrame or a dict of arrays, not {type(data).__name__}. "
+        f"{argument} must be a DataFrame or a dict of arrays, not {type(data).__name__}. "
         f"A formula sees no Python variables: pass {argument}={{'y': y, 'X': X}}."
     )
 
 
-def _private(value: Any) -> Any:
-    if isinstance(value, pd.Series | pd.DataFrame):
-        return value.copy(deep=not _COPIES_ON_WRITE)
-    if isinstance(value, np.ndarray):
-        return value.copy(order="K")
-    if isinstance(value, list):
-        return [_private(item) for item in value]
-    return value.copy() if hasattr(value, "copy") else value
+def _kept(value: Any) -> Any:
+    """What has no row labels must not gain pandas' numbering."""
+    copied = private(as_pandas(value))
+    if row_labels(value) is None and isinstance(copied, pd.Series | pd.DataFrame):
+        return _Unlabelled(copied)
+    return copied
+
+
+@dataclass(frozen=True)
+class _Unlabelled:
+    """A private copy of a vector or matrix whose rows have no labels."""
+
+    values: pd.Series | pd.DataFrame
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.values.shape)
 
 
 def _vector(name: str, column: pd.Series, as_categories: bool) -> Value:
@@ -108,9 +141,9 @@ def _vector(name: str, column: pd.Series, as_categories: bool) -> Value:
 class _FrameTable(Table):
     """A DataFrame. With two levels of columns, a key of the first level is a matrix."""
 
-    def __init__(self, frame: pd.DataFrame, argument: str) -> None:
+    def __init__(self, frame: pd.DataFrame, argument: str, labelled: bool) -> None:
         """``frame`` becomes ours. It loses its column labels, which are slow to slice."""
-        self._frame, self.argument = frame, argument
+        self._frame, self.argument, self.labelled = frame, argument, labelled
         self._labels = columns = frame.columns
         frame.columns = pd.RangeIndex(len(columns))
         self.description = f"<DataFrame {len(frame)} x {len(columns)}>"
@@ -184,7 +217,10 @@ class _FrameTable(Table):
 class _DictTable(Table):
     """A dict of vectors and matrices, which may also hold constants such as a reference."""
 
-    def __init__(self, variables: dict[Any, Any], argument: str) -> None:
+    def __init__(
+        self, variables: dict[Any, Any], argument: str, rows: pd.Index | None = None
+    ) -> None:
+        self._rows, self.labelled = rows, rows is not None
         self._variables = {as_character(name): value for name, value in variables.items()}
         self.names, self.argument = tuple(self._variables), argument
         self.description = f"<dict of {len(self.names)}>"
@@ -193,8 +229,7 @@ class _DictTable(Table):
         if name not in self._variables:
             raise self.missing(name)
         given = self._variables[name]
-        if isinstance(given, pd.Series | pd.DataFrame):
-            self._check_order(name, given.index)
+        given = given.values if isinstance(given, _Unlabelled) else as_pandas(given)
         if isinstance(given, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
             return _vector(name, pd.Series(given), as_categories)
         if not isinstance(given, pd.DataFrame):
@@ -208,16 +243,15 @@ class _DictTable(Table):
         return Numbers(matrix.values, matrix.columns)
 
     def row_labels(self, count: int) -> pd.Index:
-        for given in self._variables.values():
-            if isinstance(given, pd.Series | pd.DataFrame) and len(given) == count:
-                return given.index
-        return pd.RangeIndex(count)
+        rows = self._rows
+        return rows if rows is not None and len(rows) == count else pd.RangeIndex(count)
 
-    def _check_order(self, name: str, rows: pd.Index) -> None:
-        """Rows are paired by position, which is surely a slip if the labels are shuffled."""
-        first = self.row_labels(len(rows))
-        if not rows.equals(first) and set(rows) == set(first):
-            raise DataError(
-                f"The rows of {name} are in another order than those of the other variables in "
-                f"{self.argument}. Align them with .reindex() or .sort_index()."
-            )
+    def aligned(self, names: Iterable[str]) -> Table:
+        wanted = set(names)
+        used = {name: value for name, value in self._variables.items() if name in wanted}
+        found, rows = in_common_order(used)
+        rows = None if rows is None else rows.copy(deep=True)
+        return _DictTable(self._variables | found, self.argument, rows)
+
+    def entry_labels(self, name: str) -> pd.Index | None:
+        return row_labels(self._variables.get(name))

@@ -9,7 +9,9 @@ from clustrd_py.arguments import Seed, flag
 from clustrd_py.differences import in_order
 from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.problem import Array, Rows
+from clustrd_py.pls.fitting import given_its_data
 from clustrd_py.pls.formula.frame import Frame
+from clustrd_py.pls.formula.table import AbsentTable
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.validation.folds import Refit
 from clustrd_py.pls.validation.result import Validation
@@ -28,15 +30,19 @@ def crossval(
     *,
     seed: Seed = None,
     n_jobs: int | None = None,
+    data: Any = None,
 ) -> Mvr:
     """A copy of the model with a new ``validation``.
 
     Unlike ``validation=``, this learns ``msc``, ``stdize``, ``scale`` and ``poly`` from each
     fold's own rows. ``trace=True`` prints the segments; long runs show a progress bar anyway.
+    ``data`` is the training table, for a model that was fitted with ``model=False``.
     """
     model = fitted_model(object)
-    recipe, rows, frame = model._recipe, model._needs_training(), model._frame
-    chosen = segments_for(len(rows.X), segments, segment_type, length_seg, seed)
+    with_rows = given_its_data(model, data)
+    recipe, rows, frame = model._recipe, with_rows._needs_training(), with_rows._frame
+    labels = None if frame is None else frame.own_labels
+    chosen = segments_for(len(rows.X), segments, segment_type, length_seg, seed, labels)
     if recipe.ncomp > (most := most_components(len(rows.X), chosen)):
         raise ArgumentError(
             f"These segments allow at most {most} components, but the model has {recipe.ncomp}. "
@@ -45,6 +51,8 @@ def crossval(
     traces = not (isinstance(trace, Real) and not isinstance(trace, bool)) and flag("trace", trace)
     relearn = None
     if frame is not None and frame.relearns:
+        if isinstance(frame.table, AbsentTable):
+            raise frame.table.refusal()
         relearn = partial(_relearned, frame, None if recipe.scale else model._arrays.scale)
     refit = Refit(recipe, rows, flag("jackknife", jackknife), relearn)
     problem = None if relearn else recipe.prepare(rows)

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import Seed, choice, flag, random_stream, whole_number
+from clustrd_py.alignment import row_positions
+from clustrd_py.arguments import Seed, choice, flag, random_stream, short_range, whole_number
 from clustrd_py.columns import quote_some
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, warn
@@ -15,6 +16,7 @@ from clustrd_py.pls.algorithms.problem import Rows
 from clustrd_py.pls.labels import read_only
 from clustrd_py.rbase.factors import factor
 from clustrd_py.rbase.random import RRandom
+from clustrd_py.tables import as_pandas, row_labels
 
 TYPES = ("random", "consecutive", "interleaved")
 _MOST_ROWS = 10**8
@@ -30,6 +32,7 @@ class Segments(tuple[Rows, ...]):
     incomplete: int | None = None
     seed: int | None = None
     differs_from_r: tuple[str, ...] = ()
+    _rows: pd.Index | None = None  # the labels of the vector that they were made from
 
     @classmethod
     def of(cls, rows: Iterable[Rows], **attributes: Any) -> Self:
@@ -87,7 +90,7 @@ def cvsegments(
     if kind == "random":
         stream, seed = random_stream(seed)
     if stratify is not None:
-        strata, lost = _strata(stratify, groups)
+        strata, lost = _strata(as_pandas(short_range("stratify", stratify, groups)), groups)
         members = _stratified(strata, k, kind, stream, as_r)
         differences |= {"P21"} if stream and not as_r else set()
         differences |= {"P22"} if lost or (stream and length == 1) else set()
@@ -108,17 +111,26 @@ def cvsegments(
         incomplete=min(incomplete, k),
         seed=seed if stream else None,
         differs_from_r=in_order(differences | ({"P20"} if incomplete > k else set())),
+        _rows=_own_labels(stratify) if nrep == 1 else None,
     )
 
 
 def fac2seg(fac: Any) -> Segments:
     """A segment for each level of a factor that occurs, in the order of the levels."""
-    groups = _by_level("fac", fac)
+    groups = _by_level("fac", as_pandas(short_range("fac", fac, _MOST_ROWS)))
     used = [rows for rows in groups if len(rows)]
-    return Segments.of(used, differs_from_r=("P24",) * (len(used) < len(groups)))
+    differences = ("P24",) * (len(used) < len(groups))
+    return Segments.of(used, differs_from_r=differences, _rows=_own_labels(fac))
 
 
-def segments_for(n: int, segments: Any, segment_type: Any, length_seg: Any, seed: Seed) -> Segments:
+def segments_for(
+    n: int,
+    segments: Any,
+    segment_type: Any,
+    length_seg: Any,
+    seed: Seed,
+    rows: pd.Index | None = None,
+) -> Segments:
     """The segments that a call's arguments ask for: a number of them, or the rows of each."""
     if isinstance(segments, np.ndarray) and not segments.ndim:
         segments = segments.item()
@@ -132,13 +144,25 @@ def segments_for(n: int, segments: Any, segment_type: Any, length_seg: Any, seed
                 "validation='LOO'."
             )
         return cvsegments(n, k, type=kind, seed=seed)
-    members = [rows for rows in partition("segments", segments, n) if len(rows)]
-    return segments if isinstance(segments, Segments) else Segments.of(members)
+    members = [part for part in partition("segments", segments, n) if len(part)]
+    if not isinstance(segments, Segments):
+        return Segments.of(members)
+    source = "the vector behind segments"
+    if (places := row_positions(source, segments._rows, rows, trust_numbering=False)) is None:
+        return segments
+    moved = np.argsort(places)
+    return Segments.of([moved[part] for part in members], **vars(segments) | {"_rows": rows})
+
+
+def _own_labels(vector: Any) -> pd.Index | None:
+    labels = row_labels(vector)
+    return None if labels is None else labels.copy(deep=True)
 
 
 def partition(name: str, given: Any, n: int) -> list[Rows]:
     """Lists of positions in which each of ``n`` rows occurs once."""
-    items = list(given.values() if isinstance(given, Mapping) else given)
+    parts = given.values() if isinstance(given, Mapping) else short_range(name, given, n)
+    items = [short_range(name, part, n) for part in parts]
     try:
         members = [np.array(sorted(x) if isinstance(x, set) else x, ndmin=1) for x in items]
     except ValueError:  # ragged

@@ -15,6 +15,7 @@ from clustrd_py.rbase.random import RRandom
 if TYPE_CHECKING:
     from clustrd_py.plots.style import Options
 
+MOST_PERMUTATIONS = 10**7
 _DRAWS_AT_ONCE = 2**18
 
 
@@ -67,7 +68,10 @@ def select(
 ) -> Selection:
     model = fitted_model(object)
     method = choice("method", method, ("randomization", "onesigma"))
-    nperm, alpha = whole_number("nperm", nperm), real_number("alpha", alpha, 0, 1)
+    nperm, alpha = (
+        whole_number("nperm", nperm, 1, MOST_PERMUTATIONS),
+        real_number("alpha", alpha, 0, 1),
+    )
     ncomp = model.ncomp if ncomp is None else whole_number("ncomp", ncomp, 1, model.ncomp)
     validation = model._needs_validation()._arrays
     if model._Y.shape[1] > 1:

@@ -14,6 +14,7 @@ from clustrd_py.pls import labels, prediction
 from clustrd_py.pls.algorithms.problem import Array, column_moments
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.validation.values import MvrVal
+from clustrd_py.tables import as_pandas
 
 if TYPE_CHECKING:
     from xarray import DataArray
@@ -109,7 +110,7 @@ def R2(
 
 def chosen_estimates(estimate: Any, allowed: tuple[str, ...], possible: list[str]) -> list[str]:
     """One or several of ``allowed``, where "all" stands for those that are ``possible``."""
-    if isinstance(estimate, pd.DataFrame | dict):
+    if isinstance(as_pandas(estimate), pd.DataFrame | dict):
         raise ArgumentTypeError("The second argument is estimate. Pass a test set as newdata=...")
     asked = list(estimate) if isinstance(estimate, list | tuple) and estimate else [estimate]
     names = [choice("estimate", name, ("all", *allowed)) for name in asked]
@@ -142,7 +143,8 @@ class _Sums:
         self._newdata = newdata
         validated = ["CV", "adjCV"] * (model.validation is not None and self.cumulative)
         if estimate is None:
-            usual = [name for name in validated if name in allowed] or "train"
+            usual: list[str] = [name for name in ("CV", "adjCV") if name in allowed]
+            usual = ["train"] if model.validation is None else usual
             estimate = usual if newdata is None else "test"
         possible = ["train", *validated, *["test"] * (newdata is not None)]
         self.estimates = chosen_estimates(estimate, allowed, possible)
@@ -185,7 +187,9 @@ class _Sums:
         if estimate == "train":
             return np.column_stack([totals, self._training_errors]), totals, counts
         if not self.cumulative:
-            raise ArgumentError("comps cannot be cross-validated. Use ncomp, or another estimate.")
+            raise ArgumentError(
+                "comps cannot be cross-validated. Use ncomp, or estimate='train' or 'test'."
+            )
         validation = model._needs_validation()._arrays
         errors = validation.PRESS[:, columns]
         if estimate == "adjCV":

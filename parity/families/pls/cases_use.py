@@ -36,6 +36,15 @@ def cases() -> Iterator[Case]:
     }
     for group, calls in groups.items():
         yield from (Case(f"{group}/{name}", made) for name, made in calls.items())
+    logged = call(pls.plsr, "y ~ log(X + 20)", 2, data=ONE)
+    for name, made in {
+        "P59": logged.then("predict", matrix(NEW_ONE, "X")),
+        "P60": _SEVERAL.then("coef", comps=[3, 1], intercept=True),
+    }.items():
+        yield Case(f"predict/{name}", made, refused=True, differences=[name])
+    for function in (pls.MSEP, pls.RMSEP, pls.R2):
+        made = _ONE.then(function, comps=2)
+        yield Case(f"errors/{function.__name__}-comps-validated", made, refused=True)
 
 
 def _predictions() -> dict[str, Call]:
@@ -57,7 +66,7 @@ def _predictions() -> dict[str, Call]:
         "residuals": _EXCLUDED.then("residuals"),
         "coef": _ONE.then("coef"),
         "coef-intercept": _SEVERAL.then("coef", ncomp=[1, 3], intercept=True),
-        "coef-comps": _SEVERAL.then("coef", comps=[3, 1], intercept=True),
+        "coef-comps": _SEVERAL.then("coef", comps=[3, 1]),
     }
 
 
@@ -158,6 +167,9 @@ def _other() -> dict[str, Call]:
         "stdize-uncentred": call(pls.stdize, X, center=False),
         "stdize-given": call(pls.stdize, X, ramp, ramp[::-1]),
         "stdize-new": call(pls.stdize, X, scale=False).then("predict", new),
+        "codes": call(pls.plsr, "y ~ a + scale(as.numeric(f))", 2, data=data.MIXED).then(
+            "predict", data.NEW_MIXED
+        ),
         "update": fit.then("update", ncomp=2, subset="k > 0"),
         "update-formula": fit.then("update", "z ~ . + f - a"),
         "options": call("pls_options"),

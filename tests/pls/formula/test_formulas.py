@@ -100,7 +100,7 @@ def test_a_matrix_may_be_a_frame_an_array_or_a_key(close, one):
         (lambda t: t.assign(mpg=t.mpg > 20).astype({"mpg": "category"}), "get_dummies"),
         (lambda t: t * 1e-200, "range of floats"),
         (lambda t: t * 1e100, "range of floats"),
-        (lambda t: {"mpg": t.mpg, "wt": t.wt[::-1]}, "another order"),
+        (lambda t: {"mpg": t.mpg, "wt": t.wt[::-1], "hp": t.hp.to_numpy()}, "another order"),
         (lambda t: {"mpg": t.mpg, "wt": t.wt[1:]}, "wt has 31 rows"),
     ],
 )

@@ -1,0 +1,112 @@
+"""Other libraries' tables as pandas, and copies that a later write to the input cannot reach."""
+
+import copy
+import sys
+from array import array
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.errors import ArgumentTypeError
+from clustrd_py.rbase.factors import factor
+
+_NOT_FOREIGN = ("builtins", "numpy", "pandas", "clustrd_py")
+
+
+def as_pandas(given: Any) -> Any:
+    """A polars, Arrow or xarray table or vector as a DataFrame or Series. Others stay as is."""
+    library = type(given).__module__.partition(".")[0]
+    if library in _NOT_FOREIGN or isinstance(given, pd.DataFrame | pd.Series):
+        return given
+    if _is_data_array(given):
+        return _of_data_array(given)
+    if library == "pyarrow" and hasattr(given, "to_pandas"):
+        return given.to_pandas()  # which also knows arrays, batches and a stored pandas index
+    import narwhals as nw
+
+    found = nw.from_native(given, pass_through=True, allow_series=True)
+    if isinstance(found, nw.LazyFrame):
+        raise ArgumentTypeError(
+            f"This {type(given).__name__} is a query that has not run. Collect its rows first, "
+            "as with .collect()."
+        )
+    if isinstance(found, nw.Series):
+        values = _values(found)
+        return values if values.ndim > 1 else pd.Series(values, name=found.name or None)
+    return _of_columns(found) if isinstance(found, nw.DataFrame) else given
+
+
+def row_labels(given: Any) -> pd.Index | None:
+    """None for what has no such labels: arrays, lists, and polars and Arrow tables."""
+    if isinstance(given, pd.Series | pd.DataFrame):
+        return given.index
+    return _coordinate(given, 0) if _is_data_array(given) and given.ndim else None
+
+
+def with_own_labels(table: Any) -> Any:
+    """A Series or DataFrame that shares its values with ``table``, but not its labels."""
+    table = table.copy(deep=False)
+    table.index = table.index.copy(deep=True)
+    if table.ndim == 2:
+        table.columns = table.columns.copy(deep=True)
+    return table
+
+
+def private(value: Any) -> Any:
+    """A copy that shares no memory. Copy-on-write does not see writes to an array underneath."""
+    if isinstance(value, pd.Series | pd.DataFrame):
+        dtypes = value.dtypes.to_numpy() if value.ndim == 2 else [value.dtype]
+        copied = with_own_labels(value.copy())
+        if pd.ArrowDtype in set(map(type, dtypes)):  # pandas takes these for unchangeable
+            order = np.arange(len(value))[::-1]
+            copied = copied.take(order).take(order)
+        return copied
+    if isinstance(value, np.ndarray):
+        return value.copy(order="K")
+    if type(value) in (list, tuple):
+        return type(value)(item if np.isscalar(item) else private(item) for item in value)
+    if type(value) is dict:
+        return {name: private(item) for name, item in value.items()}
+    if isinstance(value, array | memoryview):
+        return np.array(value)
+    return copy.deepcopy(value) if hasattr(value, "__array__") else value
+
+
+def _is_data_array(given: Any) -> bool:
+    return isinstance(given, getattr(sys.modules.get("xarray"), "DataArray", ()))
+
+
+def _coordinate(given: Any, axis: int) -> pd.Index | None:
+    labels = given.indexes.get(given.dims[axis])
+    return None if labels is None else labels.infer_objects()
+
+
+def _of_data_array(given: Any) -> Any:
+    if given.ndim == 1:
+        return pd.Series(given.to_numpy(), _coordinate(given, 0), name=given.name, copy=False)
+    if given.ndim == 2:
+        labels = _coordinate(given, 0), _coordinate(given, 1)
+        return pd.DataFrame(given.to_numpy(), *labels, copy=False)
+    return given
+
+
+def _of_columns(table: Any) -> pd.DataFrame:
+    """A column of fixed-size arrays is a matrix, which makes the columns two-level."""
+    columns = {column.name: _values(column) for column in table.iter_columns()}
+    if all(values.ndim == 1 for values in columns.values()):
+        return pd.DataFrame(columns)
+    blocks = {k: pd.DataFrame({"": v} if v.ndim == 1 else v) for k, v in columns.items()}
+    return pd.concat(blocks, axis=1)
+
+
+def _values(column: Any) -> Any:
+    """Without ``to_pandas``, for which polars needs pyarrow."""
+    import narwhals as nw
+
+    if column.dtype not in (nw.Enum, nw.Categorical):
+        return column.to_numpy()
+    text = column.cast(nw.String).to_numpy()
+    # Only an Enum declares an order of levels.
+    levels = column.dtype.categories if column.dtype == nw.Enum else factor(text).levels
+    return pd.Categorical(text, list(levels))
