@@ -46,10 +46,14 @@ def row_labels(given: Any) -> pd.Index | None:
 
 def with_own_labels(table: Any) -> Any:
     """A Series or DataFrame that shares its values with ``table``, but not its labels."""
-    table = table.copy(deep=False)
-    table.index = table.index.copy(deep=True)
-    if table.ndim == 2:
-        table.columns = table.columns.copy(deep=True)
+    return _relabelled(table.copy(deep=False))
+
+
+def _relabelled(table: Any) -> Any:
+    for axis, labels in zip(("index", "columns"), table.axes, strict=False):
+        # A range cannot change, and pandas builds the levels of a MultiIndex itself.
+        if not isinstance(labels, pd.RangeIndex | pd.MultiIndex):
+            setattr(table, axis, labels.copy(deep=True))
     return table
 
 
@@ -57,7 +61,7 @@ def private(value: Any) -> Any:
     """A copy that shares no memory. Copy-on-write does not see writes to an array underneath."""
     if isinstance(value, pd.Series | pd.DataFrame):
         dtypes = value.dtypes.to_numpy() if value.ndim == 2 else [value.dtype]
-        copied = with_own_labels(value.copy())
+        copied = _relabelled(value.copy())
         if pd.ArrowDtype in set(map(type, dtypes)):  # pandas takes these for unchangeable
             order = np.arange(len(value))[::-1]
             copied = copied.take(order).take(order)
