@@ -326,4 +326,17 @@ ENTRIES: tuple[Difference, ...] = (
         "R ignores intercept=TRUE when the coefficients of single components are asked for.",
         "The call is refused, as a single component has no intercept.",
     ),
+    Difference(
+        "P61", "fix", _FITS,
+        "Where some predictors or components are far smaller than others, as beside a timestamp, "
+        "R loses their digits, and its later coefficients are wrong.",
+        "A fit whose error bound is too large is repeated in a form that keeps those digits.",
+    ),
+    Difference(
+        "P62", "fix", ("mvr", "plsr", *_NIPALS),
+        "Where two directions are nearly as strong, R's iteration runs out of steps and returns "
+        "an unfinished component.",
+        "On complete data the component is then found directly, unless you have loosened the "
+        "tolerance or lowered the number of steps.",
+    ),
 )  # fmt: skip

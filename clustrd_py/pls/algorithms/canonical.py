@@ -2,15 +2,24 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from clustrd_py.pls.algorithms.components import eigen_rows
-from clustrd_py.pls.algorithms.primal import LEAST_SHARE, TimesGram
-from clustrd_py.pls.algorithms.problem import EPS, Array, Mask, Problem, Rows
+from clustrd_py.pls.algorithms.bounds import ALLOWED, LEAST_SHARE, PROMISED
+from clustrd_py.pls.algorithms.components import eigen_rows, ratio
+from clustrd_py.pls.algorithms.primal import TimesGram
+from clustrd_py.pls.algorithms.problem import EPS, ROUNDING, Array, Problem, Rows
 
-# The share of a candidate that may be rounding error, by the generous measure of ``Limits``.
-_MOST_NOISE = 1e-8
+
+@dataclass(frozen=True)
+class Mix:
+    """The mix of candidate weights whose scores correlate best, and have variance 1."""
+
+    shares: Array
+    weights: Array
+    squared: float  # the correlation
+    rescued: bool = False  # whether a QR of the candidates' own scores misses it
 
 
 class Canonical:
@@ -20,24 +29,67 @@ class Canonical:
         self._factors = 1.0 if factors is None else factors[:, None]
         self._basis = _pivoted_qr(responses * self._factors)[0]
 
-    def squared(self, scores: Array) -> float:
-        """The squared correlation of the best mix of the columns of ``scores``."""
+    def squared(self, X: Array, candidates: Array) -> float:
+        """The squared correlation of the best mix of the columns of ``X @ candidates``."""
+        scores = X @ candidates * self._factors
         if scores.shape[1] == 1:
-            column = (scores * self._factors)[:, 0]
-            along = column @ self._basis
-            return min(float(along @ along / (column @ column or 1.0)), 1.0)
-        cosines = _pivoted_qr(scores * self._factors)[0].T @ self._basis
-        return min(float(np.linalg.svdvals(cosines).max(initial=0.0)), 1.0) ** 2
+            along = scores[:, 0] @ self._basis
+            return min(float(along @ along / (np.vdot(scores, scores) or 1.0)), 1.0)
+        basis, triangle, _ = _pivoted_qr(scores)
+        if not _distinct(triangle, scores.shape[1]):
+            return self.best_mix(X, candidates, ROUNDING * np.abs(candidates)).squared
+        return min(float(np.linalg.svdvals(basis.T @ self._basis).max(initial=0.0)), 1.0) ** 2
 
-    def best_mix(self, scores: Array, rank: int | None = None) -> tuple[Array, float]:
-        """That mix, with variance 1, and its squared correlation. It uses at most ``rank``."""
+    def best_mix(self, X: Array, candidates: Array, noise: Array, rank: int | None = None) -> Mix:
+        """That mix, of at most ``rank`` candidates. ``noise`` is their rounding error."""
+        count = min(candidates.shape[1], rank or candidates.shape[1])
+        mix, squared, triangle = self._solve(X @ candidates, rank)
+        if count == 1 or _distinct(triangle, count):
+            return Mix(mix, candidates @ mix, squared)
+        # One large predictor makes all the scores alike, so first cancel it among the weights.
+        separate, mixes = _eliminate(candidates, noise, count)
+        if not separate.size:
+            return Mix(mix, candidates @ mix, squared)
+        scores = X @ separate
+        factors = ratio(1.0, np.linalg.norm(scores, axis=0))
+        better, most, _ = self._solve(scores * factors, None)
+        better *= factors * (-1.0 if (scores * factors @ better) @ (X @ candidates @ mix) < 0 else 1.0)
+        return Mix(mixes @ better, separate @ better, most, abs(most - squared) > PROMISED)
+
+    def _solve(self, scores: Array, rank: int | None) -> tuple[Array, float, Array]:
         basis, triangle, columns = _pivoted_qr(scores * self._factors, rank)
         mix = np.zeros(scores.shape[1])
         if not (len(columns) and self._basis.size):
-            return mix, 0.0
+            return mix, 0.0, triangle
         u, d, _ = np.linalg.svd(basis.T @ self._basis, full_matrices=False)
         mix[columns] = np.linalg.solve(np.triu(triangle), u[:, 0]) * np.sqrt(len(scores) - 1)
-        return mix, min(float(d[0]), 1.0) ** 2
+        return mix, min(float(d[0]), 1.0) ** 2, triangle
+
+
+def _distinct(triangle: Array, count: int) -> bool:
+    """Whether a pivoted QR found so many directions, each with digits to spare."""
+    return len(triangle) == count and abs(triangle[-1, -1]) > LEAST_SHARE * abs(triangle[0, 0])
+
+
+def _eliminate(candidates: Array, noise: Array, most: int) -> tuple[Array, Array]:
+    """Gaussian elimination with complete pivoting: columns of the same span, and their mixes."""
+    left, mixes = candidates.copy(), np.eye(candidates.shape[1])
+    chosen: list[int] = []
+    for _ in range(most):
+        sizes = np.where(np.abs(left) > noise, np.abs(left), 0.0)
+        sizes[:, chosen] = 0.0
+        if not sizes.any():
+            break
+        row, column = np.unravel_index(sizes.argmax(), sizes.shape)
+        chosen.append(int(column))
+        multiples = left[row] / left[row, column]
+        multiples[chosen] = 0.0
+        left -= np.outer(left[:, column], multiples)
+        left[row, multiples != 0] = 0.0
+        mixes -= np.outer(mixes[:, column], multiples)
+        noise = noise + np.outer(noise[:, column], np.abs(multiples))
+        noise += np.outer(np.abs(left[:, column] / left[row, column]), noise[row])
+    return left[:, chosen], mixes[:, chosen]
 
 
 class MostCorrelated:
@@ -50,11 +102,12 @@ class MostCorrelated:
     def __init__(
         self, problem: Problem, y_grams: Array, times_gram: TimesGram, squares: Array
     ) -> None:
-        self._times_gram, self._squares = times_gram, squares
-        self._noise = np.linalg.norm(problem.limits.covariance)
+        self._times_gram, self._trace = times_gram, squares.sum(axis=-1)
+        self._noise = EPS * np.sqrt(problem.x_squares.sum() * problem.y_squares.sum())
         self._responses = kept = independent_columns(problem.Y)
         self._y_mixes = _whitening(y_grams[:, kept[:, None], kept])
-        self.sound = _keeps_digits(self._y_mixes, problem.y_squares[kept])
+        self._y_loss = np.vecdot(np.square(self._y_mixes), problem.y_squares[kept]).max(axis=-1)
+        self.sound = EPS * self._y_loss <= ALLOWED
 
     def __call__(self, covariances: Array, projected: Callable[[Array], Array]) -> Array:
         covariances = covariances[:, self._responses]
@@ -64,11 +117,12 @@ class MostCorrelated:
         score_mixes = _whitening(self._times_gram(directions)[0] @ directions.mT)
         cosines = score_mixes @ (directions @ covariances.mT) @ self._y_mixes.mT
         correlations, best = eigen_rows(cosines @ cosines.mT)
-        self.sound &= (
-            (np.abs(mixes).max(axis=(1, 2)) * self._noise <= _MOST_NOISE)
-            & _keeps_digits(score_mixes @ directions, self._squares)
-            & (correlations[:, 1:2] < (1 - 1e-4) * correlations[:, :1]).all(axis=-1)
-        )
+        # The mix errs by the rounding of the three blocks that it comes from, over its gap.
+        unit_scores = score_mixes @ directions
+        x_loss = (self._trace * np.vecdot(unit_scores, unit_scores)).max(axis=-1)
+        error = EPS * (x_loss + self._y_loss) + np.abs(mixes).max(axis=(1, 2)) * self._noise
+        gap = 1 - correlations[:, 1:2].sum(axis=-1) / correlations[:, 0]
+        self.sound &= error <= ALLOWED * gap
         w = best[:, :1] @ score_mixes @ candidates
         return np.asarray(
             w * (np.linalg.norm(w @ covariances.mT, axis=-1) / np.vecdot(w, w))[..., None]
@@ -79,10 +133,6 @@ def _whitening(gram: Array) -> Array:
     """Rows that mix vectors with these inner products into orthonormal ones."""
     values, vectors = eigen_rows(gram)
     return np.asarray(vectors / np.sqrt(values)[..., None])
-
-
-def _keeps_digits(unit_mixes: Array, squares: Array) -> Mask:
-    return np.asarray((LEAST_SHARE * np.vecdot(np.square(unit_mixes), squares) <= 1).all(axis=-1))
 
 
 def independent_columns(matrix: Array) -> Rows:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clustrd_py.pls.algorithms.problem import Array, Mask
+from clustrd_py.pls.algorithms.problem import ROUNDING, Array, Mask
 
 
 @dataclass
@@ -43,6 +43,12 @@ class Components:
             if rows is not None:
                 rows[spent] = 0.0
 
+    def drop_idle(self, y_squares: Array) -> None:
+        """Zero the last components of one fit, if they explain only Y's rounding error."""
+        explained = np.square(self.Yloadings) * self.sizes[:, None]
+        useful = (explained > ROUNDING**2 * y_squares).any(axis=1)
+        self.keep_while(np.logical_or.accumulate(useful[::-1])[::-1])
+
 
 def coefficients(projection: Array, Yloadings: Array) -> Array:
     """The coefficients of each model size, as (..., A, m, p)."""
@@ -60,6 +66,11 @@ def predictions(scores: Array, Yloadings: Array) -> Array:
 def dot(a: Array, b: Array) -> Array:
     """Row by row, with an axis of length 1 left at the end."""
     return np.vecdot(a, b)[..., None]
+
+
+def unit(vector: Array) -> Array:
+    """The vector at length 1, unless it is zero."""
+    return vector / (np.sqrt(vector @ vector) or 1.0)
 
 
 def ratio(top: Any, bottom: Any) -> Array:

@@ -10,10 +10,11 @@ from functools import cache
 import numpy as np
 
 from clustrd_py.errors import ArgumentError
+from clustrd_py.parallel import stop_if_abandoned
 from clustrd_py.pls.algorithms.canonical import Canonical, independent_columns
-from clustrd_py.pls.algorithms.components import Components, per_unit_loading, ratio
-from clustrd_py.pls.algorithms.deflation import Deflation, Step, unit
-from clustrd_py.pls.algorithms.problem import EPS, Array, Problem, prepare
+from clustrd_py.pls.algorithms.components import Components, per_unit_loading, ratio, unit
+from clustrd_py.pls.algorithms.deflation import Deflation, Step
+from clustrd_py.pls.algorithms.problem import EPS, ROUNDING, Array, Problem, prepare
 
 W_TOL = EPS
 X_TOL = 1e-12
@@ -52,6 +53,8 @@ def cppls(
     spent: dict[int, None] = {}
     # A column that is small from the start is in small units, not used up.
     least = X_tol * np.minimum(np.abs(problem.X).sum(axis=0), 1.0)
+    spreads = np.sqrt(problem.x_squares / len(problem.X))
+    noise = np.outer(problem.covariance_noise, np.linalg.norm(responses, axis=0))
 
     def clear_spent(X: Array) -> None:
         spent.update(dict.fromkeys(np.flatnonzero(np.abs(X).sum(axis=0) <= least).tolist()))
@@ -74,13 +77,16 @@ def cppls(
                 )
         else:
             candidates = X.T @ responses
-        mix, correlations[a] = canonical.best_mix(X @ candidates, rank)
+        errors = ROUNDING * np.abs(candidates) if powered else noise
+        mix = canonical.best_mix(X, candidates, errors, rank)
+        if mix.rescued:
+            state.found.differences.add("P61")
         selects_one = gammas[a] in (0, 1)
-        mixes[:, a] = np.nan if selects_one else mix
-        w = candidates[:, 0] if selects_one else candidates @ mix
-        # The weights are in the inverse of X's units, so in huge units all of them are small.
-        cut = w_tol if np.abs(w).max() > w_tol**0.5 or w_tol > W_TOL else 0.0
-        return Step(unit(np.where(np.abs(w) < cut, 0.0, w)))
+        mixes[:, a], correlations[a] = np.nan if selects_one else mix.shares, mix.squared
+        w = candidates[:, 0] if selects_one else mix.weights
+        # A weight is in the inverse of its column's units, so a small one may still matter.
+        sizes = np.abs(w) if w_tol > W_TOL else np.abs(w) * np.maximum(spreads, 1.0)
+        return Step(unit(np.where(sizes < w_tol, 0.0, w)))
 
     state = Deflation(problem, ncomp)
     found = state.run(choose)
@@ -186,7 +192,8 @@ def _best_power(
 
     @cache
     def loss(power: float) -> float:
-        return -canonical.squared(X @ proposals.at(power))
+        stop_if_abandoned()
+        return -canonical.squared(X, proposals.at(power))
 
     powers = []
     for low, high in zip(lower, upper, strict=True):

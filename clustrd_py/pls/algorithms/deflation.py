@@ -5,11 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrd_py.pls.algorithms.components import Components, ratio, strongest_direction
+from clustrd_py.parallel import stop_if_abandoned
+from clustrd_py.pls.algorithms.bounds import LEAST_SHARE, PROMISED
+from clustrd_py.pls.algorithms.components import Components, ratio, strongest_direction, unit
 from clustrd_py.pls.algorithms.problem import Array, Mask, Problem
+from clustrd_py.pls.algorithms.stable import project_off
 
-# An iteration that settles this far below the largest eigenvalue has found a lesser one.
-STUCK = 1 - 1e-4
+# An iteration that settles this far below the largest eigenvalue has found a lesser one, or is
+# held up beside it. One that has arrived falls short by about the square of its tolerance.
+STUCK = 1 - 1e-9
 
 
 class Block:
@@ -32,6 +36,9 @@ class Block:
         """Regress each row on ``weights``."""
         sizes = weights @ weights if self._counted is None else self._counted @ weights**2
         return ratio(self.values @ weights, sizes)
+
+    def squares(self) -> Array:
+        return np.asarray(np.einsum("ij,ij->j", self.values, self.values))
 
     def remove(self, scores: Array, loadings: Array) -> None:
         self.values -= scores[:, None] * loadings
@@ -63,42 +70,86 @@ class Deflation:
         self.scores, self.Yscores = np.zeros((2, ncomp, n))
         self.Xvar = np.zeros(ncomp)
         self.count = 0
+        self._basis = np.zeros((ncomp, p))  # orthonormal, with the span of the weights so far
+        self._unexplained = np.sqrt(problem.y_squares)
+        self._smallest = problem.x_squares.min(initial=np.inf, where=problem.x_squares > 0)
 
     def run(self, choose: Callable[["Deflation"], Step], *, supervised: bool = True) -> Components:
         """Extract components until there are enough, or nothing is left to fit."""
-        limits = self.problem.limits
+        problem = self.problem
         while self.count < len(self.weights):
-            if supervised and not limits.has_covariance(self.covariances).any():
+            stop_if_abandoned()
+            if supervised and not self.live_responses().any():
                 break
-            if not supervised and not (np.square(self.X.values).sum(axis=0) > limits.noise).any():
+            if not supervised and not (self.X.squares() > problem.limits.noise).any():
                 break
-            if not self._take(choose(self)):
+            if not self._take(choose(self), supervised):
                 break
+            self._clean()
             if supervised:
+                self._unexplained = problem.unexplained(self.Y.values.T)
                 self.covariances = self.Y.values.T @ self.X.values
+        if supervised:
+            self.found.drop_idle(problem.y_squares)
+            for rows in (self.weights, self.scores, self.Yscores, self.Xvar):
+                rows[self.found.sizes == 0] = 0.0
+            self.count = int(np.count_nonzero(self.found.sizes))
         self.found.fields.update(scores=self.scores.T, Xvar=self.Xvar)
         if supervised:
             self.found.weights = self.weights
             self.found.fields["Yscores"] = self.Yscores.T
         return self.found
 
-    def strongest_if_missed(self, weights: Array, settled: bool) -> Array | None:
-        """The direction of most covariance, if ``weights`` is zero or settled on a lesser one."""
-        if len(self.covariances) == 1 or (weights.any() and not settled):
-            return None
-        best = strongest_direction(self.covariances)[0]
-        if np.square(self.covariances @ weights).sum() >= STUCK * (best @ best):
-            return None
-        self.found.differences.add("P15")
-        loadings = self.covariances @ best
-        return np.asarray(unit(best) * np.sign(loadings[np.abs(loadings).argmax()]))
+    def live_responses(self) -> Mask:
+        """Those with more covariance left than rounding gives."""
+        real = self.problem.without_noise(self.covariances, self._unexplained)
+        return np.asarray(real.any(axis=1))
 
-    def _take(self, step: Step) -> bool:
-        a, found, w = self.count, self.found, step.weights
+    def finish(self, step: Step, patient: bool) -> Step:
+        """An iteration's step, or the direction of most covariance if it has missed that.
+
+        An iteration is ``patient`` unless the user has loosened its tolerance or cut its steps.
+        """
+        w, S = step.weights, self.covariances
+        if w.any() and (not patient or (len(S) == 1 and step.converged)):
+            return step
+        best = strongest_direction(S)[0]
+        if w.any() and not step.converged:
+            return self.exact_instead(w, unit(best))
+        if np.square(S @ w).sum() >= STUCK * (best @ best):
+            return step
+        self.found.differences.add("P15")
+        loadings = S @ best
+        return Step(unit(best) * np.sign(loadings[np.abs(loadings).argmax()]))
+
+    def exact_instead(self, unfinished: Array, exact: Array) -> Step:
+        """The step that an iteration would have reached, had it not run out of steps."""
+        exact = -exact if exact @ unfinished < 0 else exact
+        if np.linalg.norm(exact - unfinished) > PROMISED / 1e4:
+            self.found.differences.add("P62")
+        return Step(exact)
+
+    def _clean(self) -> None:
+        """Once X's rounding error could pass for data, take it off the directions used up."""
+        a, X, total = self.count, self.X.values, self.problem.x_squares.sum()
+        smallest = min(total - self.Xvar.sum(), self._smallest)
+        if self.problem.has_gaps or smallest > LEAST_SHARE * total or a == len(self.weights):
+            return
+        X[:, self.X.squares() <= self.problem.limits.noise / 64] = 0.0
+        X[:] = project_off(X, self._basis[:a])
+        for block in (X, self.Y.values):
+            block -= self.scores[:a].T @ (self.scores[:a] @ block / self.found.sizes[:a, None])
+
+    def _take(self, step: Step, supervised: bool) -> bool:
+        a, found, problem, w = self.count, self.found, self.problem, step.weights
         t = self.X.row_slopes(w) if step.scores is None else step.scores
-        r = w - (found.loadings[:a] @ w) @ found.projection[:a]
-        if not self.problem.limits.has_variance(t @ t, np.abs(r) + np.abs(w)):
+        new = w if problem.has_gaps else project_off(w, self._basis[:a])
+        r = new - (found.loadings[:a] @ new) @ found.projection[:a]
+        if not problem.limits.has_variance(t @ t, np.abs(r) + np.abs(new)):
             return False
+        if supervised and not problem.explains(t @ self.Y.values, r, self._unexplained):
+            return False
+        self._basis[a] = unit(new)
         p, q = self.X.column_slopes(t), self.Y.column_slopes(t)
         mix = ratio(q, q @ q) if step.Yweights is None else step.Yweights
         self.Yscores[a] = self.Y.row_slopes(mix) * (mix @ mix)
@@ -112,8 +163,3 @@ class Deflation:
         self.Y.remove(t, q)
         self.count += 1
         return True
-
-
-def unit(vector: Array) -> Array:
-    """The vector at length 1, unless it is zero."""
-    return vector / (np.sqrt(vector @ vector) or 1.0)

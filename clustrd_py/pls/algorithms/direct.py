@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from clustrd_py.pls.algorithms import dual, primal
+from clustrd_py.pls.algorithms import bounds, dual, primal, stable
 from clustrd_py.pls.algorithms.components import Components, eigen_rows, per_unit_loading, ratio
-from clustrd_py.pls.algorithms.problem import ROUNDING, Array, Problem
+from clustrd_py.pls.algorithms.problem import EPS, Array, Mask, Problem
 
 # With fewer cells than this in X, the route makes no difference to the time.
 _FEWEST_CELLS_FOR_PRODUCTS = 100_000
@@ -18,14 +18,14 @@ def kernelpls(problem: Problem, ncomp: int) -> Components:
     found = None
     if problem.Y.shape[1] < n < p and _product_pays(problem, "kernel", ncomp):
         found = _from_kernel(problem, ncomp)
-    found = found or _in_predictor_space(primal.pls, problem, ncomp)
+    found = found or _in_predictor_space(problem, ncomp, simpls=False)
     found.Yweights = per_unit_loading(found.Yloadings)
     return found
 
 
 def simpls(problem: Problem, ncomp: int, orthScores: bool = False) -> Components:
     """The scores are orthogonal to working precision whatever ``orthScores`` says."""
-    found = _in_predictor_space(primal.simpls, problem, ncomp)
+    found = _in_predictor_space(problem, ncomp, simpls=True)
     found.Yweights = found.Yloadings
     return found
 
@@ -37,18 +37,45 @@ def svdpc(problem: Problem, ncomp: int) -> Components:
         # LAPACK's SVD starts with this QR too, so the signs are the same. Q is never formed.
         X, Y = np.hsplit(np.linalg.qr(np.hstack([X, Y]), mode="r")[:p], [p])
     u, d, vt = np.linalg.svd(X, full_matrices=False)
-    u, d, loadings = u[:, :ncomp], d[:ncomp], vt[:ncomp].copy()
-    loadings[:, problem.x_squares == 0] = 0.0
-    found = Components(loadings, loadings, ratio(u.T @ Y, d[:, None]), d * d)
-    found.keep_while(problem.limits.has_variance(found.sizes, loadings) & (d > ROUNDING * d[0]))
+    found = _regression_on(u[:, :ncomp].T @ Y, d[:ncomp], vt[:ncomp].copy(), problem)
+    # This SVD errs by EPS times the largest value, so a vector by that over its gap.
+    if EPS * d[0] < bounds.ALLOWED * _gaps(d, ncomp).min():
+        found.keep_while(problem.limits.has_variance(found.sizes, found.loadings))
+        return found
+    rough, (u, d, axes) = found, stable.svd(X)
+    real = problem.limits.has_variance(d * d, axes)
+    # The rounding error of large collinear columns can exceed a real component of small ones.
+    kept = np.argsort(~real, kind="stable")[:ncomp]
+    signs = np.where(np.vecdot(axes[kept], rough.loadings) < 0, -1.0, 1.0)[:, None]
+    found = _regression_on(signs * u[:, kept].T @ Y, d[kept], signs * axes[kept], problem)
+    found.keep_while(real[kept])
+    if bounds.misses(rough, found, problem) and d[kept][real[kept]].min() < 1e-6 * d[0]:
+        found.differences.add("P61")  # and not a tie, which the data leave open
     return found
 
 
-def principal_components(gram: Array, covariances: Array, ncomp: int) -> Components:
-    """PCR of a stack of folds from their X'X and Y'X. The signs are arbitrary."""
+def principal_components(
+    gram: Array, covariances: Array, ncomp: int, trace: Array
+) -> tuple[Components, Mask]:
+    """PCR of a stack of folds from their X'X and Y'X, and which of them are accurate.
+
+    The signs are arbitrary. An eigenvector errs by EPS times ``trace`` over its gap.
+    """
     values, vectors = eigen_rows(gram)
     sizes, loadings = values[..., :ncomp], vectors[..., :ncomp, :].copy()
-    return Components(loadings, loadings, ratio(loadings @ covariances.mT, sizes[..., None]), sizes)
+    Yloadings = ratio(loadings @ covariances.mT, sizes[..., None])
+    accurate = (EPS * trace < bounds.ALLOWED * _gaps(values, ncomp)).all(axis=-1)
+    return Components(loadings, loadings, Yloadings, sizes), np.asarray(accurate)
+
+
+def _gaps(values: Array, count: int) -> Array:
+    """From each of the first falling values to the next, or to zero."""
+    return -np.diff(np.maximum(values, 0.0), append=0.0)[..., :count]
+
+
+def _regression_on(along: Array, lengths: Array, loadings: Array, problem: Problem) -> Components:
+    loadings[:, problem.x_squares == 0] = 0.0
+    return Components(loadings, loadings, ratio(along, lengths[:, None]), lengths * lengths)
 
 
 def _product_pays(problem: Problem, product: str, ncomp: int) -> bool:
@@ -58,14 +85,20 @@ def _product_pays(problem: Problem, product: str, ncomp: int) -> bool:
     return cheap and problem.X.size >= _FEWEST_CELLS_FOR_PRODUCTS
 
 
-def _in_predictor_space(loop: primal.Loop, problem: Problem, ncomp: int) -> Components:
+def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Components:
     n, p = problem.X.shape
-    covariances, limits = problem.covariances, problem.limits
     if p <= n and _product_pays(problem, "gram", ncomp):
-        found = loop(covariances, primal.through_gram(problem.gram), ncomp, limits)
-        if primal.kept_its_digits(found, covariances, problem.x_squares, limits):
-            return found
-    return loop(covariances, primal.through_data(problem.X), ncomp, limits)
+        times_gram = primal.through_gram(problem.gram)
+    else:
+        times_gram = primal.through_data(problem.X)
+    loop = primal.simpls if simpls else primal.pls
+    quick = loop(problem.covariances, times_gram, ncomp, problem.limits)
+    if bounds.is_accurate(quick, problem.covariances, problem.x_squares, problem):
+        return quick
+    found = stable.pls(problem, ncomp, simpls)
+    if bounds.misses(quick, found, problem):  # R's form is the quick one, or a less stable one
+        found.differences.add("P61")
+    return found
 
 
 def _from_kernel(problem: Problem, ncomp: int) -> Components | None:

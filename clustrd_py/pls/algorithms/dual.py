@@ -9,11 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustrd_py.parallel import stop_if_abandoned
+from clustrd_py.pls.algorithms.bounds import within_bound
 from clustrd_py.pls.algorithms.components import dot, top_eigenvector
 from clustrd_py.pls.algorithms.problem import ROUNDING, Array, Mask
-
-# XX'u loses as many digits as the score lies below trace(XX') |u|.
-_LEAST_SHARE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def pls(
     ncomp: int,
     *,
     center: bool,
-    trace: float,
+    trace: Array | float,
     directions: bool,
 ) -> DualFit:
     """Fit Y' (..., m, n), which is centred on the rows where ``training`` (..., 1, n) is 1.
@@ -53,8 +52,10 @@ def pls(
     Q, errors = np.empty((2, *folds, ncomp, m))
     sizes, u_sizes = np.empty((2, *folds, ncomp, 1))
     left = residuals * training
-    floor = ROUNDING**2 * np.square(left).sum(axis=(-2, -1), keepdims=True)
+    y_squares = np.vecdot(left, left).reshape(-1, m).mean(axis=0)
+    floor = ROUNDING**2 * y_squares.min(initial=np.inf, where=y_squares > 0)
     for a in range(ncomp):
+        stop_if_abandoned()
         row, earlier = np.s_[..., a : a + 1, :], T[..., : a + 1, :]
         u, t = left, times_kernel(left)
         if m > 1:
@@ -73,6 +74,9 @@ def pls(
         left = left - q.mT * trained
         np.vecdot(left, left, out=errors[..., a, :])
     real = (u_sizes > floor)[..., 0]
-    sound = sizes[..., 0] > np.square(_LEAST_SHARE * trace) * u_sizes[..., 0]
-    accurate = (sound | ~real).all(axis=-1) & np.isfinite(errors + sizes).all(axis=(-2, -1))
-    return DualFit(T[..., 1:, :], Q, sizes[..., 0] * real, errors, U, R, np.asarray(accurate))
+    scores = T[..., 1:, :]
+    products = ((scores * training) @ scores.mT) * real[..., None]
+    # XX'u loses as many digits as the score lies below trace(XX') |u|.
+    accurate = within_bound(trace * np.sqrt(u_sizes / sizes)[..., 0], products, Q, y_squares)
+    accurate &= (np.isfinite(errors + sizes) & (sizes > 0) | ~real[..., None]).all(axis=(-2, -1))
+    return DualFit(scores, Q, sizes[..., 0] * real, errors, U, R, accurate)

@@ -43,7 +43,8 @@ METHODS = {
 }
 PLS_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PLS)
 PCR_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PCR)
-_CHANGE_COEFFICIENTS = {"P4", "P6", "P9", "P10", "P12", "P13", "P15", "P17", "P53", "P54"}
+_MOST_ITERATIONS = 10**6
+_CHANGE_COEFFICIENTS = {"P4", "P6", "P9", "P10", "P12", "P13", "P15", "P17", "P53", "P54", "P61", "P62"}
 
 
 @dataclass(frozen=True)
@@ -148,8 +149,8 @@ def _powers(name: str, value: Any) -> tuple[float, ...]:
 
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "tol": partial(real_number, low=0),
-    "maxit": whole_number,
-    "maxiter": whole_number,
+    "maxit": partial(whole_number, high=_MOST_ITERATIONS),
+    "maxiter": partial(whole_number, high=_MOST_ITERATIONS),
     "orthScores": flag,
     "trunc_pow": flag,
     "lower": _powers,

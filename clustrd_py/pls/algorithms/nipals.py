@@ -1,20 +1,25 @@
 """NIPALS for PLS and for principal components, on data that may have gaps."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from clustrd_py.pls.algorithms.components import Components, ratio
-from clustrd_py.pls.algorithms.deflation import STUCK, Deflation, Step, unit
+from clustrd_py.parallel import stop_if_abandoned
+from clustrd_py.pls.algorithms import stable
+from clustrd_py.pls.algorithms.bounds import ALLOWED
+from clustrd_py.pls.algorithms.components import Components, ratio, unit
+from clustrd_py.pls.algorithms.deflation import STUCK, Deflation, Step
 from clustrd_py.pls.algorithms.problem import EPS, Array, Problem
 
 _TOL = 1e-6
-# Below this share of a score, R's error is that of an iteration stopped early, and is followed.
-_LARGEST_MISS = 0.05
+_MAXITER = 500
+# A score that is missed by up to so many tolerances has the error of an iteration stopped early.
+_TOLERANCES_MISSED = 100
 
 
 def nipalspls(
-    problem: Problem, ncomp: int, maxiter: int = 500, tol: float = _TOL, as_r: bool = False
+    problem: Problem, ncomp: int, maxiter: int = _MAXITER, tol: float = _TOL, as_r: bool = False
 ) -> Components:
     def choose(state: Deflation) -> Step:
         X, Y = state.X, state.Y
@@ -26,16 +31,16 @@ def nipalspls(
             return X.column_slopes(Y.values @ unit(Y.column_slopes(X.row_slopes(w))))
 
         # The first response, unless it has no covariance left to start from.
-        start = Y.values[:, problem.limits.has_covariance(state.covariances).argmax()]
+        start = Y.values[:, state.live_responses().argmax()]
         w, converged = _iterate(advance, X.column_slopes(start), maxiter, tol)
         if not converged and problem.y_seen is not None and not as_r:
             # A row's Y score explodes if its observed responses have almost no weight, and the
             # iteration then wanders. Adding up the observed cells, undivided, does not.
             w, converged = _iterate(advance_steadily, X.column_slopes(start), maxiter, tol)
-        better = state.strongest_if_missed(w, converged and tol <= _TOL and not problem.has_gaps)
-        w = w if better is None else better
+        patient = tol <= _TOL and (converged or maxiter >= _MAXITER) and not problem.has_gaps
+        step = state.finish(Step(w, converged), patient)
         _note_small_units(state, unit(start) @ X.values)
-        return Step(w, converged, Yweights=Y.column_slopes(X.row_slopes(w)))
+        return replace(step, Yweights=Y.column_slopes(X.row_slopes(step.weights)))
 
     state = Deflation(problem, ncomp, skip_gaps=not as_r)
     found = state.run(choose)
@@ -47,30 +52,38 @@ def nipalspls(
 
 
 def nipalspc(
-    problem: Problem, ncomp: int, maxiter: int = 500, tol: float = _TOL, as_r: bool = False
+    problem: Problem, ncomp: int, maxiter: int = _MAXITER, tol: float = _TOL, as_r: bool = False
 ) -> Components:
     complete = problem.x_seen is None
-    variances = np.linalg.svdvals(problem.X) ** 2 if complete and tol <= _TOL else None
+    variances = _variances(problem.X, ncomp) if complete and tol <= _TOL else None
+
+    def first_axis(state: Deflation) -> Array:
+        axis = np.linalg.svd(state.X.values, full_matrices=False).Vh[0]
+        return np.asarray(axis * (problem.x_squares > 0))
 
     def choose(state: Deflation) -> Step:
         X = state.X
         # The first predictor, unless nothing is left of it to start from.
-        start = X.values[:, (np.square(X.values).sum(axis=0) > problem.limits.noise).argmax()]
+        start = X.values[:, (X.squares() > problem.limits.noise).argmax()]
         w, converged = _iterate(
             lambda w: X.column_slopes(X.row_slopes(w)), X.column_slopes(start), maxiter, tol
         )
         _note_small_units(state, start @ X.values)
         t = X.values @ w
-        settled = converged and not state.found.unconverged
-        if variances is not None and settled and t @ t < STUCK * variances[state.count]:
-            state.found.differences.add("P9")
-            w = np.linalg.svd(X.values, full_matrices=False).Vh[0] * (problem.x_squares > 0)
-            w = w * np.sign(w[np.abs(w).argmax()])
+        if variances is None or state.found.unconverged:
+            return Step(w, converged)
+        if not converged and maxiter >= _MAXITER:
+            return state.exact_instead(w, first_axis(state))
+        if converged and t @ t < STUCK * variances[state.count]:
+            axis = first_axis(state)
+            if t @ t < STUCK * np.square(X.values @ axis).sum():
+                state.found.differences.add("P9")
+                w = axis * np.sign(axis[np.abs(axis).argmax()])
         return Step(w, converged)
 
     state = Deflation(problem, ncomp, skip_gaps=not as_r)
     found = state.run(choose, supervised=False)
-    if variances is not None and _loadings_mislead(state):
+    if variances is not None and _loadings_mislead(state, tol):
         found.differences.add("P53")
     elif not problem.has_gaps or as_r:
         # R takes the loadings to be orthonormal and the scores to be orthogonal.
@@ -85,16 +98,26 @@ def _iterate(
 ) -> tuple[Array, bool]:
     w = unit(start)
     for _ in range(maxiter):
+        stop_if_abandoned()
         w, previous = unit(advance(w)), w
         if (w - previous) @ (w - previous) < tol**2:
             return w, True
     return w, False
 
 
-def _loadings_mislead(state: Deflation) -> bool:
+def _variances(X: Array, count: int) -> Array:
+    """The principal components' sums of squares, each to within ``STUCK``."""
+    lengths = np.linalg.svdvals(X)
+    if EPS * lengths[0] > (1 - STUCK) * lengths[count - 1]:
+        lengths = stable.svd(X)[1]
+    return np.asarray(lengths**2)
+
+
+def _loadings_mislead(state: Deflation, tol: float) -> bool:
     """X times a loading misses its score by the iteration's error times the larger scores."""
     misses = state.found.loadings @ state.problem.X.T - state.scores
-    return bool((np.vecdot(misses, misses) > _LARGEST_MISS**2 * state.found.sizes).any())
+    largest = max(_TOLERANCES_MISSED * tol, ALLOWED)
+    return bool((np.vecdot(misses, misses) > largest**2 * state.found.sizes).any())
 
 
 def _invert_whole(found: Components, weights: Array) -> None:

@@ -9,19 +9,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clustrd_py.pls.algorithms.components import Components, ratio
-from clustrd_py.pls.algorithms.deflation import Deflation, Step, unit
+from clustrd_py.parallel import stop_if_abandoned
+from clustrd_py.pls.algorithms.components import Components, ratio, unit
+from clustrd_py.pls.algorithms.deflation import Deflation, Step
 from clustrd_py.pls.algorithms.direct import kernelpls
 from clustrd_py.pls.algorithms.problem import EPS, Array, Problem, Rows
 
 _TOL = EPS**0.5
+_MAXIT = 100
 _STEPS_AT_ONCE = 24
 
 
-def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 100) -> Components:
+def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MAXIT) -> Components:
     """NIPALS for complete data (Martens and Naes 1989), from the response with most left."""
     if problem.Y.shape[1] == 1:
         found = kernelpls(problem, ncomp)
+        found.differences.discard("P61")  # R deflates X here, which is far more stable
         found.Yweights = np.sign(found.Yloadings)
         return found
 
@@ -34,9 +37,10 @@ def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 100
 
         count, converged = _settle(scores_at, np.zeros(len(Y)), tol, maxit)
         w = powers.mixes(np.array([count - 1]))[0] @ S
-        better = state.strongest_if_missed(w, converged and tol <= _TOL)
-        if better is not None or not converged or count == 1:
-            return Step(w if better is None else better, converged)
+        reached = Step(w, converged)
+        step = state.finish(reached, tol <= _TOL and (converged or maxit >= _MAXIT))
+        if step is not reached or not converged or count == 1:
+            return step
         # R's Y scores are those of the step before the last.
         before = powers.mixes(np.array([count - 2]))[0]
         q = S @ (before @ S) / np.square(before @ powers.scores).sum()
@@ -45,7 +49,7 @@ def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 100
     return Deflation(problem, ncomp).run(choose)
 
 
-def widekernelpls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 100) -> Components:
+def widekernelpls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MAXIT) -> Components:
     """The method of Rannar et al. (1994): powers of (XX'YY')^2, from the first response."""
     counts = np.zeros(ncomp, np.intp)
 
@@ -61,10 +65,8 @@ def widekernelpls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 
         t = scores_at(counts[state.count, None])[0]
         mix = t @ Y
         w = unit(mix @ S)
-        better = state.strongest_if_missed(w, converged and tol <= _TOL)
-        if better is not None:
-            return Step(better)
-        return Step(w, converged, scores=t * ratio(w @ (mix @ S), mix @ mix))
+        reached = Step(w, converged, scores=t * ratio(w @ (mix @ S), mix @ mix))
+        return state.finish(reached, tol <= _TOL and (converged or maxit >= _MAXIT))
 
     if problem.Y.shape[1] == 1:
         found = kernelpls(problem, ncomp)
@@ -96,6 +98,7 @@ def _settle(
 ) -> tuple[int, bool]:
     """The step, from 1, at which the relative changes first sum to less than ``tol``."""
     for first in range(1, maxit + 1, _STEPS_AT_ONCE):
+        stop_if_abandoned()
         steps = np.arange(first, min(first + _STEPS_AT_ONCE, maxit + 1))
         scores = scores_at(steps)
         changes = np.abs((scores - np.vstack([previous, scores[:-1]])) / scores)

@@ -8,8 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from clustrd_py.parallel import stop_if_abandoned
 from clustrd_py.pls.algorithms.components import Components, dot, strongest_direction
-from clustrd_py.pls.algorithms.problem import Array, Limits, Mask
+from clustrd_py.pls.algorithms.problem import Array, Limits
 
 # For r, gives X'Xr and r'X'Xr.
 TimesGram = Callable[[Array], tuple[Array, Array]]
@@ -19,8 +20,6 @@ Loop = Callable[[Array, TimesGram, int, Limits], Components]
 
 # Spent components are found after the loop; looking now and then only saves time.
 _STEPS_BETWEEN_LOOKS = 8
-# Cross-products lose as many digits as t't lies below the sums of squares that it came from.
-LEAST_SHARE = 1e-6
 
 
 def through_data(X: Array) -> TimesGram:
@@ -37,18 +36,6 @@ def through_gram(gram: Array) -> TimesGram:
         return product, dot(product, r)
 
     return times_gram
-
-
-def kept_its_digits(found: Components, covariances: Array, squares: Array, limits: Limits) -> Mask:
-    """Whether a fit from cross-products is as good as one from the data, for each fold."""
-    source = np.vecdot(np.square(found.projection), squares)
-    accurate = (found.sizes >= LEAST_SHARE * source).all(axis=-1)
-    stopped = found.sizes[..., -1] == 0
-    if not stopped.any():
-        return np.asarray(accurate)
-    # A fit that stopped with covariance left over met a variance lost in the cross-products.
-    left = covariances - (found.Yloadings * found.sizes[..., None]).mT @ found.loadings
-    return np.asarray(accurate & ~(stopped & limits.has_covariance(left / 4).any(axis=-1)))
 
 
 @np.errstate(all="ignore")
@@ -70,6 +57,7 @@ def pls(
         return w - (w @ P[..., :a, :].mT) @ R[..., :a, :]
 
     for a in range(ncomp):
+        stop_if_abandoned()
         row = np.s_[..., a : a + 1, :]
         direction = choose(covariances, projected) if choose else strongest_direction(covariances)
         if _all_spent(a, direction, limits):
@@ -101,6 +89,7 @@ def simpls(covariances: Array, times_gram: TimesGram, ncomp: int, limits: Limits
     basis = np.zeros_like(found.loadings)
     real = np.zeros(found.sizes.shape, bool)
     for a in range(ncomp):
+        stop_if_abandoned()
         row = np.s_[..., a : a + 1, :]
         r = strongest_direction(covariances)
         if _all_spent(a, r, limits):

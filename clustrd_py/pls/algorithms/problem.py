@@ -86,6 +86,26 @@ class Problem:
         covariance = np.sqrt(self.x_squares) * (ROUNDING * np.sqrt(np.vdot(self.Y, self.Y)))
         return Limits(covariance, ROUNDING**2 * uncentred)
 
+    @cached_property
+    def covariance_noise(self) -> Array:
+        """The most that rounding adds to each column's product with a vector of length 1."""
+        return np.asarray(EPS * (4 * np.sqrt(self.x_squares) + 2 * np.abs(self.Xmeans)))
+
+    def unexplained(self, residuals: Array) -> Array:
+        """The length of each row of residuals (m x n), or 0 if it is rounding error."""
+        squares = np.vecdot(residuals, residuals)
+        return np.asarray(np.sqrt(squares) * (squares > ROUNDING**2 * self.y_squares))
+
+    def without_noise(self, covariances: Array, unexplained: Array) -> Array:
+        """Y'X less its rounding errors, which in a large column can outweigh a small one."""
+        noise = unexplained[:, None] * self.covariance_noise
+        return np.where((np.abs(covariances) > noise) & (noise > 0), covariances, 0.0)
+
+    def explains(self, along: Array, direction: Array, unexplained: Array) -> bool:
+        """Whether a direction's covariances with the residuals are more than X's rounding gives."""
+        noise = unexplained * np.linalg.norm(direction * self.covariance_noise)
+        return bool(((np.abs(along) > noise) & (noise > 0)).any())
+
     def standardise(self, X: Array) -> Array:
         """Other rows in this problem's units. A gap counts as its column's mean."""
         return fill_gaps((X if self.scale is None else X / self.scale) - self.Xmeans)

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clustrd_py.pls.algorithms import dual, primal
+from clustrd_py.pls.algorithms import bounds, dual, primal
 from clustrd_py.pls.algorithms.canonical import MostCorrelated
 from clustrd_py.pls.algorithms.components import Components, coefficients, times
 from clustrd_py.pls.algorithms.direct import principal_components
@@ -146,7 +146,7 @@ class _InRowSpace(SharedFolds):
             times_kernel,
             recipe.ncomp,
             center=recipe.center,
-            trace=problem.x_squares.sum(),
+            trace=scaled(problem.x_squares, squared_factors).sum(axis=-1),
             directions=self.jackknife,
         )
         accurate &= fit.accurate
@@ -201,7 +201,7 @@ class _InPredictorSpace(SharedFolds):
         fitted = _by_size(scores, Q, y_shift + work.Ymeans)
         explained = np.cumsum(found.sizes[..., None] * Q * Q, axis=1)
         unexplained = y_squares - y_sums * y_shift - explained
-        sound &= (unexplained[:, -1] >= primal.LEAST_SHARE * y_total).all(axis=-1)
+        sound &= (unexplained[:, -1] >= bounds.LEAST_SHARE * y_total).all(axis=-1)
         held_out = fitted.reshape(-1, *fitted.shape[2:]) if held.real.all() else fitted[held.real]
         result = FoldFits(held_out, unexplained, accurate & scalable & sound)
         if self.jackknife:
@@ -215,21 +215,21 @@ class _InPredictorSpace(SharedFolds):
         self, held: HeldOut, covariances: Array, shifts: tuple[Array, Array], factors: Array | None
     ) -> tuple[Components, Mask]:
         work, ncomp, (x_shift, y_shift) = self.work, self.recipe.ncomp, shifts
+        squares = scaled(scaled(work.x_squares, factors), factors)
         if self.method == "svdpc":
             grams = held.grams_left(x_shift, factors)
-            found = principal_components(grams, covariances, ncomp)
-            # Eigenvalues are only as accurate as the largest, and a constant has no loading.
-            found.projection[..., work.x_squares == 0] = 0.0
-            return found, found.sizes[:, -1] > primal.LEAST_SHARE * work.x_squares.sum()
+            found, sound = principal_components(grams, covariances, ncomp, squares.sum(axis=-1))
+            found.projection[..., work.x_squares == 0] = 0.0  # a constant has no loading
+            return found, sound
         times_gram, limits = held.times_gram_left(x_shift, factors), work.limits
-        squares = scaled(scaled(work.x_squares, factors), factors)
         if self.method == "cppls":
             choose = MostCorrelated(work, held.y_grams_left(y_shift), times_gram, squares)
             found = primal.pls(covariances, times_gram, ncomp, limits, choose)
-            return found, choose.sound & (found.sizes[:, -1] > 0)
+            sound = choose.sound & (found.sizes[:, -1] > 0)
+            return found, sound & bounds.is_accurate(found, covariances, squares, work)
         loop = primal.pls if self.method == "kernelpls" else primal.simpls
         found = loop(covariances, times_gram, ncomp, limits)
-        return found, primal.kept_its_digits(found, covariances, squares, limits)
+        return found, bounds.is_accurate(found, covariances, squares, work)
 
 
 def _by_size(scores: Array, Yloadings: Array, levels: Array) -> Array:
