@@ -19,6 +19,7 @@ class Mix:
     shares: Array
     weights: Array
     squared: float  # the correlation
+    perfect: bool = False  # whether the scores are a mix of the responses
     rescued: bool = False  # whether a QR of the candidates' own scores misses it
 
 
@@ -43,32 +44,44 @@ class Canonical:
     def best_mix(self, X: Array, candidates: Array, noise: Array, rank: int | None = None) -> Mix:
         """That mix, of at most ``rank`` candidates. ``noise`` is their rounding error."""
         count = min(candidates.shape[1], rank or candidates.shape[1])
-        mix, squared, triangle = self._solve(X @ candidates, rank)
+        own_scores = X @ candidates
+        rough, triangle = self._solve(own_scores, candidates, rank)
         if count == 1 or _distinct(triangle, count):
-            return Mix(mix, candidates @ mix, squared)
+            return rough
         # One large predictor makes all the scores alike, so first cancel it among the weights.
         separate, mixes = _eliminate(candidates, noise, count)
         if not separate.size:
-            return Mix(mix, candidates @ mix, squared)
+            return rough
         scores = X @ separate
         factors = ratio(1.0, np.linalg.norm(scores, axis=0))
-        better, most, _ = self._solve(scores * factors, None)
-        better *= factors * (-1.0 if (scores * factors @ better) @ (X @ candidates @ mix) < 0 else 1.0)
-        return Mix(mixes @ better, separate @ better, most, abs(most - squared) > PROMISED)
+        mix = self._solve(scores * factors, separate * factors, None)[0]
+        sign = -1.0 if (X @ mix.weights) @ (own_scores @ rough.shares) < 0 else 1.0
+        shares, rescued = (mixes * factors) @ mix.shares, mix.squared > rough.squared + PROMISED
+        return Mix(sign * shares, sign * mix.weights, mix.squared, mix.perfect, rescued)
 
-    def _solve(self, scores: Array, rank: int | None) -> tuple[Array, float, Array]:
+    def _solve(self, scores: Array, candidates: Array, rank: int | None) -> tuple[Mix, Array]:
         basis, triangle, columns = _pivoted_qr(scores * self._factors, rank)
-        mix = np.zeros(scores.shape[1])
+        shares = np.zeros(scores.shape[1])
         if not (len(columns) and self._basis.size):
-            return mix, 0.0, triangle
-        u, d, _ = np.linalg.svd(basis.T @ self._basis, full_matrices=False)
-        mix[columns] = np.linalg.solve(np.triu(triangle), u[:, 0]) * np.sqrt(len(scores) - 1)
-        return mix, min(float(d[0]), 1.0) ** 2, triangle
+            return Mix(shares, candidates @ shares, 0.0), triangle
+        cosines = basis.T @ self._basis
+        u, d, _ = np.linalg.svd(cosines, full_matrices=False)
+        best, perfect = u[:, 0], False
+        if d[0] > 1 - LEAST_SHARE:  # small angles differ in their sines, and hardly in cosines
+            _, sines, axes = np.linalg.svd(basis - self._basis @ cosines.T, full_matrices=False)
+            best = np.copysign(1.0, axes[-1] @ best) * axes[-1]
+            perfect = sines[-1] < ROUNDING * _condition(triangle)
+        shares[columns] = np.linalg.solve(np.triu(triangle), best) * np.sqrt(len(scores) - 1)
+        return Mix(shares, candidates @ shares, min(float(d[0]), 1.0) ** 2, perfect), triangle
 
 
 def _distinct(triangle: Array, count: int) -> bool:
     """Whether a pivoted QR found so many directions, each with digits to spare."""
-    return len(triangle) == count and abs(triangle[-1, -1]) > LEAST_SHARE * abs(triangle[0, 0])
+    return len(triangle) == count and _condition(triangle) ** 2 * EPS <= ALLOWED
+
+
+def _condition(triangle: Array) -> float:
+    return float(abs(triangle[0, 0] / triangle[-1, -1]))
 
 
 def _eliminate(candidates: Array, noise: Array, most: int) -> tuple[Array, Array]:
@@ -76,7 +89,8 @@ def _eliminate(candidates: Array, noise: Array, most: int) -> tuple[Array, Array
     left, mixes = candidates.copy(), np.eye(candidates.shape[1])
     chosen: list[int] = []
     for _ in range(most):
-        sizes = np.where(np.abs(left) > noise, np.abs(left), 0.0)
+        left[np.abs(left) <= noise] = 0.0
+        sizes = np.abs(left)
         sizes[:, chosen] = 0.0
         if not sizes.any():
             break
@@ -87,8 +101,9 @@ def _eliminate(candidates: Array, noise: Array, most: int) -> tuple[Array, Array
         left -= np.outer(left[:, column], multiples)
         left[row, multiples != 0] = 0.0
         mixes -= np.outer(mixes[:, column], multiples)
-        noise = noise + np.outer(noise[:, column], np.abs(multiples))
-        noise += np.outer(np.abs(left[:, column] / left[row, column]), noise[row])
+        added = np.outer(noise[:, column], np.abs(multiples))
+        added += np.outer(np.abs(left[:, column] / left[row, column]), (noise + added)[row])
+        noise = noise + added * (multiples != 0)
     return left[:, chosen], mixes[:, chosen]
 
 

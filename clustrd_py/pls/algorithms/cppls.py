@@ -54,13 +54,13 @@ def cppls(
     # A column that is small from the start is in small units, not used up.
     least = X_tol * np.minimum(np.abs(problem.X).sum(axis=0), 1.0)
     spreads = np.sqrt(problem.x_squares / len(problem.X))
-    noise = np.outer(problem.covariance_noise, np.linalg.norm(responses, axis=0))
 
     def clear_spent(X: Array) -> None:
         spent.update(dict.fromkeys(np.flatnonzero(np.abs(X).sum(axis=0) <= least).tolist()))
         X[:, list(spent)] = 0.0
 
     def choose(state: Deflation) -> Step:
+        nonlocal rank
         a, X = state.count, state.X.values
         if a:
             clear_spent(X)
@@ -75,10 +75,14 @@ def cppls(
                     f"With trunc_pow, the power {gammas[a]:.3g} leaves no predictor for component "
                     f"{a + 1}. Move lower and upper nearer to 0.5, or use fewer components."
                 )
+            errors = ROUNDING * np.abs(candidates)
         else:
-            candidates = X.T @ responses
-        errors = ROUNDING * np.abs(candidates) if powered else noise
+            left = np.hstack([state.Y.values, responses[:, problem.Y.shape[1] :]])
+            candidates = X.T @ left
+            errors = np.outer(problem.covariance_noise, np.linalg.norm(left, axis=0))
         mix = canonical.best_mix(X, candidates, errors, rank)
+        if rank and mix.perfect:  # a mix of the responses is used up, and proposes nothing more
+            rank = max(rank - 1, 1)
         if mix.rescued:
             state.found.differences.add("P61")
         selects_one = gammas[a] in (0, 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustrd_py.parallel import stop_if_abandoned
 from clustrd_py.pls.algorithms import stable
-from clustrd_py.pls.algorithms.bounds import ALLOWED
+from clustrd_py.pls.algorithms.bounds import ALLOWED, PROMISED
 from clustrd_py.pls.algorithms.components import Components, ratio, unit
 from clustrd_py.pls.algorithms.deflation import STUCK, Deflation, Step
 from clustrd_py.pls.algorithms.problem import EPS, Array, Problem
@@ -115,6 +115,9 @@ def _variances(X: Array, count: int) -> Array:
 
 def _loadings_mislead(state: Deflation, tol: float) -> bool:
     """X times a loading misses its score by the iteration's error times the larger scores."""
+    sizes = state.found.sizes[: state.count]
+    if (EPS * sizes[:1] > PROMISED * sizes).any():  # and R's, by the rounding of the largest
+        return True
     misses = state.found.loadings @ state.problem.X.T - state.scores
     largest = max(_TOLERANCES_MISSED * tol, ALLOWED)
     return bool((np.vecdot(misses, misses) > largest**2 * state.found.sizes).any())
