@@ -1,5 +1,8 @@
 """The chosen behaviour of each entry of the register. The stored cases hold R's beside it."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,7 +32,9 @@ def mean_filled(table, means):
 
 
 def test_every_entry_has_a_test():
-    tested = {part.upper() for name in globals() for part in name.split("_")}
+    sources = (path.read_text("utf-8") for path in Path(__file__).parents[1].rglob("test_*.py"))
+    names = re.findall(r"^def (test_\w+)", "\n".join(sources), re.MULTILINE)
+    tested = {part.upper() for name in names for part in name.split("_")}
     of_plots = {entry.id for entry in ENTRIES if all("plot" in name for name in entry.functions)}
     assert {entry.id for entry in ENTRIES} - of_plots <= tested
 
@@ -397,3 +402,21 @@ def test_p57_cppls_finds_nothing_in_a_redundant_class_indicator(close, seed):
     X, Y = np.random.default_rng(seed).normal(size=(27, 62)), np.eye(2)[np.arange(27) % 3 // 2]
     both, one = (pls.cppls_fit(X, y, 18).coefficients[:, 0] for y in (Y, Y[:, 0]))
     close(both, one)
+
+
+@pytest.mark.parametrize("method", ["kernelpls", "widekernelpls", "simpls", "oscorespls", "svdpc"])
+def test_p61_a_timestamp_costs_no_digits(close, least_squares, method):
+    table = data.stamped(1, 12, 1)
+    with announces("P61"):
+        model = pls.mvr("y ~ X", data=table, method=method)
+    close(model.predict(table)[:, :, -1], least_squares(table["X"].values, table[["y"]].values))
+
+
+@pytest.mark.filterwarnings("error::clustrd_py.errors.ConvergenceWarning")
+@pytest.mark.parametrize("method", ["oscorespls", "widekernelpls", "nipalspls", "nipalspc"])
+def test_p62_an_iteration_that_runs_out_of_steps_is_finished(close, method):
+    call = {"formula": "cbind(r, s) ~ u + v + c", "ncomp": 1, "data": data.close_call()}
+    with announces("P62"):
+        model = pls.mvr(**call, method=method)
+    direct = pls.mvr(**call, method="svdpc" if method == "nipalspc" else "kernelpls")
+    close(model.coefficients, direct.coefficients)

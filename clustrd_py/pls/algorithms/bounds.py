@@ -18,7 +18,9 @@ ALLOWED = PROMISED / 20
 LEAST_SHARE = 1e-6
 
 
-def within_bound(magnifications: Array, products: Array, Yloadings: Array, y_squares: Array) -> Mask:
+def within_bound(
+    magnifications: Array, products: Array, Yloadings: Array, y_squares: Array
+) -> Mask:
     """For each fold. ``products`` is T'T, with zeros for the components that are spent."""
     inverses = ratio(1.0, np.sqrt(products.diagonal(axis1=-2, axis2=-1)))
     cosines = np.abs(np.tril(products, -1)) @ inverses[..., None]
@@ -51,6 +53,12 @@ def is_accurate(found: Components, covariances: Array, squares: Array, problem: 
     imperfect = np.vecdot(explained, Q.mT) <= (1 - LEAST_SHARE) * problem.y_squares
     finished = (np.abs(left) <= noise).all(axis=(-2, -1)) & imperfect.all(axis=-1)
     return np.asarray(accurate & (finished | ~stopped))
+
+
+def spans_all_digits(found: Components) -> bool:
+    """Whether a component's sum of squares lies below the rounding error of the largest."""
+    explained = found.sizes * np.vecdot(found.loadings, found.loadings)
+    return bool(((explained > 0) & (explained < EPS * explained.max())).any())
 
 
 @np.errstate(all="ignore")

@@ -11,6 +11,9 @@ from clustrd_py.pls.algorithms.components import eigen_rows, ratio
 from clustrd_py.pls.algorithms.primal import TimesGram
 from clustrd_py.pls.algorithms.problem import EPS, ROUNDING, Array, Problem, Rows
 
+# For weights, gives their scores.
+TimesX = Callable[[Array], Array]
+
 
 @dataclass(frozen=True)
 class Mix:
@@ -30,32 +33,33 @@ class Canonical:
         self._factors = 1.0 if factors is None else factors[:, None]
         self._basis = _pivoted_qr(responses * self._factors)[0]
 
-    def squared(self, X: Array, candidates: Array) -> float:
-        """The squared correlation of the best mix of the columns of ``X @ candidates``."""
-        scores = X @ candidates * self._factors
+    def squared(self, times_x: TimesX, candidates: Array) -> float:
+        """The squared correlation of the best mix of the candidates' scores."""
+        scores = times_x(candidates) * self._factors
         if scores.shape[1] == 1:
             along = scores[:, 0] @ self._basis
             return min(float(along @ along / (np.vdot(scores, scores) or 1.0)), 1.0)
         basis, triangle, _ = _pivoted_qr(scores)
         if not _distinct(triangle, scores.shape[1]):
-            return self.best_mix(X, candidates, ROUNDING * np.abs(candidates)).squared
+            return self.best_mix(
+                times_x, candidates, ROUNDING * np.abs(candidates), scores.shape[1]
+            ).squared
         return min(float(np.linalg.svdvals(basis.T @ self._basis).max(initial=0.0)), 1.0) ** 2
 
-    def best_mix(self, X: Array, candidates: Array, noise: Array, rank: int | None = None) -> Mix:
-        """That mix, of at most ``rank`` candidates. ``noise`` is their rounding error."""
-        count = min(candidates.shape[1], rank or candidates.shape[1])
-        own_scores = X @ candidates
-        rough, triangle = self._solve(own_scores, candidates, rank)
+    def best_mix(self, times_x: TimesX, candidates: Array, noise: Array, count: int) -> Mix:
+        """That mix, of at most ``count`` candidates. ``noise`` is their rounding error."""
+        own_scores = times_x(candidates)
+        rough, triangle = self._solve(own_scores, candidates, count)
         if count == 1 or _distinct(triangle, count):
             return rough
         # One large predictor makes all the scores alike, so first cancel it among the weights.
         separate, mixes = _eliminate(candidates, noise, count)
         if not separate.size:
             return rough
-        scores = X @ separate
+        scores = times_x(separate)
         factors = ratio(1.0, np.linalg.norm(scores, axis=0))
         mix = self._solve(scores * factors, separate * factors, None)[0]
-        sign = -1.0 if (X @ mix.weights) @ (own_scores @ rough.shares) < 0 else 1.0
+        sign = -1.0 if times_x(mix.weights) @ (own_scores @ rough.shares) < 0 else 1.0
         shares, rescued = (mixes * factors) @ mix.shares, mix.squared > rough.squared + PROMISED
         return Mix(sign * shares, sign * mix.weights, mix.squared, mix.perfect, rescued)
 

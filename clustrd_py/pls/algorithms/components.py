@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.problem import ROUNDING, Array, Mask
+
+_MOST_CELLS = 2**30
 
 
 @dataclass
@@ -50,9 +53,20 @@ class Components:
         self.keep_while(np.logical_or.accumulate(useful[::-1])[::-1])
 
 
+def check_cells(what: str, cells: int, remedy: str) -> None:
+    """Refuse a result that is too large, before it is allocated."""
+    if cells > _MOST_CELLS:
+        raise ArgumentError(
+            f"{what} would take {cells:,} numbers; the limit is {_MOST_CELLS:,}. Use {remedy}."
+        )
+
+
 def coefficients(projection: Array, Yloadings: Array) -> Array:
     """The coefficients of each model size, as (..., A, m, p)."""
     *folds, ncomp, m = Yloadings.shape
+    check_cells(
+        "The results for all model sizes", Yloadings.size * projection.shape[-1], "a smaller ncomp"
+    )
     # One product with a triangle writes them once, and so is quicker than a running sum.
     up_to = np.tri(ncomp)[:, None] * Yloadings.mT[..., None, :, :]
     return (up_to.reshape(*folds, ncomp * m, ncomp) @ projection).reshape(*folds, ncomp, m, -1)

@@ -53,6 +53,7 @@ def cppls(
     spent: dict[int, None] = {}
     # A column that is small from the start is in small units, not used up.
     least = X_tol * np.minimum(np.abs(problem.X).sum(axis=0), 1.0)
+    dimensions = min(len(problem.X), int(np.count_nonzero(problem.x_squares)))
     spreads = np.sqrt(problem.x_squares / len(problem.X))
 
     def clear_spent(X: Array) -> None:
@@ -80,7 +81,11 @@ def cppls(
             left = np.hstack([state.Y.values, responses[:, problem.Y.shape[1] :]])
             candidates = X.T @ left
             errors = np.outer(problem.covariance_noise, np.linalg.norm(left, axis=0))
-        mix = canonical.best_mix(X, candidates, errors, rank)
+        # As X runs out of directions, the last candidates differ only by rounding error.
+        for count in range(min(rank or candidates.shape[1], max(dimensions - a, 1)), 0, -1):
+            mix = canonical.best_mix(state.scores_of, candidates, errors, count)
+            if count == 1 or state.traced(mix.weights, X @ mix.weights)[2]:
+                break
         if rank and mix.perfect:  # a mix of the responses is used up, and proposes nothing more
             rank = max(rank - 1, 1)
         if mix.rescued:
@@ -197,7 +202,7 @@ def _best_power(
     @cache
     def loss(power: float) -> float:
         stop_if_abandoned()
-        return -canonical.squared(X, proposals.at(power))
+        return -canonical.squared(X.__matmul__, proposals.at(power))
 
     powers = []
     for low, high in zip(lower, upper, strict=True):

@@ -100,6 +100,21 @@ class Deflation:
             self.found.fields["Yscores"] = self.Yscores.T
         return self.found
 
+    def scores_of(self, weights: Array) -> Array:
+        """What is left of X times the weights, made orthogonal to the earlier scores afresh."""
+        return self._off_scores(self.X.values @ weights)
+
+    def _off_scores(self, values: Array) -> Array:
+        T = self.scores[: self.count]
+        return np.asarray(values - (T.T / self.found.sizes[: self.count]) @ (T @ values))
+
+    def traced(self, w: Array, t: Array) -> tuple[Array, Array, bool]:
+        """What is new in a weight, its r, and whether its scores are more than rounding error."""
+        a, found = self.count, self.found
+        new = w if self.problem.has_gaps else project_off(w, self._basis[:a])
+        r = new - (found.loadings[:a] @ new) @ found.projection[:a]
+        return new, r, bool(self.problem.limits.has_variance(t @ t, np.abs(r) + np.abs(new)))
+
     def live_responses(self) -> Mask:
         """Those with more covariance left than rounding gives."""
         real = self.problem.without_noise(self.covariances, self._unexplained)
@@ -136,16 +151,14 @@ class Deflation:
         if self.problem.has_gaps or smallest > LEAST_SHARE * total or a == len(self.weights):
             return
         X[:, self.X.squares() <= self.problem.limits.noise / 64] = 0.0
-        X[:] = project_off(X, self._basis[:a])
-        for block in (X, self.Y.values):
-            block -= self.scores[:a].T @ (self.scores[:a] @ block / self.found.sizes[:a, None])
+        self.X.values = self._off_scores(project_off(X, self._basis[:a]))
+        self.Y.values = self._off_scores(self.Y.values)
 
     def _take(self, step: Step, supervised: bool) -> bool:
         a, found, problem, w = self.count, self.found, self.problem, step.weights
         t = self.X.row_slopes(w) if step.scores is None else step.scores
-        new = w if problem.has_gaps else project_off(w, self._basis[:a])
-        r = new - (found.loadings[:a] @ new) @ found.projection[:a]
-        if not problem.limits.has_variance(t @ t, np.abs(r) + np.abs(new)):
+        new, r, varies = self.traced(w, t)
+        if not varies:
             return False
         if supervised and not problem.explains(t @ self.Y.values, r, self._unexplained):
             return False

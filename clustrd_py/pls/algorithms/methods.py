@@ -10,7 +10,7 @@ import numpy as np
 from clustrd_py.arguments import did_you_mean, flag, real_number, whole_number
 from clustrd_py.differences import announce
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, ConvergenceWarning, DataError, warn
-from clustrd_py.pls.algorithms import cppls, direct, nipals, power
+from clustrd_py.pls.algorithms import bounds, cppls, direct, nipals, power
 from clustrd_py.pls.algorithms.components import Components
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, prepare
 
@@ -43,8 +43,21 @@ METHODS = {
 }
 PLS_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PLS)
 PCR_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PCR)
-_MOST_ITERATIONS = 10**6
-_CHANGE_COEFFICIENTS = {"P4", "P6", "P9", "P10", "P12", "P13", "P15", "P17", "P53", "P54", "P61", "P62"}
+_MOST_ITERATIONS = 10**9
+_CHANGE_COEFFICIENTS = {
+    "P4",
+    "P6",
+    "P9",
+    "P10",
+    "P12",
+    "P13",
+    "P15",
+    "P17",
+    "P53",
+    "P54",
+    "P61",
+    "P62",
+}
 
 
 @dataclass(frozen=True)
@@ -108,6 +121,8 @@ class Recipe:
         found = method.fit(problem, self.ncomp, **options)
         if found.sizes[-1] == 0:
             found.differences.add("P14")
+        if self.method in ("simpls", "widekernelpls") and bounds.spans_all_digits(found):
+            found.differences.add("P61")  # R's forms of these then keep none
         if problem.constant is not None and problem.constant.any():
             found.differences.add("P17")
         return found

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import stop_if_abandoned
 from clustrd_py.pls.algorithms.components import Components, ratio, unit
 from clustrd_py.pls.algorithms.deflation import Deflation, Step
@@ -18,13 +19,13 @@ from clustrd_py.pls.algorithms.problem import EPS, Array, Problem, Rows
 _TOL = EPS**0.5
 _MAXIT = 100
 _STEPS_AT_ONCE = 24
+_MOST_RESPONSES = 10_000  # each component decomposes a matrix with a row and a column for each
 
 
 def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MAXIT) -> Components:
     """NIPALS for complete data (Martens and Naes 1989), from the response with most left."""
     if problem.Y.shape[1] == 1:
         found = kernelpls(problem, ncomp)
-        found.differences.discard("P61")  # R deflates X here, which is far more stable
         found.Yweights = np.sign(found.Yloadings)
         return found
 
@@ -46,10 +47,12 @@ def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MA
         q = S @ (before @ S) / np.square(before @ powers.scores).sum()
         return Step(w, Yweights=q / (q @ q))
 
-    return Deflation(problem, ncomp).run(choose)
+    return _deflated(problem, ncomp, choose)
 
 
-def widekernelpls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MAXIT) -> Components:
+def widekernelpls(
+    problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MAXIT
+) -> Components:
     """The method of Rannar et al. (1994): powers of (XX'YY')^2, from the first response."""
     counts = np.zeros(ncomp, np.intp)
 
@@ -72,9 +75,18 @@ def widekernelpls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = 
         found = kernelpls(problem, ncomp)
         counts[:] = min(2, maxit)  # one step to arrive, and one to see that it has
     else:
-        found = Deflation(problem, ncomp).run(choose)
+        found = _deflated(problem, ncomp, choose)
     found.fields["nits"] = counts * (found.sizes > 0)
     return found
+
+
+def _deflated(problem: Problem, ncomp: int, choose: Callable[[Deflation], Step]) -> Components:
+    if (m := problem.Y.shape[1]) > _MOST_RESPONSES:
+        raise ArgumentError(
+            f"oscorespls and widekernelpls take at most {_MOST_RESPONSES:,} responses, not {m:,}. "
+            "Use method='kernelpls', which fits the same model."
+        )
+    return Deflation(problem, ncomp).run(choose)
 
 
 class _Powers:

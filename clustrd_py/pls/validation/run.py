@@ -10,6 +10,7 @@ import numpy as np
 from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import run_tasks, worker_count
 from clustrd_py.pls import options
+from clustrd_py.pls.algorithms.components import check_cells
 from clustrd_py.pls.algorithms.methods import METHODS, Training
 from clustrd_py.pls.algorithms.problem import Problem, Rows, column_moments
 from clustrd_py.pls.validation.folds import FoldFits, Refit, Replicates
@@ -18,7 +19,6 @@ from clustrd_py.pls.validation.shared import shared_folds
 
 # Multiplications from which threads gain more than they cost.
 _LARGE_JOB = 2 * 10**8
-_MOST_REPLICATE_CELLS = 2**30
 
 
 @dataclass
@@ -85,6 +85,9 @@ class _Gathered:
     def __init__(self, refit: Refit, segments: Segments) -> None:
         recipe, self._Y = refit.recipe, refit.rows.Y
         (n, p), m, k, ncomp = refit.rows.X.shape, self._Y.shape[1], len(segments), recipe.ncomp
+        check_cells("Cross-validation", n * m * ncomp, "a smaller ncomp")
+        if refit.jackknife:
+            check_cells("jackknife=True", k * ncomp * m * p, "fewer segments or components")
         self._segments, self._method = segments, recipe.method
         self._rows: Rows = np.concatenate(segments)
         self._starts = np.cumsum([0, *map(len, segments)])
@@ -94,11 +97,6 @@ class _Gathered:
         self._outcome = Outcome(SimpleNamespace())
         self._replicates = None
         if refit.jackknife:
-            if k * ncomp * m * p > _MOST_REPLICATE_CELLS:
-                raise ArgumentError(
-                    f"jackknife=True would keep {k * ncomp * m * p:,} coefficients; the limit is "
-                    f"{_MOST_REPLICATE_CELLS:,}. Use fewer segments or components."
-                )
             scales = np.empty((k, p)) if recipe.scale else None
             self._replicates = Replicates(
                 np.empty((k, ncomp, m, p)), np.empty((k, ncomp, m)), scales

@@ -74,7 +74,8 @@ def _check_complete(fit: Any, method: str, X: Floats, Y: Floats, exact: bool) ->
                 raise AssertionError(f"Component {a + 1} reaches {reached:.6g} of {best:.6g}.")
     if count:  # nothing may hide in directions that the data do not see
         slopes = B.reshape(len(B), -1)
-        if method != "cppls":
+        unit = X / np.maximum(np.linalg.norm(X, axis=0), np.finfo(float).tiny)
+        if method != "cppls" and np.linalg.matrix_rank(unit, rtol=1e-11) < X.shape[1]:
             require_close("coefficients", slopes, _projected(slopes, X.T), tolerance)
 
 

@@ -33,6 +33,7 @@ def _detected() -> dict[str, Call]:
     constant = MIXED.map("a constant", lambda table: table.assign(k=3.0))
     rare = MIXED.map("one k", lambda table: table.assign(k=1.0 * (np.arange(len(table)) == 4)))
     tiny = ONE.map("tiny X", lambda table: table.assign(X=table["X"] * 2.0**-40))
+    tied = generated(data.close_call)
     one_column = generated(data.table, 1, 6, 1, 1)
     loo = call(pls.plsr, "y ~ X", 3, data=ONE, validation="LOO")
     return {
@@ -92,6 +93,23 @@ def _detected() -> dict[str, Call]:
         "P54": call(pls.cppls, "y ~ X", 2, data=data.WIDE, scale=True, lower=0, upper=0),
         "P55": call(pls.plsr, "y ~ I(X + 1e4)", data=ONE, center=False, method="widekernelpls"),
         "P45": call(pls.plsr, "y ~ I(X + 1e3)", data=ONE, center=False, method="simpls"),
+        **{
+            f"P61-{method}": call(
+                pls.mvr,
+                f"{y} ~ X",
+                data=generated(data.stamped, 1, 12, m),
+                method=method,
+                validation="LOO",
+            )
+            for method, y, m in (
+                ("kernelpls", "y", 1),
+                ("oscorespls", "y", 1),
+                ("svdpc", "y", 1),
+                ("cppls", "Y", 2),
+            )
+        },
+        "P62-oscorespls": call(pls.plsr, "cbind(r, s) ~ u + v + c", 1, data=tied, method="oscores"),
+        "P62-nipalspc": call(pls.nipalspcr, "y ~ u + v + c", 1, data=tied),
         "P52": call(pls.plsr, "stdize(Y) ~ X", 2, data=SEVERAL).then(pls.crossval, 3, seed=1),
     }
 

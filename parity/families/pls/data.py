@@ -64,6 +64,20 @@ def cube(stretch: bool = False) -> pd.DataFrame:
     return found.assign(y=[1.0, 3, 2, 5, 4, 4, 7, 9])
 
 
+def stamped(seed: int, n: int, m: int) -> pd.DataFrame:
+    """The last of four predictors is a time in milliseconds, within one year."""
+    found = table(seed, n, 4, m)
+    found["X", "x4"] = 1.7e12 + np.round(RRandom(seed).runif(n, 0, 3e10))
+    return found
+
+
+def close_call() -> pd.DataFrame:
+    """Two directions of X, and of X'Y, whose strengths differ by 0.2%."""
+    a, b, c, y = cube().to_numpy().T
+    u, v = 0.6 * a + 0.8 * 1.001 * b, 0.8 * a - 0.6 * 1.001 * b
+    return pd.DataFrame({"u": u, "v": v, "c": c / 2, "y": y, "r": u + a * b, "s": v + b * c})
+
+
 def with_gaps(source: Input, *cells: tuple[int, int]) -> Input:
     def blank(found: Any) -> Any:
         found = found.copy()

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from clustrd_py import pls
+from clustrd_py.pls.algorithms.bounds import PROMISED
+from clustrd_py.pls.algorithms.problem import EPS
 from clustrd_py.pls.formula.syntax import Call, Node
 from clustrd_py.pls.formula.terms import sides
 from parity.extend import Run
@@ -53,6 +55,8 @@ def entries(run: Run, r_error: str | None) -> Iterator[str]:
             yield from table.attrs.get("differs_from_r", ())
     if method_of(run) in _DRIFTING and _has_tiny_components(model_of(run)):
         yield _DRIFTING[method_of(run)]
+    if _spans_too_many_digits(model_of(run)):
+        yield "P61"
     model = given.get("object")
     if isinstance(model, pls.Mvr):
         yield from _of_model(name, given, model, r_error)
@@ -91,6 +95,14 @@ def _has_tiny_components(model: Any) -> bool:
     y_sizes = (np.square(model.Yloadings).sum() * np.square(model.scores).sum()).to_numpy()
     products = (x_sizes * y_sizes)[x_sizes > 0]
     return bool(len(products) and products.max() > _DRIFTS_FROM * products.min())
+
+
+def _spans_too_many_digits(model: Any) -> bool:
+    """Then R's weights and loadings hold rounding error, even where its coefficients do not."""
+    if not isinstance(model, pls.Fit):
+        return False
+    sizes = model.Xvar[model.Xvar > 0]
+    return bool(EPS * sizes.max() > PROMISED * sizes.min())
 
 
 def _dropped(model: pls.Mvr) -> int:
