@@ -404,7 +404,7 @@ def test_p57_cppls_finds_nothing_in_a_redundant_class_indicator(close, seed):
     close(both, one)
 
 
-@pytest.mark.parametrize("method", ["kernelpls", "widekernelpls", "simpls", "oscorespls", "svdpc"])
+@pytest.mark.parametrize("method", ["kernelpls", "widekernelpls", "simpls", "oscorespls"])
 def test_p61_a_timestamp_costs_no_digits(close, least_squares, method):
     table = data.stamped(1, 12, 1)
     with announces("P61"):

@@ -84,7 +84,7 @@ def cppls(
         # As X runs out of directions, the last candidates differ only by rounding error.
         for count in range(min(rank or candidates.shape[1], max(dimensions - a, 1)), 0, -1):
             mix = canonical.best_mix(state.scores_of, candidates, errors, count)
-            if count == 1 or state.traced(mix.weights, X @ mix.weights)[2]:
+            if count == 1 or state.traced(mix.weights):
                 break
         if rank and mix.perfect:  # a mix of the responses is used up, and proposes nothing more
             rank = max(rank - 1, 1)

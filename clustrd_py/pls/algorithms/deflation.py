@@ -70,7 +70,9 @@ class Deflation:
         self.scores, self.Yscores = np.zeros((2, ncomp, n))
         self.Xvar = np.zeros(ncomp)
         self.count = 0
-        self._basis = np.zeros((ncomp, p))  # orthonormal, with the span of the weights so far
+        # The weights so far, made orthonormal in units in which each column has length 1.
+        self._basis = np.zeros((ncomp, p))
+        self._lengths = np.sqrt(np.where(problem.x_squares > 0, problem.x_squares, 1.0))
         self._unexplained = np.sqrt(problem.y_squares)
         self._smallest = problem.x_squares.min(initial=np.inf, where=problem.x_squares > 0)
 
@@ -106,14 +108,19 @@ class Deflation:
 
     def _off_scores(self, values: Array) -> Array:
         T = self.scores[: self.count]
-        return np.asarray(values - (T.T / self.found.sizes[: self.count]) @ (T @ values))
+        return np.asarray(values - T.T @ ((T @ values).T / self.found.sizes[: self.count]).T)
 
-    def traced(self, w: Array, t: Array) -> tuple[Array, Array, bool]:
-        """What is new in a weight, its r, and whether its scores are more than rounding error."""
-        a, found = self.count, self.found
-        new = w if self.problem.has_gaps else project_off(w, self._basis[:a])
+    def traced(self, w: Array, t: Array | None = None) -> tuple[Array, Array, Array] | None:
+        """What is new in a weight, its r and its scores, unless those are rounding error."""
+        a, found, lengths = self.count, self.found, self._lengths
+        if self.problem.has_gaps:
+            new, t = w, self.X.row_slopes(w)
+        else:  # the rest of w adds nothing to the scores but rounding error
+            new = project_off(w * lengths, self._basis[:a]) / lengths
+            t = self.scores_of(new) if t is None else t
         r = new - (found.loadings[:a] @ new) @ found.projection[:a]
-        return new, r, bool(self.problem.limits.has_variance(t @ t, np.abs(r) + np.abs(new)))
+        varies = self.problem.limits.has_variance(t @ t, np.abs(r) + np.abs(new))
+        return (new, r, t) if varies else None
 
     def live_responses(self) -> Mask:
         """Those with more covariance left than rounding gives."""
@@ -150,19 +157,21 @@ class Deflation:
         smallest = min(total - self.Xvar.sum(), self._smallest)
         if self.problem.has_gaps or smallest > LEAST_SHARE * total or a == len(self.weights):
             return
+        # A column below an eighth of its rounding level is used up.
         X[:, self.X.squares() <= self.problem.limits.noise / 64] = 0.0
-        self.X.values = self._off_scores(project_off(X, self._basis[:a]))
+        self.X.values = (
+            self._off_scores(project_off(X / self._lengths, self._basis[:a])) * self._lengths
+        )
         self.Y.values = self._off_scores(self.Y.values)
 
     def _take(self, step: Step, supervised: bool) -> bool:
         a, found, problem, w = self.count, self.found, self.problem, step.weights
-        t = self.X.row_slopes(w) if step.scores is None else step.scores
-        new, r, varies = self.traced(w, t)
-        if not varies:
+        if (traced := self.traced(w, step.scores)) is None:
             return False
+        new, r, t = traced
         if supervised and not problem.explains(t @ self.Y.values, r, self._unexplained):
             return False
-        self._basis[a] = unit(new)
+        self._basis[a] = unit(new * self._lengths)
         p, q = self.X.column_slopes(t), self.Y.column_slopes(t)
         mix = ratio(q, q @ q) if step.Yweights is None else step.Yweights
         self.Yscores[a] = self.Y.row_slopes(mix) * (mix @ mix)

@@ -29,8 +29,10 @@ def pls(problem: Problem, ncomp: int, simpls: bool = False) -> Components:
         for _ in range(2):
             overlaps = T[:a] @ t / found.sizes[:a]
             t, r = t - overlaps @ T[:a], r - overlaps @ found.projection[:a]
-        along, size = residuals @ t, t @ t
-        if not (problem.limits.has_variance(size, r) and problem.explains(along, r, left)):
+        along, size = residuals @ t, float(t @ t)
+        if not (
+            problem.limits.has_variance(np.asarray(size), r) and problem.explains(along, r, left)
+        ):
             break
         if simpls:
             t, r, along, size = t / size**0.5, r / size**0.5, along / size**0.5, 1.0

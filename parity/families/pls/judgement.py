@@ -70,7 +70,8 @@ def explain(pair: Pair) -> None:
     if pair.run.arguments.get("trunc_pow") and all("gammas" in name for name in errors):
         pair.ill_determined("*gammas", "Both powers keep the same predictors, and give one fit.")
     own = pair.run.fields()
-    for seed in (1, 2, 3):
+    # On the steps of a truncated objective, only some nudges send the search another way.
+    for seed in range(1, 21 if pair.run.arguments.get("trunc_pow") else 4):
         if not errors.keys() & set(pair.different()):
             return
         try:

@@ -1,4 +1,4 @@
-"""Random hard problems against the reference. As a script: survey.py FIRST_SEED LAST_SEED."""
+"""Hard problems against the reference: python -m tests.pls.algorithms.survey FIRST LAST."""
 
 import sys
 import warnings
@@ -6,11 +6,12 @@ from collections import defaultdict
 from unittest import mock
 
 import numpy as np
-from reference import KINDS, MODELS, fit, hard_data, nudged
 
 from clustrd_py import pls
 from clustrd_py.pls.algorithms import direct
 from clustrd_py.pls.algorithms.methods import METHODS
+
+from .reference import KINDS, MODELS, fit, hard_data, nudged
 
 PROMISED = 1e-6
 # A value counts as determined if the last bits of the data move it by less than this.
