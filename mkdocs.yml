@@ -23,6 +23,6 @@ plugins:
             docstring_options: {warnings: false}
 nav:
   - index.md
-  - Using it: [migration.md, clustering.md, pls.md, pls-notations.md, plots.md, scikit-learn.md, data.md, speed.md]
+  - Using it: [migration.md, clustering.md, pls.md, accuracy.md, pls-notations.md, plots.md, scikit-learn.md, data.md, r-files.md, speed.md]
   - Checking against R: [harness.md, audit.md, differences.md, formats.md]
   - Reference: [api.md, architecture.md, extending.md]

@@ -4,7 +4,7 @@ import difflib
 import math
 import secrets
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 from numbers import Real
 from typing import Any
@@ -64,8 +64,13 @@ def flag(name: str, value: Any) -> bool:
 
 
 def choice(name: str, value: Any, options: Iterable[str]) -> str:
-    """The option that ``value`` names, in any case or, as in R, by a unique beginning."""
+    """The option that ``value`` names, in any case or, as in R, by a unique beginning.
+
+    A list of all the options, as R's help pages show a default, stands for its first.
+    """
     by_lower = {option.lower(): option for option in options}
+    if isinstance(value, list | tuple) and sorted(map(str, value)) == sorted(by_lower.values()):
+        return str(value[0])
     listed = ", ".join(map(repr, by_lower.values()))
     if not isinstance(value, str):
         raise ArgumentTypeError(f"{name} must be one of {listed}, not {_shown(value)}.")
@@ -75,6 +80,13 @@ def choice(name: str, value: Any, options: Iterable[str]) -> str:
         return by_lower[matches[0]]
     hint = did_you_mean(value, by_lower.values())
     raise ArgumentError(f"{name} must be one of {listed}, not {value!r}.{hint}")
+
+
+def first_choice(name: str, value: Any, options: Collection[str]) -> str:
+    """As ``choice``, where R takes the first of any list of options."""
+    values = value if isinstance(value, list | tuple) and value else [value]
+    first, *_ = [choice(name, each, options) for each in values]
+    return first
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -1,17 +1,21 @@
 """Independent tasks on threads or a joblib backend, with progress and prompt interruption."""
 
+import atexit
 import sys
 import threading
 import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
 
 from clustrd_py import blas
 from clustrd_py.arguments import whole_number
@@ -24,15 +28,27 @@ _SECONDS_BEFORE_PROGRESS = 2.0
 _MOST_WORKERS = 10**4
 _SECONDS_BETWEEN_LOOKS = 0.1
 _TASKS_PER_WORKER_AT_ONCE = 16
+_LONG_STEP = 2e8
 
 
 class _Run:
     """Tells the threads of one run that its caller has gone."""
 
-    abandoned = False
+    def __init__(self) -> None:
+        self.abandoned = np.zeros(1, bool)  # an array, so that compiled loops can watch it
+        self.inner: list[_Run] = []
+
+    def abandon(self) -> None:
+        self.abandoned[0] = True
+        for run in self.inner:
+            run.abandon()
 
 
+_NEVER_ABANDONED = _Run()
 _current_run: ContextVar[_Run | None] = ContextVar("run", default=None)
+# Outside any task, on a thread that works for `interruptible`.
+_awaited_run: ContextVar[_Run] = ContextVar("awaited", default=_NEVER_ABANDONED)
+_unfinished: WeakSet[Future[Any]] = WeakSet()
 # In a worker process: the runs whose tasks it has, and the last few that it was told to stop.
 _remote_runs: WeakValueDictionary[str, _Run] = WeakValueDictionary()
 _stopped_runs: deque[_Run] = deque(maxlen=100)
@@ -75,11 +91,64 @@ def _is_sequential(backend: Any) -> bool:
     return type(backend).__name__ == "SequentialBackend"
 
 
+def stop_flag() -> NDArray[np.bool_]:
+    """For a compiled loop, which should return once the flag's one element is True."""
+    return (_current_run.get() or _awaited_run.get()).abandoned
+
+
 def stop_if_abandoned() -> None:
     """Call between the steps of a long task, so that it ends soon after Ctrl-C."""
-    run = _current_run.get()
-    if run is not None and run.abandoned:
+    if stop_flag()[0]:
         raise CancelledError
+
+
+def interruptible(function: Callable[[], Outcome], work: float) -> Outcome:
+    """``function()``, whose longest compiled step takes about ``work`` multiplications.
+
+    The main thread sees Ctrl-C only between such steps, so it leaves long ones to another thread.
+    """
+    if work < _LONG_STEP or threading.current_thread() is not threading.main_thread():
+        return function()
+    backend, n_jobs = _joblib_setting()
+    if backend and not _is_sequential(backend):  # joblib stops its workers from this thread
+        return function()
+    run, outcome = _current_run.get() or _Run(), Future[Outcome]()
+
+    def perform() -> None:
+        outcome.set_running_or_notify_cancel()
+        try:
+            with ExitStack() as stack:
+                if backend or n_jobs:  # joblib keeps its settings by thread
+                    configure = sys.modules["joblib"].parallel_config
+                    stack.enter_context(configure(backend or "threading", n_jobs=n_jobs))
+                _awaited_run.set(run)
+                blas.join_limit()
+                outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    try:
+        threading.Thread(target=copy_context().run, args=(perform,), daemon=True).start()
+        _wait_for(outcome)
+    except BaseException:
+        run.abandon()
+        _unfinished.add(outcome)
+        raise
+    return outcome.result()
+
+
+@atexit.register
+def _wait_for_unfinished() -> None:
+    """OpenBLAS hangs if it is unloaded in mid-call. A script that Ctrl-C ends never unloads it."""
+    interrupted = isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
+    if hasattr(sys, "ps1") or not interrupted:
+        wait([outcome for outcome in _unfinished if outcome.running()])
+
+
+def _wait_for(future: Future[Any]) -> None:
+    # A wait without end would miss Ctrl-C on Windows, or if another thread got the signal.
+    while not future.done():
+        wait([future], _SECONDS_BETWEEN_LOOKS)
 
 
 def run_tasks(
@@ -101,7 +170,10 @@ def run_tasks(
     with ExitStack() as stack:
         stack.enter_context(one_blas_thread())
         if outer is None:
-            stack.callback(setattr, run, "abandoned", True)
+            stack.callback(run.abandon)
+            if (awaited := _awaited_run.get()) is not _NEVER_ABANDONED:
+                awaited.inner.append(run)
+                stop_if_abandoned()
         if min(workers, count) <= 1:
             outcomes = (_perform(run, function, task) for task in tasks)
         elif backend := _joblib_setting()[0]:
@@ -120,9 +192,8 @@ def _on_threads(
     try:
         futures = deque(pool.submit(perform, task) for task in tasks)
         while futures:
-            # A wait without end would miss Ctrl-C on Windows, or if another thread got the signal.
-            if futures[0].done() or wait([futures[0]], _SECONDS_BETWEEN_LOOKS).done:
-                yield futures.popleft().result()
+            _wait_for(futures[0])
+            yield futures.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -161,7 +232,7 @@ def _tell_workers(client: Any, name: str) -> None:
 
 def _stop_run(name: str) -> None:
     _stopped_runs.append(run := _remote_runs.setdefault(name, _Run()))
-    run.abandoned = True
+    run.abandon()
 
 
 def _perform_remotely(name: str, function: Callable[[Task], Outcome], task: Task) -> Outcome:

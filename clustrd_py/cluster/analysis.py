@@ -15,6 +15,7 @@ from clustrd_py.cluster.solution import Solution
 from clustrd_py.cluster.starts import Starts
 from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.errors import ArgumentError
+from clustrd_py.parallel import interruptible
 from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rbase.random import RRandom
 
@@ -48,7 +49,16 @@ class Analysis(ABC):
     def draw(self, stream: RRandom, design: Design, nclus: int, ndim: int) -> Starts: ...
 
     @abstractmethod
-    def solve(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Solution: ...
+    def best_of(
+        self, design: Design, starts: Starts, ndim: int, n_jobs: int | None
+    ) -> Solution: ...
+
+    def solve(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Solution:
+        """The best of the starts, in a way that Ctrl-C can stop."""
+        k_means = 100 * design.n * starts.k * ndim
+        return interruptible(
+            lambda: self.best_of(design, starts, ndim, n_jobs), k_means + design.work_to_decompose
+        )
 
     @abstractmethod
     def unclustered(

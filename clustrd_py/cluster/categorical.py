@@ -100,7 +100,7 @@ class CategoricalAnalysis(Analysis):
         starts = Starts.draw(stream, in_r, design.n, nclus, 0, self.given)
         return starts if self.as_r or self.given is not None else replace(starts, seeds=seeds)
 
-    def solve(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Solution:
+    def best_of(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Solution:
         method = self._method(design, starts.k, ndim)
         count = len(starts.seeds)
         found = search(

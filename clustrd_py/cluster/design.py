@@ -112,6 +112,11 @@ class Design:
     def width(self) -> int:
         return self.numbers.shape[1] + len(self.coding.counts)
 
+    @property
+    def work_to_decompose(self) -> int:
+        """Roughly the multiplications that X'X and its eigenvectors take."""
+        return 10 * self.n * self.width * min(self.n, self.width)
+
     @cached_property
     def offset(self) -> Floats:
         """X is ``([numbers | indicators] - offset) * weight``."""

@@ -1,11 +1,12 @@
 """``cluspca``, ``clusmca`` and ``cluspcamix``."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from clustrd_py.arguments import Seed, choice, random_stream, whole_number
+from clustrd_py.arguments import Seed, first_choice, flag, random_stream, whole_number
 from clustrd_py.cluster.analysis import Analysis
 from clustrd_py.cluster.categorical import CATEGORICAL_METHODS, CategoricalAnalysis
 from clustrd_py.cluster.design import Design
@@ -15,8 +16,8 @@ from clustrd_py.cluster.solution import any_coincide
 from clustrd_py.cluster.starts import read_smart_start, sub_seeds
 from clustrd_py.cluster.table import Table, as_frame, read_table
 from clustrd_py.differences import announce
-from clustrd_py.errors import warn
-from clustrd_py.parallel import one_blas_thread, worker_count
+from clustrd_py.errors import ArgumentError, warn
+from clustrd_py.parallel import interruptible, one_blas_thread, worker_count
 
 ALL_METHODS = (*NUMERIC_METHODS, *MIXED_METHODS, *CATEGORICAL_METHODS)
 
@@ -52,10 +53,10 @@ def cluspca(
         nstart: the number of random starts.
         smartStart: a cluster label for each row, to start from in place of random ones.
         seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the fit.
-        as_r: give R's numbers even where they are wrong (C2, C4).
+        as_r: give R's numbers even where they are wrong (C2, C4, C6).
         n_jobs: workers for the starts; all cores for a large job. The result is the same.
     """
-    method = choice("method", method, NUMERIC_METHODS)
+    method = first_choice("method", method, NUMERIC_METHODS)
     analysis = MetricAnalysis.of(method, alpha, center, scale, rotation, nstart, as_r)
     return _fit(analysis, data, nclus, ndim, smartStart, seed, n_jobs)
 
@@ -71,6 +72,7 @@ def clusmca(
     gamma: bool = True,
     seed: Seed = None,
     *,
+    inboot: bool = False,
     as_r: bool = False,
     n_jobs: int | None = None,
 ) -> ClusMCAFit:
@@ -82,11 +84,13 @@ def clusmca(
         method: ``"clusCA"`` (cluster correspondence analysis), ``"iFCB"`` or ``"MCAk"``.
         alphak: for MCAk, the weight of MCA against k-means. 1 is MCA, then k-means.
         gamma: rescale rows and categories to a like spread, for a biplot.
-        as_r: give R's numbers even where they are wrong (C12, C13, C17).
+        as_r: give R's numbers even where they are wrong (C6, C12, C13, C17, C39).
+        inboot: internal to R's bootstraps, and accepted only as False.
 
     The other arguments are those of ``cluspca``.
     """
-    method = choice("method", method, CATEGORICAL_METHODS)
+    _refuse_inboot(inboot)
+    method = first_choice("method", method, CATEGORICAL_METHODS)
     analysis = CategoricalAnalysis.of(method, alphak, gamma, nstart, as_r)
     return _fit(analysis, data, nclus, ndim, smartStart, seed, n_jobs)
 
@@ -104,6 +108,7 @@ def cluspcamix(
     smartStart: Any = None,
     seed: Seed = None,
     *,
+    inboot: bool = False,
     as_r: bool = False,
     n_jobs: int | None = None,
 ) -> ClusPCAMixFit:
@@ -113,12 +118,22 @@ def cluspcamix(
         data: a DataFrame or dict of arrays. Categorical, text and logical columns are factors.
         nclus: the number of clusters. 1 gives the principal components of mixed data.
         method: ``"mixedRKM"`` or ``"mixedFKM"``.
+        inboot: internal to R's bootstraps, and accepted only as False.
 
     The other arguments are those of ``cluspca``.
     """
-    method = choice("method", method, MIXED_METHODS)
+    _refuse_inboot(inboot)
+    method = first_choice("method", method, MIXED_METHODS)
     analysis = MetricAnalysis.of(method, alpha, center, scale, rotation, nstart, as_r)
     return _fit(analysis, data, nclus, ndim, smartStart, seed, n_jobs)
+
+
+def _refuse_inboot(inboot: bool) -> None:
+    if flag("inboot", inboot):
+        raise ArgumentError(
+            "inboot=True is internal to R's bootstraps. Leave it out, or use global_bootclus or "
+            "local_bootclus."
+        )
 
 
 def any_analysis(
@@ -133,7 +148,7 @@ def any_analysis(
     as_r: bool,
 ) -> Analysis:
     """For the functions that take any of the seven methods."""
-    method = choice("method", method, ALL_METHODS)
+    method = first_choice("method", method, ALL_METHODS)
     if method in CATEGORICAL_METHODS:
         return CategoricalAnalysis.of(method, alphak, True, nstart, as_r)
     return MetricAnalysis.of(method, alpha, center, scale, rotation, nstart, as_r)
@@ -174,7 +189,9 @@ def _fit(
         if nclus == 1 or ndim is None:
             if analysis.reading == "mixed":
                 sub_seeds(stream, analysis.nstart)  # R draws these before it looks at nclus
-            design, solution = analysis.unclustered(table, design, ndim)
+            reduce = partial(analysis.unclustered, table, design, ndim)
+            design, solution = interruptible(reduce, design.work_to_decompose)
+            del reduce
         else:
             starts = analysis.draw(stream, design, nclus, ndim)
             solution = analysis.solve(design, starts, ndim, n_jobs)

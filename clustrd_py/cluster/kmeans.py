@@ -7,7 +7,8 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from clustrd_py.cluster.rounding import shaken, under_noise
-from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.parallel import stop_flag, stop_if_abandoned
+from clustrd_py.rbase.arrays import Flag, Floats, Labels
 from clustrd_py.rbase.compiled import helper, kernel
 from clustrd_py.rbase.hartigan_wong import (
     BAD_CLUSTER_COUNT,
@@ -27,7 +28,8 @@ def kmeans_step(scores: Floats, centres: Floats, *, lloyd: bool = False) -> Labe
     scores, centres = _without_last_bits(scores, centres)
     if lloyd:
         return np.array([lloyd_with_refill(*start) for start in zip(scores, centres, strict=True)])
-    labels, status = hartigan_wong(scores, centres, _ITERATIONS)
+    labels, status = hartigan_wong(scores, centres, _ITERATIONS, stop_flag())
+    stop_if_abandoned()
     for start in np.flatnonzero((status == EMPTY_CLUSTER) | (status == BAD_CLUSTER_COUNT)):
         labels[start] = lloyd_with_refill(scores[start], centres[start])
     return labels
@@ -59,19 +61,23 @@ def lloyd_with_refill(points: Floats, centres: Floats) -> Labels:
         labels,
         np.empty(len(centres), int),
         np.empty(len(points)),
+        stop_flag(),
     )
+    stop_if_abandoned()
     return labels
 
 
 @kernel
 def _lloyd(
-    points: Floats, means: Floats, labels: Labels, sizes: NDArray[Any], gaps: Floats
+    points: Floats, means: Floats, labels: Labels, sizes: NDArray[Any], gaps: Floats, stop: Flag
 ) -> None:
     previous = _LOSS_BEFORE_LLOYD
     for _ in range(_MOST_LLOYD_ROUNDS):
         for cluster in range(len(means)):
             sizes[cluster] = 0
         for row in range(len(points)):
+            if stop[0]:
+                return
             nearest, least = 0, np.inf
             for cluster in range(len(means)):
                 distance = np.sqrt(squared_distance(points, uintp(row), means, uintp(cluster)))
@@ -80,7 +86,7 @@ def _lloyd(
             labels[row] = nearest
             sizes[nearest] += 1
         loss = _recentre(points, labels, sizes, means, gaps)
-        if _refill(labels, sizes, gaps):
+        if _refill(labels, sizes, gaps, stop):
             loss = _recentre(points, labels, sizes, means, gaps)
         if loss >= previous:
             return
@@ -111,7 +117,7 @@ def _recentre(
 
 
 @helper
-def _refill(labels: Labels, sizes: NDArray[Any], gaps: Floats) -> bool:
+def _refill(labels: Labels, sizes: NDArray[Any], gaps: Floats, stop: Flag) -> bool:
     """Give each empty cluster a row that is not alone. Gives whether any was empty.
 
     R tries the rows from the closest to their mean, striking each off a list, and takes a
@@ -121,7 +127,7 @@ def _refill(labels: Labels, sizes: NDArray[Any], gaps: Floats) -> bool:
     listed, refilled = len(labels), False
     for empty in range(len(sizes)):
         spare = 0
-        while sizes[empty] == 0:
+        while sizes[empty] == 0 and not stop[0]:
             if listed:
                 row = 0
                 for at in range(listed):

@@ -21,6 +21,7 @@ from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import quote_some
 from clustrd_py.differences import in_order
 from clustrd_py.errors import ArgumentError, DataError, warn
+from clustrd_py.parallel import interruptible
 from clustrd_py.rbase.abbreviation import abbreviate
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.random import RRandom
@@ -121,7 +122,7 @@ class MetricAnalysis(Analysis):
         seeds = sub_seeds(stream, self.nstart)
         return Starts.draw(stream, seeds, design.n, nclus, design.width * ndim, self.given)
 
-    def solve(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Solution:
+    def best_of(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Solution:
         k = starts.k
         method = ReducedKMeans(design, k, ndim, self.alpha, self.as_r)
         count = 1 if self.alpha == 1 and self.as_r else self.nstart  # replays C6
@@ -241,7 +242,9 @@ def _refined_from(reduced: State, method: ReducedKMeans) -> tuple[Search, Floats
 
 
 def _any_partition_fits(design: Design, k: int, d: int) -> bool:
-    return 0 < design.n - k <= design.rank - d
+    if not 0 < design.n - k <= design.width - d:
+        return False
+    return design.n - k <= interruptible(lambda: design.rank, design.work_to_decompose) - d
 
 
 def _categories(method: ReducedKMeans, loadings: Floats, between: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import Seed, choice, random_stream, whole_numbers
+from clustrd_py.arguments import Seed, first_choice, random_stream, whole_numbers
 from clustrd_py.cluster import text
 from clustrd_py.cluster.analysis import MOST_CELLS, Analysis
 from clustrd_py.cluster.design import Design
@@ -156,7 +156,8 @@ def tuneclus(
         nstart=nstart,
         as_r=as_r,
     )
-    criterion, dst = choice("criterion", criterion, _CRITERIA), choice("dst", dst, ["full", "low"])
+    criterion = first_choice("criterion", criterion, _CRITERIA)
+    dst = first_choice("dst", dst, ["full", "low"])
     ks, ds = whole_numbers("nclusrange", nclusrange, 2), whole_numbers("ndimrange", ndimrange)
     if len(ks) * len(ds) > _MOST_FITS:
         raise ArgumentError(

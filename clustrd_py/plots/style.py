@@ -31,7 +31,6 @@ _CORNERS = {
 _INSTEAD = {
     "identify": ' Name the points with labels="names".',
     "ask": " All panels go into one figure.",
-    "max_overlaps": " Labels never overlap, and max_labels limits their number.",
 }
 
 

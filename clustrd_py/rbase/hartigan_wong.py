@@ -16,7 +16,7 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
-from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.rbase.arrays import Flag, Floats, Labels
 from clustrd_py.rbase.compiled import helper, inlined, kernel, pasted
 
 # R's `ifault` codes.
@@ -61,11 +61,15 @@ class _Clusters(NamedTuple):
     least_size: Floats
 
 
-def hartigan_wong(points: Floats, centres: Floats, iter_max: int) -> tuple[Labels, NDArray[Any]]:
+def hartigan_wong(
+    points: Floats, centres: Floats, iter_max: int, stop: Flag | None = None
+) -> tuple[Labels, NDArray[Any]]:
     """Solve a stack of problems, (b, n, d) with centres (b, k, d). Gives labels and statuses.
 
-    It saves a copy if each column of ``points`` is contiguous.
+    It saves a copy if each column of ``points`` is contiguous. If another thread sets ``stop``,
+    it returns soon, and the result means nothing.
     """
+    stop = np.zeros(1, bool) if stop is None else stop
     (count, n, d), k = points.shape, centres.shape[1]
     labels, status = np.zeros((count, n), np.uint32), np.full(count, BAD_CLUSTER_COUNT)
     if 1 < k < n:
@@ -77,7 +81,7 @@ def hartigan_wong(points: Floats, centres: Floats, iter_max: int) -> tuple[Label
         movers = _Movers(by_row[1], np.empty((n, d)), by_row[2], by_row[3])
         clusters = _Clusters(means[1], *by_cluster[1:4], *fresh, *by_cluster[4:])
         columns, centres = np.ascontiguousarray(points.mT), np.ascontiguousarray(centres)
-        _solve_each(columns, centres, iter_max, labels, status, seats, movers, clusters)
+        _solve_each(columns, centres, iter_max, labels, status, seats, movers, clusters, stop)
     return labels, status
 
 
@@ -105,10 +109,13 @@ def _solve_each(
     seats: _Seats,
     movers: _Movers,
     clusters: _Clusters,
+    stop: Flag,
 ) -> None:
     for problem in range(len(stack)):
         columns, centres, labels = stack[problem], all_centres[problem], all_labels[problem]
-        _seat(columns, centres, labels, seats)
+        _seat(columns, centres, labels, seats, stop)
+        if stop[0]:
+            return
         strayed, least_size = _restart(seats, centres, clusters)
         if least_size == 0:
             status[problem] = EMPTY_CLUSTER
@@ -119,17 +126,19 @@ def _solve_each(
             reach, floor = (_REACH if reach < 0 else 2.0) * strayed, 0.75 * least_size
             _restart(seats, centres, clusters)
             count = _find_movers(columns, labels, seats, reach, floor, movers)
-            status[problem] = _transfer(movers, count, centres, clusters, iter_max)
+            status[problem] = _transfer(movers, count, centres, clusters, iter_max, stop)
             strayed, least_size = _extremes(clusters)
         for at in range(count):
             labels[movers.rows[at]] = movers.home[at]
 
 
 @helper
-def _seat(columns: Floats, centres: Floats, labels: Labels, seats: _Seats) -> None:
+def _seat(columns: Floats, centres: Floats, labels: Labels, seats: _Seats, stop: Flag) -> None:
     """Give each row its nearest centre and the next nearest, many rows to an instruction."""
     (d, n), distances, sums, sizes = columns.shape, seats.distances, seats.sums, seats.sizes
     for start in range(0, n, _BLOCK):
+        if stop[0]:
+            return
         block = slice(start, start + _BLOCK)
         first, second = labels[block], seats.runner_up[block]
         least, next_least = seats.least[block], seats.next_least[block]
@@ -219,7 +228,7 @@ def _find_movers(
 
 @pasted
 def _transfer(
-    movers: _Movers, count: int, centres: Floats, clusters: _Clusters, iter_max: int
+    movers: _Movers, count: int, centres: Floats, clusters: _Clusters, iter_max: int, stop: Flag
 ) -> int:
     n, k, calm = len(movers.rows), len(centres), np.int64(0)
     for cluster in range(k):
@@ -227,12 +236,12 @@ def _transfer(
     for _ in range(iter_max):
         for cluster in range(k):
             clusters.fresh_quick[cluster] = 0
-        calm = _full_pass(movers, count, centres, clusters, calm)
-        if calm == n:
+        calm = _full_pass(movers, count, centres, clusters, calm, stop)
+        if calm == n or stop[0]:
             return CONVERGED
         for cluster in range(k):
             clusters.fresh[cluster] -= n
-        moves = _quick_passes(movers, count, centres, clusters)
+        moves = _quick_passes(movers, count, centres, clusters, stop)
         if moves < 0:
             return TRANSFER_CAP
         if k == 2:  # the runner-up is the only choice, so nothing is left to try
@@ -243,7 +252,9 @@ def _transfer(
 
 
 @helper
-def _full_pass(movers: _Movers, count: int, centres: Floats, clusters: _Clusters, calm: Any) -> Any:
+def _full_pass(
+    movers: _Movers, count: int, centres: Floats, clusters: _Clusters, calm: Any, stop: Flag
+) -> Any:
     """Move each row to its cheapest cluster. ``calm`` counts the rows seen since the last move."""
     rows, points, homes, runner_up = movers
     means, size, leave, join, fresh, fresh_quick, _, _ = clusters
@@ -251,7 +262,7 @@ def _full_pass(movers: _Movers, count: int, centres: Floats, clusters: _Clusters
     last_step = n - 1 - calm
     for at in range(count):
         step, home = np.int64(rows[at]), uintp(homes[at])
-        if step > last_step:
+        if step > last_step or stop[0]:
             break
         if size[home] == 1:
             continue
@@ -278,7 +289,9 @@ def _full_pass(movers: _Movers, count: int, centres: Floats, clusters: _Clusters
 
 
 @helper
-def _quick_passes(movers: _Movers, count: int, centres: Floats, clusters: _Clusters) -> int:
+def _quick_passes(
+    movers: _Movers, count: int, centres: Floats, clusters: _Clusters, stop: Flag
+) -> int:
     """Swap rows with their runners-up until none gains. Gives the moves made, or -1 at the cap."""
     rows, points, homes, runner_up = movers
     means, size, leave, join, fresh, fresh_quick, _, _ = clusters
@@ -297,7 +310,7 @@ def _quick_passes(movers: _Movers, count: int, centres: Floats, clusters: _Clust
                     fresh[home] = fresh[to] = n
                     fresh_quick[home] = fresh_quick[to] = last_step = step + n
                     moves += 1
-        if last_step < (lap + 1) * n:
+        if last_step < (lap + 1) * n or stop[0]:
             break
     return moves if last_step <= cap else -1
 

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import parity
-from clustrd_py import ClustrdError, pls, read_r
+from clustrd_py import ClustrdError, RDifferenceWarning, pls, read_r
 from clustrd_py.rfiles.fits import Place
 from parity.auditing.request import Request
 from parity.auditing.run import audit_fit
@@ -104,7 +104,8 @@ def test_p58_a_saved_fit_predicts_as_r_does_and_its_audit_corrects_it(files):
     assert_allclose(model.predict(rows), model.fitted_values, rtol=0, atol=1e-9)
     (finding,) = parity.audit(path).fits
     assert (finding.verdict, finding.defects) == ("affected by an R defect", ("P58",))
-    right = pls.plsr("y ~ x + hour", 2, data=rows).coefficients
+    with pytest.warns(RDifferenceWarning, match="P58"):
+        right = pls.plsr("y ~ x + hour", 2, data=rows).coefficients
     assert_allclose(finding.correction.result.coefficients, right, atol=1e-12)
     assert np.abs(right.to_numpy() - model.coefficients.to_numpy()).max() > 0.01
 

@@ -35,7 +35,9 @@ def test_every_genuine_fit_keeps_its_numbers_and_predicts_its_own_rows(files, ge
         if r_class(saved) == ("mvr",):
             assert_array_equal(result.coefficients, saved["coefficients"])
             X = result.model_matrix().to_numpy()
-            assert_allclose(result.predict(X)[:, 0], saved["fitted.values"][:, 0], atol=1e-6)
+            assert_allclose(
+                result.predict(predictors=X)[:, 0], saved["fitted.values"][:, 0], atol=1e-6
+            )
         else:
             saved, best = saved.get("clusobjbest", saved), getattr(result, "clusobjbest", result)
             assert_array_equal(best.obscoord.squeeze(), np.squeeze(saved["obscoord"]))

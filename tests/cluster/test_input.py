@@ -1,6 +1,7 @@
 """Data as people bring it, and errors that name the cause."""
 
 import io
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -268,3 +269,34 @@ def test_any_labels_do_for_smart_start():
         for labels in (start + 1, start, start * 10.0 + 10, np.array(list("abc"))[start])
     ]
     assert all(same_fit(fits[0], fit) for fit in fits)
+
+
+def test_arguments_as_r_scripts_give_them():
+    listed = clusmca(FACTORS, 3, 2, method=["iFCB", "clusCA", "MCAk"], inboot=False, **FEW)
+    assert listed.obscoord.equals(clusmca(FACTORS, 3, 2, "iFCB", **FEW).obscoord)
+    assert cluspcamix(MIXED, 3, 2, ("mixedRKM", "mixedFKM"), inboot=False, **FEW).alpha == 0.5
+    assert tuneclus(NUMBERS, [3], [2], ["RKM"], criterion=["ch", "asw"], **FEW).crit == "ch"
+    assert listed.fitted(["classes", "centers"]).equals(listed.cluster)
+    with pytest.raises(ArgumentError, match="Did you mean 'MCAk'"):
+        clusmca(FACTORS, 3, 2, method=["iFCB", "MCAx"])
+    with pytest.raises(ArgumentError, match="global_bootclus"):
+        clusmca(FACTORS, 3, 2, inboot=True)
+
+
+def test_absurd_sizes_are_refused_before_anything_is_allocated():
+    levels = pd.DataFrame({name: pd.Categorical(np.arange(80_000) % 20_000) for name in "ab"})
+    refusals = {
+        "the limit is 5,000": lambda: clusmca(levels, 3, 2, "MCAk"),
+        "nclusrange may hold at most": lambda: tuneclus(NUMBERS, range(2, 10**9), method="RKM"),
+        "10,000": lambda: tuneclus(NUMBERS, range(2, 900), range(1, 900), "RKM"),
+        "nstart must be": lambda: cluspca(NUMBERS, 3, 2, nstart=10**10),
+        "nboot": lambda: global_bootclus(NUMBERS, [3], 2, "RKM", nboot=10**10),
+    }
+    tracemalloc.start()
+    try:
+        for words, call in refusals.items():
+            with pytest.raises((ArgumentError, DataError), match=words):
+                call()
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()

@@ -48,7 +48,9 @@ def test_many_points_are_all_drawn_and_the_outermost_named(read):
     rng = np.random.default_rng(1)
     X = rng.normal(size=(100_000, 3))
     X[77] = 9
-    ax = cluspca(X, 2, 2, alpha=1, seed=1).plot(what=(True, False), objlabs=True, max_labels=10)
+    ax = cluspca(X, 2, 2, alpha=1, nstart=1, seed=1).plot(
+        what=(True, False), objlabs=True, max_labels=10
+    )
     assert len(read.xy(ax, "C1")) + len(read.xy(ax, "C2")) == len(X)
     assert read.marks(ax, "C1")[0].get_rasterized()
     assert "77" in read.labels(ax)
@@ -78,3 +80,10 @@ def test_matplotlib_is_imported_only_to_draw():
         "assert not {'matplotlib', 'textalloc', 'numba', 'sklearn'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_max_overlaps_asks_for_more_labels_or_fewer(read):
+    fit = cluspca(np.random.default_rng(1).normal(size=(40, 3)), 2, 2, nstart=1, seed=1)
+    options = {"what": (True, False), "objlabs": True, "max_labels": 6}
+    counts = [len(read.labels(fit.plot(**options, max_overlaps=m))) for m in (5, 10, 20)]
+    assert np.diff(counts).tolist() == [3, 6]

@@ -268,7 +268,7 @@ def test_p31_any_validated_model_has_scores(close, spectra):
     options = {"validation": "CV", "segments": segments, "model": False}
     model = pls.plsr("y ~ msc(X)", 3, data=spectra, **options)
     fold = pls.plsr("y ~ msc(X)", 3, data=spectra, subset=range(4, 12))
-    close(pls.scores(model, "CV")[:4], fold.predict(spectra[:4], type="scores"))
+    close(pls.scores(model, "CV", data=spectra)[:4], fold.predict(spectra[:4], type="scores"))
 
 
 def test_p32_test_variance_comes_from_residuals(close, one):
@@ -316,7 +316,7 @@ def test_p38_p39_the_long_table_keeps_its_labels(several):
 def test_p40_matrix_columns_are_matched_by_name(close, spectra, right):
     model = pls.plsr(f"y ~ {right}", 2, data=spectra)
     close(model.predict(spectra.iloc[:, ::-1]), model.fitted())
-    with pytest.raises(DataError, match="lacks the columns 'x1'"):
+    with pytest.raises(DataError, match="lacks the column 'x1'"):
         model.predict(spectra.rename(columns={"x1": "other"}))
 
 

@@ -41,7 +41,7 @@ def test_without_data_it_keeps_the_numbers_given(close, model, fields):
     assert restored.coef()[0, 0, 0] == 99
     assert repr(restored.summary()) == repr(model.summary())
     X = model.model_matrix().to_numpy()
-    close(restored.predict(X, 2), model.fitted_values[:, :, 1:2])
+    close(restored.predict(predictors=X, ncomp=2), model.fitted_values[:, :, 1:2])
     with pytest.raises(ArgumentError, match="restored without"):
         pls.crossval(restored, 3)
     again = pls.crossval(pls.from_arrays(fields, call, X=X), model.validation.segments)

@@ -62,7 +62,8 @@ def restored(derivation: Derivation) -> ClusterFit:
         categories=saved.attcatcoord,
         entries=frozenset(),
     )
-    return derivation.analysis.result(data.frame, data.table, derivation.design, solution, None)
+    fit = derivation.analysis.result(data.frame, data.table, derivation.design, solution, None)
+    return replace(fit, may_differ_from_r=())
 
 
 def _partitions(saved: SavedFit) -> Iterator[Labels]:

@@ -97,7 +97,7 @@ def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Component
         return quick
     found = stable.pls(problem, ncomp, simpls)
     if bounds.misses(quick, found, problem):  # R's form is the quick one, or a less stable one
-        found.differences.add("P61")
+        found.differences.add("P45" if simpls else "P61")
     return found
 
 

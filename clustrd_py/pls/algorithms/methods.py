@@ -10,6 +10,7 @@ import numpy as np
 from clustrd_py.arguments import did_you_mean, flag, real_number, whole_number
 from clustrd_py.differences import announce
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, ConvergenceWarning, DataError, warn
+from clustrd_py.parallel import interruptible
 from clustrd_py.pls.algorithms import bounds, cppls, direct, nipals, power
 from clustrd_py.pls.algorithms.components import Components
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, prepare
@@ -44,20 +45,8 @@ METHODS = {
 PLS_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PLS)
 PCR_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PCR)
 _MOST_ITERATIONS = 10**9
-_CHANGE_COEFFICIENTS = {
-    "P4",
-    "P6",
-    "P9",
-    "P10",
-    "P12",
-    "P13",
-    "P15",
-    "P17",
-    "P53",
-    "P54",
-    "P61",
-    "P62",
-}
+_DRIFT_IN_R = {"simpls": "P45", "widekernelpls": "P55"}
+_CHANGE_COEFFICIENTS = {f"P{n}" for n in (4, 6, 9, 10, 12, 13, 15, 17, 45, 53, 54, 55, 61, 62)}
 
 
 @dataclass(frozen=True)
@@ -118,11 +107,12 @@ class Recipe:
             options.update(Y_add=Y_add, as_r=self.as_r)
         elif method.allows_gaps:
             options.update(as_r=self.as_r)
-        found = method.fit(problem, self.ncomp, **options)
+        fit = partial(method.fit, problem, self.ncomp, **options)
+        found = interruptible(fit, problem.X.size * min(problem.X.shape))
         if found.sizes[-1] == 0:
             found.differences.add("P14")
-        if self.method in ("simpls", "widekernelpls") and bounds.spans_all_digits(found):
-            found.differences.add("P61")  # R's forms of these then keep none
+        if self.method in _DRIFT_IN_R and bounds.spans_all_digits(found):
+            found.differences.add(_DRIFT_IN_R[self.method])  # R's forms of these then keep none
         if problem.constant is not None and problem.constant.any():
             found.differences.add("P17")
         return found

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clustrd_py.errors import ArgumentError
-from clustrd_py.parallel import run_tasks, worker_count
+from clustrd_py.parallel import interruptible, run_tasks, worker_count
 from clustrd_py.pls import options
 from clustrd_py.pls.algorithms.components import check_cells
 from clustrd_py.pls.algorithms.methods import METHODS, Training
@@ -58,6 +58,20 @@ def cross_validate(
     refit: Refit, problem: Problem | None, segments: Segments, n_jobs: int | None, trace: bool
 ) -> Outcome:
     """With ``problem``, the whole data prepared, the folds share what work they can."""
+    X = refit.rows.X
+    outcome = interruptible(
+        lambda: _fit_folds(refit, problem, segments, n_jobs), X.size * min(X.shape)
+    )
+    if trace:
+        print("Segment:", *range(1, len(segments) + 1))
+    if METHODS[refit.recipe.method].allows_gaps:
+        outcome.differences |= _gap_differences(refit.rows)
+    return outcome
+
+
+def _fit_folds(
+    refit: Refit, problem: Problem | None, segments: Segments, n_jobs: int | None
+) -> Outcome:
     recipe, rows = refit.recipe, refit.rows
     gathered = _Gathered(refit, segments)
     work = len(segments) * rows.X.size * recipe.ncomp
@@ -73,12 +87,7 @@ def cross_validate(
         refits = map_folds(refit, [segments[j] for j in afresh], work, n_jobs)
         for j, fits in zip(afresh, refits, strict=True):
             gathered.add(j, fits)
-    if trace:
-        print("Segment:", *range(1, len(segments) + 1))
-    outcome = gathered.outcome()
-    if METHODS[recipe.method].allows_gaps:
-        outcome.differences |= _gap_differences(rows)
-    return outcome
+    return gathered.outcome()
 
 
 class _Gathered:
