@@ -34,6 +34,7 @@ _WORK = "import sys; from benchmarks.machines import fit_all; fit_all(*sys.argv[
 def analyses(path: str) -> Iterator[tuple[str, Any, Any, dict[str, Any]]]:
     tables = read_r(path)
     tables["Boston"] = tables["Boston"].astype({"chas": "category"})
+    tables["hobbies"] = tables["hobbies"].drop(columns="Profession")  # MCAk takes no gaps
     for name, data in tables.items():
         factors, numbers = data.select_dtypes("category"), data.select_dtypes("number")
         for alpha in (0, 0.25, 0.5, 1):

@@ -40,8 +40,10 @@ These defects give a plausible wrong answer, with no error. If the fit was saved
 | `nipals` or `nipalspcr` with gaps or several responses | wrong fitted values, coefficients and errors | P1 to P7 |
 | `cppls` with `weights` | wrong coefficients | P12, P13 |
 | more components than the data support, as by default | very large coefficients | P14 |
+| a timestamp, or other predictors in very different units, without scaling | wrong coefficients for the larger models | P45, P55, P61 |
+| an ordered factor of 23 or more levels | coefficients of rounding error | P58 |
 | stratified, overlapping or incomplete segments | wrong cross-validated errors | P21, P22, P24 |
-| `predict` on reordered columns or levels, or after `pls::msc` | wrong predictions | P40 to P42 |
+| `predict` on reordered columns or levels, after `pls::msc`, or on a bare matrix | wrong predictions | P40 to P42, P59 |
 """  # noqa: E501
 
 

@@ -123,7 +123,7 @@ def test_ordinary_spectra_stay_on_the_quick_routes(monkeypatch, name, response, 
 def test_an_abandoned_fit_stops(method, shape):
     X, Y = hard_data("plain", np.random.default_rng(1), *shape, 2)
     run = parallel._Run()
-    run.abandoned = True
+    run.abandon()
     token = parallel._current_run.set(run)
     try:
         with pytest.raises(CancelledError):
