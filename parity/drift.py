@@ -1,11 +1,9 @@
 """Where the installed R departs from the R that recorded the fixtures."""
 
-from dataclasses import replace
-
 from parity.answers import Answer
 from parity.codec import encode
-from parity.judge import pair_up
-from parity.python_side import run_python
+from parity.judge import allowed, paired
+from parity.reference_side import Reference
 from parity.steps import Step
 from parity.verdicts import WHOLE_CALL, FieldResult, Verdict
 
@@ -19,10 +17,7 @@ def drift(step: Step, installed: Answer, recorded: Answer) -> tuple[FieldResult,
             detail = f"The recorded R gave a result. The installed R stops: {installed.error}"
         return (FieldResult(WHOLE_CALL, Verdict.DIFFERENT, detail=detail),)
     now, then = ({k: encode(v) for k, v in a.fields.items()} for a in (installed, recorded))
-    if now == then or (run := run_python(step)).error:
+    if now == then:
         return ()
-    return tuple(
-        replace(result, detail=result.detail.replace("R has", "the fixture has"))
-        for result in pair_up(run, installed.fields, recorded.fields).results()
-        if result.verdict is Verdict.DIFFERENT
-    )
+    pair = paired(Reference(step), installed.fields, recorded.fields, "the fixture")
+    return tuple(result for result in allowed(pair) if result.verdict is Verdict.DIFFERENT)

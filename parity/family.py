@@ -6,10 +6,11 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from parity.calls import Call
+from parity.references.expected import Defect, Expected
 
 if TYPE_CHECKING:
     from parity.pair import Pair
-    from parity.python_side import Run
+    from parity.steps import Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +36,13 @@ class Function:
     not_compared: Mapping[str, str] = field(default_factory=dict)
     echoed: Sequence[str] = ()
     publishable: Sequence[str] = ()
+    since: Mapping[str, str] = field(default_factory=dict)  # the release that added a field
 
     # The judgement
     align: "Callable[[Pair], None] | None" = None
     explain: "Callable[[Pair], None] | None" = None
-    differences: "Callable[[Run, str | None], Iterable[str]] | None" = None
-    verify: "Callable[[Run], str] | None" = None
+    reference: Callable[..., Expected] | None = None  # takes a Rounding, then the arguments
+    reruns: "Callable[[Step], int]" = lambda step: 3
 
     @property
     def r_name(self) -> str:
@@ -69,9 +71,9 @@ class Case:
     name: str
     call: Call
     _: KW_ONLY
-    refused: bool = False  # the port must refuse the call
-    differences: Sequence[str] = ()  # register entries that the result cannot report itself
-    r_instead: Call | None = None  # the same question, put in a way that R gets right
+    refused: str = ""  # the port must refuse, with a message that this expression finds
+    defects: Sequence[Defect] = ()  # those that show only in fields that a fixture withholds
+    r_instead: tuple[str, Call] | None = None  # an entry, and the question put so that R is right
 
     @property
     def example(self) -> bool:
@@ -87,7 +89,7 @@ class Family:
     functions: Sequence[Function]
     cases: Callable[[], Iterable[Case]]
     _: KW_ONLY
-    affects: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    release: str = ""  # the one that the port follows
     formula_functions: Collection[str] = ()
     # {function: hypothesis strategy of Calls}. A function, as hypothesis is optional.
     strategies: Callable[[], Mapping[str, Any]] = dict

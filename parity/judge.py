@@ -1,179 +1,211 @@
-"""From a call and R's answer to a verdict for each field."""
+"""From a call and R's answer to a verdict for each field.
 
-from collections.abc import Iterable, Sequence
+A difference from R passes only if a defect reaches it, and the port equals an independent
+reference in every field. Nothing that the port says about its own result counts.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from clustrd_py import ClustrdError
 from clustrd_py.differences import REGISTER, in_order
+from parity.allowances import Allowance
 from parity.answers import Answer
 from parity.errors import UsageError
 from parity.family import Case
-from parity.fields import Fields, Patterns, fingerprint, matches
-from parity.measure import measure
+from parity.fields import Fields, fingerprint, matches
 from parity.pair import Pair
 from parity.python_side import Run, run_python
+from parity.reference_side import Reference
+from parity.references.expected import Defect, NoReference, Refusal
+from parity.releases import fields_not_in, release_notes
 from parity.steps import Step
-from parity.tolerances import TOLERANCES
-from parity.values import to_array
-from parity.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict
+from parity.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict, worst
 
-Reach = dict[str, Patterns]  # the fields that each entry may change
+# Makes a chain of calls, with as_r=True if told to.
+Port = Callable[[Step, bool], Run]
 
-_INDEPENDENT = "(independent check)"
-
-
-def require_close(name: str, ours: Any, expected: Any, tolerance: str, scale: float = 0.0) -> None:
-    """For ``verify``: fail unless the values agree, under a row of the tolerance table."""
-    a, b = (x.reshaped(*x.values.shape) for x in map(to_array, (ours, expected)))
-    result = measure(name, a, b, TOLERANCES[tolerance], scale)
-    if result.verdict is Verdict.DIFFERENT:
-        raise AssertionError(f"{name}: {result.detail.replace('R has', 'the check gives')}")
+INDEPENDENT = "(independent check)"
 
 
-def judge(case: Case, step: Step, answer: Answer) -> CaseResult:
-    run = run_python(step)
-    ids = _differences(run, answer, case.differences)
-    fields, notes = _verdicts(case, step, run, answer, ids)
-    shown = {f.detail.partition(":")[0] for f in fields if f.verdict is Verdict.KNOWN}
-    if shown := shown & REGISTER.keys() - set(ids):  # by `Pair.r_is_wrong`
-        ids = in_order([*ids, *shown])
-        if all(result.name != _INDEPENDENT for result in fields):
-            fields.append(_verify(run))
-    left_out = dict(step.function.not_compared)
-    left_out |= dict.fromkeys(answer.withheld, "Not stored, as it reveals example data.")
-    return CaseResult(
-        case.name,
-        tuple(fields),
-        step.function.name,
-        versions=answer.versions,
-        differences=ids,
-        not_compared=left_out,
-        notes=tuple(notes),
-        refused=isinstance(run.error, ClustrdError) and answer.error is not None,
-        fault=any(result.verdict is Verdict.UNCHECKED for result in fields),
-    )
+class Judge:
+    """Holds R's answer to one call, and works out the references once, when they are needed."""
+
+    def __init__(self, case: Case, step: Step, answer: Answer) -> None:
+        self.case, self.step, self.answer = case, step, answer
+        self.reference, self._replayed = Reference(step), Reference(step, as_r=True)
+        self._too_new = fields_not_in(step, answer.versions)
+
+    def verdict(self, port: Port = run_python) -> CaseResult:
+        run, notes = port(self.step, False), list(release_notes(self.step, self.answer.versions))
+        fields = self._fields(run, self.reference, notes)
+        if any(REGISTER[id_].treatment == "replay" for id_ in entries_in(fields)) and not (
+            run.error or self.answer.error or self.case.r_instead
+        ):
+            replayed = self._fields(port(self.step, True), self._replayed, [])
+            fields += [replace(result, name=f"as_r: {result.name}") for result in replayed]
+        withheld = dict.fromkeys(self.answer.withheld, "Not stored, as it reveals example data.")
+        return CaseResult(
+            self.case.name,
+            tuple(fields),
+            self.step.function.name,
+            versions=self.answer.versions,
+            differences=entries_in(fields),
+            not_compared={**self.step.function.not_compared, **withheld, **self._too_new},
+            notes=tuple(notes),
+            refused=isinstance(run.error, ClustrdError) and self.answer.error is not None,
+            fault=any(result.verdict is Verdict.UNCHECKED for result in fields),
+        )
+
+    def _fields(self, run: Run, reference: Reference, notes: list[str]) -> list[FieldResult]:
+        if run.error:
+            return [self._refusal(run.error, reference)]
+        if self.case.refused:
+            return [_call(Verdict.DIFFERENT, "The port should refuse this call, and did not.")]
+        if self.answer.error is not None:
+            return self._where_r_stops(self.answer.error, run, reference)
+        pair = paired(reference, self._as_stored(run.fields), self.answer.fields)
+        fields = pair.results()
+        if not fields:
+            return [_call(Verdict.UNCHECKED, "Neither side gave a field.")]
+        if pair.different():
+            fields = self._explained(pair, run)
+        if self.case.r_instead:
+            asked = "R was asked the same question in a way that it gets right."
+            fields.insert(0, _call(Verdict.KNOWN, f"{self.case.r_instead[0]}: {asked}"))
+        notes += pair.notes
+        return fields
+
+    def _as_stored(self, fields: Fields) -> Fields:
+        left_out = (*self.answer.withheld, *self._too_new)
+        kept = {name: array for name, array in fields.items() if name not in left_out}
+        return kept | {name: fingerprint(kept[name]) for name in self.answer.hashed if name in kept}
+
+    def _explained(self, pair: Pair, run: Run) -> list[FieldResult]:
+        reference = pair.reference
+        if self.step.function.reference is None:
+            return pair.results()
+        check = independent_check(run.fields, reference)
+        if check.verdict is Verdict.UNCHECKED:
+            return [*(_undecided(result) for result in pair.results()), check]
+        if check.verdict is Verdict.DIFFERENT and check.tolerance is None:  # it should be refused
+            return [*pair.results(), check]
+        if self.step.function.explain:
+            self.step.function.explain(pair)
+        defects = [] if self.case.r_instead else self._defects(reference, pair.defects)
+        return [*allowed(pair, defects), check]
+
+    def _defects(self, reference: Reference, shown: Sequence[Defect] = ()) -> list[Defect]:
+        defects = [*reference.defects, *self.case.defects, *shown]
+        if unknown := {defect.id for defect in defects} - REGISTER.keys():
+            raise UsageError(f"The register has no entry {', '.join(sorted(unknown))}.")
+        excusing = ("fix",) if reference.as_r else ("fix", "replay")
+        return [defect for defect in defects if REGISTER[defect.id].treatment in excusing]
+
+    def _where_r_stops(self, message: str, run: Run, reference: Reference) -> list[FieldResult]:
+        stopped = f"R stopped with an error: {message}"
+        check = independent_check(run.fields, reference)
+        if check.tolerance is None or self.case.r_instead:
+            return [_call(Verdict.UNCHECKED, stopped), check]
+        defects = self._defects(reference)
+        ids = in_order(d.id for d in defects if d.r_error and re.search(d.r_error, message))
+        if not ids:
+            return [_call(Verdict.UNCHECKED, stopped), check]
+        return [_call(Verdict.KNOWN, f"{', '.join(ids)}: {stopped}"), check]
+
+    def _refusal(self, error: Exception, reference: Reference) -> FieldResult:
+        ours, r_error = f"{type(error).__name__}: {error}", self.answer.error
+        words = self.case.refused
+        if not isinstance(error, ValueError | TypeError if words else ClustrdError):
+            return _call(Verdict.DIFFERENT, f"The port failed with {ours}")
+        if words and not re.search(words, str(error)):
+            return _call(Verdict.DIFFERENT, f"The port should refuse with {words!r}, not {ours}")
+        both = f"Both refuse. {ours} R: {r_error}"
+        if words and r_error is not None:
+            return _call(Verdict.EQUAL, both)
+        try:
+            _ = reference.fields
+        except Refusal as refusal:
+            if not re.search(refusal.words, str(error)):
+                expected = f"The port should refuse with {refusal.words!r}, not {ours}"
+                return _call(Verdict.DIFFERENT, expected)
+            if refusal.entry and r_error is None:
+                return _call(Verdict.KNOWN, f"{refusal.entry}: The port refuses with {ours}")
+        except NoReference:
+            pass
+        else:
+            if r_error is not None and self._mends(r_error, reference):
+                return _call(Verdict.DIFFERENT, f"The call has a result, and the port gave {ours}")
+        if r_error is not None:
+            return _call(Verdict.UNCHECKED, both)
+        return _call(Verdict.DIFFERENT, f"R gives a result, and the port refuses: {ours}")
+
+    def _mends(self, message: str, reference: Reference) -> bool:
+        return any(d.r_error and re.search(d.r_error, message) for d in self._defects(reference))
 
 
-def compare_fields(run: Run, answer: Answer, reach: Reach | None = None) -> Pair:
-    """Our result beside R's answer, in the form in which that was stored."""
-    ours = {k: v for k, v in run.fields().items() if k not in answer.withheld}
-    ours |= {name: fingerprint(ours[name]) for name in answer.hashed if name in ours}
-    return pair_up(run, ours, answer.fields, reach)
-
-
-def pair_up(run: Run, ours: Fields, theirs: Fields, reach: Reach | None = None) -> Pair:
-    """Align two results and, if they still differ, ask the family why."""
-    function = run.function
+def paired(reference: Reference, ours: Fields, theirs: Fields, source: str = "R") -> Pair:
+    """Two results of the reference's call, aligned by its function."""
+    function = reference.last.function
     theirs = {k: v for k, v in theirs.items() if not matches(k, function.not_compared)}
-    pair = Pair(ours, theirs, function.tolerances)
-    pair.run = run
+    pair = Pair(ours, theirs, function.tolerances, source)
+    pair.step, pair.reference = reference.last, reference
     if function.align:
         function.align(pair)
-    if function.explain and (different := pair.different()):
-        if reach and all(any(matches(name, p) for p in reach.values()) for name in different):
-            # Told that the register accounts for it all, the family need not search for evidence.
-            pair.run = replace(run, differences=(*run.differences, *reach))
-        function.explain(pair)
     return pair
 
 
-def _named(run: Run, answer: Answer, declared: Iterable[str]) -> set[str]:
-    """The entries that the case and the family name, having seen R's answer."""
-    ids = set(declared)
-    for link in run.chain():
-        if link.function.differences:
-            ids.update(link.function.differences(link, answer.error))
-    return ids
+def allowed(pair: Pair, defects: Sequence[Defect] = ()) -> list[FieldResult]:
+    """The verdict on each field, once ``defects`` and the rounding have been allowed for."""
+    allowances = {name: Allowance(pair.measured(name)) for name in pair.different()}
+    for allowance in allowances.values():
+        allowance.allow_defects(defects)
+    reference = pair.reference
+    for rerun in reference.reruns():
+        waiting = {name: a for name, a in allowances.items() if a.needs_rounding}
+        if not waiting:
+            break
+        try:
+            moved = paired(reference, rerun.fields, reference.fields)
+        except (Refusal, NoReference):
+            continue
+        for name, allowance in waiting.items():
+            if name in moved.ours or name in moved.theirs:
+                allowance.allow_rounding(moved.measured(name))
+    return [allowances[r.name].result() if r.name in allowances else r for r in pair.results()]
 
 
-def _differences(run: Run, answer: Answer, declared: Iterable[str]) -> tuple[str, ...]:
-    ids = _named(run, answer, declared).union(*(link.differences for link in run.chain()))
-    if unknown := ids - REGISTER.keys():
-        raise UsageError(f"The register has no entry {', '.join(sorted(unknown))}.")
-    return in_order(id_ for id_ in ids if REGISTER[id_].treatment != "follow")
-
-
-def _verdicts(
-    case: Case, step: Step, run: Run, answer: Answer, ids: Sequence[str]
-) -> tuple[list[FieldResult], list[str]]:
-    if run.error or case.refused:
-        return [_refusal(case, run, answer, ids)], []
-    if answer.error is not None:
-        failed = f"R stopped with an error: {answer.error}"
-        # An entry that changed our numbers does not thereby explain why R has none.
-        named = _named(run, answer, case.differences)
-        ids = [i for i in ids if i in named or REGISTER[i].treatment == "fix"]
-        if not ids or case.r_instead:
-            return [FieldResult(WHOLE_CALL, Verdict.UNCHECKED, detail=failed)], []
-        known = FieldResult(WHOLE_CALL, Verdict.KNOWN, detail=f"{', '.join(ids)}. {failed}")
-        return [known, _verify(run)], []
-    pair = compare_fields(run, answer, _reach(step, ids))
-    fields = pair.results()
-    if not fields:
-        return [FieldResult(WHOLE_CALL, Verdict.UNCHECKED, detail="Neither side gave a field.")], []
-    if case.r_instead:
-        detail = f"{', '.join(ids)}. R was asked the same question in a way that it gets right."
-        return [FieldResult(WHOLE_CALL, Verdict.KNOWN, detail=detail), *fields], pair.notes
-    if not ids or all(result.verdict.passes for result in fields):
-        return fields, pair.notes
-    return _with_differences(case, step, run, answer, ids, fields), pair.notes
-
-
-def _with_differences(
-    case: Case, step: Step, run: Run, answer: Answer, ids: Sequence[str], fields: list[FieldResult]
-) -> list[FieldResult]:
-    """An entry excuses nothing: as_r=True must match R, and the default must pass a check."""
-    excused = [_excuse(step, result, ids) for result in fields]
-    if excused == fields:
-        return fields
-    if any(REGISTER[id_].treatment == "replay" for id_ in ids):
-        replay = run_python(step, as_r=True)
-        if replay.error:
-            excused.append(FieldResult("as_r", Verdict.DIFFERENT, detail=repr(replay.error)))
-        else:
-            remaining = _differences(replay, answer, case.differences)
-            fixed = [id_ for id_ in remaining if REGISTER[id_].treatment == "fix"]
-            for result in compare_fields(replay, answer, _reach(step, fixed)).results():
-                excused.append(replace(_excuse(step, result, fixed), name=f"as_r: {result.name}"))
-    return [*excused, _verify(run)]
-
-
-def _reach(step: Step, ids: Sequence[str]) -> Reach:
-    return {id_: step.family.affects.get(id_, "*") for id_ in ids}
-
-
-def _excuse(step: Step, result: FieldResult, ids: Sequence[str]) -> FieldResult:
-    reaching = [id_ for id_, fields in _reach(step, ids).items() if matches(result.name, fields)]
-    if result.verdict.passes or not reaching:
-        return result
-    return replace(result, verdict=Verdict.KNOWN, detail=", ".join(reaching))
-
-
-def _verify(run: Run) -> FieldResult:
-    if run.function.verify is None:
-        detail = f"{run.function.name} has no independent check of the maths."
-        return FieldResult(_INDEPENDENT, Verdict.UNCHECKED, detail=detail)
+def independent_check(ours: Fields, reference: Reference) -> FieldResult:
+    """Every field against the reference. Without a tolerance, there was none to compare with."""
     try:
-        return FieldResult(_INDEPENDENT, Verdict.EQUAL, detail=run.function.verify(run))
-    except AssertionError as failure:
-        return FieldResult(_INDEPENDENT, Verdict.DIFFERENT, detail=str(failure).strip())
+        pair = paired(reference, ours, reference.fields, "the reference")
+    except Refusal as refusal:
+        detail = f"The port should refuse this call with {refusal.words!r}, and did not."
+        return FieldResult(INDEPENDENT, Verdict.DIFFERENT, detail=detail)
+    except NoReference as reason:
+        return FieldResult(INDEPENDENT, Verdict.UNCHECKED, detail=str(reason))
+    results = allowed(pair)
+    verdict = worst(result.verdict for result in results)
+    if not verdict.passes:
+        first, *others = (result for result in results if result.verdict is verdict)
+        also = f" (and {', '.join(result.name for result in others)})" * bool(others)
+        return replace(first, name=INDEPENDENT, detail=f"{first.name}{also}: {first.detail}")
+    nearest = max(results, key=lambda result: (result.error or 0) / (result.limit or 1))
+    detail = f"All {len(results)} fields equal a reference computed from the call alone."
+    return replace(nearest, name=INDEPENDENT, verdict=Verdict.EQUAL, detail=detail)
 
 
-def _refusal(case: Case, run: Run, answer: Answer, ids: Sequence[str]) -> FieldResult:
-    def result(verdict: Verdict, detail: str) -> FieldResult:
-        return FieldResult(WHOLE_CALL, verdict, detail=detail)
+def entries_in(fields: Iterable[FieldResult]) -> tuple[str, ...]:
+    """The entries of the register that these verdicts rest on."""
+    known = (result.detail for result in fields if result.verdict is Verdict.KNOWN)
+    return in_order(id_ for detail in known for id_ in detail.partition(":")[0].split(", "))
 
-    if run.error is None:
-        return result(Verdict.DIFFERENT, "The port should refuse this call, and gave a result.")
-    ours = f"{type(run.error).__name__}: {run.error}"
-    if not isinstance(run.error, ClustrdError) and not (
-        case.refused and isinstance(run.error, ValueError | TypeError)
-    ):
-        return result(Verdict.DIFFERENT, f"The port failed with {ours}")
-    if answer.error is not None:
-        verdict = Verdict.EQUAL if case.refused else Verdict.UNCHECKED
-        return result(verdict, f"Both refuse. {ours} R: {answer.error}")
-    if ids:
-        return result(Verdict.KNOWN, f"{', '.join(ids)}. The port refuses: {ours}")
-    return result(Verdict.DIFFERENT, f"R gives a result, and the port refuses: {ours}")
+
+def _call(verdict: Verdict, detail: str) -> FieldResult:
+    return FieldResult(WHOLE_CALL, verdict, detail=detail)
+
+
+def _undecided(result: FieldResult) -> FieldResult:
+    """With no reference, nothing says which side is right."""
+    return result if result.verdict.passes else replace(result, verdict=Verdict.UNCHECKED)

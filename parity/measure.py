@@ -1,53 +1,147 @@
-"""Compare one field: its shape, names, missing values and values."""
+"""Compare one field: its shape, labels, missing values and values."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clustrd_py.rbase.arrays import Floats
 from parity.tolerances import Tolerance
 from parity.values import Array, Names
 from parity.verdicts import FieldResult, Verdict
 
 
-def measure(
-    name: str, ours: Array | None, theirs: Array | None, tolerance: Tolerance, scale: float = 0.0
-) -> FieldResult:
-    """``scale`` is the least that the error is taken relative to."""
+@dataclass(frozen=True)
+class Scale:
+    """What errors are relative to: by default, the largest expected value in the same column.
 
-    def result(error: float | None, problem: str) -> FieldResult:
-        verdict = Verdict.DIFFERENT if problem else Verdict.EQUAL
-        return FieldResult(name, verdict, error, tolerance.name, tolerance.limit, problem)
+    ``along`` has the axes whose values share a scale, so ``()`` gives each value its own.
+    ``units`` makes those values comparable, as its spread does for a predictor's coefficient.
+    ``least`` is the smallest scale, for values that can be all but zero.
+    Both broadcast to the field, and are left out if they do not.
+    """
 
-    if ours is None or theirs is None:
-        return result(None, "only R has this field" if ours is None else "R has no such field")
-    if problem := _structure(ours, theirs):
-        return result(None, problem)
-    a, b = ours.values, theirs.values
-    finite = np.zeros(a.shape, bool) if ours.is_text else np.isfinite(a) & np.isfinite(b)
-    unlike = ~finite & (a != b) & ((a == a) | (b == b))
-    if unlike.any():
-        return result(None, _mismatch(ours, theirs, unlike, unlike))
-    if not finite.any():
-        return result(0.0, "")
-    with np.errstate(over="ignore"):
-        gaps = np.abs(np.where(finite, a, 0) - np.where(finite, b, 0))
-        gaps /= max(np.abs(b[finite]).max(), scale) or 1.0
-    gaps = np.nan_to_num(gaps)  # JSON has no infinity
-    beyond = gaps > tolerance.limit
-    return result(float(gaps.max()), _mismatch(ours, theirs, beyond, gaps) if beyond.any() else "")
+    along: tuple[int, ...] = (0,)
+    units: Any = 1.0
+    least: tuple[Any, ...] = ()
+
+    def of(self, expected: Floats) -> Floats:
+        sizes = np.where(np.isfinite(expected), np.abs(expected), 0.0)
+        units = spread_over(self.units, sizes.shape, 1.0)
+        usable = np.isfinite(units) & (units > 0)
+        largest = self.largest(sizes * np.where(usable, units, 0.0))
+        scale = np.where(usable, largest / np.where(usable, units, 1.0), self.largest(sizes))
+        for least in self.least:
+            scale = np.fmax(scale, spread_over(least, sizes.shape, 0.0))
+        return scale
+
+    def largest(self, values: Floats) -> Floats:
+        """For each value, the largest of those that share its scale."""
+        axes = tuple(axis for axis in self.along if -values.ndim <= axis < values.ndim)
+        return np.broadcast_to(values.max(axis=axes, keepdims=True, initial=0.0), values.shape)
 
 
-def _structure(ours: Array, theirs: Array) -> str:
-    if ours.values.shape != theirs.values.shape:
-        return f"shape {ours.values.shape}, and R has {theirs.values.shape}"
-    if _kind(ours) != _kind(theirs) and not (_all_missing(ours) and _all_missing(theirs)):
-        return f"holds {_kind(ours)}, and R holds {_kind(theirs)}"
-    if theirs.type == "factor" and (ours.levels, ours.ordered) != (theirs.levels, theirs.ordered):
-        return f"levels {_levels(ours)}, and R has {_levels(theirs)}"
-    for axis, (a, b) in enumerate(zip(ours.names, theirs.names, strict=True)):
-        if b and not _same_names(a, b):
-            at = next((i for i in range(len(b)) if a and a[i] != b[i]), 0)
-            return f"label {at} of axis {axis} is {a and a[at]!r}, and R has {b[at]!r}"
-    return ""
+def spread_over(values: Any, shape: tuple[int, ...], otherwise: float) -> Floats:
+    try:
+        return np.broadcast_to(np.asarray(values, float), shape)
+    except ValueError:  # the field has another shape than it should, and fails for that
+        return np.full(shape, otherwise)
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Our field beside the expected one. ``source`` says whose that is."""
+
+    name: str
+    ours: Array | None
+    theirs: Array | None
+    tolerance: Tolerance
+    scale: Scale = Scale()
+    source: str = "R"
+
+    @cached_property
+    def misfit(self) -> str:
+        """Why the values cannot be compared at all."""
+        ours, theirs, source = self.ours, self.theirs, self.source
+        if ours is None:
+            return f"only {source} has this field"
+        if theirs is None:
+            return f"{source} has no such field"
+        if ours.values.shape != theirs.values.shape:
+            return f"shape {ours.values.shape}, and {source} has {theirs.values.shape}"
+        if _kind(ours) != _kind(theirs) and not (_all_missing(ours) and _all_missing(theirs)):
+            return f"holds {_kind(ours)}, and {source} holds {_kind(theirs)}"
+        return ""
+
+    @cached_property
+    def mislabelling(self) -> str:
+        if self.misfit:
+            return ""
+        ours, theirs = self._both()
+        if theirs.type == "factor" and _levels(ours) != _levels(theirs):
+            return f"levels {_levels(ours)}, and {self.source} has {_levels(theirs)}"
+        for axis, (a, b) in enumerate(zip(ours.names, theirs.names, strict=True)):
+            if b and not _same_names(a, b):
+                at = next((i for i in range(len(b)) if a and a[i] != b[i]), 0)
+                return (
+                    f"label {at} of axis {axis} is {a and a[at]!r}, and {self.source} has {b[at]!r}"
+                )
+        return ""
+
+    @cached_property
+    def errors(self) -> Floats:
+        """For each value. It is infinite where text, or what is missing, differs."""
+        if self.misfit:
+            return np.array(np.inf)
+        ours, theirs = self._both()
+        a, b = ours.values, theirs.values
+        unlike = (a != b) & ((a == a) | (b == b))
+        if ours.is_text or not unlike.any():
+            return np.where(unlike, np.inf, 0.0)
+        with np.errstate(all="ignore"):
+            scale = self.scale.of(b)
+            # A column of zeros has no scale, so it takes that of the whole field.
+            scale = np.where(scale > 0, scale, scale.max() or 1.0)
+            errors = np.nan_to_num(np.abs(a - b) / scale)
+        return np.where(unlike, np.where(np.isfinite(a) & np.isfinite(b), errors, np.inf), 0.0)
+
+    @cached_property
+    def wrong(self) -> NDArray[np.bool_]:
+        return self.errors > self.tolerance.limit
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.mislabelling or self.wrong.any())
+
+    def result(self, among: NDArray[np.bool_] | None = None) -> FieldResult:
+        """Equal or different. The mismatch shown is the worst ``among`` these values."""
+        wrong = self.wrong if among is None else among
+        detail = self.misfit or self.mislabelling or (self._mismatch(wrong) if wrong.any() else "")
+        error = float(self.errors.max(initial=0.0))
+        return FieldResult(
+            self.name,
+            Verdict.DIFFERENT if detail else Verdict.EQUAL,
+            error if np.isfinite(error) else None,  # JSON has no infinity
+            self.tolerance.name,
+            self.tolerance.limit,
+            detail,
+        )
+
+    def _both(self) -> tuple[Array, Array]:
+        assert self.ours
+        assert self.theirs
+        return self.ours, self.theirs
+
+    def _mismatch(self, wrong: NDArray[np.bool_]) -> str:
+        ours, theirs = self._both()
+        at = np.unravel_index(np.argmax(np.where(wrong, self.errors, 0)), wrong.shape)
+        where = ", ".join(repr(n[i]) if n else str(i) for n, i in zip(ours.names, at, strict=True))
+        values = f"{ours.values.item(at)!r}, and {self.source} has {theirs.values.item(at)!r}"
+        if wrong.size == 1:
+            return values
+        return f"{int(wrong.sum())} of {wrong.size} values differ; [{where}] is {values}"
 
 
 def _same_names(ours: Names, theirs: tuple[str, ...]) -> bool:
@@ -70,12 +164,3 @@ def _all_missing(array: Array) -> bool:
 
 def _levels(array: Array) -> str:
     return (" < " if array.ordered else ", ").join(map(repr, array.levels or ())) or "none"
-
-
-def _mismatch(ours: Array, theirs: Array, wrong: NDArray[np.bool_], size: NDArray) -> str:
-    at = np.unravel_index(np.argmax(size), size.shape)
-    where = ", ".join(repr(n[i]) if n else str(i) for n, i in zip(ours.names, at, strict=True))
-    values = f"{ours.values.item(at)!r}, and R has {theirs.values.item(at)!r}"
-    if wrong.size == 1:
-        return values
-    return f"{int(wrong.sum())} of {wrong.size} values differ; [{where}] is {values}"

@@ -1,15 +1,18 @@
-"""Our fields beside R's, while a family aligns them and gives its evidence."""
+"""Our fields beside R's or a reference's, while a family aligns them and gives its evidence."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from clustrd_py.rbase.arrays import Floats
 from parity import alignment
 from parity.fields import Fields, Patterns, matches
-from parity.measure import measure
-from parity.python_side import Run
+from parity.measure import Measured, Scale
+from parity.reference_side import Reference
+from parity.references.expected import Defect
+from parity.steps import Step
 from parity.tolerances import DEFAULT, TOLERANCES, Tolerance
 from parity.verdicts import FieldResult, Verdict
 
@@ -20,14 +23,17 @@ Links = Mapping[str, int | tuple[int, ...]]
 class Pair:
     """Transforms change ``ours`` only. A field that is absent or misshapen is left to fail."""
 
-    run: Run
+    step: Step
+    reference: Reference
 
-    def __init__(self, ours: Fields, theirs: Fields, tolerances: Mapping[str, str]) -> None:
-        self.ours, self.theirs = dict(ours), dict(theirs)
+    def __init__(
+        self, ours: Fields, theirs: Fields, tolerances: Mapping[str, str], source: str = "R"
+    ) -> None:
+        self.ours, self.theirs, self.source = dict(ours), dict(theirs), source
+        self.defects: list[Defect] = []
         self.notes: list[str] = []
         self._tolerances = [(pattern, TOLERANCES[name]) for pattern, name in tolerances.items()]
-        self._scales: list[tuple[Patterns, float]] = []
-        self._evidence: list[tuple[Patterns, Verdict, str]] = []
+        self._scales: list[tuple[Patterns, Any, dict[str, Any]]] = []
         self._transforms: dict[str, list[str]] = {}
 
     def flip(self, reference: str, links: Links) -> None:
@@ -86,38 +92,46 @@ class Pair:
         row = TOLERANCES[tolerance] if isinstance(tolerance, str) else tolerance
         self._tolerances[:0] = [(pattern, row) for pattern in patterns]
 
-    def scale(self, fields: Patterns, size: float) -> None:
-        """Take errors relative to at least ``size``: residuals near 0 to the response, say."""
-        self._scales.append((fields, float(size)))
+    def scale(
+        self,
+        fields: Patterns,
+        least: Any = 0.0,
+        *,
+        along: tuple[int, ...] | None = None,
+        units: Any = None,
+    ) -> None:
+        """Say what errors in these fields are relative to. ``Scale`` explains the arguments."""
+        changes = {k: v for k, v in {"along": along, "units": units}.items() if v is not None}
+        self._scales.append((fields, least, changes))
 
-    def ill_determined(self, fields: Patterns, evidence: str) -> None:
-        """Where these fields differ, the data do not determine them. Give the figure."""
-        self._evidence.append((fields, Verdict.ILL_DETERMINED, evidence))
-
-    def r_is_wrong(self, entry: str, fields: Patterns, evidence: str) -> None:
-        """R's own answer shows this entry of the register, which the call alone does not."""
-        self._evidence.append((fields, Verdict.KNOWN, f"{entry}: {evidence}"))
+    def r_is_wrong(self, defect: Defect, evidence: str) -> None:
+        """R's own answer shows this defect, which the call alone does not."""
+        self.defects.append(defect)
+        self.note(f"{defect.id}: {evidence}")
 
     def note(self, text: str) -> None:
         """A remark for the report, such as which of two optima is better."""
         self.notes.append(text)
 
     def different(self) -> list[str]:
-        return [result.name for result in self.results() if result.verdict is Verdict.DIFFERENT]
+        return [name for name in self.theirs | self.ours if self.measured(name).differs]
 
     def results(self) -> list[FieldResult]:
         return [self._result(name) for name in self.theirs | self.ours]
 
-    def _result(self, name: str) -> FieldResult:
+    def measured(self, name: str) -> Measured:
+        scale = Scale()
+        for fields, least, changes in self._scales:
+            if _names(name, fields):
+                scale = replace(scale, least=(*scale.least, least), **changes)
         ours, theirs = self.ours.get(name), self.theirs.get(name)
-        scale = max((size for p, size in self._scales if matches(name, p)), default=0.0)
-        result = measure(name, ours, theirs, self._tolerance(name), scale)
+        return Measured(name, ours, theirs, self._tolerance(name), scale, self.source)
+
+    def _result(self, name: str) -> FieldResult:
+        result = self.measured(name).result()
         if result.verdict is Verdict.EQUAL and name in self._transforms:
             detail = "; ".join(self._transforms[name])
             return replace(result, verdict=Verdict.ALIGNED, detail=detail)
-        for fields, verdict, evidence in self._evidence:
-            if result.verdict is Verdict.DIFFERENT and ours and theirs and matches(name, fields):
-                return replace(result, verdict=verdict, detail=evidence)
         return result
 
     def _tolerance(self, name: str) -> Tolerance:
@@ -140,8 +154,7 @@ class Pair:
     def _linked(self, links: Links, length: int) -> Iterator[tuple[str, int]]:
         for pattern, axes in links.items():
             for name, array in self.ours.items():
-                # A link does not reach an attribute, such as the variances kept with scores.
-                if matches(name, pattern) and ("@" in name) == ("@" in pattern):
+                if _names(name, pattern):
                     shape = array.values.shape
                     for axis in [axes] if isinstance(axes, int) else axes:
                         fits = -len(shape) <= axis < len(shape) and shape[axis] == length
@@ -152,3 +165,9 @@ class Pair:
         self.ours[name] = self.ours[name].with_values(values)
         if transform not in self._transforms.setdefault(name, []):
             self._transforms[name].append(transform)
+
+
+def _names(name: str, patterns: Patterns) -> bool:
+    """Links and scales do not reach an attribute, such as the variances kept with scores."""
+    patterns = [patterns] if isinstance(patterns, str) else patterns
+    return any(matches(name, p) and ("@" in name) == ("@" in p) for p in patterns)

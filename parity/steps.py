@@ -1,12 +1,13 @@
 """A call with its function looked up, its arguments named and its inputs built."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 from clustrd_py import RRandom
 from clustrd_py.arguments import did_you_mean
-from parity.calls import Call
+from parity.calls import Call, Stream
 from parity.errors import UsageError
 from parity.families import families
 from parity.family import Family, Function
@@ -26,6 +27,27 @@ class Step:
     def chain(self) -> list["Step"]:
         """All steps in the order they run, once each, ending with this one."""
         return list(dict.fromkeys(self._walk()))
+
+    def calls(
+        self, results: Mapping["Step", Any], stream: Callable[[int], Any], *, as_r: bool
+    ) -> Iterator[tuple["Step", dict[str, Any]]]:
+        """Each step of the chain with its own copy of its arguments. Fill ``results`` as you go."""
+        streams: dict[Stream, Any] = {}
+        for step in self.chain():
+            arguments = {
+                name: results[value] if isinstance(value, Step) else deepcopy(value)
+                for name, value in step.arguments.items()
+            }
+            if isinstance(seed := arguments.get("seed"), Stream):
+                arguments["seed"] = streams.setdefault(seed, stream(seed.seed))
+            if as_r and step.function.takes_as_r:
+                arguments["as_r"] = True
+            yield step, arguments
+
+    def split(self, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """Those that were given by position, and those by name."""
+        items = list(arguments.items())
+        return [value for _, value in items[: self.by_position]], dict(items[self.by_position :])
 
     def _walk(self) -> Iterator["Step"]:
         for argument in self.arguments.values():

@@ -96,7 +96,9 @@ def _check(case: Case, r: LiveR | None, recording: Recording | None) -> CaseResu
     if current is None:
         state = "The fixture is of other input or arguments" if recording else "There is no fixture"
         return unchecked(case, f"{state}. Run: clustrd-parity record {_group(case)}")
-    return trial.conclude(current.answer, "fixture")
+    result = trial.conclude(current.answer, "fixture")
+    # The data determine every stored case, so here "ill-determined" can only hide a fault.
+    return replace(result, fault=not result.verdict.passes)
 
 
 def _check_live(trial: Trial, r: LiveR, recording: Recording | None) -> CaseResult:

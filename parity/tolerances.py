@@ -1,6 +1,6 @@
 """The one table of tolerances.
 
-An error is the largest absolute difference in a field, over the largest absolute value in R's.
+An error is an absolute difference over its scale, by default the largest value in R's column.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _ROWS = (
     Tolerance("exact", 0.0, "Counts, labels, text and random draws have no rounding."),
     Tolerance("arithmetic", 1e-12, "Sums and products taken in another order."),
     Tolerance("decomposition", 1e-8, "Eigenvectors lose digits as their eigenvalues draw close."),
-    # Base R
+    Tolerance("conditioning", 1e-6, "The most that passes, where the last bits move it as much."),
     # clustrd
     Tolerance("criterion", 1e-10, "A loss is stationary in the axes, so their error is squared."),
     # pls

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from parity.answers import Answer
 from parity.family import Case
-from parity.judge import judge
+from parity.judge import Judge
 from parity.r_side import Program, r_program
 from parity.steps import Step, resolve
 from parity.store import Recording
@@ -26,7 +26,7 @@ class Trial:
             unseeded = link.function.seed and link.arguments.get("seed") is None
             if unseeded and default_seed is not None:
                 link.arguments["seed"] = default_seed
-        return cls(case, step, r_program(resolve(case.r_instead) if case.r_instead else step))
+        return cls(case, step, r_program(resolve(case.r_instead[1]) if case.r_instead else step))
 
     def recording(self, answer: Answer) -> Recording:
         stored = answer.for_storage(self.step.function, example=self.case.example)
@@ -34,7 +34,7 @@ class Trial:
 
     def conclude(self, answer: Answer, source: str) -> CaseResult:
         try:
-            result = judge(self.case, self.step, answer)
+            result = Judge(self.case, self.step, answer).verdict()
         except Exception as error:  # one odd result must not end a run of thousands
             where = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{Path(where.filename).name}, line {where.lineno}"

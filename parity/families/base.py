@@ -70,7 +70,7 @@ def cases() -> Iterator[Case]:
     yield Case("runif/past-one-state", call("runif", 700, seed=5))
     yield Case("runif/bounds", call("runif", 10, -2.0, 6.0, seed=5))
     yield Case("sample/elements", call("sample", ["a", "b", "c", "d"], 3, seed=5))
-    yield Case("sample/too-many", call("sample", 3, 4, seed=5), refused=True)
+    yield Case("sample/too-many", call("sample", 3, 4, seed=5), refused="unless replace")
     yield Case("sample/fractional-size", call("sample", 263, 263 / 2, seed=5))
     yield Case("sample/fractional-population", call("sample", 5.7, seed=5))
     yield Case("sample/below-one", call("sample", 0.5, seed=5))

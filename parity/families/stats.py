@@ -66,9 +66,11 @@ def cases() -> Iterator[Case]:
     line = generated(points, 9, 2500, 1)
     yield Case("kmeans/transfer-cap", call("kmeans", line, line.map("first", lambda x: x[:6])))
     few, far = np.array([[0.0], [1], [2], [10], [11], [30]]), np.array([[1.0], [15], [100]])
-    yield Case("kmeans/empty-cluster", call("kmeans", few, far), refused=True)
-    yield Case("kmeans/equal-centres", call("kmeans", few, far[[0, 0, 1]]), refused=True)
-    yield Case("kmeans/a-centre-for-each-row", call("kmeans", few, few), refused=True)
+    yield Case("kmeans/empty-cluster", call("kmeans", few, far), refused="nearest to no row")
+    yield Case(
+        "kmeans/equal-centres", call("kmeans", few, far[[0, 0, 1]]), refused="nearest to no row"
+    )
+    yield Case("kmeans/a-centre-for-each-row", call("kmeans", few, few), refused="fewer than x has")
 
     arrests = dataset("USArrests").map("first rows", lambda table: table.to_numpy(float)[:15])
     for center in (True, False):

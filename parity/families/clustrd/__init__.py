@@ -36,7 +36,6 @@ def _function(name: str, **options: Any) -> Function:
         seed="argument",
         to_r=_AS_R_READS_THEM,
         explain=evidence.explain,
-        differences=r_defects.differences,
         **options,
     )
 
@@ -46,7 +45,6 @@ def _fit(name: str) -> Function:
         name,
         view=forms.fit_as_in_r,
         align=forms.align_fit,
-        verify=checks.verify_fit,
         tolerances=_FIT_TOLERANCES,
         echoed=["odata"],
         publishable=["criterion", "size", "cluster", "nstart", "scale", "center"],
@@ -61,7 +59,6 @@ FUNCTIONS = (
         "tuneclus",
         view=forms.tuning_as_in_r,
         align=forms.align_tuning,
-        verify=checks.verify_tuning,
         tolerances={**_FIT_TOLERANCES, "crit*": "decomposition", "cluasw": "decomposition"},
         echoed=["clusobjbest.odata"],
         publishable=["crit*", "n*best", "cluasw", "*.criterion", "*.size", "*.cluster"],
@@ -70,7 +67,6 @@ FUNCTIONS = (
         "global_bootclus",
         r="global_bootclus",
         align=forms.align_bootstrap,
-        verify=checks.verify_bootstrap,
         positions=["index*"],
         publishable=["*"],
     ),
@@ -79,7 +75,6 @@ FUNCTIONS = (
         r="local_bootclus",
         view=forms.local_as_in_r,
         align=forms.align_bootstrap,
-        verify=checks.verify_bootstrap,
         positions=["index*"],
         publishable=["*"],
     ),
@@ -111,4 +106,4 @@ def _strategies() -> dict[str, Any]:
     return STRATEGIES
 
 
-FAMILY = Family("clustrd", "clustrd", FUNCTIONS, cases, affects=_AFFECTS, strategies=_strategies)
+FAMILY = Family("clustrd", "clustrd", FUNCTIONS, cases, release="1.4.0", strategies=_strategies)

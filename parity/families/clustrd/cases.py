@@ -265,7 +265,7 @@ def _help_pages() -> Iterator[Case]:
     )
     for name, fit in calls.items():
         # The fixture withholds the scores that show C38 on these data.
-        yield Case(f"help-pages/{name}", fit, differences=["C38"] * (name == "MCAk"))
+        yield Case(f"help-pages/{name}", fit)
     tune, whole, each = (
         _cases(f, seed=1234) for f in ("tuneclus", "global_bootclus", "local_bootclus")
     )

@@ -25,7 +25,7 @@ FAMILY = Family(
     "pls",
     FUNCTIONS,
     cases,
-    affects=AFFECTS,
+    release="2.9-0",
     formula_functions={*formula.PLAIN, *formula.LEARNERS, *formula.OPERATORS, "cbind", "["},
     strategies=strategies,
 )

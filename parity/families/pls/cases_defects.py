@@ -14,7 +14,7 @@ from parity.families.pls.data import CUBE, MIXED, NEW_ONE, ONE, SEVERAL, SPECTRA
 def cases() -> Iterator[Case]:
     yield from (Case(f"defects/{name}", made) for name, made in _detected().items())
     for name, (ours, instead) in _asked_another_way().items():
-        yield Case(f"defects/{name}", ours, differences=[name.split("-")[0]], r_instead=instead)
+        yield Case(f"defects/{name}", ours, r_instead=(name.split("-")[0], instead))
     validated = {"data": ONE, "validation": "CV"}
     for name, made in {
         "P23": call(pls.cvsegments, 10, 7, nrep=2, type="interleaved"),
@@ -23,7 +23,7 @@ def cases() -> Iterator[Case]:
             pls.plsr, "y ~ X", 2, segments=[[*range(7)], [*range(5, 12)]], **validated
         ),
     }.items():
-        yield Case(f"defects/{name}", made, refused=True, differences=[name.split("-")[0]])
+        yield Case(f"defects/{name}", made, refused=True)
 
 
 def _detected() -> dict[str, Call]:

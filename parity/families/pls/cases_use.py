@@ -41,7 +41,7 @@ def cases() -> Iterator[Case]:
         "P59": logged.then("predict", matrix(NEW_ONE, "X")),
         "P60": _SEVERAL.then("coef", comps=[3, 1], intercept=True),
     }.items():
-        yield Case(f"predict/{name}", made, refused=True, differences=[name])
+        yield Case(f"predict/{name}", made, refused=True)
     for function in (pls.MSEP, pls.RMSEP, pls.R2):
         made = _ONE.then(function, comps=2)
         yield Case(f"errors/{function.__name__}-comps-validated", made, refused=True)

@@ -81,8 +81,6 @@ _compared = partial(
     tolerances={"*": "regression"},
     align=judgement.align,
     explain=judgement.explain,
-    differences=entries,
-    verify=checks.verify,
 )
 _model = partial(
     _compared,
