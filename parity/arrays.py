@@ -14,6 +14,8 @@ from clustrd_py.arguments import choice, real_number
 from clustrd_py.rbase.factors import factor
 from parity.errors import UsageError
 from parity.fields import Fields
+from parity.measure import Scale
+from parity.mixed_tables import by_column, holds_text_and_numbers, is_table
 from parity.pair import Pair
 from parity.report import Report
 from parity.tolerances import TOLERANCES, Tolerance
@@ -23,14 +25,38 @@ from parity.verdicts import CaseResult
 Limit = float | str
 Axes = int | Mapping[str, int | None]
 
+_DEFAULT = "decomposition"
+# A row is measured against at most this many times its own largest value.
+_ROW_ALLOWANCE = 1e4
+# Among numbers that may share their units, nothing is measured against less than this share.
+_LEAST_SHARE = 1e-5
 
-def compare_arrays(ours: Any, theirs: Any, *, tolerance: Limit = "decomposition") -> Report:
-    """Compare as they stand. ``tolerance`` is a relative error, or a row of the table."""
-    return _report("values", _pair(ours, theirs, tolerance))
+
+def compare_arrays(
+    ours: Any, theirs: Any, *, tolerance: Limit = _DEFAULT, negligible: float = 0.0
+) -> Report:
+    """Compare as they stand, each column on its own scale and by its own type.
+
+    Args:
+        ours, theirs: an array or table each, or dicts of them.
+        tolerance: a relative error, or a row of the table of tolerances.
+        negligible: differences up to this size pass, as in a column that is zero but for rounding.
+
+    Example:
+        >>> bool(compare_arrays({"p": [0.001], "sales": [1e9]}, {"p": [0.9], "sales": [1e9]}))
+        False
+    """
+    ours, theirs = by_column(_named(ours), _named(theirs))
+    pair = _pair(ours, theirs, tolerance)
+    for name, table in theirs.items():
+        _set_scale(pair, name, shared_units=not is_table(table))
+        if limit := pair.measured(name).tolerance.limit:
+            pair.scale_only(name, real_number("negligible", negligible, 0) / limit)
+    return _report("values", pair)
 
 
 def compare_signs(
-    ours: Any, theirs: Any, *, axis: Axes = -1, tolerance: Limit = "decomposition"
+    ours: Any, theirs: Any, *, axis: Axes = -1, tolerance: Limit = _DEFAULT
 ) -> Report:
     """Allow one sign for each component. The components run along ``axis``.
 
@@ -44,7 +70,7 @@ def compare_signs(
             side |= {name: _as_column(array) for name, array in side.items()}
         links = dict.fromkeys(links, 1)
     pair.flip(reference, links)
-    return _report("signs", pair)
+    return _report("signs", _by_component(pair, links))
 
 
 def compare_rotation(
@@ -53,7 +79,7 @@ def compare_rotation(
     *,
     blocks: Iterable[Sequence[int]] | None = None,
     axis: Axes = -1,
-    tolerance: Limit = "decomposition",
+    tolerance: Limit = _DEFAULT,
 ) -> Report:
     """Allow an orthogonal rotation of all components, or only within ``blocks`` of positions."""
     pair = _pair(ours, theirs, tolerance)
@@ -68,11 +94,11 @@ def compare_rotation(
             f"overlap, such as [[0, 1]], not {blocks!r}."
         )
     pair.rotate(reference, links, blocks)
-    return _report("rotation", pair)
+    return _report("rotation", _by_component(pair, links))
 
 
 def compare_labels(
-    ours: Any, theirs: Any, *, axis: Axes = 0, tolerance: Limit = "decomposition"
+    ours: Any, theirs: Any, *, axis: Axes = 0, tolerance: Limit = _DEFAULT
 ) -> Report:
     """Allow any renaming of clusters. Linked arrays list the clusters in order of their labels."""
     pair = _pair(ours, theirs, tolerance)
@@ -82,6 +108,8 @@ def compare_labels(
             side[reference] = _ranks(side[reference])
     del links[reference]
     pair.relabel(reference, links, any_sizes=True)
+    for name in pair.theirs.keys() - {reference}:
+        _set_scale(pair, name, shared_units=not is_table(_named(theirs)[name]))
     return _report("labels", pair)
 
 
@@ -100,9 +128,37 @@ def _ranks(labels: Array) -> Array:
     return Array("integer", ranks, labels.names)
 
 
+def _set_scale(pair: Pair, name: str, *, shared_units: bool, axis: int = -1) -> None:
+    """Each slice along ``axis`` has its own scale, and so has a row far smaller than the rest."""
+    if pair.theirs[name].is_text:
+        return
+    sizes = np.abs(np.nan_to_num(pair.theirs[name].values, posinf=0.0, neginf=0.0))
+    across = (axis % sizes.ndim,) if sizes.ndim > 1 else ()
+    columns = Scale(tuple(set(range(sizes.ndim)) - set(across))).largest(sizes)
+    with np.errstate(over="ignore"):
+        own = np.minimum(columns, _ROW_ALLOWANCE * Scale(across).largest(sizes))
+    least = _LEAST_SHARE * (sizes.max(initial=0.0) if shared_units else columns)
+    pair.scale_only(name, np.maximum(own, least), along=())
+
+
+def _by_component(pair: Pair, links: Mapping[str, int]) -> Pair:
+    for name in pair.theirs:
+        _set_scale(pair, name, shared_units=True, axis=links.get(name, -1))
+    return pair
+
+
+def _named(side: Any) -> dict[str, Any]:
+    return {str(k): v for k, v in side.items()} if isinstance(side, Mapping) else {"value": side}
+
+
 def _fields(side: Any) -> Fields:
-    arrays = side if isinstance(side, Mapping) else {"value": side}
-    fields = {str(name): to_array(array) for name, array in arrays.items()}
+    arrays = _named(side)
+    if mixed := [name for name, array in arrays.items() if holds_text_and_numbers(array)]:
+        raise UsageError(
+            f"{mixed[0]} holds both text and numbers. Pass its numeric columns, and compare the "
+            "rest with compare_arrays."
+        )
+    fields = {name: to_array(array) for name, array in arrays.items()}
     if not any(array.values.size for array in fields.values()):
         raise UsageError("There is nothing to compare: one side is empty.")
     return fields
@@ -118,7 +174,10 @@ def _pair(ours: Any, theirs: Any, tolerance: Limit) -> Pair:
         a, b = pair.ours[name], pair.theirs[name]
         if a.values.ndim == b.values.ndim:  # labels count only where both sides have them
             b = replace(b, names=tuple(x and y for x, y in zip(a.names, b.names, strict=True)))
-        pair.theirs[name] = replace(b, type="double") if b.type == "integer" else b
+        counts = a.type == "integer" and tolerance == _DEFAULT  # these have no rounding
+        if (b.type == "integer" and not counts) or (b.type == "factor" and a.type != "factor"):
+            b = replace(b, type="character" if b.is_text else "double", levels=None)
+        pair.theirs[name] = b
     return pair
 
 

@@ -1,6 +1,7 @@
 """The command line of ``clustrd-parity``. parity/commands.py does the work."""
 
 import argparse
+import io
 import os
 import shlex
 import signal
@@ -28,6 +29,8 @@ exit status:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = _parser().parse_args(argv)
     options.command = shlex.join(["clustrd-parity", *argv])
     try:

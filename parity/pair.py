@@ -1,7 +1,8 @@
 """Our fields beside R's or a reference's, while a family aligns them and gives its evidence."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ class Pair:
         self.defects: list[Defect] = []
         self.notes: list[str] = []
         self._tolerances = [(pattern, TOLERANCES[name]) for pattern, name in tolerances.items()]
-        self._scales: list[tuple[Patterns, Any, dict[str, Any]]] = []
+        self._scales: list[tuple[Callable[[str], bool], Any, dict[str, Any]]] = []
         self._transforms: dict[str, list[str]] = {}
 
     def flip(self, reference: str, links: Links) -> None:
@@ -102,7 +103,11 @@ class Pair:
     ) -> None:
         """Say what errors in these fields are relative to. ``Scale`` explains the arguments."""
         changes = {k: v for k, v in {"along": along, "units": units}.items() if v is not None}
-        self._scales.append((fields, least, changes))
+        self._scales.append((partial(_names, patterns=fields), least, changes))
+
+    def scale_only(self, name: str, least: Any, **changes: Any) -> None:
+        """As ``scale``, for one field whose name is a user's, and so no pattern."""
+        self._scales.append((name.__eq__, least, changes))
 
     def r_is_wrong(self, defect: Defect, evidence: str) -> None:
         """R's own answer shows this defect, which the call alone does not."""
@@ -121,8 +126,8 @@ class Pair:
 
     def measured(self, name: str) -> Measured:
         scale = Scale()
-        for fields, least, changes in self._scales:
-            if _names(name, fields):
+        for applies, least, changes in self._scales:
+            if applies(name):
                 scale = replace(scale, least=(*scale.least, least), **changes)
         ours, theirs = self.ours.get(name), self.theirs.get(name)
         return Measured(name, ours, theirs, self._tolerance(name), scale, self.source)

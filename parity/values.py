@@ -67,11 +67,11 @@ def to_value(x: Any) -> Value:
     """A DataFrame is a data frame, or within a dict a matrix. A list of scalars is a vector."""
     if x is None or isinstance(x, Array | List):
         return x
-    x = _of_other_library(x)
+    x = as_table(x)
     if isinstance(x, pd.DataFrame):
         return _frame(x)
     if isinstance(x, Mapping):
-        values = map(_of_other_library, x.values())
+        values = map(as_table, x.values())
         items = (to_array(v) if isinstance(v, pd.DataFrame) else to_value(v) for v in values)
         return List(tuple(items), tuple(map(as_character, x)))
     if isinstance(x, list | tuple) and not all(map(pd.api.types.is_scalar, x)):
@@ -83,7 +83,7 @@ def to_array(x: Any) -> Array:
     """A scalar, vector, table or array as an Array. A DataFrame becomes a matrix."""
     if isinstance(x, Array):
         return x
-    x = _of_other_library(x)
+    x = as_table(x)
     if isinstance(x, Factor):
         labels = np.array([*x.levels, None], object)[x.codes]
         return Array("factor", labels, (None,), x.levels, x.ordered)
@@ -111,7 +111,7 @@ def to_array(x: Any) -> Array:
     )
 
 
-def _of_other_library(x: Any) -> Any:
+def as_table(x: Any) -> Any:
     """polars and Arrow as pandas. xarray stays an array."""
     return as_pandas(x) if type(x).__module__.startswith(("polars", "pyarrow")) else x
 

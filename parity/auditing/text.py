@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from clustrd_py.differences import REGISTER
 from parity.auditing.findings import Finding
 from parity.reports.summary import number
-from parity.reports.text import printable, table
+from parity.reports.text import for_console, table
 
 if TYPE_CHECKING:
     from parity.auditing.report import Audit
@@ -35,7 +35,7 @@ def as_text(audit: "Audit", *, verbose: bool = False) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in audit.versions.items())
     hashes = (f"{name}: SHA-256 {digest}" for name, digest in audit.files.items())
     blocks.append([*hashes, versions, f"To repeat: {audit.command}"])
-    return "\n\n".join("\n".join(map(printable, lines)) for lines in blocks)
+    return "\n\n".join("\n".join(map(for_console, lines)) for lines in blocks)
 
 
 def _evidence(fit: Finding) -> Iterator[str]:

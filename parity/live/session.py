@@ -15,6 +15,7 @@ import threading
 from functools import cache
 from pathlib import Path
 from typing import IO, Self
+from weakref import WeakSet
 
 from parity.answers import Answer
 from parity.codec import Json, compact, decode
@@ -35,6 +36,7 @@ class LiveR:
         self._worker: _Worker | None = None
         self._lock = threading.Lock()
         self._versions: dict[str, dict[str, str]] = {}
+        _sessions.add(self)
 
     def __enter__(self) -> Self:
         return self
@@ -97,6 +99,19 @@ class LiveR:
                 raise
 
 
+def _forget_workers() -> None:
+    """After a fork, the parent's R is still the parent's. The child starts its own."""
+    for r in _sessions:
+        if r._worker:
+            r._worker.disown()
+        r._worker, r._lock = None, threading.Lock()
+
+
+_sessions: WeakSet[LiveR] = WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_workers)
+
+
 @cache
 def shared_r() -> LiveR:
     """One R for the whole process, since starting one takes seconds."""
@@ -106,6 +121,11 @@ def shared_r() -> LiveR:
 
 
 def _find_r() -> str:
+    if sys.platform == "win32":
+        raise RUnavailable(
+            "Live R does not work on Windows. Use WSL, or record R's answers on Linux or macOS: "
+            "the stored cases, recordings and the audit need no R."
+        )
     home = os.environ.get("R_HOME")
     r = shutil.which("R", path=Path(home, "bin") if home else None)
     if r is None:
@@ -129,23 +149,23 @@ class _Worker:
             "-P",
             str(Path(__file__).with_name("worker.py")),
         ]
-        self._folder = tempfile.TemporaryDirectory(prefix="clustrd-parity-")
-        self._log = Path(self._folder.name, "log")
+        self._folder = tempfile.mkdtemp(prefix="clustrd-parity-")
+        self._log = Path(self._folder, "log")
         settings = {
             "RPY2_CFFI_MODE": "ABI",
             "LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
             "LANGUAGE": "en",
             "OPENBLAS_NUM_THREADS": "1",
-            "TMPDIR": self._folder.name,
+            "TMPDIR": self._folder,
         }
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
-                command,
+                [*command, self._folder],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env=os.environ | settings,
-                cwd=self._folder.name,
+                cwd=self._folder,
                 start_new_session=True,
             )
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -190,9 +210,19 @@ class _Worker:
 
     def stop(self) -> None:
         assert self._process.stdin
-        with contextlib.suppress(ProcessLookupError):
+        # macOS answers "not permitted" for a group whose last process has just died.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
         self._process.wait()
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.close()
-        self._folder.cleanup()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def disown(self) -> None:
+        """In a forked child: let go of the pipes, whose closing tells R that its owner is gone."""
+        with open(os.devnull, "r+b") as nothing:
+            for pipe in (self._process.stdin, self._process.stdout):
+                if pipe and not pipe.closed:
+                    os.dup2(nothing.fileno(), pipe.fileno())
+        self._process.returncode = 0  # it is no child of this process, to be waited for

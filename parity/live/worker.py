@@ -7,7 +7,9 @@ import base64
 import json
 import os
 import queue
+import shutil
 import signal
+import sys
 import threading
 from array import array
 from pathlib import Path
@@ -19,6 +21,8 @@ from rpy2.rinterface_lib import embedded
 Json = Any
 
 _OPTIONS: Any = ("rpy2", "--quiet", "--no-save", "--no-restore", "--no-init-file")
+# Made for this process alone. A forked owner ends without running its own clean-up.
+_FOLDER = sys.argv[1]
 _STRUCTURE = {"names", "dim", "dimnames", "levels", "class", "row.names"}
 
 
@@ -155,6 +159,7 @@ def answer(driver: Any, request: Json) -> Json:
 def _read_requests(requests: "queue.SimpleQueue[bytes]", pipe: Any) -> None:
     for line in pipe:
         requests.put(line)
+    shutil.rmtree(_FOLDER, ignore_errors=True)
     os.killpg(0, signal.SIGKILL)  # the parent is gone, perhaps while R is stuck
 
 

@@ -1,5 +1,6 @@
 """The report for a terminal."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -26,13 +27,19 @@ def as_text(report: "Report", *, verbose: bool = False) -> str:
         listing = _by_case if len(report.cases) <= _MOST_CASES_LISTED else _by_group
         blocks = [listing(report.cases), _problems(report.cases), _drift(report.cases)]
     ending = [*report.notes, *sources(report), f"{headline(report)}: {tally(report)}"]
-    texts = ("\n".join(map(printable, lines)) for lines in (*blocks, ending))
+    texts = ("\n".join(map(for_console, lines)) for lines in (*blocks, ending))
     return "\n\n".join(text for text in texts if text)
 
 
 def printable(text: str) -> str:
     """Control characters in a user's names stay visible, and cannot steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def for_console(text: str) -> str:
+    """Also escapes the letters that the console's encoding lacks, so that printing cannot fail."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:

@@ -61,12 +61,12 @@ def test_missing_field_is_caught(kept):
     assert compare_signs({kept: THEIRS[kept]}, THEIRS).verdict is Verdict.DIFFERENT
 
 
-def test_error_is_relative_to_the_largest_value_and_located():
+def test_error_is_relative_to_its_column_and_located():
     ours = pd.DataFrame({"a": [100.0, 1.0], "b": [2.0, 3.5]}, ["x", "y"])
     field = compare_arrays(ours, [[100, 2], [1, 3]]).fields["value"]
-    assert field.error == 0.005
+    assert field.error == 0.5 / 3
     assert field.detail == "1 of 4 values differ; ['y', 'b'] is 3.5, and R has 3.0"
-    assert compare_arrays(ours, [[100, 2], [1, 3]], tolerance=0.006)
+    assert compare_arrays(ours, [[100, 2], [1, 3]], tolerance=0.17)
 
 
 def test_labels_of_axes_count_where_both_sides_have_them():
@@ -128,3 +128,56 @@ def test_moved_rows_are_counted():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(ParityError, match=message):
         mistake()
+
+
+SALES = pd.DataFrame({"revenue": [1.2e9, 3.4e9], "p": [0.001, 0.04]}, ["north", "south"])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda table: table,
+        lambda table: table.T,
+        lambda table: table.to_numpy(),
+        lambda table: table.iloc[0],
+        lambda table: table.assign(region=["N", "S"], shops=[3, 4]),
+        lambda table: table.assign(region=["N", "S"]).to_numpy(),
+    ],
+)
+def test_a_revenue_hides_no_p_value(form):
+    assert compare_arrays(form(SALES * (1 + 1e-15)), form(SALES)).verdict is Verdict.EQUAL
+    for p in (0.9, 0.002):
+        wrong = SALES.assign(p=[p, 0.04])
+        assert compare_arrays(form(wrong), form(SALES)).verdict is Verdict.DIFFERENT
+
+
+def test_mixed_tables_are_compared_by_type():
+    theirs = SALES.assign(region=pd.Categorical([*"NS"]), sold=[10**9, 5], open=[True, False])
+    assert compare_arrays(theirs.assign(region=[*"NS"], p=SALES.p + 1e-17), theirs)
+    faults = {
+        "value[region]": theirs.assign(region=[*"NW"]),
+        "value[sold]": theirs.assign(sold=[10**9 + 1, 5]),
+        "value[open]": theirs.assign(open=[1.0, 0.0]),
+        "value@columns": theirs.rename(columns={"p": "q"}),
+    }
+    for name, ours in faults.items():
+        fields = compare_arrays(ours, theirs).fields.values()
+        assert [field.name for field in fields if not field.verdict.passes] == [name]
+    assert not compare_arrays(theirs.iloc[:, :-1], theirs)
+    assert not compare_arrays(theirs.set_axis(["south", "north"]), theirs)
+    with pytest.raises(ParityError, match="both text and numbers"):
+        compare_signs(theirs, theirs)
+
+
+def test_a_column_of_rounding_error():
+    ours, theirs = (pd.DataFrame({"sd": [1.0, 2.0], "mean": [x, 2e-17]}) for x in (1e-17, -3e-17))
+    assert not compare_arrays(ours, theirs)
+    assert compare_arrays(ours, theirs, negligible=1e-15)
+    assert compare_arrays(ours.to_numpy(), theirs.to_numpy())
+    assert compare_signs(ours, theirs)
+
+
+def test_a_small_loading_and_a_small_component_count():
+    theirs = LOADINGS * [1, 1, 1e-9] * np.array([[1], [1e-9], [1]])
+    for at in [(1, 0), (0, 2)]:
+        assert not compare_signs(changed(theirs, at, -theirs[at]), theirs)

@@ -1,12 +1,14 @@
 """Values reach R as they are, and whatever goes wrong with R is named and cleaned up."""
 
 import importlib.util
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ from parity import Verdict, comparison
 from parity.cli import main
 from parity.errors import UsageError
 from parity.extend import Formula, from_one, one_of
-from parity.live import LiveR
+from parity.live import LiveR, session
 
 AWKWARD = ['say "hi"', "it's", "`x`", "<script>", "größe 中", "a\\b", '"); stop("run']
 TABLE = pd.DataFrame(
@@ -138,7 +140,7 @@ def test_stuck_r_ends_with_its_parent(tmp_path):
     mark = tmp_path / "pid"
     script = f"""
 from parity.extend import Family, Function
-from parity.live import LiveR
+from parity.live import LiveR, session
 from parity.r_side import r_program
 from parity.steps import Step
 stuck = Function("f", r="function(x) {{ cat(Sys.getpid(), file = x); repeat {{}} }}")
@@ -189,3 +191,42 @@ def test_no_rpy2_or_an_r_that_cannot_start(monkeypatch, broken_r, own_r, rpy2, m
 def test_call_that_cannot_be_put_to_r(arguments, message):
     with pytest.raises(UsageError, match=message):
         parity.compare(*arguments)
+
+
+@pytest.mark.needs_r
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_gets_an_r_of_its_own(own_r):
+    def verdict():
+        return parity.compare("runif", 3, seed=1, timeout=30).verdict
+
+    assert verdict() is Verdict.EQUAL
+    parents = own_r._worker
+    receiver, sender = multiprocessing.Pipe()
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sender.send((verdict(), own_r._worker._folder))
+    )
+    child.start()
+    assert receiver.poll(120)
+    in_child, folder = receiver.recv()
+    child.join()
+    assert (in_child, verdict(), own_r._worker) == (Verdict.EQUAL, Verdict.EQUAL, parents)
+    assert wait_for(lambda: not Path(folder).exists())
+
+
+def test_on_windows_the_message_says_so(own_r, monkeypatch):
+    monkeypatch.setattr(session, "sys", SimpleNamespace(platform="win32"))
+    report = parity.compare("runif", 3, seed=1)
+    assert report.verdict is Verdict.UNCHECKED
+    assert "does not work on Windows" in str(report)
+
+
+@pytest.mark.needs_r
+def test_the_worker_ends_where_its_group_may_not_be_signalled(own_r, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    own_r.versions()
+    process = own_r._worker._process
+    monkeypatch.setattr(os, "killpg", refuse)
+    own_r.close()
+    assert process.returncode is not None

@@ -1,10 +1,13 @@
 """Every form of a report says the same, and keeps users' text as text."""
 
+import io
 import json
+import sys
 from xml.etree import ElementTree
 
 import pytest
 
+import parity
 from clustrd_py.differences import REGISTER
 from parity import Report, Verdict
 from parity.cli import main
@@ -80,3 +83,10 @@ def test_live_check_says_which_package_came_from_fixtures(monkeypatch, capsys):
     monkeypatch.setattr(LiveR, "has", lambda r, *packages: "clustrd" not in packages)
     assert main(["check", "--live", "base/runif/bounds", "clustrd/cluspca/defaults"]) == 0
     assert "no clustrd, so 1 of the cases were NOT checked live" in capsys.readouterr().out
+
+
+def test_a_report_prints_on_a_console_that_lacks_its_letters(monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", console)
+    print(parity.compare_arrays({"δC13 é": [1.0]}, {"δC13 é": [2.0]}))
+    assert "\\u03b4C13 é" in console.buffer.getvalue().decode("cp1252")
