@@ -86,6 +86,13 @@ def _parser() -> argparse.ArgumentParser:
     _add_timeout(campaign, 60)
     _add_reports(campaign)
 
+    sabotage = command("sabotage", commands.sabotage)
+    _add_selection(sabotage, examples=False)
+    sabotage.add_argument(
+        "--share", type=_positive(float), default=1.0, help="try this share of them, such as 0.1"
+    )
+    sabotage.add_argument("--seed", type=int, default=1, help="another seed picks another share")
+
     coverage = command("coverage", commands.coverage)
     coverage.add_argument("-v", "--verbose", action="store_true", help="name arguments and fields")
 
@@ -118,11 +125,14 @@ def _add_audit(parser: argparse.ArgumentParser) -> None:
     _add_reports(parser, junit=False)
 
 
-def _add_selection(parser: argparse.ArgumentParser) -> None:
+def _add_selection(parser: argparse.ArgumentParser, *, examples: bool = True) -> None:
     parser.add_argument(
         "patterns", nargs="*", metavar="PATTERN", help="part of the cases' names; * is any text"
     )
-    parser.add_argument("--examples", action="store_true", help="add the R packages' example data")
+    if examples:
+        parser.add_argument(
+            "--examples", action="store_true", help="add the packages' example data"
+        )
 
 
 def _add_timeout(parser: argparse.ArgumentParser, default: float) -> None:

@@ -110,6 +110,21 @@ def campaign(options: Namespace) -> bool:
     return _publish(report, options)
 
 
+def sabotage(options: Namespace) -> bool:
+    """Break the port on purpose in each stored case, and see that no broken port passes."""
+    from parity.reports.sabotage import sabotage_text
+    from parity.sabotage.run import attempts
+
+    cases = suite.select(options.patterns)
+    found = [
+        attempt
+        for trial, answer in tqdm(suite.stored(cases), total=len(cases), **_PROGRESS)
+        for attempt in attempts(trial, answer, options.share, options.seed)
+    ]
+    print(sabotage_text(found))
+    return bool(found) and all(attempt.caught for attempt in found)
+
+
 def coverage(options: Namespace) -> bool:
     """Show which of R's functions, arguments and fields have cases."""
     rows = coverage_of(suite.select())

@@ -7,6 +7,7 @@ reference in every field. Nothing that the port says about its own result counts
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from clustrd_py import ClustrdError
 from clustrd_py.differences import REGISTER, in_order
@@ -15,6 +16,7 @@ from parity.answers import Answer
 from parity.errors import UsageError
 from parity.family import Case
 from parity.fields import Fields, fingerprint, matches
+from parity.measure import Measured
 from parity.pair import Pair
 from parity.python_side import Run, run_python
 from parity.reference_side import Reference
@@ -27,6 +29,7 @@ from parity.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict, worst
 Port = Callable[[Step, bool], Run]
 
 INDEPENDENT = "(independent check)"
+_movements: WeakKeyDictionary[Reference, dict[str, Measured]] = WeakKeyDictionary()
 
 
 class Judge:
@@ -34,16 +37,15 @@ class Judge:
 
     def __init__(self, case: Case, step: Step, answer: Answer) -> None:
         self.case, self.step, self.answer = case, step, answer
-        self.reference, self._replayed = Reference(step), Reference(step, as_r=True)
+        self.reference, self.replayed = Reference(step), Reference(step, as_r=True)
         self._too_new = fields_not_in(step, answer.versions)
 
     def verdict(self, port: Port = run_python) -> CaseResult:
         run, notes = port(self.step, False), list(release_notes(self.step, self.answer.versions))
         fields = self._fields(run, self.reference, notes)
-        if any(REGISTER[id_].treatment == "replay" for id_ in entries_in(fields)) and not (
-            run.error or self.answer.error or self.case.r_instead
-        ):
-            replayed = self._fields(port(self.step, True), self._replayed, [])
+        replays = any(REGISTER[id_].treatment == "replay" for id_ in entries_in(fields))
+        if replays and not (run.error or self.answer.error or self.case.r_instead):
+            replayed = self._fields(port(self.step, True), self.replayed, [])
             fields += [replace(result, name=f"as_r: {result.name}") for result in replayed]
         withheld = dict.fromkeys(self.answer.withheld, "Not stored, as it reveals example data.")
         return CaseResult(
@@ -161,19 +163,25 @@ def allowed(pair: Pair, defects: Sequence[Defect] = ()) -> list[FieldResult]:
     allowances = {name: Allowance(pair.measured(name)) for name in pair.different()}
     for allowance in allowances.values():
         allowance.allow_defects(defects)
-    reference = pair.reference
-    for rerun in reference.reruns():
+    for rerun in pair.reference.reruns():
         waiting = {name: a for name, a in allowances.items() if a.needs_rounding}
         if not waiting:
             break
+        moved = _movement(rerun, pair.reference)
+        for name in waiting.keys() & moved.keys():
+            waiting[name].allow_rounding(moved[name])
+    return [allowances[r.name].result() if r.name in allowances else r for r in pair.results()]
+
+
+def _movement(rerun: Reference, reference: Reference) -> dict[str, Measured]:
+    """What the other rounding of ``rerun`` does to each field."""
+    if rerun not in _movements:
         try:
             moved = paired(reference, rerun.fields, reference.fields)
+            _movements[rerun] = {name: moved.measured(name) for name in moved.ours | moved.theirs}
         except (Refusal, NoReference):
-            continue
-        for name, allowance in waiting.items():
-            if name in moved.ours or name in moved.theirs:
-                allowance.allow_rounding(moved.measured(name))
-    return [allowances[r.name].result() if r.name in allowances else r for r in pair.results()]
+            _movements[rerun] = {}
+    return _movements[rerun]
 
 
 def independent_check(ours: Fields, reference: Reference) -> FieldResult:

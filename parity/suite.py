@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from clustrd_py import DataError
+from parity.answers import Answer
 from parity.drift import drift
 from parity.errors import RFailure, UsageError
 from parity.families import families
@@ -75,6 +76,13 @@ def check(
         recordings = read_recordings(folder / f"{group}.jsonl")
         for case in members:
             yield _check(case, r, recordings.get(case.name))
+
+
+def stored(cases: Iterable[Case]) -> Iterator[tuple[Trial, Answer]]:
+    """Each case with R's recorded answer."""
+    for group, members in groupby(cases, _group):
+        recordings = read_recordings(FIXTURES / f"{group}.jsonl")
+        yield from ((Trial.of(case), recordings[case.name].answer) for case in members)
 
 
 def _is_stored(trial: Trial) -> bool:

@@ -1,10 +1,7 @@
-"""The stored cases: they hold, they cover R's interface, and faults planted in them are caught."""
+"""The stored cases: they hold, and they cover R's interface."""
 
-import functools
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from clustrd_py.differences import REGISTER
@@ -12,12 +9,10 @@ from parity import Report, Verdict, suite
 from parity.campaign import Campaign
 from parity.coverage import PACKAGES, coverage, read_exports
 from parity.families import families
-from parity.judge import compare_fields, pair_up
-from parity.python_side import run_python
 from parity.reports.register import register_markdown
 from parity.store import FIXTURES, read_recordings
 from parity.trial import Trial
-from parity.verdicts import group_of
+from parity.verdicts import CaseResult, FieldResult
 
 CASES = suite.select()
 STRATEGIES = {
@@ -78,82 +73,10 @@ def test_generated_calls_match_live_r(strategy, live_r):
     assert report.ok, str(report)
 
 
-def at_largest(x, change):
-    x = x.copy()
-    at = np.unravel_index(np.nanargmax(np.abs(x)), x.shape)
-    x[at] = change(x[at])
-    return x
-
-
-FAULTS = {
-    "one flipped cell": lambda x, limit: at_largest(x, np.negative),
-    "n for n - 1": lambda x, limit: x * len(x) / (len(x) - 1),
-    "a stray NaN": lambda x, limit: at_largest(x, lambda value: np.nan),
-    "a transposed array": lambda x, limit: x.T,
-    "ten times the tolerance": lambda x, limit: at_largest(x, lambda v: v * (1 + 10 * limit)),
-}
-# Where to plant them: a function, its scores, and its loadings.
-FITS = [
-    ("cluspca", "obscoord", "attcoord"),
-    ("clusmca", "obscoord", "attcoord"),
-    ("cluspcamix", "obscoord", "attcoord"),
-    ("tuneclus", "clusobjbest.obscoord", "clusobjbest.attcoord"),
-    ("plsr", "scores", "loadings"),
-    ("pcr", "scores", "loadings"),
-    ("cppls", "scores", "loadings"),
-]
-
-
-@functools.cache
-def passing_pair(function, scores):
-    """Of the first case of the function that passes outright, with two components or more."""
-    for case in CASES:
-        if case.call.function == function and not case.refused:
-            answer = read_recordings(FIXTURES / f"{group_of(case.name)}.jsonl")[case.name].answer
-            if scores in answer.fields and answer.fields[scores].values.shape[-1] > 1:
-                pair = compare_fields(run_python(Trial.of(case).step, as_r=True), answer)
-                if {result.verdict for result in pair.results()} <= {
-                    Verdict.EQUAL,
-                    Verdict.ALIGNED,
-                }:
-                    return pair
-    pytest.fail(f"No case of {function} passes.")
-
-
-def differing(pair, *, seek_evidence=False, **changes):
-    """Evidence takes many reruns, so it is sought only for the faults that look most innocent."""
-    ours = {name: array for name, array in (pair.ours | changes).items() if array is not None}
-    run = pair.run
-    if not seek_evidence:
-        run = replace(run, function=replace(run.function, explain=None))
-    return pair_up(run, ours, pair.theirs).different()
-
-
-@pytest.mark.parametrize(("function", "scores", "loadings"), FITS)
-def test_planted_faults_are_caught_and_not_explained_away(function, scores, loadings):
-    pair = passing_pair(function, scores)
-    good = pair.ours[scores]
-    limit = next(result.limit for result in pair.results() if result.name == scores)
-    assert not differing(pair)
-    for name, fault in FAULTS.items():
-        planted = {scores: good.with_values(fault(good.values, limit))}
-        assert scores in differing(pair, seek_evidence="tolerance" in name, **planted), name
-    assert differing(pair, **{scores: good.with_values(-good.values)}), "flipped without loadings"
-    assert differing(pair, **{loadings: None}) == [loadings]
-    assert differing(pair, extra=good) == ["extra"]
-    turn = np.eye(good.values.shape[1])
-    turn[:2, :2] = [[0.6, -0.8], [0.8, 0.6]]
-    turned = {k: pair.ours[k].with_values(pair.ours[k].values @ turn) for k in (scores, loadings)}
-    assert scores in differing(pair, **turned)
-
-
-@pytest.mark.parametrize(("function", "scores", "loadings"), FITS[:4])
-def test_one_moved_label_is_caught(function, scores, loadings):
-    pair, name = passing_pair(function, scores), scores.replace("obscoord", "cluster")
-    labels = pair.ours[name].values.copy()
-    labels[0] = labels[0] % 2 + 1
-    moved = {name: pair.ours[name].with_values(labels)}
-    assert name in differing(pair, seek_evidence=function == "cluspca", **moved)
+def test_stored_case_that_turns_ill_determined_fails(monkeypatch):
+    result = CaseResult("", (FieldResult("value", Verdict.ILL_DETERMINED),))
+    monkeypatch.setattr(Trial, "conclude", lambda *_: result)
+    assert next(suite.check(cases_of("base/runif"))).failed
 
 
 def test_empty_list_of_cases_is_no_pass():
