@@ -2,7 +2,8 @@
 
 What has no labels is paired by position, and so is what has the very labels wanted. pandas'
 default numbering 0, 1, 2, ... is no label beside text or dates. Beside other whole numbers it is
-one for rows, as a slice or a shuffle of a table keeps the rows' numbers.
+one for rows, as a slice or a shuffle of a table keeps the rows' numbers. R's own row numbers count
+from 1, so its row 7 is row 6 of a table with the default numbering.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,10 +15,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from clustrd_py.arguments import did_you_mean
-from clustrd_py.columns import quote_some
+from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.factors import as_character
-from clustrd_py.tables import as_pandas, row_labels
+from clustrd_py.tables import R_ROW_NUMBERS, as_pandas, row_labels
 
 Positions = NDArray[np.intp]
 Labels: TypeAlias = Sequence[Any] | pd.Index
@@ -70,7 +71,7 @@ def row_positions(
                 f"{name} and {other} have different row labels, which cannot be matched, as "
                 f"{quote_some(labels[labels.duplicated()][:1])} repeats in {owner}. {remedy}"
             )
-    positions = _find(wanted, given)
+    positions = _find(name, wanted, given)
     if (absent := positions < 0).any():
         raise DataError(
             f"{name} lacks the row{'s' * (int(absent.sum()) > 1)} {quote_some(wanted[absent])} "
@@ -82,6 +83,21 @@ def row_positions(
             f"The rows of {name} are {'more' if renumbered else 'in another order'} than those of "
             f"{other}, and the numbering 0, 1, 2, ... need not mean the same rows in both. If it "
             f"does, choose the rows with .loc or .sort_index(). {remedy}"
+        )
+    return positions
+
+
+def named_rows(name: str, index: pd.Index, labels: pd.Index | None) -> Positions | None:
+    """None if ``index`` holds positions, as whole numbers do for rows labelled in other ways."""
+    if labels is None or (_are_whole(index) and not _are_whole(labels)):
+        return None
+    if labels.equals(index):
+        return np.arange(len(labels))
+    positions = _find(name, index, labels) if labels.is_unique else np.full(len(index), -1)
+    if (positions < 0).any():
+        raise DataError(
+            f"{name} is an index, and so holds row labels, but {name_rows(index, positions < 0)} "
+            "cannot be found once in the rows in use. For positions, pass a NumPy array."
         )
     return positions
 
@@ -102,7 +118,7 @@ def in_row_order(
                 return _take(given, taken.positions)
         elif labels[taken.positions].equals(wanted):
             return _take(given, taken.positions)
-        elif labels.is_unique and (positions := _find(wanted, labels)).min() >= 0:
+        elif labels.is_unique and (positions := _find(name, wanted, labels)).min() >= 0:
             return _take(given, positions)
     return _take(given, row_positions(name, labels, wanted, trust_numbering=trust_numbering))
 
@@ -201,19 +217,47 @@ def _conflict(given: pd.Index, wanted: pd.Index) -> bool:
     """Do the labels say anything against pairing by position?"""
     if given.equals(wanted):
         return False
-    both_whole = _are_whole(given) and _are_whole(wanted)
-    if not both_whole and (is_default(given) or is_default(wanted)):
-        return False
+    for numbered, other in ((given, wanted), (wanted, given)):
+        if is_default(numbered) and _numbers_of_r(other) is not None:
+            return len(given) != len(wanted)
+        if is_default(numbered) and not _are_whole(other):
+            return False
     unequal = len(given) != len(wanted) or given.dtype == wanted.dtype
     return unequal or as_names(given.tolist()) != as_names(wanted.tolist())
 
 
-def _find(wanted: pd.Index, among: pd.Index) -> Positions:
-    """-1 for what is not there. R's row name "7" is the 7 that pandas reads from a file."""
-    wanted, among = wanted.to_flat_index(), among.to_flat_index()
-    if {wanted.inferred_type, among.inferred_type} == {"string", "integer"}:
-        wanted, among = wanted.astype(str), among.astype(str)
-    return np.asarray(among.get_indexer(wanted))
+def _find(name: str, wanted: pd.Index, among: pd.Index) -> Positions:
+    """-1 for what is not there."""
+    sides = [wanted.to_flat_index(), among.to_flat_index()]
+    for at, plain in enumerate(sides[::-1]):
+        numbers = _numbers_of_r(sides[at])
+        if numbers is None or not _are_whole(plain) or plain.name == R_ROW_NUMBERS:
+            continue
+        sides[at] = numbers - _offset(name, plain, numbers)
+    if {side.inferred_type for side in sides} == {"string", "integer"}:
+        sides = [side.astype(str) for side in sides]
+    return np.asarray(sides[1].get_indexer(sides[0]))
+
+
+def _numbers_of_r(labels: pd.Index) -> pd.Index | None:
+    """R's row numbers, which it also writes as text, if that is what the labels are."""
+    if labels.name == R_ROW_NUMBERS and _are_whole(labels):
+        return labels
+    texts = labels.inferred_type == "string" and str(labels[0]).isdecimal() if len(labels) else 0
+    return labels.astype(int) if texts and labels.str.fullmatch("[1-9][0-9]{0,8}").all() else None
+
+
+def _offset(name: str, plain: pd.Index, of_r: pd.Index) -> int:
+    """What to take off R's numbers to get the ``plain`` ones."""
+    if 0 in plain:
+        return 1
+    if set(plain) == set(of_r):
+        return 0
+    raise DataError(
+        f"{name} cannot be matched by label: one side has R's row numbers, which count from 1, and "
+        "the other's may count from 0, as those of a whole table from read_r do. Give both the "
+        f"same numbers, or pass {name} as a NumPy array to pair the rows by position."
+    )
 
 
 def _repeats(names: list[str]) -> pd.Index:

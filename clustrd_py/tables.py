@@ -12,10 +12,17 @@ from clustrd_py.errors import ArgumentTypeError
 from clustrd_py.rbase.factors import factor
 
 _NOT_FOREIGN = ("builtins", "numpy", "pandas", "clustrd_py")
+# The name of an index that holds R's row numbers, which count from 1.
+R_ROW_NUMBERS = "row.names"
 
 
 def as_pandas(given: Any) -> Any:
-    """A polars, Arrow or xarray table or vector as a DataFrame or Series. Others stay as is."""
+    """A polars, Arrow or xarray table or vector as a DataFrame or Series. Others stay as is.
+
+    A list of Series is a table with those rows.
+    """
+    if _holds_rows(given):
+        return pd.DataFrame(list(given))
     library = type(given).__module__.partition(".")[0]
     if library in _NOT_FOREIGN or isinstance(given, pd.DataFrame | pd.Series):
         return given
@@ -38,9 +45,15 @@ def as_pandas(given: Any) -> Any:
 
 
 def row_labels(given: Any) -> pd.Index | None:
-    """None for what has no such labels: arrays, lists, and polars and Arrow tables."""
+    """None for what has no such labels: arrays, lists, polars tables and most Arrow tables."""
     if isinstance(given, pd.Series | pd.DataFrame):
         return given.index
+    if _holds_rows(given) and all(row.name is not None for row in given):
+        return pd.Index([row.name for row in given])
+    if type(given).__module__.startswith("pyarrow") and hasattr(given, "schema"):
+        stored = (given.schema.pandas_metadata or {}).get("index_columns")
+        labels = given.to_pandas().index if stored else pd.RangeIndex(0)
+        return None if labels.equals(pd.RangeIndex(len(labels))) else labels
     return _coordinate(given, 0) if _is_data_array(given) and given.ndim else None
 
 
@@ -75,6 +88,11 @@ def private(value: Any) -> Any:
     if isinstance(value, array | memoryview):
         return np.array(value)
     return copy.deepcopy(value) if hasattr(value, "__array__") else value
+
+
+def _holds_rows(given: Any) -> bool:
+    listed = type(given) in (list, tuple) and len(given) > 0
+    return listed and all(isinstance(row, pd.Series) for row in given)
 
 
 def _is_data_array(given: Any) -> bool:

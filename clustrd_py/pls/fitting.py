@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import in_column_order
+from clustrd_py.alignment import Labels, in_column_order
 from clustrd_py.arguments import Seed, choice, flag, whole_number
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, warn
@@ -211,7 +211,7 @@ def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> A
     names = Dimnames(frame.labels, frame.response_names, frame.design)
     X, divisors = frame.X, None
     if not isinstance(given["scale"], bool | np.bool_):
-        divisors = _divisors(given["scale"], names)
+        divisors = _divisors(given["scale"], names, frame)
         X = X / divisors
     rows = training_of(frame, X)
     segments = _segments(given, frame)
@@ -285,19 +285,23 @@ def _copy(value: Any) -> Any:
     return private(value) if isinstance(value, pd.Series | pd.DataFrame) else copy.deepcopy(value)
 
 
-def _divisors(scale: Any, names: Dimnames) -> Array:
+def _divisors(scale: Any, names: Dimnames, frame: Frame) -> Array:
     predictors = names.predictor.tolist()
     if scale is None or isinstance(scale, str) or (np.isscalar(scale) and len(predictors) > 1):
         raise ArgumentTypeError(
             f"scale must be True, False, or a number for each predictor, not {scale!r}."
         )
-    scale = in_column_order("scale", scale, _names_in_use(predictors, scale))
+    scale = in_column_order("scale", scale, _names_in_use(predictors, scale, frame))
     return per_column("scale", scale, len(predictors))
 
 
-def _names_in_use(predictors: list[str], scale: Any) -> list[str]:
-    """A column's own name will do for that of its predictor, which may be in backticks."""
-    labels = row_labels(scale)
+def _names_in_use(predictors: list[str], scale: Any, frame: Frame) -> Labels:
+    """A column's own name will do for that of its predictor, such as "log(X)a" or "`a b`"."""
+    labels, (first, *others) = row_labels(scale), frame.design.codings
+    if labels is not None and not others and isinstance(first.columns, pd.Index):
+        own = first.columns
+        if len(own) == len(predictors) and own.isin(labels).all():
+            return own
     quoted = labels is not None and any(str(label).startswith("`") for label in labels)
     return predictors if quoted else [re.sub(r"^`([^`]*)`$", r"\1", name) for name in predictors]
 

@@ -39,6 +39,11 @@ def raw_rows(model: "Mvr", newdata: Any, gap_policy: str) -> tuple[Array, pd.Ind
         shown = all(any(label in name for name in predictors) for label in code)
         if not (shown and names and set(predictors) <= set(names)):
             raise _unclear(model, code)
+    if frame is None and names and not all(map(pd.api.types.is_numeric_dtype, newdata.dtypes)):
+        predictors = list(map(str, model._names.predictor))
+        if not set(predictors) <= set(names):
+            raise _unclear(model, code)
+        given = newdata.iloc[:, [names.index(name) for name in predictors]]
     return finished_rows(model, "newdata", given, gap_policy)
 
 

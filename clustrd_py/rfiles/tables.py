@@ -9,6 +9,7 @@ import pandas as pd
 from clustrd_py.rfiles.limits import SERIES_BYTES, STRING_BYTES, Budget
 from clustrd_py.rfiles.nodes import NA_INTEGER, Node
 from clustrd_py.rfiles.vectors import elements
+from clustrd_py.tables import R_ROW_NUMBERS
 
 # A column's name, its label inside a matrix column or else "", and its values.
 Column = tuple[Any, Any, Any]
@@ -88,6 +89,7 @@ def row_index(frame: Node) -> pd.Index:
             return pd.RangeIndex(abs(int(names.value[1])))
         if np.array_equal(names.value, np.arange(1, len(names.value) + 1)):
             return pd.RangeIndex(len(names.value))
+        return pd.Index(elements(names), name=R_ROW_NUMBERS)
     return pd.Index(elements(names))
 
 

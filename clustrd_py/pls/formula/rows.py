@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import in_row_order
+from clustrd_py.alignment import in_row_order, named_rows
 from clustrd_py.arguments import choice, short_range
 from clustrd_py.columns import name_rows
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
@@ -40,7 +40,7 @@ def chosen_rows(subset: Any, evaluator: Evaluator, labels: pd.Index) -> Rows | N
             raise ArgumentError(f"subset={subset!r} must be a condition, such as 'x > 0'.")
         subset = value.values == 1
     if isinstance(subset, pd.Index) and subset.dtype.kind != "b":
-        if (named := _named_rows(subset, wanted)) is not None:
+        if (named := named_rows("subset", subset, wanted)) is not None:
             return named
     elif isinstance(flags := as_pandas(subset), pd.Series) and _are_flags(flags):
         flags = in_row_order("subset", subset, wanted)
@@ -64,21 +64,6 @@ def chosen_rows(subset: Any, evaluator: Evaluator, labels: pd.Index) -> Rows | N
 
 def _are_flags(values: pd.Series) -> bool:
     return bool(pd.api.types.infer_dtype(values) == "boolean")
-
-
-def _named_rows(subset: pd.Index, labels: pd.Index | None) -> Rows | None:
-    """None if ``subset`` holds positions, as whole numbers do for rows labelled in other ways."""
-    if labels is None or (subset.dtype.kind in "iu" and labels.dtype.kind not in "iu"):
-        return None
-    if labels.equals(subset):
-        return np.arange(len(labels))
-    positions = labels.get_indexer(subset) if labels.is_unique else np.full(len(subset), -1)
-    if (positions < 0).any():
-        raise DataError(
-            f"subset is an index, and so holds row labels, but {name_rows(subset, positions < 0)} "
-            "cannot be found once in the data. For positions, pass a NumPy array."
-        )
-    return np.asarray(positions)
 
 
 def incomplete_rows(variables: list[tuple[str, Value]], labels: pd.Index) -> dict[str, Mask]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import row_positions
+from clustrd_py.alignment import named_rows, row_positions
 from clustrd_py.arguments import Seed, choice, flag, random_stream, short_range, whole_number
 from clustrd_py.columns import quote_some
 from clustrd_py.differences import announce, in_order
@@ -144,7 +144,7 @@ def segments_for(
                 "validation='LOO'."
             )
         return cvsegments(n, k, type=kind, seed=seed)
-    members = [part for part in partition("segments", segments, n) if len(part)]
+    members = [part for part in partition("segments", segments, n, rows) if len(part)]
     if not isinstance(segments, Segments):
         return Segments.of(members)
     source = "the vector behind segments"
@@ -159,10 +159,13 @@ def _own_labels(vector: Any) -> pd.Index | None:
     return None if labels is None else labels.copy(deep=True)
 
 
-def partition(name: str, given: Any, n: int) -> list[Rows]:
-    """Lists of positions in which each of ``n`` rows occurs once."""
+def partition(name: str, given: Any, n: int, labels: pd.Index | None = None) -> list[Rows]:
+    """Lists of positions in which each of ``n`` rows occurs once. An index holds ``labels``."""
     parts = given.values() if isinstance(given, Mapping) else short_range(name, given, n)
     items = [short_range(name, part, n) for part in parts]
+    for at, part in enumerate(items):
+        if isinstance(part, pd.Index) and (named := named_rows(name, part, labels)) is not None:
+            items[at] = named
     try:
         members = [np.array(sorted(x) if isinstance(x, set) else x, ndmin=1) for x in items]
     except ValueError:  # ragged
