@@ -159,5 +159,9 @@ ENTRIES: tuple[Difference, ...] = (
         "With as many dimensions as clusters, the last dimension of RKM, clusCA and iFCB is "
         "arbitrary. R lets rounding error pick it, and it then steers the search.",
         "We take the dimension with the most remaining variance."),
+    Difference("C41", "fix", _PCA + _MIX,
+        "With scale=FALSE and columns in very different units, R loses the small eigenvalues "
+        "beside the large ones. FKM, which wants the smallest, can then return rounding error.",
+        "We find each eigenvalue to the accuracy of its own units."),
 )
 # fmt: on

@@ -10,8 +10,9 @@ from clustrd_py.cluster.fits import ALL_METHODS
 from clustrd_py.cluster.starts import read_smart_start
 from clustrd_py.cluster.table import as_frame
 from parity.extend import Family, Function, one_of
-from parity.families.clustrd import checks, evidence, forms, r_defects
+from parity.families.clustrd import evidence, forms, views
 from parity.families.clustrd.cases import cases
+from parity.references import clustrd as references
 
 _FIT_TOLERANCES = {
     "*coord": "decomposition",
@@ -36,6 +37,8 @@ def _function(name: str, **options: Any) -> Function:
         seed="argument",
         to_r=_AS_R_READS_THEM,
         explain=evidence.explain,
+        reference=getattr(references, name),
+        reruns=evidence.reruns,
         **options,
     )
 
@@ -43,7 +46,7 @@ def _function(name: str, **options: Any) -> Function:
 def _fit(name: str) -> Function:
     return _function(
         name,
-        view=forms.fit_as_in_r,
+        view=views.fit_as_in_r,
         align=forms.align_fit,
         tolerances=_FIT_TOLERANCES,
         echoed=["odata"],
@@ -57,7 +60,7 @@ FUNCTIONS = (
     _fit("cluspcamix"),
     _function(
         "tuneclus",
-        view=forms.tuning_as_in_r,
+        view=views.tuning_as_in_r,
         align=forms.align_tuning,
         tolerances={**_FIT_TOLERANCES, "crit*": "decomposition", "cluasw": "decomposition"},
         echoed=["clusobjbest.odata"],
@@ -73,31 +76,27 @@ FUNCTIONS = (
     _function(
         "local_bootclus",
         r="local_bootclus",
-        view=forms.local_as_in_r,
+        view=views.local_as_in_r,
         align=forms.align_bootstrap,
         positions=["index*"],
         publishable=["*"],
     ),
     # Links between the calls of a script.
-    Function("cluster_of", lambda fit: fit.cluster, r="function(fit) fit$cluster"),
+    Function(
+        "cluster_of",
+        lambda fit: fit.cluster,
+        r="function(fit) fit$cluster",
+        reference=references.cluster_of,
+    ),
     Function(
         "next_uniforms",
         lambda after, seed: seed.runif(2),
         r="function(after) { force(after); runif(2) }",
         seed="set.seed",
         tolerances={"*": "exact"},
+        reference=references.next_uniforms,
     ),
 )
-
-_COORDINATES = ["*coord", "*centroid"]
-_MAPPED = ["clust1*", "clust2*", "rand", "moc", "Jaccard"]
-_AFFECTS = {
-    "C4": [*_COORDINATES, "odata"],
-    "C13": [*_COORDINATES, "*criterion", "crit*", "n*best", "clusobjbest"],
-    "C17": _COORDINATES,
-    "C32": ["moc"],
-    **dict.fromkeys(["C29", "C30", "C31", "C33", "C34"], _MAPPED),
-}
 
 
 def _strategies() -> dict[str, Any]:

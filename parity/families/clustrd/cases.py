@@ -78,7 +78,7 @@ _METRIC_OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def _cases(function: str, **usual: Any) -> Any:
-    def case(name: str, *args: Any, refused: bool = False, **options: Any) -> Case:
+    def case(name: str, *args: Any, refused: str = "", **options: Any) -> Case:
         return Case(f"{function}/{name}", call(function, *args, **usual | options), refused=refused)
 
     return case
@@ -129,9 +129,17 @@ def _cluspca() -> Iterator[Case]:
     )
     yield case("C9", grouped, 3, 2)
     yield case("C10", NUMBERS.map("times 2^20", lambda table: table * 2**20), 3, 2, scale=False)
-    yield case("C11", NUMBERS.map("a constant", lambda t: t.assign(x1=1.0)), 3, 2, refused=True)
+    yield case(
+        "C11",
+        NUMBERS.map("a constant", lambda t: t.assign(x1=1.0)),
+        3,
+        2,
+        refused="'x1' is constant",
+    )
     yield case("C19", NUMBERS.map("x1 twice", lambda t: t.assign(x6=t["x1"])), 3, 2, method="FKM")
-    yield case("too-many-dimensions", NUMBERS, 2, 3, refused=True)
+    yield case(
+        "too-many-dimensions", NUMBERS, 2, 3, refused="ndim must be at most the number of clusters"
+    )
 
 
 def _cluspcamix() -> Iterator[Case]:
@@ -176,7 +184,8 @@ def _clusmca() -> Iterator[Case]:
             f"{method}-unused-level", FACTORS.map("unused", _with_unused_level), 3, 2, method
         )
         gaps = FACTORS.map("gaps", _with_gaps)
-        yield case(f"{method}-gaps", gaps, 3, 2, method, refused=method == "MCAk")
+        refused = "'item1' has missing values .* MCAk cannot use" * (method == "MCAk")
+        yield case(f"{method}-gaps", gaps, 3, 2, method, refused=refused)
         yield case(f"{method}-C12", FACTORS, 4, 2, method, smartStart=_start(47, 3))
     for alphak in (0.2, 0.8, 1.0):
         yield case(f"MCAk-alphak={alphak}", FACTORS, 3, 2, "MCAk", alphak)

@@ -1,148 +1,173 @@
-"""Why two answers differ: a better optimum, or an answer that the data do not determine."""
+"""R's defects that strike by rounding, which only its answer can show."""
 
-import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from clustrd_py import ClustrdError
-from clustrd_py.cluster.rounding import rounding_noise
-from parity.extend import Pair, Run
-from parity.families.clustrd import dense
-from parity.families.clustrd.options import Options
-from parity.fields import Fields, matches
-from parity.verdicts import Verdict
+from parity.allowances import Allowance
+from parity.extend import Defect, Pair, Step
+from parity.families.clustrd.asked import arguments_of, coding_of, options_of
+from parity.fields import flatten, matches
+from parity.references.clustrd import Fit
+from parity.references.clustrd.arrays import same_partition
+from parity.references.clustrd.categorical import centred_within_variables
+from parity.references.clustrd.defects import COORDINATES, OTHER_FIT
+from parity.references.clustrd.metric import Asymmetric
+from parity.references.clustrd.options import LARGE
+from parity.references.clustrd.stability import Stability
+from parity.references.clustrd.tuning import OTHER_CELL, Tuning
+from parity.references.expected import Refusal, Rounding
+from parity.references.random import Twister
 
 # The fewest and the most reruns. Small problems, where exact ties are common, get many.
-_RERUNS = 12, 500
-_CELLS_RERUN = 1e6
-_COORDINATES = ["*coord", "*centroid"]
-_RESULTS = [*_COORDINATES, "*cluster", "*size", "*criterion", "clust*", "rand", "moc", "Jaccard"]
+_RERUNS = 3, 40
+_CELLS_RERUN = 2e5
+# Tries at the rounds in which C3 struck, for each rerun.
+_TRIES = 8
+
+
+def reruns(step: Step) -> int:
+    given, coded = arguments_of(step), coding_of(step)
+    fits = 2 * given["nboot"] if "nboot" in given else 1
+    fits *= np.size(given.get("nclusrange", 1)) * np.size(given.get("ndimrange", 1))
+    cells = coded.x.size * options_of(step).nstart * fits if coded else np.inf
+    return int(np.clip(_CELLS_RERUN / cells, *_RERUNS))
 
 
 def explain(pair: Pair) -> None:
-    call = Options.of(pair.run)
-    same_partition = not any(name.endswith("cluster") for name in pair.different())
-    if not same_partition:
-        _compare_optima(pair, call)
-    _find_faults_in_rs_answer(pair, call)
-    if set(pair.run.differences) - {"C13", "C32"}:  # these leave the partitions alone
-        return  # the register accounts for it, and the replay is judged on its own
-    if reason := _arbitrary_choice(pair, call):
-        fields = _COORDINATES if same_partition and not call.bootstrap else _RESULTS
-        pair.ill_determined(fields + ["*criterion"] * (call.method == "iFCB"), reason)
-    if pair.different():
-        _rerun_with_other_rounding(pair, call)
-    if pair.different() and call.alpha is not None and call.alpha < 0.5:
-        _replay_lost_symmetry(pair, call)
-    if pair.different() and call.alphak not in (None, 1):
-        pair.note(
-            "MCAk's search follows the signs of LAPACK's singular vectors (C13). If R and NumPy "
-            "use different LAPACK builds, these can differ, and with them the partition."
-        )
+    expected = pair.reference.results[pair.step]
+    fit = expected.best if isinstance(expected, Tuning) else expected
+    at = "clusobjbest." * isinstance(expected, Tuning)
+    if isinstance(fit, Fit):
+        _compare_optima(pair, fit, at)
+    if isinstance(fit, Fit) and _unexplained(pair):
+        _category_means(pair, fit, at)
+    if isinstance(expected, Fit) and _unexplained(pair):
+        _arbitrary_dimension(pair, expected)
+    if _unexplained(pair):
+        _lost_symmetry(pair, expected)
 
 
-def _compare_optima(pair: Pair, call: Options) -> None:
-    name = "clusobjbest.criterion" if call.function == "tuneclus" else "criterion"
-    if name not in pair.ours or name not in pair.theirs:
+def _unexplained(pair: Pair) -> list[str]:
+    allowances = {name: Allowance(pair.measured(name)) for name in pair.different()}
+    for allowance in allowances.values():
+        allowance.allow_defects([*pair.reference.defects, *pair.defects])
+    return [name for name, allowance in allowances.items() if allowance.needs_rounding]
+
+
+def _rs_labels(pair: Pair, fit: Fit, at: str) -> Any:
+    """R's partition from 0, if it is one of these rows."""
+    labels = pair.theirs.get(at + "cluster")
+    usable = labels and labels.values.shape == fit.solution.labels.shape
+    return labels.values.astype(np.intp) - 1 if labels and usable else None
+
+
+def _compare_optima(pair: Pair, fit: Fit, at: str) -> None:
+    labels, criterion = _rs_labels(pair, fit, at), pair.theirs.get(at + "criterion")
+    if labels is None or not criterion or same_partition(labels, fit.solution.labels):
         return
-    ours, theirs = pair.ours[name].values.item(), pair.theirs[name].values.item()
-    if np.isclose(ours, theirs, rtol=1e-10, atol=1e-20):
-        pair.note(f"Another partition with the same criterion, {ours:.10g}.")
+    right, in_r = fit.solution.criterion, criterion.values.item()
+    if np.isclose(right, in_r, rtol=1e-10, atol=0):
+        pair.note(f"R has another partition with the same criterion, {right:.10g}.")
     else:
-        better = "ours" if (ours > theirs) == (call.method == "clusCA") else "R's"
-        pair.note(f"Another optimum: {ours:.10g} against R's {theirs:.10g}, so {better} is better.")
+        pair.note(f"R has another partition, with a criterion of {in_r:.10g} against {right:.10g}.")
 
 
-def _find_faults_in_rs_answer(pair: Pair, call: Options) -> None:
-    at = "clusobjbest." * (call.function == "tuneclus")
-    categories = pair.theirs.get(at + "attcatcoord")
-    if categories and call.alpha == 0 and not np.isfinite(categories.values).any():
-        pair.r_is_wrong("C19", at + "attcatcoord", "R divides the category scores by alpha = 0.")
+def _category_means(pair: Pair, fit: Fit, at: str) -> None:
+    """C38: R's category scores are not the means of its own row scores."""
+    options, coded = fit.problem.options, fit.problem.coded
     scores, shown = (pair.theirs.get(at + name) for name in ("obscoord", "attcoord"))
-    if call.alphak in (None, 1) or not (scores and shown) or call.sizes[0][0] == 1:
+    if options.method != "MCAk" or options.tandem or fit.problem.k == 1 or not (scores and shown):
         return
-    means = [z.T @ scores.values / z.sum(axis=0)[:, None] for z in dense.indicators(call.data)]
-    expected = np.vstack([m - m.mean(axis=0) for m in means]) / (scores.values[:, 0] ** 2).sum()
-    error = np.abs(shown.values - expected).max() / np.abs(expected).max()
-    if error > 1e-6:
-        evidence = f"R's category scores are {error:.1e} from the means of its own row scores."
-        pair.r_is_wrong("C38", [*_RESULTS, "crit*", "n*best", "cluasw"], evidence)
+    means = coded.z.T @ scores.values / coded.z.sum(axis=0)[:, None]
+    right = centred_within_variables(coded, means) / np.square(scores.values[:, 0]).sum()
+    error = np.abs(shown.values - right).max() / np.abs(right).max()
+    if error < 1e-9:
+        return
+    reach = OTHER_CELL | {"critgrid": True} if at else OTHER_FIT
+    if not at and same_partition(_rs_labels(pair, fit, at), fit.solution.labels):
+        reach = {"attcoord": True, "centroid": True, "criterion": True, "obscoord": options.gamma}
+    evidence = f"R's category scores are {error:.1e} from the means of its own row scores."
+    pair.r_is_wrong(Defect("C38", reach), evidence)
 
 
-def _arbitrary_choice(pair: Pair, call: Options) -> str | None:
-    """Where R's choice is rounding error and ours is by rule, so that reruns would not show it."""
-    if call.alpha == 0.5 or call.method in ("clusCA", "iFCB"):
-        uncentred = not call.given.get("center", True) and not call.categorical
-        for k, d in call.sizes:
-            if 1 < k <= d - uncentred:
-                return (
-                    f"{k} cluster means span {k - 1 + uncentred} dimensions, so the eigenvalue of "
-                    f"dimension {d} is 0 and its direction is arbitrary."
-                )
-    if not call.categorical:
-        options = {name: call.given[name] for name in ("center", "scale")}
-        spreads = np.linalg.svdvals(dense.standardised(call.data, mixed=call.mixed, **options))
-        rank, d = np.count_nonzero(spreads > 1e-7 * spreads[0]), max(d for _, d in call.sizes)
-        if d > rank:
-            return f"The data span {rank} dimensions, so dimension {d} is arbitrary."
-        if d == rank and call.alpha == 1:
-            return f"With all {rank} dimensions kept at alpha=1, every start has a loss of 0."
-    return None
+def _arbitrary_dimension(pair: Pair, fit: Fit) -> None:
+    """C40: R's fit is right for its partition, but for dimensions that separate no clusters."""
+    problem, options = fit.problem, fit.problem.options
+    spanned = problem.k - (options.categorical or options.center)
+    labels, scores = _rs_labels(pair, fit, ""), pair.theirs.get("obscoord")
+    separates = options.method in ("clusCA", "iFCB") or not options.categorical
+    if not (separates and options.alpha == 0.5 and problem.k > 1 and (problem.d or 0) > spanned):
+        return
+    if labels is None or not scores or labels.max() + 1 != problem.k:
+        return
+    in_r = scores.values
+    if (
+        options.method == "iFCB"
+    ):  # its scores are of the partition before, but the last has no weight
+        weights = np.abs(pair.theirs["attcoord"].values).max(axis=0)
+        holds = weights[-1] < 1e-8 * weights[0]
+    else:
+        unrotated = replace(problem, options=replace(options, rotation="none"))
+        criterion = pair.theirs["criterion"].values.item()
+        holds = np.isclose(unrotated.at(labels).criterion, criterion, rtol=1e-9, atol=0)
+    if not holds:
+        return
+    reach = OTHER_FIT
+    if same_partition(labels, fit.solution.labels):
+        mixed_in = options.rotation != "none" or (options.categorical and options.gamma)
+        dimensions = (np.arange(in_r.shape[1]) >= spanned) | mixed_in
+        reach = dict.fromkeys(COORDINATES, dimensions) | {"criterion": options.method == "iFCB"}
+    evidence = f"R's fit is right in the {spanned} dimensions that its cluster means span."
+    pair.r_is_wrong(Defect("C40", reach), evidence)
 
 
-def _replay_lost_symmetry(pair: Pair, call: Options) -> None:
-    """C3 strikes in rounds that rounding picks, so try many picks for one that gives R's answer."""
-    reruns = _reruns(pair.run, call, [1, 0.5, 0.25, 0.1], as_r=True)
-    for count, rerun in enumerate(reruns, 1):
-        # A fixture has only hashes of the echoed input, and not all fields of example data.
-        left = set(_aligned(rerun, pair.theirs).different()) & pair.theirs.keys()
-        if all(matches(name, "*odata") for name in left):
-            evidence = f"Ranking eigenvalues by size in some rounds gives R's answer (try {count})."
-            pair.r_is_wrong("C3", "*", evidence)
+def _lost_symmetry(pair: Pair, expected: Any) -> None:
+    """C3 strikes in rounds that rounding picks, so look for picks that give R's answer."""
+    options, coded = options_of(pair.step), coding_of(pair.step)
+    if options.categorical or options.alpha >= 0.5 or pair.step.arguments.get("nclus") == 1:
+        return
+    if coded is None or (len(coded.x) >= LARGE and coded.x.shape[1] > 2):
+        return
+    unstruck = _unlike_r(pair, Rounding())
+    wanted = {name for name in _unexplained(pair) if name in unstruck}
+    for count, left in enumerate(_replays(pair) if wanted else (), 1):
+        evidence = f"Ranking eigenvalues by size in some rounds gives R's answer (try {count})."
+        if isinstance(expected, Stability):
+            places = [p for p in expected.refits if expected.name_of(p) in wanted - left]
+            if places:
+                pair.r_is_wrong(Defect("C3", expected.reach(places)), evidence)
+            if not left:
+                pair.r_is_wrong(Defect("C3", {"Jaccard": True}), evidence)
+        elif not left:
+            reach = OTHER_CELL | {"critgrid": True} if isinstance(expected, Tuning) else OTHER_FIT
+            pair.r_is_wrong(Defect("C3", reach), evidence)
+        if not (wanted := wanted & set(_unexplained(pair))):
             return
 
 
-def _aligned(run: Run, theirs: Fields) -> Pair:
-    pair = Pair(run.fields(), theirs, run.function.tolerances)
-    pair.run = run
-    assert run.function.align
-    run.function.align(pair)
-    return pair
+def _replays(pair: Pair) -> Iterator[set[str]]:
+    for seed in range(_TRIES * reruns(pair.step)):
+        share = (0.5, 0.25, 0.1, 0.03)[seed % 4] if seed else 1.0
+        with suppress(Refusal):
+            yield _unlike_r(pair, Asymmetric(share, seed))
 
 
-def _rerun_with_other_rounding(pair: Pair, call: Options) -> None:
-    """A field is ill-determined if rounding moves it about as far as it lies from R's."""
-    apart = {r.name: r.error for r in pair.results() if r.verdict is Verdict.DIFFERENT}
-    unsettled = set(apart)
-    for count, rerun in enumerate(_reruns(pair.run, call, [0]), 1):
-        for result in _aligned(rerun, pair.run.fields()).results():
-            error = apart.get(result.name, np.inf)
-            if (
-                result.verdict is Verdict.DIFFERENT
-                and (result.error or np.inf) >= (error or 0) / 100
-            ):
-                apart.pop(result.name, None)
-                pair.ill_determined(
-                    result.name,
-                    f"Changing the last bits of intermediate results changes it (rerun {count}): "
-                    + result.detail.replace("R has", "without the change"),
-                )
-        if not apart:
-            return
-    if any(name.endswith("cluster") for name in unsettled - apart.keys()):
-        pair.ill_determined(_RESULTS, "It follows from the partition, which rounding changes.")
-
-
-def _reruns(run: Run, call: Options, asymmetries: list[float], **changes: bool) -> Iterator[Run]:
-    assert run.function.python
-    work = call.data.size * call.given["nstart"] * call.given.get("nboot", 1) * len(call.sizes)
-    for seed in range(int(np.clip(_CELLS_RERUN / work, *_RERUNS))):
-        asymmetry = asymmetries[seed % len(asymmetries)]
-        with rounding_noise(seed, asymmetry), warnings.catch_warnings(action="ignore"):
-            try:
-                result = run.function.python(**{**run.arguments, **changes, "n_jobs": 1})
-            except ClustrdError:
-                continue
-        yield replace(run, result=result)
+def _unlike_r(pair: Pair, rounding: Rounding) -> set[str]:
+    """The fields in which R differs from the reference's replay of it, on this machine."""
+    results: dict[Step, Any] = {}
+    for step, arguments in pair.step.calls(results, Twister, as_r=True):
+        assert step.function.reference
+        with np.errstate(all="ignore"):
+            results[step] = step.function.reference(rounding, **arguments)
+    function = pair.step.function
+    replay = Pair(flatten(results[pair.step].fields()), pair.theirs, function.tolerances)
+    replay.step, replay.reference = pair.step, pair.reference
+    assert function.align
+    function.align(replay)
+    # A fixture has only hashes of the echoed input, and not all fields of example data.
+    left = set(replay.different()) & pair.theirs.keys()
+    return {name for name in left if not matches(name, ("*odata", "*attcatcoord"))}

@@ -4,105 +4,113 @@ R's containers vary with the method: a matrix here, a data frame or a bare vecto
 columns called X1, Comp.1 or nothing. Ours are always tables with columns Dim.1, Dim.2, ...
 """
 
-import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clustrd_py.cluster.methods.reduced import LARGE
-from clustrd_py.cluster.results import ClusMCAFit, ClusPCAMixFit
-from clustrd_py.columns import as_factor
-from parity.extend import Array, Pair
-from parity.fields import Fields
-
-_RESERVED = re.compile(
-    "if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA|NA_[a-z]+_"
-)
-
-
-def fit_as_in_r(fit: Any) -> dict[str, Any]:
-    fields = {name: getattr(fit, name) for name in fit._output.split()}
-    odata = fit.odata.set_axis(_syntactic(fit.odata.columns), axis=1)
-    if len(fit.size) == 1 and (isinstance(fit, ClusMCAFit) or _is_large_pca(fit)):
-        factors = {name: as_factor(name, odata[name], trusted=True).drop_unused() for name in odata}
-        odata = pd.DataFrame(
-            {n: pd.Categorical.from_codes(f.codes, f.levels, f.ordered) for n, f in factors.items()}
-        )
-    return fields | {"odata": odata}
-
-
-def tuning_as_in_r(tuning: Any) -> dict[str, Any]:
-    names = ["nclusbest", "ndimbest", "critbest", "critgrid", "crit", "cluasw"]
-    fields = {name: getattr(tuning, name) for name in names}
-    return fields | {"clusobjbest": fit_as_in_r(tuning.clusobjbest)}
-
-
-def local_as_in_r(stability: Any) -> dict[str, Any]:
-    """R has a list with an item for each replicate, where we have a column."""
-    fields = {"nclus": stability.nclus, "Jaccard": stability.Jaccard}
-    for side in "12":
-        clusters, index = getattr(stability, f"clust{side}"), getattr(stability, f"index{side}")
-        fields[f"clust{side}"] = [column[:, None] for column in clusters.to_numpy().T]
-        fields[f"index{side}"] = list(index.to_numpy().T)
-    return fields
+from parity.extend import Array, Fields, Pair, to_array
+from parity.families.clustrd.asked import coding_of, options_of
+from parity.families.clustrd.scales import scale_fit
+from parity.references.clustrd.defects import COORDINATES
+from parity.references.clustrd.names import syntactic
+from parity.references.clustrd.stability import Stability
+from parity.references.expected import NoReference, Refusal
 
 
 def align_fit(pair: Pair, at: str = "") -> None:
-    fit = pair.run.result.clusobjbest if at else pair.run.result
-    renamed = _syntactic(fit.odata.columns) != [str(name) for name in fit.odata.columns]
-    for name in ("obscoord", "attcoord", "attcatcoord", "centroid"):
-        if (ours := pair.ours.get(at + name)) and (theirs := pair.theirs.get(at + name)):
-            values = theirs.values
-            if name == "centroid" and values.ndim == 1:
-                # One dimension drops to a vector, and the centroid of a single cluster to 0.
-                values = values[:, None] if len(values) > 1 else np.tile(values, ours.values.shape)
-            unlabelled = name == "centroid" or (renamed and name != "obscoord")
-            rows = None if unlabelled else theirs.names[0]
-            pair.theirs[at + name] = replace(theirs, values=values, names=(rows, None))
-    if (labels := pair.theirs.get(at + "cluster")) and labels.values.ndim == 2:
-        # R's fallback for empty clusters gives a column, and that can be the last word.
-        pair.theirs[at + "cluster"] = labels.reshaped(len(labels.values))
+    _as_matrices(pair, at)
+    _label_rows(pair, at)
     pair.relabel(at + "cluster", {at + "centroid": 0, "cluasw": 0})
-    links = {at + name: 1 for name in ("obscoord", "attcoord", "attcatcoord", "centroid")}
-    if at + "obscoord" in pair.theirs:
-        pair.flip(at + "obscoord", links)
-        pair.scale([at + "centroid", at + "attcatcoord"], np.abs(fit.obscoord.to_numpy()).max())
-        pair.scale(at + "attcoord", 1.0 if isinstance(fit, ClusPCAMixFit) else 0.0)
-    # A loss of zero is known only to the rounding of the sums of squares that cancel in it.
-    pair.scale(at + "criterion", 1e-3 * float((fit.obscoord.to_numpy() ** 2).sum()))
+    _flip(pair, at)
+    scale_fit(pair, at)
 
 
 def align_tuning(pair: Pair) -> None:
     _numeric_grid(pair.theirs)
     align_fit(pair, "clusobjbest.")
     pair.scale("cluasw", 1.0)
+    pair.scale(["critgrid", "critbest"], 1e-3, along=())
 
 
 def align_bootstrap(pair: Pair) -> None:
-    """Each mapped partition is numbered by its sizes in a resample, which may tie."""
+    """Clusters are numbered by their sizes in a fit, so those that tie there may trade numbers."""
     for side in (pair.ours, pair.theirs):
         _split_partitions(side)
-    for name in [name for name in pair.ours if name.startswith("clust")]:
-        pair.relabel(name, {}, any_sizes=True)
-    pair.scale(["rand", "moc"], 1.0)
-    if "Jaccard" in pair.different():
-        _order_clusters_of_equal_size(pair)
+    pair.scale(["rand", "moc", "Jaccard"], 1.0)
+    if not (different := pair.different()):
+        return
+    try:
+        expected = pair.reference.results[pair.step]
+    except (Refusal, NoReference):
+        return
+    assert isinstance(expected, Stability)
+    for place, refit in expected.refits.items():
+        if (name := expected.name_of(place)) in different:
+            _renumber(pair, name, refit.fit.solution.sizes)
+    if expected.assessed and "Jaccard" in different:
+        _order_overlaps(pair, expected.assessed.solution.sizes)
 
 
-def _is_large_pca(fit: Any) -> bool:
-    return not isinstance(fit, ClusPCAMixFit) and len(fit.odata) >= LARGE
+def _as_matrices(pair: Pair, at: str) -> None:
+    for name in COORDINATES:
+        if (ours := pair.ours.get(at + name)) and (theirs := pair.theirs.get(at + name)):
+            values = theirs.values
+            if values.ndim == 1 and name == "centroid" and len(values) == 1:
+                values = np.tile(values, (1, ours.values.shape[-1]))  # R's bare 0 for one cluster
+            elif values.ndim == 1:
+                values = values[:, None]
+            dimensions = tuple(f"Dim.{number + 1}" for number in range(values.shape[1]))
+            rows = None if name == "centroid" else theirs.names[0]
+            pair.theirs[at + name] = replace(theirs, values=values, names=(rows, dimensions))
+    if (labels := pair.theirs.get(at + "cluster")) and labels.values.ndim == 2:
+        # R's fallback for empty clusters gives a column, and that can be the last word.
+        pair.theirs[at + "cluster"] = labels.reshaped(len(labels.values))
 
 
-def _syntactic(columns: pd.Index) -> list[str]:
-    """The names that R's ``data.frame`` gives these columns."""
-    names = []
-    for column in map(str, columns):
-        name = re.sub(r"[^\w.]", ".", column)
-        name = name if re.match(r"[^\W\d_]|\.(?!\d)", column) else f"X{name}"
-        names.append(name + "." * bool(_RESERVED.fullmatch(name)))
-    return [f"{n}.{names[:i].count(n)}" if n in names[:i] else n for i, n in enumerate(names)]
+def _label_rows(pair: Pair, at: str) -> None:
+    """Where R drops the data's labels or respells them, the port must have the data's own."""
+    coded = coding_of(pair.step)
+    if coded is None:
+        for name in {at + "attcoord", at + "attcatcoord"} & pair.theirs.keys():
+            columns = getattr(pair.step.arguments["data"], "columns", [])
+            if syntactic(columns) != list(map(str, columns)):
+                pair.theirs[name] = _with_rows(pair.theirs[name], None)
+        return
+    frame, short = coded.table.frame, options_of(pair.step).mixed
+    own, respelt = (coded.labels(list(x), short=short) for x in (frame, syntactic(frame)))
+    shown = coded.table.numbers.shape[1] if at + "attcatcoord" in pair.theirs else len(own)
+    for name, labels, in_r in [
+        ("obscoord", frame.index, ()),
+        ("cluster", frame.index, ()),
+        ("attcoord", own[:shown], respelt[:shown]),
+        ("attcatcoord", own[shown:], respelt[shown:]),
+    ]:
+        theirs = pair.theirs.get(at + name)
+        if theirs and len(theirs.values) == len(labels):
+            numbered = tuple(str(row + 1) for row in range(len(labels)))
+            if theirs.names[0] in (None, numbered, tuple(in_r)):
+                rows = to_array(pd.Series(0, labels)).names[0]
+                pair.theirs[at + name] = _with_rows(theirs, rows)
+
+
+def _with_rows(array: Array, rows: Any) -> Array:
+    return replace(array, names=(rows, *array.names[1:]))
+
+
+def _flip(pair: Pair, at: str) -> None:
+    """By scores and loadings together, since either can be all zero in a dimension."""
+    names = [at + "obscoord", at + "attcoord"]
+    for side in (pair.ours, pair.theirs):
+        parts = [side[n].values for n in names if n in pair.ours and n in pair.theirs]
+        parts = [part for part in parts if part.ndim == 2 and part.dtype == float and part.size]
+        if len({part.shape[1] for part in parts}) == 1:
+            both = np.vstack([part / (np.linalg.norm(part) or 1) for part in parts])
+            side["(signs)"] = Array("double", both, (None, None))
+    pair.flip("(signs)", {"(signs)": 1} | {at + name: 1 for name in COORDINATES})
+    for side in (pair.ours, pair.theirs):
+        side.pop("(signs)", None)
 
 
 def _numeric_grid(fields: Fields) -> None:
@@ -126,11 +134,26 @@ def _split_partitions(fields: Fields) -> None:
             fields[name + place] = Array("integer", array.values[:, *at], (None,))
 
 
-def _order_clusters_of_equal_size(pair: Pair) -> None:
-    ours, theirs = pair.ours["Jaccard"], pair.theirs.get("Jaccard")
-    sizes = pair.run.result.cluster.value_counts().to_numpy()
-    if theirs and ours.values.shape == theirs.values.shape and len(set(sizes)) < len(sizes):
-        for side, array in ((pair.ours, ours), (pair.theirs, theirs)):
-            order = np.lexsort([*array.values.round(9), -sizes])
-            side["Jaccard"] = array.with_values(array.values[:, order])
+def _renumber(pair: Pair, name: str, sizes: Any) -> None:
+    if name not in pair.ours or name not in pair.theirs:
+        return
+    ours, theirs = pair.ours[name].values, pair.theirs[name].values
+    if ours.shape == theirs.shape and np.isin([ours, theirs], np.arange(len(sizes)) + 1).all():
+        if (sizes[ours.astype(int) - 1] == sizes[theirs.astype(int) - 1]).all():
+            pair.relabel(name, {}, any_sizes=True)
+
+
+def _order_overlaps(pair: Pair, sizes: Any) -> None:
+    from scipy.optimize import linear_sum_assignment
+
+    ours, theirs = pair.ours.get("Jaccard"), pair.theirs.get("Jaccard")
+    if not (ours and theirs and ours.values.shape == theirs.values.shape):
+        return
+    if ours.values.shape[1:] != sizes.shape:
+        return
+    unlike = (~np.isclose(theirs.values[:, :, None], ours.values[:, None])).sum(axis=0)
+    costs = np.where(sizes[:, None] == sizes, unlike - np.eye(len(sizes)) / 2 / len(sizes), np.inf)
+    order = linear_sum_assignment(costs)[1]
+    if (order != np.arange(len(order))).any():
+        pair.ours["Jaccard"] = ours.with_values(ours.values[:, order])
         pair.note("Clusters of equal size were put in one order on both sides.")

@@ -1,0 +1,80 @@
+"""The random starts of a search, and the choice among their ends."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from parity.references.clustrd.arrays import Floats, Labels
+from parity.references.clustrd.coding import Coded
+from parity.references.clustrd.options import Options, whole
+from parity.references.expected import NoReference, Rounding
+from parity.references.random import Twister
+
+_LARGEST_SEED = 2**31 - 1
+
+
+def stream_for(seed: Any) -> Twister:
+    if seed is None:
+        raise NoReference("The call has no seed, so its starts cannot be drawn again.")
+    return seed if isinstance(seed, Twister) else Twister(whole("seed", seed, -_LARGEST_SEED))
+
+
+def draw_seeds(stream: Twister, count: int) -> list[int]:
+    return [max(round(2**31 * u), -_LARGEST_SEED) for u in stream.runif(count, -1, 1)]
+
+
+@dataclass(frozen=True)
+class Starts:
+    """Each has a label for every row and, for numeric data, uniforms for its first loadings."""
+
+    k: int
+    n: int
+    loadings: int
+    seeds: list[int]
+    given: Labels | None
+    given_uniforms: list[Floats]
+
+    @classmethod
+    def draw(
+        cls, stream: Twister, options: Options, coded: Coded, k: int, d: int, given: Labels | None
+    ) -> "Starts":
+        """``stream`` is left where R leaves it."""
+        n, loadings = len(coded.table), 0 if options.categorical else len(coded.weights) * d
+        seeds, uniforms = draw_seeds(stream, options.nstart), []
+        if given is None:
+            stream.set_seed(seeds[0 if options.categorical and options.tandem else -1])
+            stream.runif(n + loadings)
+        else:
+            given = np.unique(given, return_inverse=True)[1] if given.max() >= k else given
+            uniforms = [stream.runif(loadings) for _ in (seeds if loadings else seeds[:1])]
+        return cls(k, n, loadings, seeds, given, uniforms)
+
+    def __iter__(self) -> Iterator[tuple[Labels, Floats]]:
+        if self.given is not None:
+            yield from ((self.given, uniforms) for uniforms in self.given_uniforms)
+            return
+        for stream in map(Twister, self.seeds):
+            labels = np.ceil(self.k * stream.runif(self.n)).astype(np.intp) - 1
+            yield labels, stream.runif(self.loadings)
+
+
+def tie_width(rounding: Rounding, size: float) -> float:
+    """How far apart two results of this size may be and still be equal. In R, not at all."""
+    return 1e-13 * abs(size) if rounding.random is None else 0.0
+
+
+def beats(loss: float, best: float, rounding: Rounding, size: float = 0.0) -> bool:
+    """A later start must be better by more than the rounding of terms of this ``size``."""
+    size += abs(best)
+    return float(rounding.nudged(np.array(loss), size)) < best - tie_width(rounding, size)
+
+
+def with_every_label(labels: Labels, k: int) -> Labels:
+    """Close the gaps, then give each missing label every other row of the largest cluster."""
+    labels = np.unique(labels, return_inverse=True)[1]
+    for label in range(labels.max() + 1, k):
+        rows: Sequence[int] = np.flatnonzero(labels == np.bincount(labels).argmax()).tolist()
+        labels[rows[::2]] = label
+    return labels
