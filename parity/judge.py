@@ -44,7 +44,8 @@ class Judge:
         run, notes = port(self.step, False), list(release_notes(self.step, self.answer.versions))
         fields = self._fields(run, self.reference, notes)
         replays = any(REGISTER[id_].treatment == "replay" for id_ in entries_in(fields))
-        if replays and not (run.error or self.answer.error or self.case.r_instead):
+        failed = run.error or any(result.verdict is Verdict.DIFFERENT for result in fields)
+        if replays and not (failed or self.answer.error or self.case.r_instead):
             replayed = self._fields(port(self.step, True), self.replayed, [])
             fields += [replace(result, name=f"as_r: {result.name}") for result in replayed]
         withheld = dict.fromkeys(self.answer.withheld, "Not stored, as it reveals example data.")
@@ -93,7 +94,8 @@ class Judge:
             return [*(_undecided(result) for result in pair.results()), check]
         if check.verdict is Verdict.DIFFERENT and check.tolerance is None:  # it should be refused
             return [*pair.results(), check]
-        if self.step.function.explain:
+        # The search for R's faults can be long, and cannot save a port that is wrong itself.
+        if self.step.function.explain and check.verdict is not Verdict.DIFFERENT:
             self.step.function.explain(pair)
         defects = [] if self.case.r_instead else self._defects(reference, pair.defects)
         return [*allowed(pair, defects), check]
