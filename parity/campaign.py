@@ -104,7 +104,7 @@ class Campaign:
         trial = self._trial(call)
         if trial.case.name not in self._known:
             try:
-                result = trial.conclude(self.r.ask(trial.program), "live R")
+                result = trial.conclude(self.r.ask(trial.program), "live R", thorough=True)
             except (RFailure, UsageError) as error:
                 result = replace(unchecked(trial.case, error), r_code=trial.program.code)
             # A call that neither side accepts shows nothing, and is no fault.

@@ -33,10 +33,13 @@ _movements: WeakKeyDictionary[Reference, dict[str, Measured]] = WeakKeyDictionar
 
 
 class Judge:
-    """Holds R's answer to one call, and works out the references once, when they are needed."""
+    """Holds R's answer to one call, and works out the references once, when they are needed.
 
-    def __init__(self, case: Case, step: Step, answer: Answer) -> None:
-        self.case, self.step, self.answer = case, step, answer
+    A ``thorough`` judge asks the reference even if the port equals R, as both may be wrong.
+    """
+
+    def __init__(self, case: Case, step: Step, answer: Answer, *, thorough: bool = False) -> None:
+        self.case, self.step, self.answer, self._thorough = case, step, answer, thorough
         self.reference, self.replayed = Reference(step), Reference(step, as_r=True)
         self._too_new = fields_not_in(step, answer.versions)
 
@@ -74,6 +77,9 @@ class Judge:
             return [_call(Verdict.UNCHECKED, "Neither side gave a field.")]
         if pair.different():
             fields = self._explained(pair, run)
+        elif self._thorough and not reference.as_r:
+            check = independent_check(run.fields, reference)
+            fields += [check] * (check.verdict in (Verdict.EQUAL, Verdict.DIFFERENT))
         if self.case.r_instead:
             asked = "R was asked the same question in a way that it gets right."
             fields.insert(0, _call(Verdict.KNOWN, f"{self.case.r_instead[0]}: {asked}"))

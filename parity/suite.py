@@ -104,7 +104,7 @@ def _check(case: Case, r: LiveR | None, recording: Recording | None) -> CaseResu
     if current is None:
         state = "The fixture is of other input or arguments" if recording else "There is no fixture"
         return unchecked(case, f"{state}. Run: clustrd-parity record {_group(case)}")
-    result = trial.conclude(current.answer, "fixture")
+    result = trial.conclude(current.answer, "fixture", thorough=True)
     # The data determine every stored case, so here "ill-determined" can only hide a fault.
     return replace(result, fault=not result.verdict.passes)
 
@@ -114,7 +114,7 @@ def _check_live(trial: Trial, r: LiveR, recording: Recording | None) -> CaseResu
         answer = r.ask(trial.program)
     except (RFailure, UsageError) as error:
         return unchecked(trial.case, error)
-    result = trial.conclude(answer, "live R")
+    result = trial.conclude(answer, "live R", thorough=True)
     if recording is None:
         return result
     if answer.error is not None and recording.answer.error is None:  # no entry explains that

@@ -32,9 +32,9 @@ class Trial:
         stored = answer.for_storage(self.step.function, example=self.case.example)
         return Recording(self.program.key, self.program.code, self.program.inputs, stored)
 
-    def conclude(self, answer: Answer, source: str) -> CaseResult:
+    def conclude(self, answer: Answer, source: str, *, thorough: bool = False) -> CaseResult:
         try:
-            result = Judge(self.case, self.step, answer).verdict()
+            result = Judge(self.case, self.step, answer, thorough=thorough).verdict()
         except Exception as error:  # one odd result must not end a run of thousands
             where = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{Path(where.filename).name}, line {where.lineno}"

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from parity.answers import Answer
 from parity.fields import Fields
@@ -38,7 +39,7 @@ class Attempt:
 
 def attempts(trial: Trial, answer: Answer, share: float = 1.0, seed: int = 1) -> Iterator[Attempt]:
     """A random ``share`` of the sabotages that change this case's outcome."""
-    judge, sound = Judge(trial.case, trial.step, answer), cache(run_python)
+    judge, sound = Judge(trial.case, trial.step, answer, thorough=True), cache(run_python)
     genuine, random = judge.verdict(sound), Random(f"{seed} {trial.case.name}")
     attempt = partial(Attempt, genuine.name, genuine.function, genuine.differences)
     run = sound(trial.step, False)
@@ -92,13 +93,15 @@ def _changes(sound: Run, sabotaged: Run, *, by_failing: bool) -> bool:
         return by_failing and str(sabotaged.error) != str(sound.error)
     if sound.fields.keys() != sabotaged.fields.keys():
         return True
-    return not all(_alike(field, sabotaged.fields[name]) for name, field in sound.fields.items())
+    return not all(_alike(name, x, sabotaged.fields[name]) for name, x in sound.fields.items())
 
 
-def _alike(one: Array, other: Array) -> bool:
-    """But for signs and small changes. This shares nothing with the comparison under test."""
+def _alike(name: str, one: Array, other: Array) -> bool:
+    """But for signs, the numbers of clusters and small changes, and without the judge's help."""
     a, b = one.values, other.values
     if a.shape != b.shape or one.is_text or other.is_text:
         return np.array_equal(a, b)
-    size = np.abs(a[np.isfinite(a)]).max(initial=0.0)
-    return np.allclose(np.abs(a), np.abs(b), 0, SIZE * size, equal_nan=True)
+    if name.endswith("cluster"):
+        return np.array_equal(pd.factorize(a)[0], pd.factorize(b)[0])
+    a, b = (np.sort(abs(x), 0) if name.endswith("centroid") else abs(x) for x in (a, b))
+    return np.allclose(a, b, 0, SIZE * a[np.isfinite(a)].max(initial=0.0), equal_nan=True)

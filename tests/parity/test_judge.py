@@ -207,3 +207,9 @@ def test_clusters_of_unequal_size_keep_their_numbers(judged):
     r_says = Answer({}, flatten([1, 1, 2, 3]))
     result = judged(lambda: [2, 2, 1, 3], r_says, align=lambda pair: pair.relabel("value", {}))
     assert result.verdict is Verdict.DIFFERENT
+
+
+def test_a_thorough_judge_sees_the_port_repeat_a_defect(define):
+    define("toy", port(IN_R), reference=reference(FIXED))
+    trial = Trial.of(Case("toy", call("toy")))
+    assert trial.conclude(R_SAYS, "test", thorough=True).verdict is Verdict.DIFFERENT

@@ -9,6 +9,7 @@ from parity import Report, Verdict, suite
 from parity.campaign import Campaign
 from parity.coverage import PACKAGES, coverage, read_exports
 from parity.families import families
+from parity.judge import INDEPENDENT
 from parity.reports.register import register_markdown
 from parity.store import FIXTURES, read_recordings
 from parity.trial import Trial
@@ -30,6 +31,12 @@ def cases_of(prefix):
 def test_port_matches_the_fixtures(family):
     report = Report(family, tuple(suite.check(cases_of(family))))
     assert report.ok, str(report)
+    unreferenced = [
+        case.name
+        for case, asked in zip(report.cases, cases_of(family), strict=True)
+        if not asked.refused and INDEPENDENT not in {field.name for field in case.fields}
+    ]
+    assert family not in PACKAGES or not unreferenced
 
 
 def test_suite_is_large_and_its_fixtures_are_small():
@@ -75,7 +82,7 @@ def test_generated_calls_match_live_r(strategy, live_r):
 
 def test_stored_case_that_turns_ill_determined_fails(monkeypatch):
     result = CaseResult("", (FieldResult("value", Verdict.ILL_DETERMINED),))
-    monkeypatch.setattr(Trial, "conclude", lambda *_: result)
+    monkeypatch.setattr(Trial, "conclude", lambda *_, **__: result)
     assert next(suite.check(cases_of("base/runif"))).failed
 
 
