@@ -15,7 +15,6 @@ from clustrd_py.pls.algorithms.methods import PCR_METHODS
 from clustrd_py.rfiles.fits.regression import SavedModel
 from parity.auditing import model_fields
 from parity.auditing.evidence import Comparison
-from parity.families.pls.functions import AFFECTS
 from parity.fields import matches
 from parity.tolerances import TOLERANCES
 from parity.verdicts import FieldResult, Verdict
@@ -29,6 +28,22 @@ _DRIFT_MARGIN = 10_000
 _TIE = 1e-6
 # These spoil the components, and no other fields.
 _OF_COMPONENTS = ("P9", "P10", "P14", "P15", "P53", "P54")
+_SCORE_FIELDS = ("value", "value@explvar", "CV", "test")
+_OF_ROWS = ("fitted_values", "residuals", "val", "SSE", "value")
+AFFECTS = {
+    "P1": _OF_ROWS,
+    "P2": ("validation.pred", "validation.PRESS", "validation.adj", "val", "SSE", "value"),
+    "P3": ("value", "value@explvar", "test"),
+    "P5": ("validation.PRESS0", "validation.adj", "val", "SSE", "SST", "nobj", "value"),
+    "P7": ("validation", "val", "SSE", "value"),
+    "P28": ("Yscores", "value"),
+    "P29": _SCORE_FIELDS,
+    "P30": _SCORE_FIELDS,
+    "P32": ("value@explvar", "test@explvar", "value"),
+    "P33": ("value@explvar", "CV@explvar", "value"),
+    "P44": ("val", "SSE"),
+    "P52": ("validation", "val"),
+}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 from clustrd_py.pls.formula import functions as formula
 from parity.extend import Case, Family
 from parity.families.pls import cases_defects, cases_examples, cases_fits, cases_use
-from parity.families.pls.functions import AFFECTS, FUNCTIONS
+from parity.families.pls.functions import FUNCTIONS
 
 
 def cases() -> Iterator[Case]:

@@ -23,7 +23,8 @@ def cases() -> Iterator[Case]:
             pls.plsr, "y ~ X", 2, segments=[[*range(7)], [*range(5, 12)]], **validated
         ),
     }.items():
-        yield Case(f"defects/{name}", made, refused=True)
+        words = "Cannot split 5 runs" if name == "P23" else "must be a partition"
+        yield Case(f"defects/{name}", made, refused=words)
 
 
 def _detected() -> dict[str, Call]:

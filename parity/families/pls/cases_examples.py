@@ -1,12 +1,14 @@
 """The calls of pls's manual and help pages, on its own data sets."""
 
 from collections.abc import Iterator
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clustrd_py import pls
-from parity.extend import Case, call, dataset
+from parity.extend import Case, Input, call, dataset
 from parity.families.pls.data import matrix, rows
 
 
@@ -59,3 +61,23 @@ def cases() -> Iterator[Case]:
         calls[f"yarn-{method}"] = call(pls.mvr, "density ~ NIR", 6, data=yarn, **options)
     calls["yarn-simpls"] = call(pls.plsr, "density ~ NIR", 6, data=yarn, method="simpls")
     yield from (Case(f"examples/{name}", made) for name, made in calls.items())
+    yield from _defaults(
+        {
+            "gasoline": ("octane ~ NIR", gas),
+            "yarn": ("density ~ NIR", yarn),
+            "oliveoil": ("sensory ~ chemical", olive),
+            "mayonnaise": ("dummy ~ NIR", mayonnaise),
+        }
+    )
+
+
+def _defaults(problems: dict[str, tuple[str, Input]]) -> Iterator[Case]:
+    """With as many components as the data allow, where R has lost the digits of the last."""
+    ways: dict[str, tuple[Any, dict[str, Any]]] = {
+        **{function.__name__: (function, {}) for function in (pls.plsr, pls.pcr, pls.cppls)},
+        **{name: (pls.plsr, {"method": name}) for name in ("simpls", "oscorespls", "widekernelpls")},
+    }
+    for (name, (formula, table)), (way, (function, method)) in product(problems.items(), ways.items()):
+        yield Case(f"defaults/{name}-{way}", call(function, formula, data=table, **method))
+        validated = call(function, formula, data=table, validation="CV", seed=1, **method)
+        yield Case(f"defaults/{name}-{way}-CV", validated)

@@ -154,17 +154,19 @@ def _arguments() -> Iterator[Case]:
         smallest = call(pls.mvr, "y ~ x", data=tiny, method=method, validation="LOO")
         yield Case(f"arguments/smallest-{method}", smallest)
     yield Case("arguments/two-rows", call(pls.plsr, "y ~ x", data=tiny.iloc[:2]))
-    for name, more in _Variants(
+    for name, (words, more) in _Variants(
         {
-            "ncomp": {"ncomp": 5},
-            "scale-length": {"scale": [1, 2]},
-            "na-fail": {"data": gappy, "na_action": "na.fail"},
-            "ten-folds": {"data": WIDE, "validation": "CV", "seed": 1},
+            "ncomp": ("ncomp must be at most 4", {"ncomp": 5}),
+            "scale-length": ("scale must hold one finite number for each", {"scale": [1, 2]}),
+            "na-fail": ("is missing in", {"data": gappy, "na_action": "na.fail"}),
+            "ten-folds": ("Cannot split 8 rows", {"data": WIDE, "validation": "CV", "seed": 1}),
         }
     ).items():
         refused = call(pls.plsr, "y ~ X", **{"data": ONE, **more})
-        yield Case(f"arguments/refused-{name}", refused, refused=True)
-    yield Case("arguments/refused-factor", call(pls.plsr, "f ~ a", data=MIXED), refused=True)
+        yield Case(f"arguments/refused-{name}", refused, refused=words)
+    yield Case(
+        "arguments/refused-factor", call(pls.plsr, "f ~ a", data=MIXED), refused="holds categories"
+    )
 
 
 def _formulas() -> Iterator[Case]:
@@ -261,6 +263,14 @@ def _segments() -> Iterator[Case]:
             yield Case(
                 f"segments/{kind}-{name}", call(pls.cvsegments, n, type=kind, seed=n, **more)
             )
-    yield Case("segments/refused-too-many", call(pls.cvsegments, 4, 5, seed=1), refused=True)
-    yield Case("segments/refused-nrep", call(pls.cvsegments, 9, 3, nrep=2, seed=1), refused=True)
+    yield Case(
+        "segments/refused-too-many",
+        call(pls.cvsegments, 4, 5, seed=1),
+        refused="Cannot split 4 rows",
+    )
+    yield Case(
+        "segments/refused-nrep",
+        call(pls.cvsegments, 9, 3, nrep=2, seed=1),
+        refused="does not divide",
+    )
     yield Case("segments/fac2seg", call(pls.fac2seg, pd.Categorical([*"ababcc"], [*"cab"])))

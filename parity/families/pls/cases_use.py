@@ -37,14 +37,16 @@ def cases() -> Iterator[Case]:
     for group, calls in groups.items():
         yield from (Case(f"{group}/{name}", made) for name, made in calls.items())
     logged = call(pls.plsr, "y ~ log(X + 20)", 2, data=ONE)
-    for name, made in {
-        "P59": logged.then("predict", matrix(NEW_ONE, "X")),
-        "P60": _SEVERAL.then("coef", comps=[3, 1], intercept=True),
-    }.items():
-        yield Case(f"predict/{name}", made, refused=True)
+    yield Case("predict/P59", logged.then("predict", matrix(NEW_ONE, "X")), refused="bare matrix")
+    single = _SEVERAL.then("coef", comps=[3, 1], intercept=True)
+    yield Case("predict/P60", single, refused="has no intercept")
     for function in (pls.MSEP, pls.RMSEP, pls.R2):
         made = _ONE.then(function, comps=2)
-        yield Case(f"errors/{function.__name__}-comps-validated", made, refused=True)
+        yield Case(
+            f"errors/{function.__name__}-comps-validated",
+            made,
+            refused="comps cannot be cross-validated",
+        )
 
 
 def _predictions() -> dict[str, Call]:

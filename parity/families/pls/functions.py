@@ -1,4 +1,4 @@
-"""How each function of pls is put to R, and which fields each register entry may change."""
+"""How each function of pls is put to R."""
 
 import contextlib
 import io
@@ -15,25 +15,8 @@ from clustrd_py.pls.formula.rows import gap_policy
 from clustrd_py.pls.formula.syntax import Name, parse
 from clustrd_py.pls.validation.segments import TYPES
 from parity.extend import Formula, Function, Symbol, as_matrix, from_one, one_of
-from parity.families.pls import checks, judgement, views
-from parity.families.pls.entries import entries
-
-_SCORE_FIELDS = ("value", "value@explvar", "CV", "test")
-_OF_ROWS = ("fitted_values", "residuals", "val", "SSE", "value")
-AFFECTS = {
-    "P1": _OF_ROWS,
-    "P2": ("validation.pred", "validation.PRESS", "validation.adj", "val", "SSE", "value"),
-    "P3": ("value", "value@explvar", "test"),
-    "P5": ("validation.PRESS0", "validation.adj", "val", "SSE", "SST", "nobj", "value"),
-    "P7": ("validation", "val", "SSE", "value"),
-    "P28": ("Yscores", "value"),
-    "P29": _SCORE_FIELDS,
-    "P30": _SCORE_FIELDS,
-    "P32": ("value@explvar", "test@explvar", "value"),
-    "P33": ("value@explvar", "CV@explvar", "value"),
-    "P44": ("val", "SSE"),
-    "P52": ("validation", "val"),
-}
+from parity.families.pls import judgement, views
+from parity.references.pls import REFERENCES
 
 
 def _expression(otherwise: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -76,18 +59,22 @@ _MODEL_LEFT_OUT = {
     "model": "The cases of model_frame compare it.",
     "x@*": "R's notes on how it coded the factors.",
 }
-_compared = partial(
-    Function,
-    tolerances={"*": "regression"},
-    align=judgement.align,
-    explain=judgement.explain,
-)
+# Fields that older releases lack.
+_SINCE = {"nobj": "2.9-0", "nobjOrig": "2.9-0", "center": "2.8-1"}
+
+
+def _function(name: str, *args: Any, **how: Any) -> Function:
+    return Function(name, *args, reference=REFERENCES[name], reruns=judgement.reruns, **how)
+
+
+_compared = partial(_function, tolerances={"*": "regression"}, align=judgement.align)
 _model = partial(
     _compared,
     seed="set.seed",
     to_r=_MODEL_ARGUMENTS,
     view=views.fit,
     not_compared=_MODEL_LEFT_OUT,
+    since=_SINCE,
     publishable=("Xvar", "Xtotvar", "ncomp", "validation.PRESS", "validation.adj", "gammas"),
 )
 _algorithm = partial(
@@ -193,8 +180,8 @@ FUNCTIONS = [
         view=views.words,
         publishable=("value",),
     ),
-    Function("print", printed, r=_PRINTED % "print(object, ...)", view=views.words),
-    Function("pls_options", options_set, parameters=["wanted"], to_r={"wanted": _dotted}),
+    _function("print", printed, r=_PRINTED % "print(object, ...)", view=views.words),
+    _function("pls_options", options_set, parameters=["wanted"], to_r={"wanted": _dotted}),
     _compared(
         "with_options",
         with_options,

@@ -1,0 +1,229 @@
+"""Canonical powered PLS: of the weights that the responses propose, the most correlated mix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy.optimize import fminbound
+
+from parity.references.expected import Refusal, Rounding
+from parity.references.pls.arithmetic import EPS, floats, leading, length, lengths, off, unit
+from parity.references.pls.deflation import NOISE, Choice, Components, Deflation
+from parity.references.pls.results import Array, ratio
+
+# Less than this share of a column is what rounding leaves of one that others imply.
+_IMPLIED = 1e-13
+_IMPLIED_IN_DECIMALS = 1e-60
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Where the weights of the rows enter, once X and Y have been multiplied by ``constant``."""
+
+    constant: Array
+    averaging: Array  # gives a column's mean
+    in_correlations: Array
+    in_canonical: Array
+
+
+@dataclass(frozen=True)
+class _Mix:
+    weights: Array
+    shares: Array
+    squared: float
+    idle: Array  # a column for each mix of the candidates that gives no scores
+
+
+def cppls(
+    state: Deflation,
+    ncomp: int,
+    added: Array,
+    rows: Rows,
+    rounding: Rounding,
+    lower: Any = 0.5,
+    upper: Any = 0.5,
+    trunc_pow: bool = False,
+    w_tol: float = EPS,
+    X_tol: float = 1e-12,
+    known_powers: Array | None = None,
+) -> Components:
+    responses = np.hstack([state.Y0, added])
+    factors = state.like(rows.in_canonical)[:, None]
+    primary = _basis(state.Y0 * factors, lengths(state.Y0 * factors))[0]
+    gammas, squared = np.full(ncomp, 0.5), np.zeros(ncomp)
+    mixes, idle = np.zeros((responses.shape[1], ncomp)), {}
+    sums = np.abs(floats(state.X0)).sum(axis=0)
+    used_up: list[int] = []
+
+    def clear_used_up() -> None:
+        small = np.abs(floats(state.X.values)).sum(axis=0) <= X_tol * np.minimum(sums, 1)
+        small |= ~state.live_predictors()
+        used_up.extend(j for j in np.flatnonzero(small) if j not in used_up)
+        state.X.values[:, used_up] = state.like([0.0])[0]
+
+    def choose(state: Deflation) -> Choice:
+        a = state.count
+        if a:
+            clear_used_up()
+        if is_powered(lower, upper):
+            propose = _proposals(state, responses, rows, trunc_pow, np.min(lower))
+
+            def mix_at(power: float) -> _Mix:
+                candidates = state.like(propose(power))
+                if not candidates.any():
+                    state.note("P56")
+                return _best_mix(state, candidates, candidates.shape[1] * [True], primary, factors)
+
+            known = None if known_powers is None else known_powers[a]
+            gammas[a] = _best_power(mix_at, lower, upper, rounding) if known is None else known
+            mix = mix_at(gammas[a])
+            if trunc_pow and not mix.squared:
+                weighted = np.ptp(rows.constant) > 0
+                raise Refusal("leaves no predictor", "P13" if weighted else None)
+        else:
+            left = responses if state.plain else off(responses, state.unit_scores)
+            distinct = _basis(left, lengths(responses))[1]
+            candidates = state.new_part(state.X.values.T @ left)
+            mix = _best_mix(state, candidates, distinct, primary, factors)
+        mixes[:, a], squared[a] = np.nan if gammas[a] in (0, 1) else mix.shares, mix.squared
+        if mix.idle.size and gammas[a] not in (0, 1):
+            idle[a] = mix.idle
+            if a:
+                state.note("P57")
+        kept = np.abs(floats(mix.weights)) >= (w_tol if w_tol > EPS else 0)
+        return Choice(unit(mix.weights * state.like(kept)))
+
+    found = state.run(choose, ncomp)
+    clear_used_up()
+    spent = np.arange(ncomp) >= found.count
+    gammas[spent], squared[spent], mixes[:, spent] = 0.5, 0.0, 0.0
+    found.extras.update(
+        gammas=gammas,
+        canonical_correlations=squared,
+        A=mixes,
+        smallNorm=np.array(used_up, int) + 1,
+        trunc_pow=bool(trunc_pow),
+        idle_mixes=idle,
+        # What rounding leaves of these columns can lie on either side of X_tol.
+        near_X_tol=[j + 1 for j in used_up if NOISE * sums[j] > X_tol * min(sums[j], 1) / 100],
+    )
+    return found
+
+
+def is_powered(lower: Any = 0.5, upper: Any = 0.5, **others: Any) -> bool:
+    return not np.ravel(lower).tolist() == np.ravel(upper).tolist() == [0.5]
+
+
+def _basis(columns: Array, sizes: Array) -> tuple[list[Array], list[bool]]:
+    """Orthonormal vectors of the same span, and which columns gave one."""
+    basis: list[Array] = []
+    new = []
+    for column, size in zip(columns.T, sizes, strict=True):
+        left = off(column, basis)
+        new.append(bool(length(left) > _IMPLIED * size))
+        basis += [unit(left)] * new[-1]
+    return basis, new
+
+
+def _best_mix(
+    state: Deflation, candidates: Array, distinct: list[bool], primary: list[Array], factors: Array
+) -> _Mix:
+    n, count = len(factors), candidates.shape[1]
+    if state.plain:
+        return _plain_mix(state, candidates, primary, factors)
+    least = _IMPLIED_IN_DECIMALS if candidates.dtype == object else _IMPLIED
+    sizes, mixes = lengths(candidates), state.like(np.eye(count))
+    scores: list[Array] = []
+    kept: list[tuple[Array, Array]] = []
+    idle = []
+    # Gram-Schmidt on the candidates' scores, with the weights and the mixes that give them.
+    for j in sorted(range(count), key=lambda j: not distinct[j]):
+        w, mix = candidates[:, j], mixes[j]
+        for _ in range(2):
+            z = state.X.values @ w * factors[:, 0]
+            for earlier, (v, its_mix) in zip(scores, kept, strict=True):
+                w, mix = w - (earlier @ z) * v, mix - (earlier @ z) * its_mix
+        t = off(state.X.values @ w, state.unit_scores)
+        if distinct[j] and length(w) > least * sizes[j] and state.varies(w, t):
+            z = off(t * factors[:, 0], scores)
+            kept.append((ratio(w, length(z)), ratio(mix, length(z))))
+            scores.append(unit(z))
+        else:
+            idle.append(floats(mix))
+    unused = np.reshape(idle, (-1, count)).T
+    if not (scores and primary):
+        return _Mix(candidates[:, 0], np.zeros(count), 0.0, unused)
+    cosines = np.array(scores) @ np.array(primary).T
+    best = leading(cosines)
+    w, mix = (
+        best @ np.array(part) * state.like([(n - 1) ** 0.5]) for part in zip(*kept, strict=True)
+    )
+    return _Mix(w, floats(mix), min(float(length(best @ cosines)), 1.0) ** 2, unused)
+
+
+def _plain_mix(state: Deflation, candidates: Array, primary: list[Array], factors: Array) -> _Mix:
+    """From one decomposition of all the scores, cut at the rounding error of the largest."""
+    Z = state.X.values @ candidates * factors
+    u, d, vt = np.linalg.svd(Z, full_matrices=False)
+    rank = np.count_nonzero(d > EPS * d[0] * max(Z.shape))
+    cosines = u[:, :rank].T @ np.array(primary).T
+    best = leading(cosines)
+    mix = best / d[:rank] @ vt[:rank] * (len(Z) - 1) ** 0.5
+    return _Mix(candidates @ mix, mix, float(length(best @ cosines)) ** 2, np.empty(0))
+
+
+def _proposals(
+    state: Deflation, responses: Array, rows: Rows, truncate: bool, lowest: float
+) -> Callable[[float], Array]:
+    """Weights that trade a predictor's spread (power 0) against its correlation (power 1)."""
+    X, Y = (
+        (block - np.outer(rows.constant, rows.averaging @ block)) * rows.in_correlations[:, None]
+        for block in map(floats, (state.X.values, responses))
+    )
+    spreads = lengths(X)[:, None]
+    correlations = ratio(X.T @ Y, spreads * lengths(Y))
+    spreads, correlations = (
+        ratio(spreads, spreads.max()),
+        ratio(correlations, np.abs(correlations).max()),
+    )
+    widest = spreads > 1 - _IMPLIED
+    spreads[widest] = 1.0
+    if widest.sum() > 1 and (lowest == 0 or (truncate and lowest < 0.5)):
+        state.note("P54")
+
+    def far_from_median(values: Array, share: float) -> Array:
+        distances = np.abs(values - np.median(values, axis=0))
+        return np.asarray(distances >= share * distances.max(axis=0))
+
+    def at(power: float) -> Array:
+        strengths = np.abs(correlations)
+        if power == 0:
+            return np.asarray(widest, float)
+        if power == 1:
+            return np.asarray((strengths == strengths.max()).sum(axis=1, keepdims=True), float)
+        of_spread = spreads ** ((1 - power) / power)
+        of_strength = strengths ** (power / (1 - power))
+        if truncate and power <= 0.5:
+            of_spread = spreads * far_from_median(spreads, 1 - 2 * power)
+        if truncate and power >= 0.5:
+            of_strength = strengths * far_from_median(correlations, 2 * power - 1)
+        return np.asarray(np.sign(correlations) * of_strength * of_spread)
+
+    return at
+
+
+def _best_power(
+    mix_at: Callable[[float], _Mix], lower: Any, upper: Any, rounding: Rounding
+) -> float:
+    """The first best of each interval's lower end, Brent's minimum and upper end."""
+
+    @cache
+    def loss(power: float) -> float:
+        return -float(rounding.nudged(np.array(mix_at(power).squared)))
+
+    powers = []
+    for low, high in zip(floats(lower).ravel(), floats(upper).ravel(), strict=True):
+        powers += [low, fminbound(loss, low, high, xtol=1e-4), high] if low < high else [low]
+    return float(min(powers, key=loss))

@@ -1,0 +1,82 @@
+"""The defects of R that arise inside one fit, and the components that each can reach."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from parity.references.pls import drift
+from parity.references.pls.fit import NIPALS, Fit
+from parity.references.pls.results import Array, Flaw
+
+_DRIFT = {"simpls": "P45", "widekernelpls": "P55"}
+_NOT_FINITE = "infinite or missing values|missing value where TRUE/FALSE|NA/NaN/Inf"
+_BREAKS_DOWN = f"{_NOT_FINITE}|singular|has rank 0"
+_FROM_PROJECTION = ("projection", "slopes", "responses")
+
+
+def of_model(fit: Fit) -> list[Flaw]:
+    return [*_certain(fit), *_drift(fit, drift.caps(fit, fit.data.X, tries=3))]
+
+
+def of_folds(folds: Sequence[tuple[Fit, Array]]) -> Iterator[Flaw]:
+    """Each fold comes with all the rows that it predicts."""
+    each = [drift.caps(fit, rows, tries=2) for fit, rows in folds]
+    # So few tries say little of one fold, so all get the largest.
+    pooled = {kind: np.max([caps[kind] for caps in each], axis=0) for kind in each[0]}
+    for j, (fit, _) in enumerate(folds):
+        own = (np.arange(len(folds)) == j)[:, None]
+        for flaw in (*_certain(fit), *_drift(fit, pooled)):
+            caps = {k: np.where(own, v, 0.0) for k, v in flaw.caps.items() if np.ndim(v) == 1}
+            yield Flaw(flaw.id, caps, flaw.r_error, in_folds=True)
+
+
+def _certain(fit: Fit) -> Iterator[Flaw]:
+    """Those that follow from the call, or from what the fit met on its way."""
+    recipe, found = fit.recipe, fit.found
+    method, ncomp = recipe.method, recipe.ncomp
+    if fit.constant.any():
+        spoilt = Flaw.onwards("P17", 0, ncomp).caps
+        columns = {"Xmeans": fit.constant, "scale": fit.constant, "x": fit.constant[None]}
+        yield Flaw("P17", {**spoilt, **columns, "Xtotvar": True}, _BREAKS_DOWN)
+    if found.count < ncomp:
+        yield Flaw.onwards("P14", found.count, ncomp, r_error=_spent_error(method))
+        if method == "nipalspls":
+            yield Flaw("P11", {}, "singular")
+        if method == "widekernelpls":  # one product gives all sizes, so a NaN spreads to them
+            yield Flaw.onwards("P14", 0, ncomp, ("loadings", "Yloadings", *_FROM_PROJECTION))
+    for id_ in ("P9", "P10", "P15", "P54", "P57"):
+        if id_ in found.arises:
+            stops = {"P10": "singular", "P15": _NOT_FINITE, "P54": "has rank 0", "P57": "singular"}
+            yield Flaw.onwards(id_, found.arises[id_], ncomp, r_error=stops.get(id_))
+    if "P56" in found.arises:
+        yield Flaw("P56", {}, "has rank 0")
+    if method in NIPALS and (fit.x_gaps.any() or fit.y_gaps.any()):
+        only_y = method == "nipalspc" and not fit.x_gaps.any()
+        kinds = ("Yloadings", *_FROM_PROJECTION, *["components"] * (not only_y))
+        yield Flaw.onwards("P4", 0, ncomp, kinds)
+    if method == "nipalspls" and fit.x_gaps.any() and ncomp > 1:
+        yield Flaw.onwards("P6", 0, ncomp, _FROM_PROJECTION)
+    if method == "cppls":
+        yield Flaw.onwards("P28", 1, ncomp, ["Yscores"])
+    if fit.weights is not None:
+        spoilt = Flaw.onwards("P13", 0, ncomp).caps
+        yield Flaw("P13", {**spoilt, "Xtotvar": True}, "has rank 0" if recipe.options else None)
+        if recipe.center:
+            yield Flaw("P12", {**spoilt, "Ymeans": True})
+
+
+def _spent_error(method: str) -> str | None:
+    return None if method == "nipalspls" else _BREAKS_DOWN
+
+
+def _drift(fit: Fit, caps: dict[str, Array]) -> Iterator[Flaw]:
+    """What the plain form misses is put down to the cause that the fit has met by then."""
+    arises, numbers = fit.found.arises, np.arange(fit.recipe.ncomp)
+    first = "P53" if "P53" in arises else _DRIFT.get(fit.recipe.method, "P61")
+    unfinished = numbers >= arises.get("P62", len(numbers))
+    real = numbers < fit.found.count
+    for id_, own in ((first, real & ~unfinished), ("P62", real & unfinished)):
+        if own.any():
+            lost = np.isinf(caps["components"][own]).any()
+            mine = {kind: np.where(own, cap, 0.0) for kind, cap in caps.items()}
+            yield Flaw(id_, mine, _BREAKS_DOWN if lost else None)

@@ -1,0 +1,79 @@
+"""``update`` and ``crossval``, which fit a model again."""
+
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from parity.references.expected import Defect, Part, Refusal, Rounding
+from parity.references.pls.algorithms import OPTIONS, Fitted
+from parity.references.pls.fit import METHODS
+from parity.references.pls.models import Model
+from parity.references.pls.segments import segments_for
+from parity.references.pls.transforms import LEARNERS
+from parity.references.pls.validation import Validation
+
+
+def update(rounding: Rounding, object: Model, formula: str | None = None, **changes: Any) -> Model:
+    kept = dict(object.arguments)
+    if formula is not None:
+        changes["formula"] = object.frame.terms.updated(formula)
+    if "segments" in changes:
+        kept.pop("length_seg", None)
+    if changes.get("method") in METHODS:  # the old method's options do not carry over
+        stale = OPTIONS[object.method] - OPTIONS[changes["method"]]
+        kept = {name: value for name, value in kept.items() if name not in stale}
+    model = Model(rounding, object.function, kept | changes)
+    if model.refits_by_svd:
+        model.spoilt_by = ("P8",)
+        model.stops.append(Defect("P8", {"method": True}))
+        if model.fit.x_gaps.any() or model.fit.y_gaps.any():  # R then drops those rows
+            names = (*model.quantities, "validation", "nobj", "ncomp", "na_action", "y")
+            model.stops.append(Defect("P8", dict.fromkeys(names, Part.WHOLE)))
+    return model
+
+
+def crossval(
+    rounding: Rounding,
+    object: Model,
+    segments: Any = 10,
+    segment_type: str = "random",
+    length_seg: int | None = None,
+    jackknife: bool = False,
+    trace: Any = 15,
+    *,
+    seed: Any = None,
+    n_jobs: int | None = None,
+    data: Any = None,
+) -> Model:
+    frame, fit = object.frame, object.fit
+    chosen = segments_for(frame.row_names, segments, segment_type, length_seg, seed)
+    most = len(frame.X) - max(map(len, chosen.rows)) - 1
+    if object.ncomp > most:
+        raise Refusal("allow at most")
+    object.pass_over_inner_draws(chosen, seed)
+    spoilt_by = {
+        "P7": fit.x_gaps.any() or fit.y_gaps.any(),
+        "P8": object.refits_by_svd,
+        "P52": any(node.function in LEARNERS for node in frame.terms.response.walk()),
+        "P42": frame.is_relearned_by_r,
+    }
+    model = copy(object)
+    for cached in ("flaws", "quantities"):
+        vars(model).pop(cached, None)
+    Fitted.__init__(model, fit, object.rows, object.predictors, object.responses)
+    model.validation = Validation(
+        fit.data,
+        replace(fit.recipe, fits=len(chosen.rows) + 1),
+        chosen,
+        jackknife,
+        rounding,
+        lambda training: frame.relearned(training) / object.divisors,
+        tuple(id_ for id_, arises in spoilt_by.items() if arises),
+    )
+    stops = {
+        ("P25", "dimnames"): jackknife and object.ncomp > 1,
+        ("P26", "not found|undefined columns"): object.given["subset"] is not None,
+        ("P26", "non-conformable|Invalid number of comp"): object.validation_name != "none",
+    }
+    model.stops = [*object.stops, *(Defect(i, r_error=e) for (i, e), on in stops.items() if on)]
+    return model

@@ -1,0 +1,79 @@
+"""The terms of a formula: which variables it has, and which products of them."""
+
+from dataclasses import dataclass
+
+from parity.references.pls.syntax import Node, parse
+
+DOT = Node("name", ".")
+Term = frozenset[int]
+
+
+@dataclass
+class Terms:
+    """``variables`` are in the order of their appearance, and include those that were removed."""
+
+    response: Node
+    variables: list[Node]
+    terms: list[Term]
+    intercept: bool = True
+
+    @classmethod
+    def of(cls, formula: str, columns: list[str]) -> "Terms":
+        response, right = parse(formula).parts
+        in_response = {node.head for node in response.walk() if node.kind == "name"}
+        dot = [Node("name", name) for name in columns if name not in in_response]
+        found = cls(response, [], [])
+        terms = found._expand(right, dot, adding=True)
+        own = {j for j, node in enumerate(found.variables) if node == response}
+        found.terms = sorted((term for term in terms if term != own), key=len)
+        return found
+
+    @property
+    def used(self) -> list[int]:
+        return sorted(set().union(*self.terms))
+
+    def updated(self, change: str) -> str:
+        """In ``change``, a dot stands for the same side of this formula."""
+        labels = [":".join(str(self.variables[v]) for v in sorted(term)) for term in self.terms]
+        right = parse(f"({' + '.join(labels)}{'' if self.intercept else ' - 1'})")
+
+        def filled(node: Node, old: Node) -> Node:
+            parts = tuple(filled(part, old) for part in node.parts)
+            return old if node == DOT else Node(node.kind, node.head, parts, node.keywords)
+
+        new = parse(f".{change}" if change.lstrip().startswith("~") else change).parts
+        return f"{filled(new[0], self.response)} ~ {filled(new[1], right)}"
+
+    def _expand(self, node: Node, dot: list[Node], adding: bool) -> list[Term]:
+        if node.kind == "constant":
+            self.intercept = (node.head == 1) == adding
+            return []
+        if node.kind != "operator" or node.head not in (*"(+-*/:^", "%in%"):
+            variables = dot if node == DOT else [node]
+            self.variables += [new for new in variables if new not in self.variables]
+            return [Term([self.variables.index(variable)]) for variable in variables]
+        operator, parts = node.head, node.parts
+        if len(parts) == 1:
+            inner = self._expand(parts[0], dot, adding != (operator == "-"))
+            return [] if operator == "-" else inner
+        left = self._expand(parts[0], dot, adding)
+        if operator == "^":
+            found = left
+            for _ in range(min(int(parts[1].head or 1), len(left) + 1) - 1):
+                found = list(dict.fromkeys(a | b for a in left for b in found))
+            return found
+        right = self._expand(parts[1], dot, adding != (operator == "-"))
+        crossed = [a | b for a in left for b in right]
+        if operator == "+":
+            found = left + right
+        elif operator == "-":
+            found = [term for term in left if term not in right]
+        elif operator == ":" or not left:
+            found = crossed
+        elif operator == "*":
+            found = left + right + crossed
+        elif operator == "/":
+            found = left + [term.union(*left) for term in right]
+        else:
+            found = [term.union(*right) for term in left]
+        return list(dict.fromkeys(found))
