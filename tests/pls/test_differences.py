@@ -407,7 +407,7 @@ def test_p57_cppls_finds_nothing_in_a_redundant_class_indicator(close, seed):
 @pytest.mark.parametrize("method", ["kernelpls", "widekernelpls", "simpls", "oscorespls"])
 def test_p61_a_timestamp_costs_no_digits(close, least_squares, method):
     table = data.stamped(1, 12, 1)
-    with announces("P61"):
+    with announces("P45" if method == "simpls" else "P61"):
         model = pls.mvr("y ~ X", data=table, method=method)
     close(model.predict(table)[:, :, -1], least_squares(table["X"].values, table[["y"]].values))
 

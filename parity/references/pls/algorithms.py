@@ -39,6 +39,8 @@ ALGORITHMS = {
 OPTIONS = {
     method: {*names} - {*_USUAL, "Y_add", "weights"} for method, names in ALGORITHMS.values()
 }
+# The last bits of the largest predictor add about 1e-31 of X's variance to any component.
+LEAST_SHARE = 1e-22
 _STRIPPED = ("coefficients", "Xmeans", "Ymeans", "gammas")
 
 
@@ -101,19 +103,21 @@ class Fitted(Result):
         fit, a = self.fit, self.numbers
         x_spreads, y_spreads = fit.x_spreads[:, None], fit.y_spreads[:, None]
         per_score = ratio(y_spreads * len(fit.X) ** 0.5, lengths(fit.found.scores))
+        # R's CPPLS takes its own X scores out of the Y scores, which can leave nothing (P28).
+        replayed = np.abs(fit.found.scores).max(axis=0) * (self.method == "cppls")
         return {
             "coefficients": Quantity("slopes", a, size=self.slope_sizes, by_predictor=True),
             "scores": Quantity("scores", a),
             "loadings": Quantity("loadings", a, size=x_spreads, by_predictor=True),
             "loading_weights": Quantity("weights", a, by_predictor=True),
             "projection": Quantity("projection", a, size=ratio(1.0, x_spreads), by_predictor=True),
-            "Yscores": Quantity("Yscores", a),
+            "Yscores": Quantity("Yscores", a, size=replayed),
             "Yloadings": Quantity("Yloadings", a, size=per_score),
             "Xmeans": Quantity("Xmeans", size=fit.x_spreads, by_predictor=True),
             "Ymeans": Quantity("Ymeans", size=fit.y_spreads),
             "fitted_values": Quantity("predictions", a, size=y_spreads, gain=offset_gain(fit)),
             "residuals": Quantity("residuals", a, size=y_spreads),
-            "Xvar": Quantity("shares", a),
+            "Xvar": Quantity("shares", a, size=LEAST_SHARE * fit.Xtotvar),
             "Xtotvar": Quantity("Xtotvar"),
             "nits": Quantity("steps", a, size=20.0),
             "gammas": Quantity("powers", a, size=1.0),

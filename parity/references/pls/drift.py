@@ -24,6 +24,7 @@ _TIED = 1e-9
 _Steps = Iterator[tuple[Array, Array, Array, Array, Array]]
 
 
+@np.errstate(all="ignore")
 def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
     """For the components, the slopes, and the responses predicted for ``rows``."""
     count, ncomp = fit.found.count, fit.recipe.ncomp
@@ -46,15 +47,12 @@ def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
 
 def _plain_form(fit: Fit, seed: int) -> Components:
     recipe, count = fit.recipe, fit.found.count
-    options = dict(recipe.options)
-    if recipe.method == "cppls":
-        options["known_powers"] = fit.found.extras["gammas"]
-    again = Fit(fit.data, replace(recipe, ncomp=count, options=options), Rounding(seed), plain=True)
+    again = Fit(fit.data, replace(recipe, ncomp=count), Rounding(seed), plain=True)
     if recipe.method not in _FORMS:
         has_gaps = fit.x_gaps.any() and not recipe.as_r
         as_it_is = recipe.method == "nipalspc" or has_gaps
         return again.found if as_it_is else _inverted(again.found, recipe.method)
-    steps = _FORMS[recipe.method](again.X, again.Y, **options)
+    steps = _FORMS[recipe.method](again.X, again.Y, Rounding(seed), **recipe.options)
     W, R, T, P, Q = map(np.column_stack, zip(*(next(steps) for _ in range(count)), strict=True))
     Xvar = np.square(lengths(T) * lengths(P))
     if recipe.method == "widekernelpls":  # a difference of two traces
@@ -102,6 +100,8 @@ def _losses(fit: Fit, rough: Components, centred: Array) -> Array:
     if "A" in right.extras and not right.extras["idle_mixes"]:
         mixes = np.nan_to_num(rough.extras["A"] * signs), np.nan_to_num(right.extras["A"])
         of_components.append(missed(*mixes, 1.0, 0.0))
+    if "gammas" in right.extras:
+        of_components.append(np.abs(rough.extras["gammas"] - right.extras["gammas"][:count]))
     B = rough.coefficients
     slopes = missed(B, fit.coefficients, x_spreads[..., None] * per_response, 1e-4).max(axis=0)
     predicted = np.tensordot(centred, B - fit.coefficients[..., :count], 1)
@@ -111,7 +111,12 @@ def _losses(fit: Fit, rough: Components, centred: Array) -> Array:
     return np.array([np.max(of_components, axis=0), slopes, responses])
 
 
-def _kernel(X: Array, Y: Array) -> _Steps:
+def _less(S: Array, part: Array, rounding: Rounding) -> Array:
+    """A large entry often cancels to exactly zero here, where R is left with its last bit."""
+    return rounding.nudged(S - part, part / 4)
+
+
+def _kernel(X: Array, Y: Array, rounding: Rounding) -> _Steps:
     """Dayal and MacGregor (1997): only X'Y is deflated."""
     S, R, P = X.T @ Y, np.empty((0, X.shape[1])), np.empty((0, X.shape[1]))
     while True:
@@ -119,11 +124,12 @@ def _kernel(X: Array, Y: Array) -> _Steps:
         r = w - (P @ w) @ R
         t = X @ r
         p, q = t @ X / (t @ t), r @ S / (t @ t)
-        S, R, P = S - (t @ t) * np.outer(p, q), np.vstack([R, r]), np.vstack([P, p])
+        S = _less(S, (t @ t) * np.outer(p, q), rounding)
+        R, P = np.vstack([R, r]), np.vstack([P, p])
         yield w, r, t, p, q
 
 
-def _simpls(X: Array, Y: Array, orthScores: bool = False) -> _Steps:
+def _simpls(X: Array, Y: Array, rounding: Rounding, orthScores: bool = False) -> _Steps:
     """De Jong (1993): X'Y is projected off each new loading once."""
     S, V = X.T @ Y, np.empty((0, X.shape[1]))
     while True:
@@ -132,11 +138,11 @@ def _simpls(X: Array, Y: Array, orthScores: bool = False) -> _Steps:
         t = X @ r
         p = t @ X
         v = unit(p - (V @ p) @ V)
-        S, V = S - np.outer(v, v @ S), np.vstack([V, v])
+        S, V = _less(S, np.outer(v, v @ S), rounding), np.vstack([V, v])
         yield w, r, t, p, t @ Y
 
 
-def _wide_kernel(X: Array, Y: Array, tol: float = SCORE_TOL, maxit: int = SCORE_STEPS) -> _Steps:
+def _wide_kernel(X: Array, Y: Array, rounding: Rounding, tol: float = SCORE_TOL, maxit: int = SCORE_STEPS) -> _Steps:
     """Rannar et al. (1994): only XX' and YY' are deflated."""
     K, L = X @ X.T, Y @ Y.T
     R, P = np.empty((0, X.shape[1])), np.empty((0, X.shape[1]))
@@ -149,15 +155,13 @@ def _wide_kernel(X: Array, Y: Array, tol: float = SCORE_TOL, maxit: int = SCORE_
         u = L @ t / (t @ L @ t)
         w, size, rest = unit(u @ X), np.sqrt(u @ K @ u), np.eye(len(t)) - np.outer(t, t)
         K, L, p = rest @ K @ rest, rest @ L @ rest, t @ X / size
-        if Y.shape[1] == 1:  # P'W is then taken to be bidiagonal, with ones on its diagonal
-            r = w - (P[-1:] @ w) @ R[-1:]
-        else:
-            r = (w - (P @ w) @ R) / (p @ w)
+        # With one response, P'W is taken to be bidiagonal, with ones on its diagonal.
+        r = w - (P[-1:] @ w) @ R[-1:] if Y.shape[1] == 1 else (w - (P @ w) @ R) / (p @ w)
         R, P = np.vstack([R, r]), np.vstack([P, p])
         yield w, r, t * size, p, t @ Y / size
 
 
-def _svd(X: Array, Y: Array) -> _Steps:
+def _svd(X: Array, Y: Array, rounding: Rounding) -> _Steps:
     u, d, axes = np.linalg.svd(X, full_matrices=False)
     for along, size, axis in zip(u.T, d, axes, strict=True):
         yield axis, axis, along * size, axis, along @ Y / size

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from parity.references.expected import Defect, Refusal, Rounding
-from parity.references.pls.algorithms import Fitted, field_of
+from parity.references.pls.algorithms import LEAST_SHARE, Fitted, field_of
 from parity.references.pls.fit import PCR
 from parity.references.pls.models import Model
 from parity.references.pls.predictions import extrapolation, new_scores, of_new_rows
@@ -25,6 +25,7 @@ from parity.references.pls.syntax import numbers_text
 _REFITS_FAIL = (
     "non-conformable|not found|Invalid number of comp|subscript out of bounds|replacement"
     "|More segments|variable lengths differ|incorrect number of dim|infinite or missing"
+    "|invalid 'ncol'"
 )
 
 
@@ -42,12 +43,13 @@ class WithShares(Result):
     ) -> None:
         names, self.shares = component_names(model.numbers), shares
         from_folds = np.any(quantity.of_folds)
+        own_rows = quantity.kind == "loadings" or quantity is model.quantities["scores"]
         # On other rows a share is a difference of sums of squares, and can be all but zero.
         of_shares = Quantity(
             "shares",
             0 if from_folds else model.numbers,
             quantity.of_folds,
-            size=0.0 if quantity.kind == "loadings" or not np.any(quantity.size) else 1e-4,
+            size=100 * LEAST_SHARE if own_rows else 1e-4,
             gain=quantity.gain,
         )
         super().__init__(
