@@ -20,12 +20,14 @@ class Scale:
     ``along`` has the axes whose values share a scale, so ``()`` gives each value its own.
     ``units`` makes those values comparable, as its spread does for a predictor's coefficient.
     ``least`` is the smallest scale, for values that can be all but zero.
-    Both broadcast to the field, and are left out if they do not.
+    ``leeway`` is the error that passes in each value, where that is more than the tolerance.
+    All broadcast to the field, and are left out if they do not.
     """
 
     along: tuple[int, ...] = (0,)
     units: Any = 1.0
     least: tuple[Any, ...] = ()
+    leeway: Any = 0.0
 
     def of(self, expected: Floats) -> Floats:
         sizes = np.where(np.isfinite(expected), np.abs(expected), 0.0)
@@ -109,7 +111,8 @@ class Measured:
 
     @cached_property
     def wrong(self) -> NDArray[np.bool_]:
-        return self.errors > self.tolerance.limit
+        leeway = spread_over(self.scale.leeway, self.errors.shape, 0.0)
+        return self.errors > np.maximum(self.tolerance.limit, leeway)
 
     @property
     def differs(self) -> bool:
@@ -125,7 +128,7 @@ class Measured:
             Verdict.DIFFERENT if detail else Verdict.EQUAL,
             error if np.isfinite(error) else None,  # JSON has no infinity
             self.tolerance.name,
-            self.tolerance.limit,
+            float(self.errors[~self.wrong].max(initial=self.tolerance.limit)),
             detail,
         )
 

@@ -99,9 +99,11 @@ class Pair:
         *,
         along: tuple[int, ...] | None = None,
         units: Any = None,
+        leeway: Any = None,
     ) -> None:
         """Say what errors in these fields are relative to. ``Scale`` explains the arguments."""
-        changes = {k: v for k, v in {"along": along, "units": units}.items() if v is not None}
+        given = {"along": along, "units": units, "leeway": leeway}
+        changes = {k: v for k, v in given.items() if v is not None}
         self._scales.append((fields, least, changes))
 
     def r_is_wrong(self, defect: Defect, evidence: str) -> None:
