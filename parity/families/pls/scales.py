@@ -23,6 +23,7 @@ _EACH_ON_ITS_OWN = (
 )
 # A method that is stable errs by a few times the first-order estimate.
 _MARGIN = 30
+_ANY_NUMBER = 1e300  # but not NaN
 _SIX_DIGITS = TOLERANCES["conditioning"].limit
 # One QR of the candidates' scores is accepted up to this condition, and errs by that many last
 # bits. The first components get no allowance for it.
@@ -44,7 +45,7 @@ def set_scales(pair: Pair, quantities: Mapping[str, Quantity]) -> None:
 
 
 def allow_for_conditioning(pair: Pair, quantities: Mapping[str, Quantity], model: Fitted) -> None:
-    """Widen the scale of each component by what rounding does to it in a sound method."""
+    """Allow each component what rounding does to it in a sound method."""
     fits = [model.fit, *(fit for fit, _ in (model.validation.folds if model.validation else ()))]
     # Fits x (models, components, Y scores, all of them) x components
     leeways = np.array([[*_leeway(fit), _compounded(fit)] for fit in fits])
@@ -63,10 +64,7 @@ def allow_for_conditioning(pair: Pair, quantities: Mapping[str, Quantity], model
         else:
             leeway = np.minimum(spread(quantity, 0), _SIX_DIGITS)
         leeway = np.maximum(leeway, spread(quantity, 3))
-        scale = measured.scale.of(measured.theirs.values)
-        if _fits(leeway, scale):
-            widened = np.where(leeway < 1, scale * leeway / measured.tolerance.limit, np.inf)
-            pair.scale(name, widened)
+        pair.scale(name, leeway=np.where(leeway < 1, leeway, _ANY_NUMBER))
     for row, what in enumerate(("scores and loadings", "Y scores", "whole model"), 1):
         if (loose := np.flatnonzero(leeways[0, row] > _SIX_DIGITS)).size:
             pair.note(

@@ -48,6 +48,9 @@ def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
 def _plain_form(fit: Fit, seed: int) -> Components:
     recipe, count = fit.recipe, fit.found.count
     again = Fit(fit.data, replace(recipe, ncomp=count), Rounding(seed), plain=True)
+    if recipe.method == "cppls" and (recipe.as_r or fit.weights is None):  # Y is not deflated
+        T = again.found.scores
+        again.found.Yloadings = again.Y.T @ T / np.square(lengths(T))
     if recipe.method not in _FORMS:
         has_gaps = fit.x_gaps.any() and not recipe.as_r
         as_it_is = recipe.method == "nipalspc" or has_gaps
@@ -142,7 +145,9 @@ def _simpls(X: Array, Y: Array, rounding: Rounding, orthScores: bool = False) ->
         yield w, r, t, p, t @ Y
 
 
-def _wide_kernel(X: Array, Y: Array, rounding: Rounding, tol: float = SCORE_TOL, maxit: int = SCORE_STEPS) -> _Steps:
+def _wide_kernel(
+    X: Array, Y: Array, rounding: Rounding, tol: float = SCORE_TOL, maxit: int = SCORE_STEPS
+) -> _Steps:
     """Rannar et al. (1994): only XX' and YY' are deflated."""
     K, L = X @ X.T, Y @ Y.T
     R, P = np.empty((0, X.shape[1])), np.empty((0, X.shape[1]))

@@ -144,7 +144,10 @@ class Fit:
                 f"With columns in such different units the fits take {work:,} steps in "
                 f"{DIGITS} digits, and the limit is {MOST_WORK_IN_DECIMALS:,}."
             )
-        return bool(units > _UNITS_FOR_DECIMALS and work <= MOST_WORK_IN_DECIMALS)
+        # A canonical direction among several responses can be far smaller than the others.
+        several = recipe.method == "cppls" and self.Y.shape[1] > 1
+        mixed = several and not canonical.is_powered(**recipe.options)
+        return bool((mixed or units > _UNITS_FOR_DECIMALS) and work <= MOST_WORK_IN_DECIMALS)
 
     def _extract(self, in_decimals: bool) -> Components:
         recipe, options = self.recipe, dict(self.recipe.options)

@@ -8,6 +8,8 @@ from parity.references.pls import drift
 from parity.references.pls.fit import NIPALS, Fit
 from parity.references.pls.results import Array, Flaw
 
+# How often a plain form is run. The folds of a small table share four times as many runs.
+_TRIES, _SMALL = 5, 1000
 _DRIFT = {"simpls": "P45", "widekernelpls": "P55"}
 _NOT_FINITE = "infinite or missing values|missing value where TRUE/FALSE|NA/NaN/Inf"
 _BREAKS_DOWN = f"{_NOT_FINITE}|singular|has rank 0"
@@ -21,12 +23,13 @@ _FROM_PROJECTION = ("projection", "slopes", "responses")
 
 
 def of_model(fit: Fit) -> list[Flaw]:
-    return [*_certain(fit), *_drift(fit, drift.caps(fit, fit.data.X, tries=3))]
+    return [*_certain(fit), *_drift(fit, drift.caps(fit, fit.data.X, tries=_TRIES))]
 
 
 def of_folds(folds: Sequence[tuple[Fit, Array]]) -> Iterator[Flaw]:
     """Each fold comes with all the rows that it predicts."""
-    each = [drift.caps(fit, rows, tries=2) for fit, rows in folds]
+    tries = max(2, 4 * _TRIES // len(folds)) if folds[0][0].X.size <= _SMALL else 2
+    each = [drift.caps(fit, rows, tries) for fit, rows in folds]
     # So few tries say little of one fold, so all get the largest.
     pooled = {kind: np.max([caps[kind] for caps in each], axis=0) for kind in each[0]}
     for j, (fit, _) in enumerate(folds):
