@@ -145,7 +145,8 @@ class Fit:
                 f"{DIGITS} digits, and the limit is {MOST_WORK_IN_DECIMALS:,}."
             )
         # A canonical direction among several responses can be far smaller than the others.
-        several = recipe.method == "cppls" and self.Y.shape[1] > 1
+        quick = work <= MOST_WORK_IN_DECIMALS / 20
+        several = quick and recipe.method == "cppls" and self.Y.shape[1] > 1
         mixed = several and not canonical.is_powered(**recipe.options)
         return bool((mixed or units > _UNITS_FOR_DECIMALS) and work <= MOST_WORK_IN_DECIMALS)
 
