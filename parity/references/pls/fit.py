@@ -87,6 +87,13 @@ class Fit:
     def coefficients(self) -> Array:
         return self.found.coefficients
 
+    @cached_property
+    def sensitivity(self) -> Array:
+        """How far other last bits in the data move the scores, up to each component."""
+        T, other = self.found.scores, Fit(self.data, self.recipe, Rounding(0)).found.scores
+        moved = np.minimum(lengths(T - other), lengths(T + other))
+        return np.maximum.accumulate(ratio(moved, lengths(T)))
+
     def standardised(self, X: Array) -> Array:
         """Other rows in the units of ``X``. In NIPALS a gap stands at its column's mean."""
         centred = (X - self.Xmeans * self.scale) / self.scale
@@ -137,7 +144,11 @@ class Fit:
                 f"With columns in such different units the fits take {work:,} steps in "
                 f"{DIGITS} digits, and the limit is {MOST_WORK_IN_DECIMALS:,}."
             )
-        return bool(units > _UNITS_FOR_DECIMALS and work <= MOST_WORK_IN_DECIMALS)
+        # A canonical direction among several responses can be far smaller than the others.
+        quick = work <= MOST_WORK_IN_DECIMALS / 20
+        several = quick and recipe.method == "cppls" and self.Y.shape[1] > 1
+        mixed = several and not canonical.is_powered(**recipe.options)
+        return bool((mixed or units > _UNITS_FOR_DECIMALS) and work <= MOST_WORK_IN_DECIMALS)
 
     def _extract(self, in_decimals: bool) -> Components:
         recipe, options = self.recipe, dict(self.recipe.options)
