@@ -21,6 +21,25 @@ def eigen(matrix: Floats) -> tuple[Floats, Floats]:
     return values[::-1], vectors.T[::-1]
 
 
+def eigen_in_own_units(matrix: Floats, design: Design) -> tuple[Floats, Floats]:
+    """As ``eigen``, and as accurate for the design's small columns as for its large ones."""
+    if not design.in_unlike_units:
+        return eigen(matrix)
+    left, sizes, axes = _jacobi_svd(shaken(matrix))
+    values = np.copysign(sizes, np.vecdot(left.T, axes))
+    order = np.argsort(-values, kind="stable")
+    return values[order], axes[order]
+
+
+def _jacobi_svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """The thin SVD by Drmac and Veselic's method, whose accuracy no scaling can spoil."""
+    if len(matrix) < matrix.shape[1]:
+        right, values, left = _jacobi_svd(matrix.T)
+        return left.T, values, right.T
+    values, left, right, work, _, _ = scipy.linalg.lapack.dgejsv(matrix, joba=2, jobr=0, jobp=0)
+    return left, values * (work[0] / work[1]), right.T
+
+
 def tied(values: Floats, sizes: Floats | float | None = None) -> NDArray[np.bool_]:
     """Which of the falling eigenvalues equal the next, but for rounding.
 
@@ -44,8 +63,9 @@ def with_ties_settled(
     settled = []
     for block in np.split(axes, np.flatnonzero(~ties) + 1):
         if len(block) > 1 and design:
-            values, turn = eigen(design.times_gram(block) @ block.T)
-            block = with_ties_settled(turn @ block, tied(values), len(block))
+            values, turn = eigen_in_own_units(design.times_gram(block) @ block.T, design)
+            sizes = np.abs(values) if design.in_unlike_units else None
+            block = with_ties_settled(turn @ block, tied(values, sizes), len(block))
         elif len(block) > 1:
             block = eigen(block / np.sqrt(np.arange(block.shape[1]) + np.pi) @ block.T)[1] @ block
         settled += list(block)
@@ -60,20 +80,27 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
     Cluster means span at most k - 1 centred dimensions. Any further axis fits equally well,
     and R takes whichever rounding error suggests. We take those of most remaining variance.
     """
-    left, values, axes = np.linalg.svd(shaken(matrices), full_matrices=False)
-    # The second bound serves where all cluster means coincide.
-    floor = _NEGLIGIBLE * np.maximum(values[:, :1], 1e-4 * np.sqrt(design.squares.sum()))
-    ties = tied(values) & (values[:, 1:] > floor)
+    if design.in_unlike_units:
+        left, values, axes = map(np.array, zip(*map(_jacobi_svd, shaken(matrices)), strict=True))
+        sizes: Floats = np.maximum(
+            np.abs(axes) @ np.sqrt(design.squares), np.sqrt(design.least_squares)
+        )
+        spanned, ties = values > _NEGLIGIBLE * sizes, tied(values, sizes)
+    else:
+        left, values, axes = np.linalg.svd(shaken(matrices), full_matrices=False)
+        # The second bound serves where all cluster means coincide.
+        floor = _NEGLIGIBLE * np.maximum(values[:, :1], 1e-4 * np.sqrt(design.squares.sum()))
+        spanned, ties = values > floor, tied(values)
+    ties &= spanned[:, 1:]
     for start in np.flatnonzero(ties[:, :d].any(axis=1)):
         kept = with_ties_settled(axes[start], ties[start], d)
         left[start, :, : len(kept)] = left[start] @ (axes[start] @ kept.T)
         axes[start, : len(kept)] = kept
-    left, values, axes = left[..., :d], values[:, :d], axes[:, :d]
+    left, values, axes, spanned = left[..., :d], values[:, :d], axes[:, :d], spanned[:, :d]
     if lacking := d - values.shape[1]:
-        values = np.pad(values, ((0, 0), (0, lacking)))
+        values, spanned = (np.pad(part, ((0, 0), (0, lacking))) for part in (values, spanned))
         axes = np.pad(axes, ((0, 0), (0, lacking), (0, 0)))
-    spanned = values > floor
-    for start in np.flatnonzero(~spanned[:, -1]):
+    for start in np.flatnonzero(~spanned.all(axis=1)):
         if lacking or not under_noise():
             axes[start] = complete(axes[start, spanned[start]], d, design)
     return left, values * spanned, axes
@@ -82,10 +109,13 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
 def complete(axes: Floats, d: int, design: Design) -> Floats:
     """Extend orthonormal ``axes`` to ``d`` with the principal axes of what they leave of X."""
     space = design.row_space
-    rest = space.basis @ scipy.linalg.null_space(axes @ space.basis)
-    inside = space.basis.T @ rest
+    # With the large columns first, Householder's QR does not mix them into the small ones.
+    order = np.argsort(-np.diag(space.gram), kind="stable")
+    square = np.linalg.qr((axes @ space.basis).T[order], mode="complete")[0]
+    inside = square[np.argsort(order), len(axes) :]
+    rest = space.basis @ inside
     if rest.size:
-        values, vectors = eigen(inside.T @ space.gram @ inside)
+        values, vectors = eigen_in_own_units(inside.T @ space.gram @ inside, design)
         axes = np.vstack(
             [axes, with_ties_settled(vectors @ rest.T, tied(values, np.abs(values)), d - len(axes))]
         )
@@ -98,7 +128,7 @@ def complete(axes: Floats, d: int, design: Design) -> Floats:
 def principal_axes(design: Design, d: int) -> Floats:
     """The ``d`` axes of most variance, each with a positive first loading as in ``princomp``."""
     space = design.row_space
-    values, vectors = eigen(space.gram)
+    values, vectors = eigen_in_own_units(space.gram, design)
     axes = with_ties_settled(vectors @ space.basis.T, tied(values, np.abs(values)), d)
     if len(axes) < d:
         axes = complete(axes, d, design)

@@ -23,6 +23,8 @@ from clustrd_py.rbase.scaling import scale as scale_columns
 MAX_GRAM_WIDTH = 5000
 # Eigenvalues of the correlation matrix this far below the largest are rounding error.
 _NEGLIGIBLE_EIGENVALUE = 1e-12
+# Sums of squares further apart than this cost the usual decompositions five digits or more.
+_UNLIKE_SQUARES = 1e5
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,16 @@ class Design:
         coding = self.coding
         of_indicators = coding.weights**2 * coding.counts * (1 - coding.shares)
         return np.concatenate([np.einsum("ij,ij->j", self.numbers, self.numbers), of_indicators])
+
+    @cached_property
+    def least_squares(self) -> float:
+        """Of the columns that are not all zero."""
+        return float(self.squares[self.squares > 0].min(initial=self.squares.max()))
+
+    @cached_property
+    def in_unlike_units(self) -> bool:
+        """Whether the small columns would drown in the rounding error of the large ones."""
+        return bool(self.squares.max() > _UNLIKE_SQUARES * self.least_squares)
 
     def project(self, axes: Floats) -> Floats:
         """Scores (starts, n, d) on ``axes`` (starts, d, m)."""

@@ -108,6 +108,8 @@ class MetricAnalysis(Analysis):
             ids.add("C3")
         if self.alpha == 0.5 and 1 < nclus <= ndim - (not self.center):
             ids.add("C40")
+        if not self.scale and _units_far_apart(table, center=self.center):
+            ids.add("C41")
         return ids
 
     def most_dimensions(self, design: Design) -> tuple[int, str]:
@@ -239,6 +241,14 @@ def _refined_from(reduced: State, method: ReducedKMeans) -> tuple[Search, Floats
         best, assignment_axes = first.take(0), reduced.axes
     entry = "C2" if method.r_ranks_by_size else "C19"
     return Search(best, np.array([best.loss]), frozenset([entry])), assignment_axes
+
+
+def _units_far_apart(table: Table, *, center: bool) -> bool:
+    """Whether R's eigenvalues can lose half their digits. Indicators have a spread near 1."""
+    high, low = table.numbers.max(axis=0), table.numbers.min(axis=0)
+    spreads = high - low if center else np.maximum(high, -low)
+    spreads = np.append(spreads[spreads > 0], [1.0] * bool(table.factors))
+    return bool(spreads.size and spreads.max() > 1e4 * spreads.min())
 
 
 def _any_partition_fits(design: Design, k: int, d: int) -> bool:

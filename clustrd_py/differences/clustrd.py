@@ -77,7 +77,8 @@ ENTRIES: tuple[Difference, ...] = (
         "Where columns are linearly dependent, as a factor's indicators always are, FKM and "
         "mixedFKM in R pick directions in which every score is zero, and cluster rounding error.",
         "We keep the loadings in the row space of the data, and start mixedFKM from the best "
-        "partition of mixedRKM."),
+        "partition of mixedRKM. Columns count as dependent if they are so to 6 digits, which can "
+        "move the loadings in their 6th digit."),
     Difference("C20", "fix", _MIX,
         "R fails on any rotation of a mixed fit.",
         "We rotate the loadings of the columns and the categories together."),

@@ -32,6 +32,7 @@ These defects give a plausible wrong answer, with no error. If the fit was saved
 | FKM, or `alpha` below 0.5, on 700 rows or more | the worst subspace, and so the wrong clusters | C2 |
 | FKM on uncentred data, or rarely on centred data | the same | C3 |
 | mixedFKM, or FKM on linearly dependent or wide data | clusters of rounding error | C19 |
+| `scale=FALSE` on columns in very different units | small dimensions of rounding error and, in FKM, the wrong clusters | C41 |
 | `cluspca` with `nclus=1` | an unscaled PCA | C4 |
 | MCAk | wrong centroids, category scores and criterion, and a partition that varies by machine | C13, C38, C39 |
 | a tandem analysis (`alpha=1` or `alphak=1`) | the partition of a single start | C6 |

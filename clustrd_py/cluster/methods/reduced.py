@@ -11,7 +11,14 @@ Here B = C'C, where C has the cluster sums of X over the roots of the cluster si
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.axes import complete, eigen, leading_axes, tied, with_ties_settled
+from clustrd_py.cluster.axes import (
+    complete,
+    eigen,
+    eigen_in_own_units,
+    leading_axes,
+    tied,
+    with_ties_settled,
+)
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.kernels import within
 from clustrd_py.cluster.kmeans import kmeans_step
@@ -33,7 +40,7 @@ class ReducedKMeans:
     def __init__(self, design: Design, k: int, d: int, alpha: float, as_r: bool) -> None:
         self.design, self.d, self.alpha = design, d, alpha
         self.total = float(design.squares.sum())
-        self.loss_scale = max(alpha, 1e-9) * self.total
+        self.loss_scale = max(alpha * self.total, 1e-9 * design.width * design.least_squares)
         self.order = k if alpha == 0.5 else design.rank
         self.r_ranks_by_size = design.n >= LARGE and design.width > 2
         self.replays_c2 = as_r and self.r_ranks_by_size
@@ -93,8 +100,12 @@ class ReducedKMeans:
         design, alpha, d, space = self.design, self.alpha, self.d, self.design.row_space
         inside = between @ space.basis
         matrices = (1 - alpha) * inside.mT @ inside - (1 - 2 * alpha) * space.gram
-        values, vectors = np.linalg.eigh(shaken(matrices))
-        values, vectors = values[:, ::-1], vectors.mT[:, ::-1]
+        if design.in_unlike_units:
+            each = (eigen_in_own_units(matrix, design) for matrix in matrices)
+            values, vectors = map(np.array, zip(*each, strict=True))
+        else:
+            values, vectors = np.linalg.eigh(shaken(matrices))
+            values, vectors = values[:, ::-1], vectors.mT[:, ::-1]
         last_kept, departures = values[:, :d][:, -1], _no_departures(len(between))
         if self.replays_c2:
             largest = np.sort(np.argsort(-np.abs(values))[:, :d])

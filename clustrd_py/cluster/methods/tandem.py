@@ -7,6 +7,7 @@ The loss here is the within-cluster sum of squares, and ``criterion`` is the fig
 import numpy as np
 from numpy.typing import NDArray
 
+from clustrd_py.cluster.axes import eigen_in_own_units
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.kernels import scatter
 from clustrd_py.cluster.kmeans import kmeans_step
@@ -41,6 +42,9 @@ class TandemPCA(_Tandem):
         super().__init__(design, design.project(axes), axes)
         self._reduced = reduced
         self.criterion = max(reduced.total - float((self.scores**2).sum()), 0.0)
+        if design.in_unlike_units:  # that difference would lose the small columns
+            variances = eigen_in_own_units(design.row_space.gram, design)[0]
+            self.criterion = max(float(variances[reduced.d :].sum()), 0.0)
 
     def start(self, labels: Labels, k: int, uniforms: Floats) -> State:
         return self._reduced.start(labels, k, uniforms)
