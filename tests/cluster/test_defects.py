@@ -21,9 +21,8 @@ from clustrd_py import (
     tuneclus,
 )
 from clustrd_py.cluster.kmeans import lloyd_with_refill
-from parity.families.clustrd import dense
 from parity.families.clustrd.cases import blobs, mixture, survey
-from parity.families.clustrd.checks import check_fit
+from parity.references.clustrd import indexes
 
 NUMBERS, FACTORS, MIXED = blobs(1, 31, 5), survey(2, 47, 5), mixture(3, 41)
 IRIS = datasets.load("iris")
@@ -43,6 +42,10 @@ def differing(entry, function, *args, **options):
     return result
 
 
+def cluster_means(fit):
+    return fit.obscoord.groupby(fit.cluster).transform("mean")
+
+
 def within(fit):
     return ((fit.obscoord - fit.fitted()) ** 2).to_numpy().sum()
 
@@ -52,7 +55,7 @@ def within(fit):
 )
 def test_c1_fitted_gives_centroids_or_classes(function, data):
     fit = function(data, 3, 2, **FEW)
-    assert np.allclose(fit.fitted(), dense.cluster_means(fit.obscoord, fit.cluster))
+    assert np.allclose(fit.fitted(), cluster_means(fit))
     assert fit.fitted("class").equals(fit.cluster)
 
 
@@ -62,7 +65,7 @@ def test_c1_fitted_of_a_tuning_is_that_of_its_best_fit():
 
 
 @pytest.mark.parametrize("alpha", [0, 0.1, 0.25])
-def test_c2_the_subspace_is_the_best_one_on_both_sides_of_700_rows(alpha):
+def test_c2_the_subspace_is_the_best_one_on_both_sides_of_700_rows(check_fit, alpha):
     data = blobs(5, 700, 6)
     small = cluspca(data[:699], 3, 2, alpha, **FEW)
     large = differing("C2", cluspca, data, 3, 2, alpha, **FEW)
@@ -84,7 +87,7 @@ def test_c3_an_offset_does_not_turn_the_subspace():
     assert fit.criterion == pytest.approx(5.21, abs=0.005)
 
 
-def test_c4_pca_follows_scale_and_center():
+def test_c4_pca_follows_scale_and_center(check_fit):
     fit = differing("C4", cluspca, NUMBERS, 1, 2)
     assert np.allclose(fit.obscoord.var(), np.linalg.eigvalsh(NUMBERS.corr())[:-3:-1])
     in_r = cluspca(NUMBERS, 1, 2, as_r=True)
@@ -92,7 +95,7 @@ def test_c4_pca_follows_scale_and_center():
     check_fit(differing("C4", cluspca, NUMBERS + 5, 1, 2, center=False, scale=False))
 
 
-def test_c5_one_dimension_and_few_rows():
+def test_c5_one_dimension_and_few_rows(check_fit):
     assert cluspca(NUMBERS, 1, 1, scale=False).obscoord.shape == (31, 1)
     check_fit(cluspca(NUMBERS[:4], 1, 2, scale=False))
     plain = cluspca(NUMBERS, 2, 1, **FEW)
@@ -100,7 +103,7 @@ def test_c5_one_dimension_and_few_rows():
         assert cluspca(NUMBERS, 2, 1, rotation=rotation, **FEW).attcoord.equals(plain.attcoord)
 
 
-def test_c5_rotation_passes_over_a_column_with_no_loading():
+def test_c5_rotation_passes_over_a_column_with_no_loading(check_fit):
     data = NUMBERS.assign(constant=1.0)
     check_fit(cluspca(data, 3, 2, scale=False, rotation="varimax", **FEW))
 
@@ -199,19 +202,21 @@ def test_c12_a_smart_start_with_other_than_nclus_labels():
     assert len(clusmca(FACTORS, 2, 1, smartStart=start, as_r=True).size) == 3
 
 
-def test_c13_centroids_are_their_clusters_means():
+def test_c13_centroids_are_their_clusters_means(check_fit):
     data = survey(5, 40, 5)
     fit = differing("C13", clusmca, data, 5, 3, "MCAk", nstart=1, seed=4)
     check_fit(fit)
     in_r = clusmca(data, 5, 3, "MCAk", nstart=1, seed=1, as_r=True)
-    assert not np.allclose(in_r.fitted(), dense.cluster_means(in_r.obscoord, in_r.cluster))
+    assert not np.allclose(in_r.fitted(), cluster_means(in_r))
 
 
 @quiet
-def test_c14_the_scores_are_not_the_minimum_of_the_reported_loss():
+def test_c14_the_scores_are_not_the_minimum_of_the_reported_loss(check_fit):
     fit = clusmca(FACTORS, 3, 2, "MCAk", **FEW)
     check_fit(fit)
-    blocks = [*dense.indicators(FACTORS), *dense.indicators(fit.cluster.to_frame())]
+    blocks = [
+        pd.get_dummies(column).to_numpy(float) for _, column in FACTORS.join(fit.cluster).items()
+    ]
     centred = [z - z.mean(axis=0) for z in blocks]
     projectors = sum(z @ np.linalg.pinv(z, 1e-9) for z in centred)
     assert (
@@ -220,7 +225,7 @@ def test_c14_the_scores_are_not_the_minimum_of_the_reported_loss():
 
 
 @quiet
-def test_c15_the_tandem_analysis_survives():
+def test_c15_the_tandem_analysis_survives(check_fit):
     check_fit(clusmca(FACTORS, 2, 1, "MCAk", 1, **FEW))
     for seed in range(10):
         assert len(clusmca(FACTORS, 8, 2, "MCAk", 1, seed=seed).size) == 8
@@ -234,7 +239,7 @@ def test_c16_unused_levels_and_single_columns(method):
     assert fit.attcoord.equals(plain.attcoord)
     single = clusmca(FACTORS[["item1"]], 3, 2, method, nstart=10, seed=1)
     assert (
-        dense.adjusted_rand(single.cluster.to_numpy(), FACTORS["item1"].cat.codes.to_numpy()) == 1
+        indexes.adjusted_rand(single.cluster.to_numpy(), FACTORS["item1"].cat.codes.to_numpy()) == 1
     )
 
 
@@ -244,13 +249,13 @@ def test_c17_mca_has_ndim_of_rs_columns():
     assert fit.attcoord.equals(in_r.attcoord.iloc[:, :2])
 
 
-def test_c18_more_dimensions_than_columns():
+def test_c18_more_dimensions_than_columns(check_fit):
     fit = clusmca(FACTORS.iloc[:, :2], 4, 3, **FEW)
     assert fit.obscoord.shape == (47, 3)
     check_fit(fit)
 
 
-def test_c19_a_repeated_column_gives_no_empty_dimension():
+def test_c19_a_repeated_column_gives_no_empty_dimension(check_fit):
     fit = differing("C19", cluspca, NUMBERS.assign(x6=NUMBERS["x1"]), 3, 2, method="FKM", **FEW)
     check_fit(fit)
     assert fit.obscoord.std().min() > 0.1
@@ -267,7 +272,7 @@ def test_c19_mixed_fkm_recovers_planted_clusters(rows, seed):
     guesses = rng.integers(3, size=rows)
     data["related"] = pd.Categorical(np.where(rng.random(rows) < 0.99, planted, guesses))
     fit = cluspcamix(data, 3, 2, "mixedFKM", seed=seed)
-    assert dense.adjusted_rand(fit.cluster.to_numpy(), planted) > 0.9
+    assert indexes.adjusted_rand(fit.cluster.to_numpy(), planted) > 0.9
     assert np.isfinite(fit.attcatcoord).all(axis=None)
 
 
@@ -289,7 +294,7 @@ def test_c20_scores_loadings_and_categories_turn_together(rotation):
         assert np.allclose(getattr(plain, field) @ turn, getattr(fit, field))
 
 
-def test_c21_text_and_logicals_are_factors():
+def test_c21_text_and_logicals_are_factors(check_fit):
     data = MIXED.astype({"colour": str}).assign(long=MIXED["length"] > 0)
     as_factors = data.astype({"colour": "category", "long": "category"})
     fit = cluspcamix(data, 3, 2, **FEW)
@@ -297,7 +302,7 @@ def test_c21_text_and_logicals_are_factors():
     check_fit(cluspcamix(FACTORS, 3, 2, **FEW))
 
 
-def test_c22_pcamix_fits_and_prints():
+def test_c22_pcamix_fits_and_prints(check_fit):
     fit = cluspcamix(mixture(5, 700), 1, 2)
     check_fit(fit)
     assert repr(fit).startswith("PCAMIX Solution in 2 dimensions.")
@@ -328,7 +333,7 @@ def test_c26_numeric_codes_are_numbers_to_gower_and_text_is_not():
     by_codes, by_factors, by_text = (
         tuneclus(data, 3, 2, "clusCA", **FEW) for data in (codes, FACTORS, FACTORS.astype(str))
     )
-    expected = dense.silhouette(dense.gower(codes), by_codes.clusobjbest.cluster)
+    expected = indexes.silhouettes(indexes.gower(codes), by_codes.clusobjbest.cluster).mean()
     assert by_codes.critbest == round(expected, 3) != by_factors.critbest == by_text.critbest
 
 
@@ -430,6 +435,8 @@ def test_c38_mcak_categories_lie_at_the_means_of_their_rows():
         (cluspca, NUMBERS, {"method": "FKM"}, ("C3",)),
         (cluspca, blobs(5, 700, 3), {"method": "FKM"}, ()),
         (cluspca, NUMBERS, {"ndim": 3}, ("C40",)),
+        (cluspca, NUMBERS * [1, 1, 1e6, 1, 1], {}, ()),
+        (cluspca, NUMBERS * [1, 1, 1e6, 1, 1], {"scale": False}, ("C41",)),
         (cluspcamix, MIXED.astype({"colour": str, "clarity": str}), {}, ("C23",)),
         (clusmca, FACTORS, {}, ()),
         (clusmca, FACTORS, {"method": "MCAk"}, ("C38", "C39")),
@@ -447,7 +454,7 @@ def test_a_fit_says_where_r_may_differ(function, data, options, ids):
 
 def test_c40_the_arbitrary_dimension_is_that_of_most_remaining_variance():
     fit = cluspca(NUMBERS, 3, 3, **FEW)
-    x = dense.standardised(NUMBERS, mixed=False, center=True, scale=True)
+    x = ((NUMBERS - NUMBERS.mean()) / NUMBERS.std()).to_numpy()
     spanned = fit.attcoord.to_numpy()[:, :2]
     most = np.linalg.svdvals(x - x @ spanned @ spanned.T)[0]
     assert np.linalg.norm(fit.obscoord["Dim.3"]) == pytest.approx(most)
@@ -455,7 +462,7 @@ def test_c40_the_arbitrary_dimension_is_that_of_most_remaining_variance():
 
 @quiet
 @pytest.mark.needs_examples
-def test_the_right_figures_on_the_example_data():
+def test_the_right_figures_on_the_example_data(check_fit):
     macro, bribery = datasets.load("macro"), datasets.load("bribery")
     hsq, three = datasets.load("hsq").iloc[:700, :6], {"nstart": 3, "seed": 1}
     fit = cluspca(macro, 3, 2, None, "RKM", True, False, "varimax", 10, seed=1234)

@@ -14,9 +14,8 @@ from clustrd_py import clusmca, cluspca, cluspcamix, global_bootclus, local_boot
 from clustrd_py.cluster import quality, search
 from clustrd_py.cluster.agreement import adjusted_rand, best_jaccard, concordance, cross_table
 from clustrd_py.cluster.table import read_table
-from parity.families.clustrd import dense
 from parity.families.clustrd.cases import blobs, mixture, survey
-from parity.families.clustrd.checks import check_fit
+from parity.references.clustrd import indexes
 from parity.strategies import categorical_tables, mixed_tables, numeric_tables, seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -32,7 +31,7 @@ metric_options = st.fixed_dictionaries(
 )
 
 
-def holds_together(fit, data, k):
+def holds_together(check_fit, fit, data, k):
     check_fit(fit)
     assert len(fit.size) == k
     shuffled = np.random.default_rng(0).permutation(len(data))
@@ -43,26 +42,26 @@ def holds_together(fit, data, k):
 
 
 @given(numeric_tables(), st.integers(1, 5), st.integers(1, 3), metric_options)
-def test_cluspca(data, k, d, options):
+def test_cluspca(check_fit, data, k, d, options):
     assume(data.nunique().min() > 1 and len(data.drop_duplicates()) >= k)
     d = min(d, data.shape[1], k if k > 1 else d)
-    holds_together(cluspca(data, k, d, nstart=3, **options), data, k)
+    holds_together(check_fit, cluspca(data, k, d, nstart=3, **options), data, k)
 
 
 @given(mixed_tables(), st.integers(1, 5), st.integers(1, 2), metric_options)
-def test_cluspcamix(data, k, d, options):
+def test_cluspcamix(check_fit, data, k, d, options):
     assume(data.nunique().min() > 1 and len(data.drop_duplicates()) >= k)
-    holds_together(cluspcamix(data, k, d, nstart=3, **options), data, k)
+    holds_together(check_fit, cluspcamix(data, k, d, nstart=3, **options), data, k)
 
 
 @pytest.mark.parametrize(
     ("method", "alphak"), [("clusCA", 0.5), ("iFCB", 0.5), ("MCAk", 0.3), ("MCAk", 1)]
 )
 @given(data=categorical_tables(), k=st.integers(1, 4), gamma=st.booleans(), seed=seeds)
-def test_clusmca(method, alphak, data, k, gamma, seed):
+def test_clusmca(check_fit, method, alphak, data, k, gamma, seed):
     assume(len(data.drop_duplicates()) >= 2 * k)
     fit = clusmca(data, k, 1 + (k > 2), method, alphak, nstart=3, gamma=gamma, seed=seed)
-    holds_together(fit, data, k)
+    holds_together(check_fit, fit, data, k)
 
 
 @given(seeds, st.sampled_from([0, 0.5, 1]), st.integers(2, 3))
@@ -120,29 +119,34 @@ def test_tiled_indexes_equal_those_from_the_whole_matrix(data, seed):
     partitions = [rng.permutation(len(data)).astype(np.uint32) % k for k in (2, 5, len(data) - 1)]
     table = read_table(data, "mixed")
     for points, distances in [
-        (quality.Points.gower(table), dense.gower(data)),
-        (quality.Points.euclidean(table.numbers), dense.euclidean(table.numbers)),
+        (quality.Points.gower(table), indexes.gower(data)),
+        (quality.Points.euclidean(table.numbers), indexes.euclidean(table.numbers)),
     ]:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(quality, "_TILE_ROWS", 7)
             patch.setattr(quality, "_TILE_COLUMNS", 16)
             widths = [rows.mean() for rows in quality.silhouettes(points, partitions, 1)]
             ratios = quality.calinski_harabasz(points, partitions, 1)
-        assert widths == pytest.approx([dense.silhouette(distances, p) for p in partitions])
-        assert ratios == pytest.approx([dense.calinski_harabasz(distances, p) for p in partitions])
+        assert widths == pytest.approx(
+            [indexes.silhouettes(distances, p).mean() for p in partitions]
+        )
+        assert ratios == pytest.approx(
+            [indexes.calinski_harabasz(distances, p) for p in partitions]
+        )
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=2, max_size=30))
 def test_agreement_equals_its_definition(rows):
     first, second = np.array(rows).T
     table = cross_table(first, second)
-    assert adjusted_rand(table) == pytest.approx(dense.adjusted_rand(first, second))
-    assert concordance(table) == pytest.approx(dense.concordance(first, second))
-    assert best_jaccard(table) == pytest.approx(dense.best_jaccard(first, second))
+    assert adjusted_rand(table) == pytest.approx(indexes.adjusted_rand(first, second))
+    assert concordance(table) == pytest.approx(indexes.concordance(first, second))
+    assert best_jaccard(table) == pytest.approx(indexes.best_jaccard(first, second))
 
 
-def test_the_independent_check_can_fail():
+def test_the_independent_check_can_fail(check_fit):
     fit = cluspca(blobs(1, 40, 4), 3, 2, nstart=2, seed=1)
+    check_fit(fit)
     for field in ("obscoord", "attcoord", "centroid"):
         broken = pickle.loads(pickle.dumps(fit))
         getattr(broken, field).iloc[0, 0] += 1e-3

@@ -18,8 +18,8 @@ from clustrd_py import (
     local_bootclus,
     tuneclus,
 )
-from parity.families.clustrd import dense
 from parity.families.clustrd.cases import blobs, mixture, survey
+from parity.references.clustrd import indexes
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 
@@ -112,7 +112,7 @@ def test_new_rows_of_clear_clusters_are_placed_with_them(method):
     )
     fit = clusmca(answers[:300], 3, 2, method, seed=1)
     both = np.concatenate([fit.cluster, fit.predict(answers[300:])])
-    assert dense.adjusted_rand(both, planted) > 0.97
+    assert indexes.adjusted_rand(both, planted) > 0.97
 
 
 def test_training_rows_keep_their_clusters_where_the_search_stopped_short():

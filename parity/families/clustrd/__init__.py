@@ -1,5 +1,6 @@
 """clustrd: its six functions, and the methods of their results."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,8 @@ import clustrd_py
 from clustrd_py.cluster.fits import ALL_METHODS
 from clustrd_py.cluster.starts import read_smart_start
 from clustrd_py.cluster.table import as_frame
-from parity.extend import Family, Function, one_of
-from parity.families.clustrd import evidence, forms, views
-from parity.families.clustrd.cases import cases
+from parity.extend import Case, Family, Function, one_of
+from parity.families.clustrd import cases, cases_rules, evidence, forms, views
 from parity.references import clustrd as references
 
 _FIT_TOLERANCES = {
@@ -99,10 +99,15 @@ FUNCTIONS = (
 )
 
 
+def _cases() -> Iterator[Case]:
+    yield from cases.cases()
+    yield from cases_rules.cases()
+
+
 def _strategies() -> dict[str, Any]:
     from parity.families.clustrd.strategies import STRATEGIES
 
     return STRATEGIES
 
 
-FAMILY = Family("clustrd", "clustrd", FUNCTIONS, cases, release="1.4.0", strategies=_strategies)
+FAMILY = Family("clustrd", "clustrd", FUNCTIONS, _cases, release="1.4.0", strategies=_strategies)

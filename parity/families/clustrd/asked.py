@@ -22,7 +22,7 @@ def arguments_of(step: Step) -> dict[str, Any]:
 
 def options_of(step: Step) -> Options:
     given = arguments_of(step)
-    return Options.of(given["method"], **{name: given.get(name) for name in _OPTIONS})
+    return Options.of(given["method"], **{name: given[name] for name in _OPTIONS if name in given})
 
 
 @lru_cache(maxsize=1)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py import RRandom
-from parity.extend import Case, Stream, call, dataset, generated, normal
+from parity.extend import Case, Defect, Stream, call, dataset, generated, normal
 
 
 def blobs(seed: int, rows: int, columns: int, groups: int = 3) -> pd.DataFrame:
@@ -60,6 +60,7 @@ NUMBERS, FACTORS, MIXED = (
     generated(survey, 2, 47, 5),
     generated(mixture, 3, 41),
 )
+UNLIKE_UNITS = NUMBERS.map("unlike units", lambda t: t * 2.0 ** np.array([-20, 16, 0, -19, -18]))
 IRIS = dataset("iris").map("measures", lambda table: table.iloc[:, :4])
 _ODD_NAMES = ["a b", "it's", "`x`", "<script>", "größe"]
 _DATA = {
@@ -120,6 +121,9 @@ def _cluspca() -> Iterator[Case]:
         "C3", IRIS.map("+100", lambda t: t + 100), 3, 2, method="FKM", center=False, scale=False
     )
     yield case("C4", NUMBERS, 1, 2)
+    yield case("C40", NUMBERS, 3, 3)
+    for name, alpha in [("FKM", 0.0), ("RKM", 0.5), ("tandem", 1.0)]:
+        yield case(f"C41-{name}", UNLIKE_UNITS, 5, 4, alpha, scale=False)
     yield case("C5-pca-in-one-dimension", NUMBERS, 1, 1)
     yield case("C5-pca-of-few-rows", NUMBERS.map("4 rows", lambda table: table.iloc[:4]), 1, 2)
     yield case("C5-rotation", NUMBERS, 2, 1, rotation="varimax")
@@ -197,6 +201,8 @@ def _clusmca() -> Iterator[Case]:
         few = generated(survey, 2, 24, 5)
         yield case(f"{method}-C12-by-chance", few, 10, 2, method, nstart=1, seed=5)
     yield case("C15", FACTORS, 2, 1, "MCAk", 1.0)
+    for method in ("clusCA", "iFCB"):
+        yield case(f"{method}-C40", FACTORS, 3, 3, method)
     yield case("C17", FACTORS, 1, 2)
     yield case("C18", FACTORS.map("two columns", lambda table: table.iloc[:, :2]), 4, 3)
 
@@ -274,7 +280,8 @@ def _help_pages() -> Iterator[Case]:
     )
     for name, fit in calls.items():
         # The fixture withholds the scores that show C38 on these data.
-        yield Case(f"help-pages/{name}", fit)
+        shown = [Defect("C38", {"criterion": True})] * (name == "MCAk")
+        yield Case(f"help-pages/{name}", fit, defects=shown)
     tune, whole, each = (
         _cases(f, seed=1234) for f in ("tuneclus", "global_bootclus", "local_bootclus")
     )

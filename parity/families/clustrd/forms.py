@@ -100,13 +100,14 @@ def _with_rows(array: Array, rows: Any) -> Array:
 
 
 def _flip(pair: Pair, at: str) -> None:
-    """By scores and loadings together, since either can be all zero in a dimension."""
+    """By the scores, and by the loadings in a dimension whose scores are all zero."""
     names = [at + "obscoord", at + "attcoord"]
     for side in (pair.ours, pair.theirs):
         parts = [side[n].values for n in names if n in pair.ours and n in pair.theirs]
         parts = [part for part in parts if part.ndim == 2 and part.dtype == float and part.size]
         if len({part.shape[1] for part in parts}) == 1:
-            both = np.vstack([part / (np.linalg.norm(part) or 1) for part in parts])
+            scores, *loadings = parts
+            both = np.vstack([1e6 * scores / (np.linalg.norm(scores) or 1), *loadings])
             side["(signs)"] = Array("double", both, (None, None))
     pair.flip("(signs)", {"(signs)": 1} | {at + name: 1 for name in COORDINATES})
     for side in (pair.ours, pair.theirs):
@@ -138,9 +139,10 @@ def _renumber(pair: Pair, name: str, sizes: Any) -> None:
     if name not in pair.ours or name not in pair.theirs:
         return
     ours, theirs = pair.ours[name].values, pair.theirs[name].values
-    if ours.shape == theirs.shape and np.isin([ours, theirs], np.arange(len(sizes)) + 1).all():
-        if (sizes[ours.astype(int) - 1] == sizes[theirs.astype(int) - 1]).all():
-            pair.relabel(name, {}, any_sizes=True)
+    if ours.shape != theirs.shape or not np.isin([ours, theirs], np.arange(len(sizes)) + 1).all():
+        return
+    if (sizes[ours.astype(int) - 1] == sizes[theirs.astype(int) - 1]).all():
+        pair.relabel(name, {}, any_sizes=True)
 
 
 def _order_overlaps(pair: Pair, sizes: Any) -> None:

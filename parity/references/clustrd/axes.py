@@ -57,7 +57,8 @@ def leading(
             block[:] = block @ np.linalg.qr(rounding.random.normal(size=(end - first,) * 2))[0]
         elif by_variance:
             variances, turned = _by_variance(by_variance, block)
-            block[:] = leading(variances, turned, end - first, rounding)
+            own = np.abs(variances) if by_variance.in_unlike_units else None
+            block[:] = leading(variances, turned, end - first, rounding, own)
         else:
             earliness = (np.arange(len(block)) + np.pi) ** -0.5
             block[:] = block @ eigen(block.T * earliness @ block)[1]
@@ -69,7 +70,8 @@ def completed(coded: Coded, axes: Floats, d: int, rounding: Rounding) -> Floats:
     if axes.shape[1] < min(d, coded.rank):
         rest = coded.row_space
         if axes.size:
-            rest = rest @ scipy.linalg.null_space(axes.T @ rest)
+            rest = rest[:, np.argsort(-np.linalg.norm(coded.x @ rest, axis=0))]
+            rest = rest @ scipy.linalg.qr(rest.T @ axes)[0][:, axes.shape[1] :]
         variances, more = _by_variance(coded, rest)
         if rounding.random is not None and axes.size:
             variances = np.ones_like(variances)

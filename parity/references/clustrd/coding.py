@@ -16,7 +16,7 @@ from parity.references.clustrd.tables import Table
 # Columns of equal length are dependent where a singular value is this far below the largest.
 _DEPENDENT = 1e-6
 # Columns whose lengths are further apart lose digits in LAPACK's usual routines.
-_UNLIKE_UNITS = 300
+_UNLIKE_UNITS = 1e5**0.5
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,12 @@ class Coded:
     @property
     def rank(self) -> int:
         return self.row_space.shape[1]
+
+    @property
+    def left_out(self) -> float:
+        """The share of X that lies outside the row space, where columns are all but dependent."""
+        outside = self.x - self.x @ self.row_space @ self.row_space.T
+        return float(np.linalg.norm(outside) / np.linalg.norm(self.lengths))
 
     def labels(self, names: Sequence[Any], *, short: bool) -> list[Any]:
         """A label for each column of X, from these names of the table's columns."""

@@ -33,6 +33,8 @@ def changes(problem: Problem, found: Solution, starts: Starts | None) -> Iterato
         yield Defect("C23", (OTHER_FIT if problem.k > 1 else {"obscoord": True}) | shapes)
     if found.blur is not None:
         yield _lost_digits(problem, found)
+    if not options.categorical and problem.coded.left_out > 1e-12:
+        yield Defect("C19", dict.fromkeys(COORDINATES, 10 * problem.coded.left_out))
     if problem.k == 1:
         unscaled = options.scale and not options.mixed
         if not (options.categorical or options.as_r) and (unscaled or not options.center):
@@ -118,6 +120,8 @@ def _metric_stops(problem: Problem, found: Solution) -> Iterator[tuple[str, str]
         yield "C5", _NOT_FINITE
     if k > 1 and n >= LARGE and coded.table.frame.columns.isin(["group", "trueOrd"]).any():
         yield "C9", "`(group|trueOrd)`"
+    if "C19" in found.met:  # scores that are all zero leave no row for an empty cluster
+        yield "C19", _OUT_OF_BOUNDS
     # Below alpha = 0.5, R can pick a subspace whose loss is as large as the data.
     if (sum_of_squares(coded.x) if options.alpha < 0.5 else found.criterion) >= 1e12:
         yield "C10", "object 'uu' not found"

@@ -123,8 +123,8 @@ class Metric:
     def _eigenvectors(self, labels: Labels, alpha: float) -> Floats:
         coded, d, width = self.coded, self.d, self.x.shape[1]
         values, vectors = self._spectrum(labels, alpha)
-        last = values[:d].min(initial=np.inf)
-        outweighed = alpha < 0.5 and d < coded.rank and -values[-1] > last
+        last = float(values[:d].min(initial=np.inf))
+        outweighed = alpha < 0.5 and d < coded.rank and -float(values[-1]) > last
         prefers_zero = alpha < 0.5 and coded.rank < width and last < 1e-12 * self.total
         by_size = np.argsort(-np.abs(values), kind="stable")[:d]
         self._r_goes_astray = outweighed if self.r_ranks_by_size else prefers_zero and d < width

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -41,7 +42,8 @@ class Options:
             if not (isinstance(value := used.get(name, 0), Real) and 0 <= float(value) <= 1):
                 raise Refusal(f"{name} must be")
         turn = one_of("rotation", used.get("rotation", "none"), ("none", "varimax", "promax"))
-        return cls(method, **used | {"rotation": turn, "nstart": whole("nstart", used["nstart"])})
+        used.update(rotation=turn, nstart=whole("nstart", used.get("nstart", 100)))
+        return cls(method, **used)
 
     @property
     def categorical(self) -> bool:
@@ -88,7 +90,7 @@ def whole(name: str, value: Any, least: int = 1) -> int:
 
 
 def wholes(name: str, values: Any, least: int = 1) -> list[int]:
-    listed = values if np.iterable(values) else [values]
+    listed = list(islice(values, 1001)) if np.iterable(values) else [values]
     if not 0 < len(listed) <= 1000 or len(set(listed)) < len(listed):
         raise Refusal(f"{name} (may|must) hold")
     return [whole(name, value, least) for value in listed]

@@ -34,7 +34,7 @@ class Problem:
         most = width = len(self.coded.weights)
         if options.categorical:
             factors = [factor.without_unused() for factor in table.factors]
-            most = sum(len(factor.levels) - (factor.codes.min() >= 0) for factor in factors)
+            most = sum(len(factor.levels) - int(factor.codes.min() >= 0) for factor in factors)
         unchecked_in_r = not (options.categorical or options.mixed) and len(table) >= LARGE
         if d > most or (1 < k < d and not unchecked_in_r):
             raise Refusal("ndim.* must be at most")

@@ -81,8 +81,8 @@ class Stability:
         if self.assessed and not everywhere:
             for id_ in _repartitioning(self.assessed):
                 yield Defect(id_, {"Jaccard": Part.WHOLE if id_ == "C12" else True})
-        if not (self.assessed or self.options.as_r):
-            yield Defect("C32", {"moc": self._corrected_cells()})
+        if not (self.assessed or self.options.as_r) and (cells := self._corrected_cells()).any():
+            yield Defect("C32", {"moc": cells})
         yield from self._stops()
 
     def _other_analyses(self) -> Iterator[str]:

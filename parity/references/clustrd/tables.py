@@ -26,7 +26,7 @@ class Factor:
     @classmethod
     def of(cls, column: pd.Series) -> "Factor":
         if _is_dictionary(column):
-            column = column.array.__arrow_array__().to_pandas()  # type: ignore[attr-defined]
+            column = column.array.__arrow_array__().to_pandas()
         is_factor = isinstance(column.dtype, pd.CategoricalDtype)
         values = (column.cat.categories if is_factor else column.dropna().unique()).tolist()
         if is_factor:
@@ -173,7 +173,7 @@ def _joined(variables: dict[Any, Any]) -> pd.DataFrame:
     labelled = [v.index for v in variables.values() if isinstance(v, pd.Series | pd.DataFrame)]
     named = [rows for rows in labelled if not rows.equals(pd.RangeIndex(len(rows)))]
     rows = next(iter(named + labelled), None)
-    columns = {}
+    columns: dict[Any, Any] = {}
     for name, values in variables.items():
         if isinstance(values, pd.Series | pd.DataFrame) and rows is not None:
             values = _in_order(values, rows).reset_index(drop=True)

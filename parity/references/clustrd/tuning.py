@@ -24,7 +24,10 @@ Cell = tuple[int, int]  # a row and a column of the grid
 # What R returns from another cell has other shapes too.
 OTHER_CELL: dict[str, Any] = {
     **{f"clusobjbest.{name}": Part.WHOLE for name in OTHER_FIT},
-    **{"nclusbest": True, "ndimbest": True, "critbest": True, "cluasw": Part.WHOLE},
+    "nclusbest": True,
+    "ndimbest": True,
+    "critbest": True,
+    "cluasw": Part.WHOLE,
 }
 _SAME_CELL: dict[str, Any] = {
     **{f"clusobjbest.{name}": True for name in OTHER_FIT},
