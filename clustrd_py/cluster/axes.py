@@ -81,7 +81,8 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
     and R takes whichever rounding error suggests. We take those of most remaining variance.
     """
     if design.in_unlike_units:
-        left, values, axes = map(np.array, zip(*map(_jacobi_svd, shaken(matrices)), strict=True))
+        each = zip(*map(_jacobi_svd, shaken(matrices)), strict=True)
+        left, values, axes = (np.array(part, np.float64) for part in each)
         sizes: Floats = np.maximum(
             np.abs(axes) @ np.sqrt(design.squares), np.sqrt(design.least_squares)
         )
@@ -98,7 +99,8 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
         axes[start, : len(kept)] = kept
     left, values, axes, spanned = left[..., :d], values[:, :d], axes[:, :d], spanned[:, :d]
     if lacking := d - values.shape[1]:
-        values, spanned = (np.pad(part, ((0, 0), (0, lacking))) for part in (values, spanned))
+        values = np.pad(values, ((0, 0), (0, lacking)))
+        spanned = np.pad(spanned, ((0, 0), (0, lacking)))
         axes = np.pad(axes, ((0, 0), (0, lacking), (0, 0)))
     for start in np.flatnonzero(~spanned.all(axis=1)):
         if lacking or not under_noise():

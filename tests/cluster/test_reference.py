@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from clustrd_py import datasets
 from parity import call, suite
 from parity.families.clustrd.cases import blobs, mixture, survey
 from parity.fields import flatten
@@ -125,3 +126,13 @@ def test_no_entry_excuses_an_edited_result(name, edit):
 def test_a_stored_case_pins_each_stopping_rule(monkeypatch, constant, value, name):
     monkeypatch.setattr(f"clustrd_py.cluster.methods.{constant}", value)
     assert judged(f"stopping/{name}") is Verdict.DIFFERENT
+
+
+@pytest.mark.needs_examples
+def test_the_replay_of_mcak_has_the_signs_of_the_data_written_out():
+    """R's bootstraps fit such tables, on which the last bits decide the signs from LAPACK."""
+    pairs, rng = pd.get_dummies(datasets.load("bribery")), np.random.default_rng(0)
+    for seed in range(20):
+        resample = pairs.iloc[rng.integers(55, size=55)].reset_index(drop=True)
+        step = resolve(call("clusmca", resample, 3, 2, "MCAk", nstart=1, seed=seed, as_r=True))
+        assert independent_check(run_python(step).fields, Reference(step)).verdict.passes

@@ -30,6 +30,15 @@ _LEAST_GAIN = 1e-4
 _MOST_ROUNDS = 101
 # Scores of length 1 with a smaller product do not settle each other's sign.
 _ORTHOGONAL = 1e-9
+_MOST_WRITTEN_OUT = 10**7
+
+
+def _gram_as_in_r(design: Design) -> Floats:
+    """From X written out, where it fits: LAPACK's signs can turn on the last bits."""
+    if design.n * design.width > _MOST_WRITTEN_OUT:
+        return design.gram
+    x = design.dense()
+    return x.T @ x
 
 
 class MCAKMeans:
@@ -42,7 +51,7 @@ class MCAKMeans:
         self.design, self.d, self.alphak, self.as_r = design, d, alphak, as_r
         self.order = design.width + k
         refuse_large_decomposition(self.order)
-        _, values, axes = np.linalg.svd(shaken(design.gram))
+        _, values, axes = np.linalg.svd(shaken(_gram_as_in_r(design) if as_r else design.gram))
         require_dimensions(values, d)
         axes = self._leading(values, axes)
         self.first_scores = design.project((axes / np.sqrt(values[:d, None]))[None])

@@ -120,8 +120,8 @@ def _metric_stops(problem: Problem, found: Solution) -> Iterator[tuple[str, str]
         yield "C5", _NOT_FINITE
     if k > 1 and n >= LARGE and coded.table.frame.columns.isin(["group", "trueOrd"]).any():
         yield "C9", "`(group|trueOrd)`"
-    if "C19" in found.met:  # scores that are all zero leave no row for an empty cluster
-        yield "C19", _OUT_OF_BOUNDS
+    if "C19" in found.met:  # R's zero scores cannot fill the clusters, nor zero loadings turn
+        yield "C19", _OUT_OF_BOUNDS + f"|{_NOT_FINITE}" * rotated
     # Below alpha = 0.5, R can pick a subspace whose loss is as large as the data.
     if (sum_of_squares(coded.x) if options.alpha < 0.5 else found.criterion) >= 1e12:
         yield "C10", "object 'uu' not found"
