@@ -64,15 +64,15 @@ class MCAKMeans:
         solved = [self._decompose(*cluster) for cluster in zip(sums, sizes, strict=True)]
         on_x, on_clusters = (np.array(part) for part in zip(*solved, strict=True))
 
-        # F = X on_x' + Uc on_clusters', where Uc holds the centred memberships.
-        of_cluster = on_clusters.mT - (on_clusters @ sizes[..., None]).mT / design.n
+        # F = X on_x' + Uc on_clusters', where Uc holds the centred memberships. The weights
+        # on_clusters average zero over the rows, so the plain memberships give the same.
         scores = design.project(on_x)
-        scores += np.take_along_axis(of_cluster.mT, labels[:, None], axis=2).mT
+        scores += np.take_along_axis(on_clusters, labels[:, None], axis=2).mT
         category_sums = (on_x @ design.gram + on_clusters @ sums) / design.weight
         means = category_sums / design.coding.counts
 
         unexplained = self.d * design.codes.shape[1] - (category_sums * means).sum(axis=(1, 2))
-        cluster_sums = sums @ on_x.mT + sizes[..., None] * of_cluster
+        cluster_sums = sums @ on_x.mT + sizes[..., None] * on_clusters.mT
         if not self.as_r:
             signs = np.where(np.vecdot(scores.mT, state.scores.mT) < -_ORTHOGONAL, -1.0, 1.0)[
                 :, None
