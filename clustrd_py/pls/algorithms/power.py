@@ -31,7 +31,8 @@ def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MA
 
     def choose(state: Deflation) -> Step:
         S, Y = state.covariances, state.Y.values
-        powers = _Powers(state, np.eye(len(S))[np.vecdot(Y.T, Y.T).argmax()])
+        start = np.eye(len(S))[np.vecdot(Y.T, Y.T).argmax()]
+        powers = _Powers(state, start)
 
         def scores_at(steps: Rows) -> Array:
             return powers.mixes(steps - 1) @ powers.scores
@@ -40,9 +41,11 @@ def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MA
         w = powers.mixes(np.array([count - 1]))[0] @ S
         reached = Step(w, converged)
         step = state.finish(reached, tol <= _TOL and (converged or maxit >= _MAXIT))
-        if step is not reached or not converged or count == 1:
+        if step is not reached or not converged:
             return step
         # R's Y scores are those of the step before the last.
+        if count == 1:
+            return Step(w, Yweights=start)
         before = powers.mixes(np.array([count - 2]))[0]
         q = S @ (before @ S) / np.square(before @ powers.scores).sum()
         return Step(w, Yweights=q / (q @ q))
