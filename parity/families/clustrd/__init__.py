@@ -9,9 +9,10 @@ import clustrd_py
 from clustrd_py.cluster.fits import ALL_METHODS
 from clustrd_py.cluster.starts import read_smart_start
 from clustrd_py.cluster.table import as_frame
-from parity.extend import Family, Function, one_of
+from parity.extend import Case, Family, Function, one_of
 from parity.families.clustrd import checks, evidence, forms, r_defects
 from parity.families.clustrd.cases import cases
+from parity.families.clustrd.cases_edges import cases as edge_cases
 
 _FIT_TOLERANCES = {
     "*coord": "decomposition",
@@ -111,4 +112,8 @@ def _strategies() -> dict[str, Any]:
     return STRATEGIES
 
 
-FAMILY = Family("clustrd", "clustrd", FUNCTIONS, cases, affects=_AFFECTS, strategies=_strategies)
+def _cases() -> list[Case]:
+    return [*cases(), *edge_cases()]
+
+
+FAMILY = Family("clustrd", "clustrd", FUNCTIONS, _cases, affects=_AFFECTS, strategies=_strategies)

@@ -5,12 +5,12 @@ from typing import Any
 
 from clustrd_py.pls.formula import functions as formula
 from parity.extend import Case, Family
-from parity.families.pls import cases_defects, cases_examples, cases_fits, cases_use
+from parity.families.pls import cases_defects, cases_edges, cases_examples, cases_fits, cases_use
 from parity.families.pls.functions import AFFECTS, FUNCTIONS
 
 
 def cases() -> Iterator[Case]:
-    for module in (cases_fits, cases_use, cases_defects, cases_examples):
+    for module in (cases_fits, cases_use, cases_defects, cases_edges, cases_examples):
         yield from module.cases()
 
 
