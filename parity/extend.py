@@ -38,6 +38,3 @@ __all__ = [
     "tied_blocks",
     "to_array",
 ]
-
-Run = object
-require_close = print

@@ -111,8 +111,11 @@ class Measured:
 
     @cached_property
     def wrong(self) -> NDArray[np.bool_]:
-        leeway = spread_over(self.scale.leeway, self.errors.shape, 0.0)
-        return self.errors > np.maximum(self.tolerance.limit, leeway)
+        return self.errors > np.maximum(self.tolerance.limit, self._leeway)
+
+    @property
+    def _leeway(self) -> Floats:
+        return spread_over(self.scale.leeway, self.errors.shape, 0.0)
 
     @property
     def differs(self) -> bool:
@@ -122,14 +125,18 @@ class Measured:
         """Equal or different. The mismatch shown is the worst ``among`` these values."""
         wrong = self.wrong if among is None else among
         detail = self.misfit or self.mislabelling or (self._mismatch(wrong) if wrong.any() else "")
-        error = float(self.errors.max(initial=0.0))
+        verdict = Verdict.DIFFERENT if detail else Verdict.EQUAL
+        # The error shown is that of the values that are held to the limit.
+        loose = (self.errors > self.tolerance.limit) & ~self.wrong
+        error = float(self.errors[~loose].max(initial=0.0))
+        if loose.any() and not detail:
+            detail = (
+                f"{loose.sum():,} of {loose.size:,} values err by up to "
+                f"{self.errors[loose].max():.1e}, which their conditioning allows."
+            )
+        shown = error if np.isfinite(error) else None  # JSON has no infinity
         return FieldResult(
-            self.name,
-            Verdict.DIFFERENT if detail else Verdict.EQUAL,
-            error if np.isfinite(error) else None,  # JSON has no infinity
-            self.tolerance.name,
-            float(self.errors[~self.wrong].max(initial=self.tolerance.limit)),
-            detail,
+            self.name, verdict, shown, self.tolerance.name, self.tolerance.limit, detail
         )
 
     def _both(self) -> tuple[Array, Array]:

@@ -137,7 +137,7 @@ class Pair:
     def _result(self, name: str) -> FieldResult:
         result = self.measured(name).result()
         if result.verdict is Verdict.EQUAL and name in self._transforms:
-            detail = "; ".join(self._transforms[name])
+            detail = "; ".join(filter(None, [*self._transforms[name], result.detail]))
             return replace(result, verdict=Verdict.ALIGNED, detail=detail)
         return result
 

@@ -11,7 +11,7 @@ from clustrd_py.cluster.fits import ALL_METHODS
 from clustrd_py.cluster.starts import read_smart_start
 from clustrd_py.cluster.table import as_frame
 from parity.extend import Case, Family, Function, one_of
-from parity.families.clustrd import cases, cases_rules, evidence, forms, views
+from parity.families.clustrd import cases, cases_edges, cases_rules, evidence, forms, views
 from parity.references import clustrd as references
 
 _FIT_TOLERANCES = {
