@@ -72,6 +72,7 @@ class Case:
     call: Call
     _: KW_ONLY
     refused: str = ""  # the port must refuse, with a message that this expression finds
+    tied: bool = False  # an exact tie makes it ill-determined
     defects: Sequence[Defect] = ()  # those that show only in fields that a fixture withholds
     r_instead: tuple[str, Call] | None = None  # an entry, and the question put so that R is right
 

@@ -16,7 +16,7 @@ from parity.family import Case
 from parity.live import LiveR
 from parity.store import FIXTURES, Recording, read_recordings, write_recordings
 from parity.trial import Trial, unchecked
-from parity.verdicts import CaseResult, group_of
+from parity.verdicts import CaseResult, Verdict, group_of
 
 
 @cache
@@ -105,8 +105,9 @@ def _check(case: Case, r: LiveR | None, recording: Recording | None) -> CaseResu
         state = "The fixture is of other input or arguments" if recording else "There is no fixture"
         return unchecked(case, f"{state}. Run: clustrd-parity record {_group(case)}")
     result = trial.conclude(current.answer, "fixture", thorough=True)
-    # The data determine every stored case, so here "ill-determined" can only hide a fault.
-    return replace(result, fault=not result.verdict.passes)
+    # The data determine all other stored cases, so there "ill-determined" can only hide a fault.
+    expected = case.tied and result.verdict is Verdict.ILL_DETERMINED
+    return replace(result, fault=not (result.verdict.passes or expected))
 
 
 def _check_live(trial: Trial, r: LiveR, recording: Recording | None) -> CaseResult:

@@ -12,7 +12,7 @@ FOLDER = FIXTURES / "found" / "calls"
 def cases() -> Iterator[Case]:
     for path in sorted(FOLDER.glob("*.json")):
         call = read_call(path)
-        yield Case(f"{call.function}/{path.stem}", call)
+        yield Case(f"{call.function}/{path.stem}", call, tied=path.stem.startswith("tie-"))
 
 
 FAMILY = Family("found", "base", (), cases)

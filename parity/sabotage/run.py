@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from parity.answers import Answer
+from parity.errors import UsageError
 from parity.fields import Fields
 from parity.judge import INDEPENDENT, Judge, Port, paired
 from parity.python_side import Run, make_call, run_python
@@ -41,6 +42,10 @@ def attempts(trial: Trial, answer: Answer, share: float = 1.0, seed: int = 1) ->
     """A random ``share`` of the sabotages that change this case's outcome."""
     judge, sound = Judge(trial.case, trial.step, answer, thorough=True), cache(run_python)
     genuine, random = judge.verdict(sound), Random(f"{seed} {trial.case.name}")
+    if trial.case.tied:  # even the sound port does not pass
+        return
+    if not genuine.verdict.passes:
+        raise UsageError(f"{genuine.name} fails as it is, so breaking it would show nothing.")
     attempt = partial(Attempt, genuine.name, genuine.function, genuine.differences)
     run = sound(trial.step, False)
     for sabotage in at_entrance(trial.step):

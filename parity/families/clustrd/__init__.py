@@ -102,6 +102,7 @@ FUNCTIONS = (
 def _cases() -> Iterator[Case]:
     yield from cases.cases()
     yield from cases_rules.cases()
+    yield from cases_edges.cases()
 
 
 def _strategies() -> dict[str, Any]:
