@@ -34,9 +34,9 @@ def test_no_sabotage_in_the_sample_passes():
     found = [attempt for case in cases.values() for attempt in attempts(*case, share=0.1)]
     assert [attempt for attempt in found if not attempt.caught] == []
     assert len(found) > 500
-    # The rest are of plots, of methods that give no fields, or are followed.
+    # The rest are of plots, of a method that gives NULL, of R's wording, or of R's own syntax.
     compared = {id_ for id_, entry in REGISTER.items() if entry.treatment != "follow"}
-    assert compared - sample().keys() == {"C1", "C36", "C37", "P48", "P49", "P50"}
+    assert compared - sample().keys() == {"C36", "C37", "P48", "P49", "P50", "C1", "C11", "P16"}
 
 
 def test_a_judge_without_its_independent_check_is_found_out(monkeypatch, capsys):
