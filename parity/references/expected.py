@@ -69,7 +69,7 @@ class Rounding:
         self.random = None if seed is None else np.random.default_rng(seed)
 
     def nudged(self, values: NDArray[np.float64], size: Any = None) -> NDArray[np.float64]:
-        """Change the last bits of each value, or of the terms of this ``size`` that it came from."""
+        """Change the last bits of each value, or of terms of this ``size`` that it came from."""
         if self.random is None:
             return values
         noise = _NUDGE * self.random.uniform(-1, 1, np.shape(values))
