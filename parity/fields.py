@@ -24,7 +24,8 @@ Patterns = str | Iterable[str]
 
 def matches(name: str, patterns: Patterns) -> bool:
     """Whether a pattern names the field or something that holds it. ``*`` is any text."""
-    patterns = [patterns] if isinstance(patterns, str) else patterns
+    if isinstance(patterns, str):
+        return bool(_regex(patterns).fullmatch(name))
     return any(_regex(pattern).fullmatch(name) for pattern in patterns)
 
 

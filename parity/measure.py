@@ -111,11 +111,10 @@ class Measured:
 
     @cached_property
     def wrong(self) -> NDArray[np.bool_]:
-        return self.errors > np.maximum(self.tolerance.limit, self._leeway)
-
-    @property
-    def _leeway(self) -> Floats:
-        return spread_over(self.scale.leeway, self.errors.shape, 0.0)
+        beyond = self.errors > self.tolerance.limit
+        if not beyond.any():
+            return beyond
+        return beyond & (self.errors > spread_over(self.scale.leeway, beyond.shape, 0.0))
 
     @property
     def differs(self) -> bool:

@@ -1,8 +1,8 @@
 """Our fields beside R's or a reference's, while a family aligns them and gives its evidence."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,8 @@ class Pair:
         self.defects: list[Defect] = []
         self.notes: list[str] = []
         self._tolerances = [(pattern, TOLERANCES[name]) for pattern, name in tolerances.items()]
-        self._scales: list[tuple[Callable[[str], bool], Any, dict[str, Any]]] = []
+        self._scales: dict[str, Scale] = {}
+        self._measured: dict[str, Measured] = {}
         self._transforms: dict[str, list[str]] = {}
 
     def flip(self, reference: str, links: Links) -> None:
@@ -92,6 +93,7 @@ class Pair:
         patterns = [fields] if isinstance(fields, str) else fields
         row = TOLERANCES[tolerance] if isinstance(tolerance, str) else tolerance
         self._tolerances[:0] = [(pattern, row) for pattern in patterns]
+        self._measured.clear()
 
     def scale(
         self,
@@ -105,11 +107,15 @@ class Pair:
         """Say what errors in these fields are relative to. ``Scale`` explains the arguments."""
         given = {"along": along, "units": units, "leeway": leeway}
         changes = {k: v for k, v in given.items() if v is not None}
-        self._scales.append((partial(_names, patterns=fields), least, changes))
+        for name in self.theirs | self.ours:
+            if _names(name, fields):
+                self.scale_only(name, least, **changes)
 
     def scale_only(self, name: str, least: Any, **changes: Any) -> None:
         """As ``scale``, for one field whose name is a user's, and so no pattern."""
-        self._scales.append((name.__eq__, least, changes))
+        scale = self._scales.get(name, Scale())
+        self._scales[name] = replace(scale, least=(*scale.least, least), **changes)
+        self._measured.pop(name, None)
 
     def r_is_wrong(self, defect: Defect, evidence: str) -> None:
         """R's own answer shows this defect, which the call alone does not."""
@@ -127,12 +133,13 @@ class Pair:
         return [self._result(name) for name in self.theirs | self.ours]
 
     def measured(self, name: str) -> Measured:
-        scale = Scale()
-        for applies, least, changes in self._scales:
-            if applies(name):
-                scale = replace(scale, least=(*scale.least, least), **changes)
         ours, theirs = self.ours.get(name), self.theirs.get(name)
-        return Measured(name, ours, theirs, self._tolerance(name), scale, self.source)
+        known = self._measured.get(name)
+        if known is None or known.ours is not ours or known.theirs is not theirs:
+            scale = self._scales.get(name, Scale())
+            known = Measured(name, ours, theirs, self._tolerance(name), scale, self.source)
+        self._measured[name] = known
+        return known
 
     def _result(self, name: str) -> FieldResult:
         result = self.measured(name).result()
@@ -176,5 +183,11 @@ class Pair:
 
 def _names(name: str, patterns: Patterns) -> bool:
     """Links and scales do not reach an attribute, such as the variances kept with scores."""
-    patterns = [patterns] if isinstance(patterns, str) else patterns
-    return any(matches(name, p) and ("@" in name) == ("@" in p) for p in patterns)
+    if isinstance(patterns, str):
+        return _is_named(name, patterns)
+    return any(_is_named(name, pattern) for pattern in patterns)
+
+
+@lru_cache(maxsize=2**14)
+def _is_named(name: str, pattern: str) -> bool:
+    return matches(name, pattern) and ("@" in name) == ("@" in pattern)
