@@ -22,9 +22,9 @@ exit status:
   2  bad usage, unreadable input, or no R where it is needed"""
 _AUDIT_EXIT_CODES = """\
 exit status:
-  0  reproduced, or consistent
-  1  affected by an R defect, or does not hold
-  2  bad usage, an unreadable file, or a fit that cannot be checked without more data"""
+  0  reproduced, or consistent; any defect of R changes no result by more than 1%
+  1  a defect of R changes a result by more, or the fit does not hold
+  2  bad usage, an unreadable file, or a fit that could not be checked"""
 
 
 def main(argv: Sequence[str] | None = None) -> int:

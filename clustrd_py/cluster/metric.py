@@ -152,7 +152,7 @@ class MetricAnalysis(Analysis):
             criteria=found.losses,
             assignment_axes=axes if assignment_axes is None else assignment_axes,
             entries=found.entries,
-            categories=_categories(method, loadings, between) if design.codes.size else None,
+            categories=category_scores(method, loadings, between) if design.codes.size else None,
         ).by_falling_size()
 
     def check_size(
@@ -247,7 +247,7 @@ def _any_partition_fits(design: Design, k: int, d: int) -> bool:
     return design.n - k <= interruptible(lambda: design.rank, design.work_to_decompose) - d
 
 
-def _categories(method: ReducedKMeans, loadings: Floats, between: Floats) -> Floats:
+def category_scores(method: ReducedKMeans, loadings: Floats, between: Floats) -> Floats:
     """R's eigenvalue * loading / (alpha n sqrt(share)), in a form that survives a rotation.
 
     For RKM that is the mean centroid of a category's rows, and at alpha = 1 their mean score.

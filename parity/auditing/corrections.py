@@ -1,68 +1,136 @@
 """A clustering that a defect of R spoilt, beside the one without it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from clustrd_py import ClustrdError
-from clustrd_py.cluster.restore.saved import CLOSE, Derivation, SavedFit, errors
+from clustrd_py.cluster.restore.saved import LEFT_BY_KMEANS, Derivation, SavedFit
+from clustrd_py.cluster.restore.spectra import means_and_within
 from clustrd_py.cluster.results import ClusterFit
 from clustrd_py.columns import quote_some
-from parity.alignment import best_signs
-from parity.auditing.findings import Correction, Finding, Outcome
+from parity.auditing import cluster_fields
+from parity.auditing.evidence import Comparison, failure
+from parity.auditing.findings import Change, Correction, Finding, Outcome
+from parity.auditing.impact import SEGMENTS, change, listed, weighed
 from parity.auditing.plots import cluster_map
 from parity.auditing.request import Request
-from parity.auditing.reruns import Agreement, Rerun
+from parity.auditing.reruns import Agreement, Rerun, labels_of, strays
+from parity.auditing.sides import Side, TooLarge, Unconfirmed
+from parity.measure import Scale
+from parity.references.expected import NoReference, Refusal
 
 STARTS_OF_A_CORRECTION = 100
+# These leave R's partition as it is, unless rows then lie nearer to another cluster.
+_OF_THE_NUMBERS = {"C13", "C38", "C41"}
+_WORDS = {
+    "obscoord": "row scores",
+    "attcoord": "loadings",
+    "attcatcoord": "category coordinates",
+    "centroid": "centroids",
+    "criterion": "criterion",
+}
+_CONFIRMED = ("cluster", "size", *_WORDS)
+
+
+def results_of(saved: SavedFit) -> list[str]:
+    """With one cluster, the loadings are the coefficients of a PCA or an MCA."""
+    return [SEGMENTS, "criterion"] if saved.k > 1 else [_words("attcoord", saved)]
 
 
 def with_correction(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Finding:
-    saved, ids = found.saved, " and ".join(finding.defects)
-    finding = replace(
-        finding,
-        verdict=Outcome.DEFECT,
-        reason=f"The numbers are those that R gives, but they are wrong because of {ids}.",
-    )
-    call = rerun.changed(seed=1, nstart=STARTS_OF_A_CORRECTION)
-    if request.seed is not None:
-        call = rerun.changed(seed=request.seed)
-    if "C23" in finding.defects:
-        call = replace(call, data=saved.odata)
+    saved, keeps_partition = found.saved, set(finding.defects) <= _OF_THE_NUMBERS
     try:
-        if set(finding.defects) <= {"C13", "C38"}:
-            fit, how = _mended(found), "The corrected fit keeps the saved partition."
+        if keeps_partition:
+            side, how = rerun.at(mended(found)), "The corrected fit keeps the saved partition."
         else:
-            fit, how = call.run(), f"The corrected fit is {call}."
+            call = _corrected_call(finding, found, rerun, request)
+            side, how = call.side(), f"The corrected fit is {call}."
+        fit = side.result
     except ClustrdError as error:
-        return replace(finding, not_checked={**finding.not_checked, "(correction)": str(error)})
-    agreement, scores = Agreement.of(saved.labels, fit), fit.obscoord.to_numpy()
-    figures = {
-        "criterion": (f"{saved.criterion:.7g}", f"{fit.criterion:.7g}"),
-        "sizes": tuple(", ".join(f"{x:.0f}" for x in sizes) for sizes in (saved.size, fit.size)),
-        "spread of the scores": tuple(
-            ", ".join(f"{x:.4g}" for x in part.std(axis=0)) for part in (saved.obscoord, scores)
-        ),
-    }
-    said = f"After the correction {agreement}."
-    if not agreement.moved:
-        signs, changes = best_signs(scores, saved.obscoord), []
-        for name in ("obscoord", "attcoord", "centroid")[: 2 + ("C13" in finding.defects)]:
-            new, old = getattr(fit, name).to_numpy() * signs, getattr(saved, name)
-            if new.shape == old.shape and (change := errors(old, new).max()) > CLOSE:
-                changes.append(f" {name} is off by up to {100 * change:.3g}% of its scale.")
-        said += "".join(changes)
+        return unconfirmed(finding, f"We cannot make the corrected fit. {error}")
+    agreement, said = Agreement.of(saved.labels, fit), ""
+    scores, moved = fit.obscoord.to_numpy(), agreement.moved
+    if keeps_partition and saved.k > 1:
+        unturned = found.design.project(found.without_defects.assignment_axes[None])[0]  # type: ignore[union-attr]
+        rows, gain, within = strays(scores if saved.function == "clusmca" else unturned, saved)
+        if gain > LEFT_BY_KMEANS * within:
+            moved, said = rows, f"After the correction {len(rows):,} rows are nearer another cluster."
+    changes = list(_changes(found, side, agreement, len(moved)))
+    corrected = weighed(finding, changes, results_of(saved))
+    try:
+        if side.confirm(names=_CONFIRMED) and not keeps_partition and saved.k > 1:
+            call.at(fit).confirm(names=_CONFIRMED)  # rounding decides where the search ends
+    except Unconfirmed as reason:
+        if isinstance(reason, TooLarge) and corrected.verdict.holds:
+            left = {"(correction)": f"{listed(finding.defects)} may apply. {reason}"}
+            return replace(finding, defects=(), not_checked={**finding.not_checked, **left})
+        return unconfirmed(finding, str(reason))
+    said = said or f"After the correction {agreement}."
     plot = cluster_map("The corrected clusters", scores, agreement.labels, {})
     return replace(
-        finding,
-        correction=Correction(said, figures, fit, agreement.adjusted_rand),  # type: ignore[arg-type]
+        corrected,
+        correction=Correction(said, _figures(saved, fit), fit, agreement.adjusted_rand),
         notes=(*finding.notes, how),
         plots=(finding.plots[0], plot, *finding.plots[1:]),
     )
 
 
-def _mended(found: Derivation) -> ClusterFit:
+def unconfirmed(finding: Finding, why: str) -> Finding:
+    reason = f"The numbers look like those of {listed(finding.defects)}. {why}"
+    left = {**finding.not_checked, "(correction)": why}
+    return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason, defects=(), not_checked=left)
+
+
+def mended(found: Derivation) -> ClusterFit:
     assert found.without_defects is not None
     data = found.data
     return found.analysis.result(data.frame, data.table, found.design, found.without_defects, None)
+
+
+def _corrected_call(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Rerun:
+    if "C23" in finding.defects:
+        rerun = replace(rerun, data=found.saved.odata)
+    if request.seed is not None:
+        return rerun.changed(seed=request.seed)
+    call = rerun.changed(seed=1, nstart=STARTS_OF_A_CORRECTION)
+    # The reference is slow, so spare it the starts after the one that wins.
+    fit = call.run()
+    winning = np.isclose(fit.start_criteria, fit.criterion, rtol=1e-12, atol=0)
+    shorter = call.changed(nstart=int(winning.argmax()) + 1)
+    return call if Agreement.of(labels_of(fit), shorter.run()).moved else shorter
+
+
+def _changes(found: Derivation, side: Side, agreement: Agreement, moved: int) -> Iterator[Change]:
+    saved, values = found.saved, cluster_fields.numbers_of(side.result, found)
+    if moved:
+        yield change(SEGMENTS, moved / len(saved.labels), is_result=True)
+    if len(values["centroid"]) == saved.k:  # in the order of the saved clusters
+        new_numbers = np.zeros(saved.k, int)
+        new_numbers[labels_of(side.result)] = agreement.labels
+        values["centroid"] = values["centroid"][np.argsort(new_numbers)]
+    for field in cluster_fields.comparisons(found, side.step, values):
+        if field.name in _WORDS and field.saved.shape == field.recomputed.shape and field.wrong.any():
+            what = _words(field.name, saved)
+            yield change(what, field.errors.max(), is_result=what in results_of(saved))
+    if saved.k == 1 and values["attcoord"].shape != saved.attcoord.shape:
+        yield change(_words("attcoord", saved), 1.0, is_result=True)
+
+
+def _words(name: str, saved: SavedFit) -> str:
+    return _WORDS["attcatcoord" if (name, saved.function) == ("attcoord", "clusmca") else name]
+
+
+def _figures(saved: SavedFit, fit: ClusterFit) -> dict[str, tuple[str, str]]:
+    sizes = [", ".join(f"{x:.0f}" for x in part) for part in (saved.size, fit.size)]
+    both = saved.obscoord, fit.obscoord.to_numpy()
+    spreads = [", ".join(f"{x:.4g}" for x in part.std(axis=0)) for part in both]
+    return {
+        "criterion": (f"{saved.criterion:.7g}", f"{fit.criterion:.7g}"),
+        "sizes": (sizes[0], sizes[1]),
+        "spread of the scores": (spreads[0], spreads[1]),
+    }
 
 
 def with_scaled_constant(saved: SavedFit) -> Finding | None:
@@ -72,10 +140,28 @@ def with_scaled_constant(saved: SavedFit) -> Finding | None:
     numbers = saved.odata.select_dtypes("number")
     if (constant := numbers.columns[numbers.nunique() == 1]).empty:
         return None
-    return Finding(
+    means = means_and_within(saved.obscoord, saved.labels, saved.k)[0]
+    scale = Scale(least=(np.abs(saved.obscoord).max(axis=0),))
+    own = [
+        Comparison("size", saved.size, np.bincount(saved.labels).astype(float), "exact"),
+        Comparison("centroid", saved.centroid, means, "decomposition", scale),
+    ]
+    finding = Finding(
         verdict=Outcome.DEFECT,
+        headline="The fit rests on rounding error. Not checked: any field against the data.",
         reason="Because of C23, R analysed the rounding error of the constant column "
         f"{quote_some(constant)}. Drop it, and fit again.",
+        fields=tuple(field.result() for field in own),
         defects=("C23",),
         not_checked={"all fields": "They rest on that rounding error."},
     )
+    if finding.wrong_fields:
+        reason = failure(finding.wrong_fields, [], None, "the scores and the partition")
+        return replace(finding, verdict=Outcome.FAILS, reason=reason, defects=())
+    call = Rerun(saved.function, saved.odata, {"nclus": saved.k, "ndim": saved.d, "seed": 1})
+    try:
+        _ = call.changed(nstart=1).side().reference.results
+    except (Refusal, NoReference) as refusal:
+        if getattr(refusal, "entry", None) == "C23":
+            return finding
+    return unconfirmed(finding, "The independent reference does not find that defect.")

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.cluster.restore.saved import errors
 from clustrd_py.rbase.arrays import Floats
 from parity.auditing.plots import Plot
+from parity.measure import Measured, Scale
+from parity.pair import Pair
 from parity.tolerances import TOLERANCES
+from parity.values import Array
 from parity.verdicts import FieldResult, Verdict
 
 _MOST_ROWS_NAMED = 5
@@ -25,15 +27,23 @@ class Comparison:
     saved: Floats
     recomputed: Floats
     tolerance: str
-    least_scale: float = 0.0
+    scale: Scale = Scale()
     labels: Sequence[Any] | pd.Index | None = None
     of_rows: bool = False
+
+    @classmethod
+    def of(cls, pair: Pair, name: str, shown_as: str, **rows: Any) -> "Comparison":
+        """A field of a pair in which the saved fit stands for R."""
+        measured = pair.measured(name)
+        saved, ours = (x.values if x else np.empty(0) for x in (measured.theirs, measured.ours))
+        return cls(shown_as, saved, ours, measured.tolerance.name, measured.scale, **rows)
 
     @cached_property
     def errors(self) -> Floats:
         if self.saved.shape != self.recomputed.shape:
-            return np.full(self.saved.shape, np.inf)
-        return errors(self.saved, self.recomputed, self.least_scale)
+            return np.full(self.saved.shape or 1, np.inf)
+        sides = bare(self.saved), bare(self.recomputed)
+        return Measured(self.name, *sides, TOLERANCES[self.tolerance], self.scale).errors
 
     @cached_property
     def wrong(self) -> Any:
@@ -80,6 +90,12 @@ class Comparison:
         if (count := int(self.wrong.sum())) == 1:
             return f"{place} is {values}"
         return f"{count:,} of {self.wrong.size:,} values differ; most {place}: {values}"
+
+
+def bare(values: Any) -> Array:
+    """Numbers without labels, which are checked apart."""
+    values = np.array(values, float, ndmin=1, copy=None)
+    return Array("double", values, (None,) * values.ndim)
 
 
 def row_label(position: int, labels: Any) -> str:

@@ -1,7 +1,7 @@
 """What the audit found about one fit. Every kind of report is rendered from these."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -33,6 +33,18 @@ class Setting:
 
 
 @dataclass(frozen=True)
+class Change:
+    """What a defect does to one part of the result.
+
+    ``size`` is a share of that part's scale, or of the rows; None if R's values are no numbers.
+    """
+
+    what: str
+    size: float | None
+    material: bool
+
+
+@dataclass(frozen=True)
 class Correction:
     """The result without R's defect. ``figures`` has each as saved and as corrected."""
 
@@ -60,16 +72,22 @@ class Optima:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """``name`` is the fit's place in the file, in R's notation. ``rows`` count from 1."""
+    """``name`` is the fit's place in the file, in R's notation. ``rows`` count from 1.
+
+    ``headline`` says what stands and what changes, and ``caveat`` what it cannot vouch for.
+    """
 
     name: str = ""
     kind: str = ""
     verdict: Outcome
+    headline: str = ""
+    caveat: str = ""
     reason: str
     settings: Mapping[str, Setting] = field(default_factory=dict)
     fields: tuple[FieldResult, ...] = ()
     rows: tuple[int, ...] = ()
     defects: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
     correction: Correction | None = None
     optima: Optima | None = None
     not_checked: Mapping[str, str] = field(default_factory=dict)
@@ -79,6 +97,13 @@ class Finding:
     @property
     def wrong_fields(self) -> list[str]:
         return [result.name for result in self.fields if result.verdict is Verdict.DIFFERENT]
+
+
+def failed(finding: Finding, reason: str, positions: Sequence[int] = ()) -> Finding:
+    """No defect is blamed for numbers that R did not make. ``positions`` count from 0."""
+    rows = tuple(position + 1 for position in positions)
+    blameless = replace(finding, defects=(), changes=(), correction=None)
+    return replace(blameless, verdict=Outcome.FAILS, reason=reason, rows=rows)
 
 
 def why_not_checked(error: Unsupported) -> str:

@@ -1,166 +1,190 @@
 """The audit of an ``mvr`` model: fit it again on its own rows and segments, and compare."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from clustrd_py import ClustrdError, pls
-from clustrd_py.differences import in_order
+from clustrd_py import pls
 from clustrd_py.pls.formula.frame import Frame
 from clustrd_py.pls.restore.contrasts import inaccurate_in
 from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression import SavedModel
-from parity.auditing import model_fields
-from parity.auditing.allowances import Allowances
+from parity.auditing import identities, model_changes, model_verdicts
 from parity.auditing.evidence import Comparison, failure, suspect_rows
-from parity.auditing.findings import Correction, Finding, Outcome, Setting, why_not_checked
+from parity.auditing.findings import Finding, Outcome, Setting, failed, why_not_checked
+from parity.auditing.folds import unusable_segments
+from parity.auditing.impact import listed, stand
+from parity.auditing.model_fields import beside, comparisons, saved_fields
+from parity.auditing.model_names import model_names
+from parity.auditing.refits import Refit, refits, relearns
 from parity.auditing.request import Request
+from parity.auditing.sides import TooLarge, Unconfirmed
+from parity.judge import entries_in
+from parity.pair import Pair
 from parity.verdicts import FieldResult, Verdict
 
-_LEARNS = ("msc(", "stdize(", "scale(", "poly(")
 # Up to here, our copy of R's inaccurate contrasts is within 1e-8 of them.
 _MOST_LEVELS_REPEATED = 28
+_PLOTTED = ("coefficients", "fitted.values", "validation$pred")
 
 
 def audit_model(saved: SavedModel, request: Request) -> Finding:
-    unusable = _unusable_validation(saved)
-    model = saved.restored(validated=not unusable)
-    identities = model_fields.identities(saved, model)
+    model = saved.restored(validated=not unusable_segments(saved))
+    checks = list(identities.among_fields(saved, model._Y))
     finding = Finding(
         verdict=Outcome.REPRODUCED,
+        headline=stand(model_changes.results_of(bool(saved.arrays.get("validation")))),
         reason="The refit matches in every field.",
         settings=_settings(saved, model),
+        fields=(*model_names(saved), *(check.result() for check in checks)),
         notes=tuple(f"{name} does not apply to this fit." for name in request.unused_by("mvr")),
     )
     try:
-        origin = saved.source.origin
+        rows = f"The rows are those of {saved.source.origin}"
     except Unsupported as error:
-        finding = replace(finding, verdict=Outcome.NOT_CHECKED, reason=why_not_checked(error))
-        return _judged(finding, model, identities, [c.result() for c in identities])
+        finding = _with_plots(finding, checks)
+        return _failed(finding, model, checks) or _unchecked(finding, why_not_checked(error))
+    rows += ", and the segments the saved ones." if model.validation else "."
+    finding = replace(finding, notes=(rows, *finding.notes), not_checked=_not_checked(saved))
 
-    attempts = []
-    for refit, right in _refits(saved, model):
-        attempts.append((model_fields.comparisons(saved, model, refit), refit, right))
-        if not any(c.wrong.any() for c in attempts[-1][0]):
+    refit, pair, had_raw_data = _nearest_refit(saved, model)
+    if "scale" in saved.unknown and refit.scale is True:
+        finding = replace(finding, settings={**finding.settings, "scale": Setting(True, "inferred")})
+    fields, lacking = comparisons(pair, model), _lacking(saved, had_raw_data)
+    differing = {name: field for name, field in fields.items() if field.wrong.any()}
+    if differing and saved.accurate_predictors is None and "" not in lacking:
+        tied = list(identities.with_the_data(saved, model._raw_predictors()))
+        finding = replace(finding, fields=(*finding.fields, *(check.result() for check in tied)))
+        checks += tied
+    results = _results(pair, refit, differing, lacking, fails=bool(finding.wrong_fields))
+    own = tuple(results.get(name) or field.result() for name, field in fields.items())
+    finding = replace(finding, fields=(*own, *finding.fields))
+    shown = [*fields.values(), *checks]
+    finding = _with_plots(finding, shown)
+    if faulted := _failed(finding, model, shown):
+        return faulted
+    if left := {r.name: r.detail for r in own if r.verdict is Verdict.UNCHECKED}:
+        finding = replace(finding, not_checked={**left, **finding.not_checked})
+        return _unchecked(finding, next(iter(left.values())))
+    finding = _with_defects(finding, saved, model, refit, results)
+    excused = [differing[name] for name, r in results.items() if r.verdict is not Verdict.EQUAL]
+    return _with_open_places(finding, excused) if excused else finding
+
+
+def _nearest_refit(saved: SavedModel, model: pls.Mvr) -> tuple[Refit, Pair, bool]:
+    """Also whether one was tried on the data as they were before any transform."""
+    fields, tried = saved_fields(saved), []
+    for refit in refits(saved, model):
+        pair = beside(fields, refit.replayed, refit.in_r.whole.result, saved)
+        tried.append((len(pair.different()), refit, pair))
+        if not tried[-1][0]:
             break
-    comparisons, refit, right = min(attempts, key=lambda a: sum(c.wrong.any() for c in a[0]))
-    allowances = Allowances(saved, model, refit, right, _lacking(saved, attempts[-1][1]))
-    results = [*map(allowances.judge, comparisons), *(c.result() for c in identities)]
-    if unusable:
-        results.append(
-            FieldResult("validation", Verdict.KNOWN, detail=f"{unusable}: not refitted.")
-        )
-    settings = dict(finding.settings)
-    if "scale" in saved.unknown and refit.call.arguments.get("scale") is True:
-        settings["scale"] = Setting(True, "inferred")
-    rows = f"The rows are those of {origin}"
-    finding = replace(
-        finding,
-        settings=settings,
-        notes=(
-            f"{rows}{', and the segments the saved ones' * bool(model.validation)}.",
-            *finding.notes,
-        ),
-        not_checked=_not_checked(saved, results),
-    )
-    finding = _judged(finding, model, [*comparisons, *identities], results)
-    return _with_correction(finding, saved, model, right) if finding.defects else finding
+    _, nearest, pair = min(tried, key=lambda attempt: attempt[0])
+    return nearest, pair, tried[-1][1].relearns
 
 
-def _judged(
-    finding: Finding, model: pls.Mvr, comparisons: list[Comparison], results: list[FieldResult]
+def _results(
+    pair: Pair, refit: Refit, differing: dict[str, Comparison], lacking: dict[str, str], fails: bool
+) -> dict[str, FieldResult]:
+    """The verdicts on the fields that differ from the replay of R."""
+    results = {
+        name: field.result(Verdict.UNCHECKED, reason)
+        for name, field in differing.items()
+        for start, reason in lacking.items()
+        if name.startswith(start)
+    }
+    rest = {name: field for name, field in differing.items() if name not in results}
+    # A fit that contradicts itself needs the reference only to say which fields are at fault.
+    if not rest or (fails and not refit.right.whole.result.differs_from_r):
+        return results
+    try:
+        return results | model_verdicts.against_replay(pair, refit, rest)
+    except Unconfirmed as reason:
+        return results | {k: c.result(Verdict.UNCHECKED, str(reason)) for k, c in rest.items()}
+
+
+def _with_defects(
+    finding: Finding, saved: SavedModel, model: pls.Mvr, refit: Refit, known: dict[str, FieldResult]
 ) -> Finding:
-    finding = replace(finding, fields=tuple(results))
-    wrong = [c for c in comparisons if c.name in finding.wrong_fields]
-    usual = [
-        c for c in comparisons if c.name in ("coefficients", "fitted.values", "validation$pred")
-    ]
-    shown = {c.name: c for c in [*wrong[:2], *usual]}
-    plots = tuple(filter(None, (c.plot() for c in list(shown.values())[:3])))
-    finding, verdicts = replace(finding, plots=plots), {result.verdict for result in results}
-    if wrong:
-        rows = suspect_rows(wrong)
-        reason = failure(finding.wrong_fields, rows, model._names.row, "the data and the call")
-        return replace(
-            finding, verdict=Outcome.FAILS, reason=reason, rows=tuple(r + 1 for r in rows)
-        )
-    if known := [result for result in results if result.verdict is Verdict.KNOWN]:
-        ids = in_order(id_ for r in known for id_ in r.detail.partition(":")[0].split(", "))
-        fields = ", ".join(result.name for result in known)
-        reason = f"Because of {' and '.join(ids)}, R gets these fields wrong: {fields}."
-        return replace(finding, verdict=Outcome.DEFECT, reason=reason, defects=ids)
-    if Verdict.UNCHECKED in verdicts:
-        reason = next(r.detail for r in results if r.verdict is Verdict.UNCHECKED)
-        return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason)
-    if Verdict.ILL_DETERMINED in verdicts:
-        reason = "The refit matches in all that the data determine. Rounding decides the rest."
-        return replace(finding, verdict=Outcome.CONSISTENT, reason=reason)
+    """The numbers are R's. ``known`` has the verdicts on those that the replay did not give."""
+    right = refit.right.whole
+    pair = beside(saved_fields(saved), right.fields, right.result, saved)
+    fields = comparisons(pair, model)
+    if not (changed := {name: field for name, field in fields.items() if field.wrong.any()}):
+        return finding
+    try:
+        results = model_verdicts.against_right(pair, refit, changed, known)
+    except Unconfirmed as reason:
+        left = {field.name: f"It differs from our result. {reason}" for field in changed.values()}
+        unsettled = [field.result(Verdict.UNCHECKED, str(reason)) for field in changed.values()]
+        finding = replace(_with_results(finding, unsettled), not_checked=left | finding.not_checked)
+        would_be = model_changes.with_changes(finding, [*changed.values()], fields, right.result)
+        if isinstance(reason, TooLarge) and would_be.verdict.holds and not known:
+            return replace(finding, reason=f"The refit matches R's in every field. {reason}")
+        return _unchecked(finding, str(reason))
+    finding = _with_results(finding, list(results.values()))
+    if spoilt := [changed[name] for name, r in results.items() if r.verdict is Verdict.KNOWN]:
+        finding = replace(finding, defects=entries_in(results.values()))
+        return model_changes.with_changes(finding, spoilt, fields, right.result)
     return finding
 
 
-def _unusable_validation(saved: SavedModel) -> str:
-    """The defect, if any, by which R validated something other than the model's rows."""
-    validation, n = saved.arrays.get("validation"), len(saved.arrays["fitted_values"])
-    if not validation or not validation["segments"]:
-        return ""
-    if len(validation["pred"]) < n and saved.method.startswith("nipals"):
-        return "P7"
-    listed = np.concatenate(validation["segments"])
-    if validation["segment_type"] != "user supplied" or len(validation["pred"]) != n:
-        return ""
-    left_out = validation["pred"][np.setdiff1d(np.arange(n), listed)]
-    faulty = len(left_out) or len(listed) > n
-    return (
-        "P24"
-        if faulty and np.isin(listed, range(n)).all() and not np.nan_to_num(left_out).any()
-        else ""
-    )
+def _with_open_places(finding: Finding, excused: list[Comparison]) -> Finding:
+    """Where R's value could be one of many, another of them would not show."""
+    why = "a defect of R or rounding leaves R's values open. Only R's other fields check them."
+    left = {field.name: f"In {model_changes.places([field])}, {why}" for field in excused}
+    finding = replace(finding, not_checked=left | finding.not_checked)
+    if finding.verdict is Outcome.NOT_CHECKED:
+        return finding
+    names = [field.name for field in excused]
+    which = listed(names) if len(names) <= 2 else f"{len(names)} fields"
+    limit = f"Not checked in full: {model_changes.places(excused)} of {which}."
+    if finding.verdict.holds and not finding.defects:
+        reason = "The refit matches in all that the data determine. Rounding decides the rest."
+        finding = replace(finding, reason=reason)
+        if any(map(model_changes.is_material, excused)):
+            finding = replace(finding, headline="What the data determine stands.")
+    verdict = Outcome.CONSISTENT if finding.verdict.holds else finding.verdict
+    return replace(finding, verdict=verdict, caveat=limit)
 
 
-def _refits(saved: SavedModel, model: pls.Mvr) -> Iterator[tuple[pls.Mvr, pls.Mvr]]:
-    """Each way that the call may have been meant: with R's numbers, and with the right ones."""
-    arguments = model_fields.refit_arguments(saved, model)
-    variants = [arguments] + [arguments | {"scale": True}] * ("scale" in saved.unknown)
-    accurate = {}
-    if saved.accurate_predictors is not None:
-        accurate = {"data": arguments["data"] | {"X": saved.accurate_predictors}}
-    for variant in variants:
-        yield pls.mvr(**variant, as_r=True), pls.mvr(**variant | accurate)
-    if model.validation is None or not _relearns(saved):
-        return
-    try:  # crossval() learns the transforms in each fold, from the data as they were
-        plain = saved.raw_arguments() | saved.options | {"method": saved.method}
-        segments, jackknife = model.validation.segments, arguments["jackknife"]
-        for variant in variants:
-            options = plain | {"scale": variant.get("scale", False)}
-            in_r, right = (pls.mvr(**options, as_r=as_r) for as_r in (True, False))
-            yield (
-                pls.crossval(in_r, segments, jackknife=jackknife),
-                pls.crossval(right, segments, jackknife=jackknife),
-            )
-    except ClustrdError:
-        return
+def _with_results(finding: Finding, results: list[FieldResult]) -> Finding:
+    new = {result.name: result for result in results}
+    return replace(finding, fields=tuple(new.get(old.name, old) for old in finding.fields))
 
 
-def _relearns(saved: SavedModel) -> bool:
-    return any(word in str(saved.terms) for word in _LEARNS)
+def _with_plots(finding: Finding, fields: list[Comparison]) -> Finding:
+    wrong = [field for field in fields if field.name in finding.wrong_fields]
+    shown = {c.name: c for c in [*wrong[:2], *(c for c in fields if c.name in _PLOTTED)]}
+    return replace(finding, plots=tuple(filter(None, (c.plot() for c in [*shown.values()][:3]))))
 
 
-def _lacking(saved: SavedModel, last_tried: pls.Mvr) -> dict[str, str]:
+def _failed(finding: Finding, model: pls.Mvr, fields: list[Comparison]) -> Finding | None:
+    if not (wrong := finding.wrong_fields):
+        return None
+    rows = suspect_rows(field for field in fields if field.name in wrong)
+    named = [name for name in wrong if not name.startswith("(")] or wrong
+    reason = failure(named, rows, model._names.row, "the data and the call")
+    return failed(finding, reason, rows)
+
+
+def _unchecked(finding: Finding, reason: str) -> Finding:
+    return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason)
+
+
+def _lacking(saved: SavedModel, had_raw_data: bool) -> dict[str, str]:
     """By the start of a field's name, why it may differ for want of something outside the file."""
     advice = "Give it with --data, or data= in Python"
     if unknown := [f"{name} = {code}" for name, code in saved.unknown.items() if name != "scale"]:
         return {"": f"The file lacks the value of {', '.join(unknown)}. {advice}, in a list."}
     if saved.frame is not None and _hides_contrasts(saved, saved.frame):
         return {"": "R's contrasts are rounding error (P58), which the file shows only in part."}
-    had_raw_data = last_tried.call.arguments["formula"] != model_fields.OF_MATRICES
-    if "validation" not in saved.given and _relearns(saved) and not had_raw_data:
+    if "validation" not in saved.given and relearns(saved) and not had_raw_data:
         lack = (
             "crossval() learned the transforms from the untransformed table, which the file lacks"
         )
-        return {"validation$": f"{lack}. {advice}."}
+        return {"validation": f"{lack}. {advice}."}
     return {}
 
 
@@ -190,9 +214,8 @@ def _settings(saved: SavedModel, model: pls.Mvr) -> dict[str, Setting]:
     return {name: Setting(value, "saved") for name, value in shown.items()}
 
 
-def _not_checked(saved: SavedModel, results: list[FieldResult]) -> dict[str, str]:
-    left = {r.name: r.detail for r in results if r.verdict is Verdict.UNCHECKED}
-    left["fit.time, nobjOrig"] = "A timing, and a count of rows that the model did not keep."
+def _not_checked(saved: SavedModel) -> dict[str, str]:
+    left = {"fit.time, nobjOrig, na.action": "A timing, and rows that the model did not keep."}
     if saved.method == "cppls":
         left["smallNorm"] = (
             "It lists the predictors that fell to rounding error, as rounding decides."
@@ -200,43 +223,3 @@ def _not_checked(saved: SavedModel, results: list[FieldResult]) -> dict[str, str
     if saved.source.origin in ("its model frame", "its x"):
         left["(data)"] = "The rows in the file are taken as true. Give the data to check them."
     return left
-
-
-def _with_correction(
-    finding: Finding, saved: SavedModel, model: pls.Mvr, right: pls.Mvr
-) -> Finding:
-    if model.validation is None and "validation" in saved.arrays:
-        right = (
-            pls.crossval(right, min(10, right.nobj), seed=1)
-            if right.ncomp < 0.8 * right.nobj - 1
-            else right
-        )
-    against = {c.name: c for c in model_fields.comparisons(saved, model, right)}
-    changes = {name: c.errors.max() for name, c in against.items() if c.wrong.any()}
-    said = "The coefficients, and so all predictions, are right."
-    if "coefficients" in changes:
-        said = "R's coefficients are not all numbers."
-        if np.isfinite(changes["coefficients"]):
-            share = 100 * changes["coefficients"]
-            said = f"R's coefficients are off by up to {share:.3g}% of their scale."
-    figures = {"RMSEP, training": (saved.arrays["residuals"], right.residuals.to_numpy())}
-    rmsep = {
-        k: [np.sqrt(np.nanmean(r[:, :, -1] ** 2, axis=0)) for r in x] for k, x in figures.items()
-    }
-    if right.validation is not None:
-        presses = saved.arrays["validation"]["PRESS"], right.validation.PRESS.to_numpy()
-        rmsep["RMSEP, cross-validated"] = [np.sqrt(press[:, -1] / right.nobj) for press in presses]
-    shown = {f"{k}, {right.ncomp} comps": (_listed(a), _listed(b)) for k, (a, b) in rmsep.items()}
-    for name in list(changes)[:6]:
-        at = np.unravel_index(against[name].errors.argmax(), against[name].saved.shape)
-        if against[name].saved.shape == against[name].recomputed.shape:
-            values = against[name].saved[at], against[name].recomputed[at]
-            shown[f"{name}[{', '.join(str(i + 1) for i in at)}]"] = (
-                f"{values[0]:.6g}",
-                f"{values[1]:.6g}",
-            )
-    return replace(finding, correction=Correction(said, shown, right))
-
-
-def _listed(values: Any) -> str:
-    return ", ".join(f"{value:.5g}" for value in values[:6]) + ", ..." * (len(values) > 6)

@@ -45,12 +45,18 @@ class Audit:
         return f"Audit of {PurePath(next(iter(self.files))).name}"
 
     @property
+    def headline(self) -> str:
+        return self.fits[0].headline if len(self.fits) == 1 else self.reason
+
+    @property
     def reason(self) -> str:
         if len(self.fits) == 1:
             return self.fits[0].reason
         counts = Counter(fit.verdict for fit in self.fits)
         tally = ", ".join(f"{counts[x]:,} {x}" for x in reversed(Outcome) if counts[x])
-        return f"{len(self.fits):,} fits: {tally}."
+        minor = sum(bool(fit.defects) and fit.verdict.holds for fit in self.fits)
+        also = f" In {minor:,} of those that hold, a defect of R changes no result." * bool(minor)
+        return f"{len(self.fits):,} fits: {tally}.{also}"
 
     @property
     def differences(self) -> list[Difference]:
@@ -62,7 +68,7 @@ class Audit:
         return [row for name, row in TOLERANCES.items() if name in used]
 
     def to_json(self, file: File = None) -> str:
-        names = ("ok", "verdict", "reason", *vars(self), "differences", "tolerances")
+        names = ("ok", "verdict", "headline", "reason", *vars(self), "differences", "tolerances")
         document = {"format": FORMAT, "version": FORMAT_VERSION}
         document |= {name: _plain(getattr(self, name)) for name in names}
         return save_text(json.dumps(document, indent=1, allow_nan=False) + "\n", file)
@@ -86,7 +92,7 @@ class Audit:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        value = {k: x for k, x in vars(value).items() if k not in ("plots", "result")}
+        value = {k: x for k, x in vars(value).items() if k not in ("plots", "result", "caveat")}
     if isinstance(value, Mapping):
         return {name: _plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):

@@ -1,6 +1,7 @@
 """The public call that a saved clustering came from, to be made again."""
 
 from dataclasses import dataclass, replace
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,20 @@ import pandas as pd
 import clustrd_py
 from clustrd_py.cluster.agreement import adjusted_rand, cross_table
 from clustrd_py.cluster.categorical import CategoricalAnalysis
-from clustrd_py.cluster.restore.saved import Derivation
+from clustrd_py.cluster.kernels import nearest
+from clustrd_py.cluster.restore.saved import Derivation, SavedFit
+from clustrd_py.cluster.restore.spectra import means_and_within
 from clustrd_py.cluster.results import ClusterFit
-from clustrd_py.rbase.arrays import Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 from parity.alignment import best_labels
+from parity.auditing.sides import Side
+from parity.calls import call
+from parity.families.clustrd.asked import options_of
+from parity.references.clustrd import Fit, for_partition
+from parity.references.expected import Rounding
+from parity.steps import resolve
+
+_RERUNS_OF_A_PARTITION = 5
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,25 @@ class Rerun:
     def run(self) -> ClusterFit:
         return getattr(clustrd_py, self.function)(self.data, **self.arguments)
 
+    def side(self) -> Side:
+        return Side(resolve(call(self.function, self.data, **self.arguments)))
+
+    def at(self, fit: ClusterFit) -> Side:
+        """This fit, and as its reference the one that belongs to its partition, with no search."""
+        step = self.side().step
+
+        def reference(rounding: Rounding, data: Any, **_: Any) -> Fit:
+            options = replace(options_of(step), rounding=rounding)
+            return for_partition(options, data, fit.cluster, self.arguments["ndim"])
+
+        function = replace(
+            step.function,
+            python=lambda *_, **__: fit,
+            reference=wraps(step.function.reference or reference)(reference),  # for its defaults
+            reruns=lambda _: _RERUNS_OF_A_PARTITION,
+        )
+        return Side(replace(step, function=function))
+
     def __str__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())
         return f"{self.function}(fit.odata, {arguments})"
@@ -54,7 +84,11 @@ class Agreement:
 
     @classmethod
     def of(cls, first: Labels, fit: ClusterFit) -> "Agreement":
-        other, count = labels_of(fit).astype(np.intp), max(int(first.max()) + 1, len(fit.size))
+        return cls.between(first, labels_of(fit))
+
+    @classmethod
+    def between(cls, first: Labels, second: Labels) -> "Agreement":
+        other, count = second.astype(np.intp), int(max(first.max(), second.max())) + 1
         other = best_labels(other, first.astype(np.intp), count)[other]
         moved = np.flatnonzero(other != first).tolist()
         return cls(other.astype(np.uint32), moved, adjusted_rand(cross_table(first, other)))
@@ -66,6 +100,16 @@ class Agreement:
             f"{len(self.moved):,} of {len(self.labels):,} rows change cluster (adjusted Rand "
             f"index {self.adjusted_rand:.2f})"
         )
+
+
+def strays(scores: Floats, saved: SavedFit) -> tuple[list[int], float, float]:
+    """The rows outside their nearest cluster, what moving them gains, and of what sum of squares."""
+    means, within = means_and_within(scores, saved.labels, saved.k)
+    partitions = saved.labels, nearest(scores, means)
+    own, least = (((scores - means[labels]) ** 2).sum(axis=1) for labels in partitions)
+    gains = own - least
+    rows = np.argsort(-gains)[: np.count_nonzero(gains > 1e-12 * own.max())].tolist()
+    return rows, float(gains.sum()), within
 
 
 def labels_of(fit: ClusterFit) -> Labels:

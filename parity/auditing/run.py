@@ -98,7 +98,10 @@ def audit_fit(place: Place, request: Request, variables: Mapping[Any, Any]) -> F
             if request.data is not None:
                 reason = f"The fit and the data given do not go together. {error}"
                 finding = Finding(verdict=Outcome.NOT_CHECKED, reason=reason)
-    return replace(finding, name=place.path, kind=place.kind)
+    if finding.verdict in (Outcome.FAILS, Outcome.NOT_CHECKED):
+        finding = replace(finding, headline=finding.reason, caveat="")
+    headline = f"{finding.headline} {finding.caveat}".strip()
+    return replace(finding, name=place.path, kind=place.kind, headline=headline)
 
 
 def _audited(place: Place, request: Request, variables: Mapping[Any, Any]) -> Finding:
@@ -108,7 +111,7 @@ def _audited(place: Place, request: Request, variables: Mapping[Any, Any]) -> Fi
     if spoilt := with_scaled_constant(saved):
         return spoilt
     found = derive(saved, request.options_for(saved.function))
-    finding = audit_clustering(found, request)
+    finding = audit_clustering(place.fields, found, request)
     finding = replace(finding, notes=(*finding.notes, *_inferred_orders(found)))
     if place.kind != "tuneclus":
         return finding

@@ -18,7 +18,8 @@ _MOST_FITS_IN_FULL = 3
 
 def as_text(audit: "Audit", *, verbose: bool = False) -> str:
     """Of many fits, only the first that do not hold are shown in full, unless ``verbose``."""
-    blocks: list[Iterable[str]] = [[audit.verdict.upper(), *_wrapped([audit.reason, *audit.notes])]]
+    opening = _wrapped(dict.fromkeys([audit.headline, audit.reason, *audit.notes]))
+    blocks: list[Iterable[str]] = [[audit.verdict.upper(), *opening]]
     fits = list(audit.fits)
     if len(fits) > 1:
         blocks.append(
@@ -30,7 +31,7 @@ def as_text(audit: "Audit", *, verbose: bool = False) -> str:
     for fit in fits:
         title = [f"{fit.name} ({fit.kind})" if fit.name else fit.kind]
         if len(audit.fits) > 1:
-            title = [f"{title[0]}: {fit.verdict}", *_wrapped([fit.reason])]
+            title = [f"{title[0]}: {fit.verdict}", *_wrapped(dict.fromkeys([fit.headline, fit.reason]))]
         blocks.append([*title, *_evidence(fit)])
     versions = ", ".join(f"{name} {version}" for name, version in audit.versions.items())
     hashes = (f"{name}: SHA-256 {digest}" for name, digest in audit.files.items())

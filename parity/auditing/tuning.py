@@ -5,24 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from clustrd_py import ClustrdError, tuneclus
+from clustrd_py import ClustrdError
 from clustrd_py.cluster.restore.saved import Derivation
 from clustrd_py.cluster.tuning import Tuning, assess
 from clustrd_py.differences import in_order
-from parity.auditing.corrections import STARTS_OF_A_CORRECTION
+from parity.auditing.corrections import STARTS_OF_A_CORRECTION, results_of, unconfirmed
 from parity.auditing.evidence import Comparison, failure
-from parity.auditing.findings import Correction, Finding, Outcome, Setting
+from parity.auditing.findings import Correction, Finding, Outcome, Setting, failed
+from parity.auditing.impact import SEGMENTS, change, weighed
 from parity.auditing.request import Request
 from parity.auditing.reruns import Agreement, Rerun
+from parity.auditing.sides import Side, Unconfirmed
+from parity.measure import Scale
 from parity.verdicts import Verdict
 
 _DECIMALS = 3
+_VALUE = "value of the best cell"
 
 
 def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Request) -> Finding:
     """``best`` is the finding about the best fit."""
     fields = [
-        replace(f, name=f"clusobjbest${f.name}") if f.name[0] != "(" else f for f in best.fields
+        f if f.name.startswith(("(", "names")) else replace(f, name=f"clusobjbest${f.name}")
+        for f in best.fields
     ]
     best = replace(best, fields=tuple(fields))
     if best.verdict is Outcome.FAILS:
@@ -57,19 +62,15 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
     finding = _with_other_cells(finding, saved, found, dst, request)
     if wrong := finding.wrong_fields:
         reason = failure(wrong, [], None, "the best fit and the grid")
-        return replace(finding, verdict=Outcome.FAILS, reason=reason, correction=None, defects=())
-    if not defects:
+        return failed(finding, reason)
+    if "critgrid" in finding.not_checked:
+        caveat = f"{finding.caveat} Not checked: the other cells of the grid."
+        finding = replace(finding, caveat=caveat.strip())
+    if not defects or finding.verdict is Outcome.NOT_CHECKED:
         return finding
-    reason = f"Because of {' and '.join(defects)}, R returned another fit than the grid's best."
-    if "C27" in defects:
-        reason += " A grid whose best value was changed afterwards would look the same."
-    return replace(
-        finding,
-        verdict=Outcome.DEFECT,
-        reason=reason,
-        defects=in_order([*finding.defects, *defects]),
-        correction=_correction(saved, found, dst, request) or finding.correction,
-    )
+    finding = replace(finding, defects=in_order([*finding.defects, *defects]))
+    off = max(field.errors.max() for field in (value, choice))
+    return _with_correction(finding, saved, found, _again(saved, found, dst, request), off)
 
 
 def _scored(saved: Tuning, found: Derivation, dst: str) -> list[Comparison]:
@@ -82,7 +83,7 @@ def _scored(saved: Tuning, found: Derivation, dst: str) -> list[Comparison]:
     if widths and saved.cluasw is not None:
         means = np.bincount(solution.labels, widths[0]) / np.bincount(solution.labels)
         comparisons.append(
-            Comparison("cluasw", saved.cluasw.to_numpy(), means, "decomposition", 1e-3)
+            Comparison("cluasw", saved.cluasw.to_numpy(), means, "decomposition", Scale(least=(1.0,)))
         )
     return comparisons
 
@@ -102,7 +103,7 @@ class _Grid:
         expected = np.where(self.chosen, saved.critbest, self.cells.round(_DECIMALS))
         return [
             Comparison("nclusbest, ndimbest", sizes, of_fit, "exact"),
-            Comparison("critgrid", self.cells, expected, "arithmetic", labels=saved.critgrid.index),
+            Comparison("critgrid", self.cells, expected, "arithmetic", Scale(()), saved.critgrid.index),
         ]
 
     def choice(self) -> Comparison:
@@ -115,11 +116,12 @@ class _Grid:
         return len(rows) > 1 and [rows[:2].tolist()] == np.argwhere(self.chosen).tolist()
 
 
-def _tuned(saved: Tuning, found: Derivation, dst: str, **changes: Any) -> Tuning:
+def _tuned(saved: Tuning, found: Derivation, dst: str, **changes: Any) -> Side:
     arguments = Rerun.of(found, None).arguments | changes
     kept = {k: value for k, value in arguments.items() if k not in ("nclus", "ndim", "gamma")}
     ks, ds = saved.critgrid.axes
-    return tuneclus(found.data.frame, list(ks), list(ds), criterion=saved.crit, dst=dst, **kept)
+    kept |= {"nclusrange": ks.tolist(), "ndimrange": ds.tolist(), "criterion": saved.crit}
+    return Rerun("tuneclus", found.data.frame, kept | {"dst": dst}).side()
 
 
 def _with_other_cells(
@@ -128,13 +130,13 @@ def _with_other_cells(
     reason = "R keeps only the best cell's fit, so only a rerun with the seed checks the others."
     if any(f.name == "(rerun)" and f.verdict is Verdict.EQUAL for f in finding.fields):
         try:
-            again = _tuned(saved, found, dst, seed=request.seed, as_r=True)
+            again = _tuned(saved, found, dst, seed=request.seed, as_r=True).result
         except ClustrdError as error:
             reason = str(error)
         else:
             cells, rows = again.critgrid.to_numpy(), saved.critgrid.index
             grid = Comparison(
-                "critgrid (rerun)", saved.critgrid.to_numpy(), cells, "arithmetic", 0, rows
+                "critgrid (rerun)", saved.critgrid.to_numpy(), cells, "arithmetic", Scale(()), rows
             )
             result = grid.result()
             if grid.wrong.any() and (
@@ -149,16 +151,32 @@ def _with_other_cells(
     return replace(finding, not_checked={**finding.not_checked, "critgrid": reason})
 
 
-def _correction(saved: Tuning, found: Derivation, dst: str, request: Request) -> Correction | None:
-    search = {"seed": request.seed}
-    if request.seed is None:
-        search = {"seed": 1, "nstart": STARTS_OF_A_CORRECTION}
+def _again(saved: Tuning, found: Derivation, dst: str, request: Request) -> Side:
+    if request.seed is not None:
+        return _tuned(saved, found, dst, seed=request.seed)
+    return _tuned(saved, found, dst, seed=1, nstart=min(found.saved.nstart, STARTS_OF_A_CORRECTION))
+
+
+def _with_correction(
+    finding: Finding, saved: Tuning, found: Derivation, side: Side, off: float
+) -> Finding:
+    """The fit that R returned is ``off`` the value of the grid's best cell, by this share."""
     try:
-        right = _tuned(saved, found, dst, **search)
-    except ClustrdError:
-        return None
+        right = side.result
+        side.confirm()
+    except (ClustrdError, Unconfirmed) as reason:
+        return unconfirmed(replace(finding, changes=(), correction=None), str(reason))
     agreement = Agreement.of(found.saved.labels, right.clusobjbest)
+    changes = [*finding.changes, *[change(_VALUE, off, is_result=True)] * bool(off)]
+    notes = finding.notes
+    if "C24" in finding.defects and agreement.moved:
+        moved = len(agreement.moved) / len(agreement.labels)
+        changes = [change(SEGMENTS, moved, is_result=True), *changes]
+    if "C27" in finding.defects:
+        notes += ("A grid whose best value was changed afterwards would look the same as C27.",)
     names = ("nclusbest", "ndimbest", "critbest")
     figures = {name: (f"{getattr(saved, name):g}", f"{getattr(right, name):g}") for name in names}
-    said = f"Tuned again with seed {search['seed']}, {agreement}."
-    return Correction(said, figures, right, agreement.adjusted_rand)
+    said = f"Tuned again with seed {side.step.arguments['seed']}, {agreement}."
+    correction = Correction(said, figures, right, agreement.adjusted_rand)
+    finding = replace(finding, correction=correction, notes=notes)
+    return weighed(finding, changes, results_of(found.saved))

@@ -9,10 +9,10 @@ import scipy.linalg
 
 from clustrd_py.cluster.axes import eigen
 from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.methods.reduced import LARGE
-from clustrd_py.cluster.metric import MetricAnalysis
+from clustrd_py.cluster.methods.reduced import LARGE, ReducedKMeans
+from clustrd_py.cluster.metric import MetricAnalysis, category_scores
 from clustrd_py.cluster.restore import spectra
-from clustrd_py.cluster.restore.saved import LEFT_BY_KMEANS, Data, Derivation, SavedFit
+from clustrd_py.cluster.restore.saved import CLOSE, LEFT_BY_KMEANS, Data, Derivation, SavedFit
 from clustrd_py.cluster.solution import Solution
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.arrays import Floats, Labels
@@ -47,6 +47,32 @@ def derivations(
         method = given.get("method", prefix + ("FKM" if alpha == 0 else "RKM"))
         for rotation in rotations:
             yield from fit.under(replace(plain, method=method, alpha=alpha, rotation=rotation))
+
+
+def accurate_solution(found: Derivation) -> Solution:
+    """The saved partition as we fit it, with each dimension accurate in its own units."""
+    saved, analysis, design = found.saved, found.analysis, found.design
+    assert isinstance(analysis, MetricAnalysis)
+    if saved.k == 1:
+        return replace(analysis, as_r=False).unclustered(found.data.table, design, saved.d)[1]
+    method = ReducedKMeans(design, saved.k, saved.d, analysis.alpha, as_r=False)
+    state = method.best_for(saved.labels[None], saved.k)
+    axes, between = state.axes[0], design.between(saved.labels[None], saved.k)[0]
+    turn = np.eye(saved.d)
+    if analysis.rotation != "none":
+        turn = _ROTATIONS[analysis.rotation](axes.T).rotmat
+    lost = np.square(design.dense() - state.scores[0] @ axes).sum()
+    within = spectra.means_and_within(state.scores[0], saved.labels, saved.k)[1]
+    loadings = axes.T @ turn
+    return replace(
+        found.solution,
+        scores=state.scores[0] @ turn,
+        centroids=state.centres[0] @ turn,
+        attributes=loadings,
+        criterion=float(analysis.alpha * lost + (1 - analysis.alpha) * within),
+        assignment_axes=axes,
+        categories=category_scores(method, loadings, between) if design.codes.size else None,
+    )
 
 
 def _principal_components(
@@ -90,7 +116,8 @@ class _Fit:
         self.saved, self.data, self.design, self.labels = saved, data, design, labels
         factor = design.between(labels[None], saved.k)[0]
         self.between, self.total = factor.T @ factor, float(design.squares.sum())
-        matrix, shown = design.dense(), len(saved.attcoord)
+        self.matrix = matrix = design.dense()
+        shown = len(saved.attcoord)
         scores, self.guess = np.nan_to_num(saved.obscoord), np.nan_to_num(saved.attcoord)
         self.from_scores: Any = np.linalg.lstsq(matrix, scores, rcond=1e-10)[0]
         if shown < design.width:  # R does not keep the loadings of the categories
@@ -130,10 +157,16 @@ class _Fit:
         elif analysis.rotation != "none":
             turn = _ROTATIONS[analysis.rotation](axes).rotmat
             turn = turn * np.where(((axes @ turn) * self.guess).sum(axis=0) < 0, -1, 1)
+        # The saved loadings hold R's own rounding, which large columns carry into small scores.
+        loadings, back = axes @ turn, np.linalg.pinv(turn)
+        if np.abs(loadings - self.guess).max() < CLOSE:
+            axes = self.guess @ back
         plain = design.project(axes.T[None])[0]
-        unturned = np.nan_to_num(saved.obscoord) @ np.linalg.pinv(turn)
+        unturned = np.nan_to_num(saved.obscoord) @ back
         sizes = np.maximum(*(np.linalg.norm(part, axis=0) for part in (plain, unturned)))
-        noise = sizes < _NOISE * np.sqrt(self.total)
+        lengths = np.sqrt(design.squares)
+        shortest = lengths[lengths > 0].min(initial=lengths.max())
+        noise = sizes < _NOISE * np.maximum(lengths @ np.abs(axes), shortest)
         if noise.any():
             plain[:, noise] = unturned[:, noise]
             dimensions = ", ".join(map(str, np.flatnonzero(noise) + 1))
@@ -142,7 +175,7 @@ class _Fit:
                 ids.add("C19")
         means, within = spectra.means_and_within(plain, self.labels, saved.k)
         kept = float((plain**2).sum())
-        criterion = alpha * max(self.total - kept, 0) + (1 - alpha) * within
+        criterion = alpha * float(((self.matrix - plain @ axes.T) ** 2).sum()) + (1 - alpha) * within
 
         categories, first = None, design.numbers.shape[1]
         if design.codes.size and alpha > 0:
@@ -163,7 +196,7 @@ class _Fit:
                 labels=self.labels,
                 scores=plain @ turn,
                 centroids=means @ turn,
-                attributes=axes @ turn,
+                attributes=loadings,
                 criterion=criterion,
                 criteria=np.empty(0),
                 assignment_axes=axes.T,

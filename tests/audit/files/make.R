@@ -1,6 +1,7 @@
 # Writes the files beside it, from R's own data sets and generated data. Needs clustrd and pls.
 #   Rscript make.R                 the committed files
-#   Rscript make.R SEED ROUNDS     only genuine.rds, with other draws and ROUNDS times as many fits
+#   Rscript make.R SEED ROUNDS     only genuine.rds and hard.rds, with other draws and ROUNDS
+#                                  times as many fits
 suppressMessages({library(clustrd); library(pls)})
 given <- as.integer(commandArgs(TRUE))
 first_seed <- c(given, 1)[1]
@@ -98,22 +99,62 @@ recipes <- list(
   "3" = function() crossvalidated(regression("kernelpls", formula = "Y ~ X + z"))
 )
 
-# Calls on which R fails are drawn again.
-set.seed(first_seed)
-genuine <- list()
-for (at in rep(seq_along(recipes), rounds * as.integer(names(recipes)))) {
-  repeat {
-    made <- recipes[[at]]()
-    d <- made$d
-    next_seed <- sample(1e6, 1)
-    fit <- tryCatch(quietly(eval(made$call)), error = function(e) NULL)
-    set.seed(next_seed)
-    if (!is.null(fit)) break
-  }
-  if (inherits(fit, "mvr")) fit$fit.time <- 0
-  genuine[[length(genuine) + 1]] <- list(call = made$call, fit = fit)
+# Tables in extreme units, nearly collinear ones, and names that R respells.
+in_units <- function(x) x * rep(10^sample(c(-6, -3, 0, 0, 3, 6, 9), ncol(x), TRUE), each = nrow(x))
+collinear <- function(x) {
+  x[, ncol(x)] <- x[, 1] + x[, 2] + rnorm(nrow(x), sd = pick(0, 1e-8, 1e-6, 1e-4, 1e-2))
+  x
 }
-saveRDS(genuine, "genuine.rds", compress = "xz")
+hard_spectra <- function(change) {
+  data <- spectra(16)
+  data$X <- I(change(unclass(data$X)))
+  data
+}
+hard_regression <- function(change) {
+  made <- regression(pick("kernelpls", "widekernelpls", "simpls", "oscorespls", "svdpc", "cppls",
+                          "nipalspls", "nipalspc"), hard_spectra(change), formula = pick("y ~ X", "Y ~ X"))
+  made$call$ncomp <- pick(2, 4, 6)
+  if (runif(1) < 0.5) made$call$scale <- NULL
+  made
+}
+awkward <- function(data) {
+  names(data) <- sample(c("a b", "2nd", "\u03b4C13", "x.1", "x", "if", "cost ($)", "gr\u00f6\u00dfe"), ncol(data))
+  rownames(data) <- paste(pick("row", "\u00e9t\u00e9"), sample(nrow(data)))
+  data
+}
+hard_recipes <- list(
+  "16" = function() hard_regression(in_units),
+  "16" = function() hard_regression(collinear),
+  "3" = function() regression("kernelpls", cbind(y = rnorm(16), awkward(mixed(16))), formula = "y ~ ."),
+  "10" = function() metric("cluspca", in_units(numbers(25, 4)), c("RKM", "FKM")),
+  "10" = function() metric("cluspca", collinear(numbers(25, 4)), c("RKM", "FKM")),
+  "2" = function() metric("cluspcamix", cbind(in_units(numbers(25, 3)), kind = factors(25, 2)[, 1]),
+                          "mixedRKM", "none"),
+  "2" = function() metric("cluspca", awkward(numbers(25, 4)), "RKM"),
+  "3" = function() metric("cluspcamix", awkward(mixed(25)), "mixedRKM", "none"),
+  "4" = function() clustering("clusmca", awkward(factors(25, 4)), method = pick("clusCA", "iFCB", "MCAk"))
+)
+
+# Calls on which R fails are drawn again.
+save_fits <- function(recipes, file) {
+  set.seed(first_seed)
+  fits <- list()
+  for (at in rep(seq_along(recipes), rounds * as.integer(names(recipes)))) {
+    repeat {
+      made <- recipes[[at]]()
+      d <<- made$d
+      next_seed <- sample(1e6, 1)
+      fit <- tryCatch(quietly(eval(made$call, globalenv())), error = function(e) NULL)
+      set.seed(next_seed)
+      if (!is.null(fit)) break
+    }
+    if (inherits(fit, "mvr")) fit$fit.time <- 0
+    fits[[length(fits) + 1]] <- list(call = made$call, fit = fit)
+  }
+  saveRDS(fits, file, compress = "xz")
+}
+save_fits(hard_recipes, "hard.rds")
+save_fits(recipes, "genuine.rds")
 if (length(given)) quit()
 
 rkm <- quietly(cluspca(USArrests, 4, 2, rotation = "varimax", nstart = 5, seed = 3))

@@ -1,0 +1,62 @@
+"""How much a defect matters, and the headline that says so."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from parity.auditing.findings import Change, Finding, Outcome
+
+# Less cannot move a figure that is quoted to two digits by more than one in the last.
+MATERIAL = 0.01
+SEGMENTS = "segments"
+_MOST_CHANGES_NAMED = 3
+
+
+def change(what: str, size: float, *, is_result: bool) -> Change:
+    """Only results, such as coefficients or a criterion, can change materially."""
+    known = math.isfinite(size)
+    return Change(what, float(size) if known else None, is_result and not size <= MATERIAL)
+
+
+def weighed(finding: Finding, changes: Iterable[Change], results: Sequence[str]) -> Finding:
+    """The verdict and the headline of a fit with defects. ``results`` are those that it has."""
+    changes = sorted(changes, key=lambda c: -(c.size or math.inf))
+    shown = sorted((c for c in changes if c.material), key=lambda c: [*results, c.what].index(c.what))
+    standing = [what for what in results if all(c.what != what for c in shown)]
+    nearly = any(c.what in standing for c in changes)
+    said = [stand(standing, f" to within {MATERIAL:.0%}" * nearly)] * bool(standing)
+    said += map(_sentence, (shown or changes)[:_MOST_CHANGES_NAMED])
+    ids = listed(finding.defects)
+    finding = replace(finding, changes=tuple(changes), headline=" ".join(said))
+    if any(c.material for c in changes):
+        reason = f"The cause is R's {ids}. An independent reference confirms the corrected result."
+        return replace(finding, verdict=Outcome.DEFECT, reason=reason)
+    reason = f"The cause is R's {ids}. No result changes by more than {MATERIAL:.0%}, so the fit holds."
+    return replace(finding, reason=reason)
+
+
+def stand(parts: Sequence[str], how: str = "") -> str:
+    singular = len(parts) == 1 and not _is_plural(parts[0])
+    return f"The {listed(parts)} stand{'s' * singular}{how}."
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def percent(share: float) -> str:
+    return f"{float(f'{100 * share:.2g}'):,g}%"
+
+
+def _sentence(found: Change) -> str:
+    what, size = found.what, found.size
+    if size is None:
+        return f"R's {what} {'are not all numbers' if _is_plural(what) else 'is no number'}."
+    if what == SEGMENTS:
+        return f"{percent(size)} of the rows change segment."
+    moves, up_to = ("move", "up to ") if _is_plural(what) else ("moves", "")
+    return f"The {what} {moves} by {up_to + percent(size) if size < 100 else 'orders of magnitude'}."
+
+
+def _is_plural(what: str) -> bool:
+    return what.endswith("s")
