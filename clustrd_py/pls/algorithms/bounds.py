@@ -55,6 +55,20 @@ def is_accurate(found: Components, covariances: Array, squares: Array, problem: 
     return np.asarray(accurate & (finished | ~stopped))
 
 
+@np.errstate(all="ignore")
+def blurs_late_components(found: Components, problem: Problem) -> bool:
+    """Whether a fit is so nearly perfect that its last weights are lost in the rounding of X'Y.
+
+    The coefficients do not show it. Only covariances formed anew from the residuals keep them.
+    """
+    explained = found.sizes * np.vecdot(found.Yloadings, found.Yloadings)
+    total = problem.y_squares.sum()
+    if explained.sum() <= (1 - LEAST_SHARE) * total:
+        return False
+    squares = explained * found.sizes / np.vecdot(found.projection, found.projection)
+    return bool((EPS**2 * problem.x_squares.sum() * total > ALLOWED**2 * squares).any())
+
+
 def spans_all_digits(found: Components) -> bool:
     """Whether a component's sum of squares lies below the rounding error of the largest."""
     explained = found.sizes * np.vecdot(found.loadings, found.loadings)

@@ -56,6 +56,10 @@ class Canonical:
         separate, mixes = _eliminate(candidates, noise, count)
         if not separate.size:
             return rough
+        # What a high power leaves of a candidate can be too small to square.
+        largest = np.abs(separate).max(axis=0)
+        with np.errstate(over="ignore"):
+            separate, mixes = separate / largest, mixes / largest
         scores = times_x(separate)
         factors = ratio(1.0, np.linalg.norm(scores, axis=0))
         mix = self._solve(scores * factors, separate * factors, None)[0]

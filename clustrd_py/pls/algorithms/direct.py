@@ -93,7 +93,8 @@ def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Component
         times_gram = primal.through_data(problem.X)
     loop = primal.simpls if simpls else primal.pls
     quick = loop(problem.covariances, times_gram, ncomp, problem.limits)
-    if bounds.is_accurate(quick, problem.covariances, problem.x_squares, problem):
+    accurate = bounds.is_accurate(quick, problem.covariances, problem.x_squares, problem)
+    if accurate and not bounds.blurs_late_components(quick, problem):
         return quick
     found = stable.pls(problem, ncomp, simpls)
     if bounds.misses(quick, found, problem):  # R's form is the quick one, or a less stable one
@@ -123,4 +124,4 @@ def _from_kernel(problem: Problem, ncomp: int) -> Components | None:
     R, P, W = np.split(np.vstack(mixes) @ problem.X, 3)
     found = Components(R, P, fit.Yloadings * lengths, ratio(sizes, lengths**2)[:, 0], W)
     found.keep_while(fit.sizes > 0)
-    return found
+    return None if bounds.blurs_late_components(found, problem) else found

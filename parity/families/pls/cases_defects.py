@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py import pls
-from parity.extend import Call, Case, call, generated
+from parity.extend import Call, Case, call, dataset, generated
 from parity.families.pls import data
 from parity.families.pls.data import CUBE, MIXED, NEW_ONE, ONE, SEVERAL, SPECTRA, with_gaps
 
@@ -34,7 +34,8 @@ def _detected() -> dict[str, Call]:
     constant = MIXED.map("a constant", lambda table: table.assign(k=3.0))
     rare = MIXED.map("one k", lambda table: table.assign(k=1.0 * (np.arange(len(table)) == 4)))
     tiny = ONE.map("tiny X", lambda table: table.assign(X=table["X"] * 2.0**-40))
-    tied = generated(data.close_call)
+    tied, cars = generated(data.close_call), dataset("mtcars")
+    few = cars.map("three predictors", lambda table: table[["mpg", "wt", "hp", "qsec"]])
     one_column = generated(data.table, 1, 6, 1, 1)
     loo = call(pls.plsr, "y ~ X", 3, data=ONE, validation="LOO")
     return {
@@ -111,6 +112,19 @@ def _detected() -> dict[str, Call]:
         },
         "P62-oscorespls": call(pls.plsr, "cbind(r, s) ~ u + v + c", 1, data=tied, method="oscores"),
         "P62-nipalspc": call(pls.nipalspcr, "y ~ u + v + c", 1, data=tied),
+        "P58": call(pls.plsr, "y ~ o", 1, data=generated(data.graded, 24)).then("coef"),
+        "P14-cars": call(
+            pls.plsr, "mpg ~ .", data=few.map("a sum", lambda d: d.assign(s=d.wt + d.hp))
+        ),
+        "P17-cars": call(
+            pls.plsr,
+            "mpg ~ .",
+            2,
+            data=few.map("a constant", lambda d: d.assign(k=1.0)),
+            scale=True,
+        ),
+        "P27-added": call(pls.cppls, "mpg ~ .", 2, data=cars, Y_add="disp"),
+        "P45-cars": call(pls.plsr, "mpg ~ .", data=cars, method="simpls"),
         "P52": call(pls.plsr, "stdize(Y) ~ X", 2, data=SEVERAL).then(pls.crossval, 3, seed=1),
     }
 
@@ -129,7 +143,67 @@ def _asked_another_way() -> dict[str, tuple[Call, Call]]:
     )
     by_level, loo = fit("y ~ a + f", MIXED), {"validation": "LOO"}
     as_dict = ONE.map("as a dict", lambda table: {k: table[k].to_numpy() for k in "yX"})
+    weights = 1 + np.arange(12) % 3
+    repeated = SEVERAL.map("rows repeated", lambda table: table.iloc[np.arange(12).repeat(weights)])
+    constant = MIXED.map("a constant", lambda table: table.assign(k=3.0))
+    holed = with_gaps(NEW_ONE, (1, 1))
+    filled = holed.map("the training mean", lambda table: table.fillna(ONE.value.mean()))
+    tiny = ONE.map("tiny X", lambda table: table.assign(X=table["X"] * 2.0**-40))
+    stamped = generated(data.stamped, 1, 12, 1)
+    standardised = {"data": stamped, "scale": True, **loo}
+    stretched, tied = generated(data.cube, stretch=True), generated(data.close_call)
+    nipals, of_several = (
+        call(pls.nipals, "y ~ X", 2, data=ONE),
+        call(pls.nipals, "Y ~ X", 2, data=SEVERAL),
+    )
+    weak_first = "cbind(a, w = 5 * b) ~ I(a) + b + c"
     return {
+        "P1-predicted": (of_several.then("fitted"), of_several.then("predict", SEVERAL)),
+        "P3-filled": (nipals.then("predict", holed), nipals.then("predict", filled)),
+        "P8-refitted": (
+            call(pls.nipalspcr, "y ~ X", 2, data=ONE).then("update", ncomp=3),
+            call(pls.nipalspcr, "y ~ X", 3, data=ONE),
+        ),
+        "P9-by-svd": (
+            call(pls.nipalspcr, "y ~ .", 2, data=stretched).then("coef", [1, 2]),
+            call(pls.pcr, "y ~ .", 2, data=stretched).then("coef", [1, 2]),
+        ),
+        "P10-rescaled": (
+            call(pls.nipals, "y ~ X", 3, data=tiny).then("fitted"),
+            call(pls.nipals, "y ~ X", 3, data=ONE).then("fitted"),
+        ),
+        "P13-repeated": (
+            call(pls.cppls, "Y ~ X", 3, data=SEVERAL, weights=weights).then("predict", SEVERAL),
+            call(pls.cppls, "Y ~ X", 3, data=repeated).then("predict", SEVERAL),
+        ),
+        "P14-at-the-rank": (
+            call(pls.pcr, "y ~ a + pos + I(a + pos)", data=MIXED).then("predict", comps=[1, 2, 3]),
+            fit("y ~ a + pos", MIXED).then("predict", comps=[1, 2]),
+        ),
+        "P15-by-kernel": (
+            call(pls.plsr, weak_first, 1, data=CUBE, method="wide").then("coef"),
+            call(pls.plsr, weak_first, 1, data=CUBE).then("coef"),
+        ),
+        "P17-left-out": (
+            fit("y ~ a + k + pos", constant, scale=True, **loo).then(pls.RMSEP, "all"),
+            fit("y ~ a + pos", constant, scale=True, **loo).then(pls.RMSEP, "all"),
+        ),
+        "P18-not-kept": (
+            fit("y ~ X", ONE, scale=True, x=True).then("predict", comps=[1, 2]),
+            fit("y ~ X", ONE, scale=True).then("predict", comps=[1, 2]),
+        ),
+        "P25-built-in": (
+            fit("y ~ X", ONE).then(pls.crossval, 3, jackknife=True, seed=1),
+            fit("y ~ X", ONE, validation="CV", segments=3, jackknife=True, seed=1),
+        ),
+        "P61-scaled": (  # at full rank, scaling changes nothing but the rounding
+            call(pls.plsr, "y ~ X", data=stamped, **loo).then(pls.RMSEP, "all", ncomp=4),
+            call(pls.plsr, "y ~ X", **standardised).then(pls.RMSEP, "all", ncomp=4),
+        ),
+        "P62-by-kernel": (
+            call(pls.plsr, "cbind(r, s) ~ u + v + c", 1, data=tied, method="oscores").then("coef"),
+            call(pls.plsr, "cbind(r, s) ~ u + v + c", 1, data=tied).then("coef"),
+        ),
         "P34": (
             fit("y ~ X", data.LONG, y=True, **loo).then(pls.selectNcomp, seed=1),
             fit("y ~ X", data.LONG, **loo).then(pls.selectNcomp, seed=1),

@@ -75,9 +75,15 @@ def _defaults(problems: dict[str, tuple[str, Input]]) -> Iterator[Case]:
     """With as many components as the data allow, where R has lost the digits of the last."""
     ways: dict[str, tuple[Any, dict[str, Any]]] = {
         **{function.__name__: (function, {}) for function in (pls.plsr, pls.pcr, pls.cppls)},
-        **{name: (pls.plsr, {"method": name}) for name in ("simpls", "oscorespls", "widekernelpls")},
+        **{
+            name: (pls.plsr, {"method": name}) for name in ("simpls", "oscorespls", "widekernelpls")
+        },
     }
-    for (name, (formula, table)), (way, (function, method)) in product(problems.items(), ways.items()):
+    for (name, (formula, table)), (way, (function, method)) in product(
+        problems.items(), ways.items()
+    ):
         yield Case(f"defaults/{name}-{way}", call(function, formula, data=table, **method))
+        if name == "mayonnaise" and way != "plsr":  # each would take half a minute
+            continue
         validated = call(function, formula, data=table, validation="CV", seed=1, **method)
         yield Case(f"defaults/{name}-{way}-CV", validated)

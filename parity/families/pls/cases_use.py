@@ -38,6 +38,13 @@ def cases() -> Iterator[Case]:
         yield from (Case(f"{group}/{name}", made) for name, made in calls.items())
     logged = call(pls.plsr, "y ~ log(X + 20)", 2, data=ONE)
     yield Case("predict/P59", logged.then("predict", matrix(NEW_ONE, "X")), refused="bare matrix")
+    fewer = NEW_ONE.map("x1 renamed", lambda table: table.rename(columns={"x1": "z"}))
+    yield Case("predict/P40", _ONE.then("predict", fewer), refused="x1")
+    renamed = data.NEW_MIXED.map(
+        "levels renamed", lambda table: table.assign(f=table.f.cat.rename_categories([*"vux"]))
+    )
+    by_level = call(pls.plsr, "y ~ a + f", 2, data=data.MIXED)
+    yield Case("predict/P41", by_level.then("predict", renamed), refused="levels that it lacked")
     single = _SEVERAL.then("coef", comps=[3, 1], intercept=True)
     yield Case("predict/P60", single, refused="has no intercept")
     for function in (pls.MSEP, pls.RMSEP, pls.R2):

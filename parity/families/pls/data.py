@@ -71,6 +71,12 @@ def stamped(seed: int, n: int, m: int) -> pd.DataFrame:
     return found
 
 
+def graded(levels: int) -> pd.DataFrame:
+    """An ordered factor of so many levels, each in two rows."""
+    factor = pd.Categorical(np.arange(2 * levels) % levels, ordered=True)
+    return pd.DataFrame({"y": normal(RRandom(1), 2 * levels), "o": factor})
+
+
 def close_call() -> pd.DataFrame:
     """Two directions of X, and of X'Y, whose strengths differ by 0.2%."""
     a, b, c, y = cube().to_numpy().T

@@ -67,7 +67,9 @@ def _function(name: str, *args: Any, **how: Any) -> Function:
     return Function(name, *args, reference=REFERENCES[name], reruns=judgement.reruns, **how)
 
 
-_compared = partial(_function, tolerances={"*": "regression"}, align=judgement.align)
+_compared = partial(
+    _function, tolerances={"*": "regression"}, align=judgement.align, explain=judgement.explain
+)
 _model = partial(
     _compared,
     seed="set.seed",

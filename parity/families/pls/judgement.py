@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from parity.extend import Pair, Step
+from parity.extend import Defect, Pair, Step
 from parity.families.pls import scales
 from parity.references.expected import NoReference, Refusal
 from parity.references.pls.algorithms import Fitted
 from parity.references.pls.canonical import is_powered
-from parity.references.pls.results import Result, within_reach
+from parity.references.pls.results import GROUP_OF, Result, within_reach
 
 _SIGNED = ("scores", "loadings", "weights", "projection", "Yscores", "Yloadings", "mixes")
 _ITERATIVE = ("oscorespls", "nipalspls", "nipalspc")
+_BREAKDOWNS = ("P14", "P15", "P55", "P61")
 _OF_COMPONENTS = (*_SIGNED, "shares", "tests")
 
 
@@ -26,9 +27,29 @@ def align(pair: Pair) -> None:
         pair.flip("scores", dict.fromkeys((*_SIGNED, "loading_weights", "A"), 1))
 
 
+def explain(pair: Pair) -> None:
+    """Two methods get all model sizes from one product, so a late NaN spreads to them all."""
+    result: Any = pair.reference.results[pair.step]
+    model = result.model
+    if model is None or model.method not in ("widekernelpls", "oscorespls"):
+        return
+    gaps = {
+        name: np.isnan(theirs.values)
+        for name, quantity in result.quantities.items()
+        if quantity.kind in GROUP_OF and (theirs := pair.theirs.get(name)) and not theirs.is_text
+    }
+    for name in ("val", "SSE"):  # R's training errors skip what is NaN, and so come to nothing
+        if name in gaps and (gaps[name] | np.isin(pair.theirs[name].values, (0, 1))).any():
+            gaps[name] = gaps[name] | (result.quantities[name].of_model > 0)
+    if reach := {name: cells for name, cells in gaps.items() if cells.any()}:
+        lost = (flaw.id for flaw in model.flaws if np.isinf(flaw.caps.get("components", 0)).any())
+        if id_ := next((id_ for id_ in lost if id_ in _BREAKDOWNS), None):
+            pair.r_is_wrong(Defect(id_, reach), "R gives NaN, also for the sizes before it fails.")
+
+
 def reruns(step: Step) -> int:
-    """On the steps of a truncated objective, only some last bits send the search another way."""
-    return 12 if step.arguments.get("trunc_pow") else 3
+    """Where the objective of a power is flat, only some last bits send the search another way."""
+    return 12 if {"lower", "upper"} & step.arguments.keys() else 3
 
 
 def _align(pair: Pair, result: Result) -> None:

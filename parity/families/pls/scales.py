@@ -7,6 +7,7 @@ import numpy as np
 from parity.extend import Pair
 from parity.references.pls.algorithms import Fitted
 from parity.references.pls.arithmetic import EPS, lengths
+from parity.references.pls.deflation import NOISE
 from parity.references.pls.fit import PCR, Fit
 from parity.references.pls.results import GROUP_OF, Array, Quantity, ratio
 from parity.tolerances import TOLERANCES
@@ -22,6 +23,10 @@ _EACH_ON_ITS_OWN = (
 )
 # A method that is stable errs by a few times the first-order estimate.
 _MARGIN = 30
+_SIX_DIGITS = TOLERANCES["conditioning"].limit
+# One QR of the candidates' scores is accepted up to this condition, and errs by that many last
+# bits. The first components get no allowance for it.
+_CONDITION_OF_CANDIDATES, _EARLY = 1e4, 10
 
 
 def set_scales(pair: Pair, quantities: Mapping[str, Quantity]) -> None:
@@ -40,34 +45,47 @@ def set_scales(pair: Pair, quantities: Mapping[str, Quantity]) -> None:
 
 def allow_for_conditioning(pair: Pair, quantities: Mapping[str, Quantity], model: Fitted) -> None:
     """Widen the scale of each component by what rounding does to it in a sound method."""
-    of_model = _leeway(model.fit)
-    folds = [_leeway(fit) for fit, _ in model.validation.folds] if model.validation else []
+    fits = [model.fit, *(fit for fit, _ in (model.validation.folds if model.validation else ()))]
+    # Fits x (models, components, Y scores, all of them) x components
+    leeways = np.array([[*_leeway(fit), _compounded(fit)] for fit in fits])
+
+    def spread(quantity: Quantity, row: int) -> Array:
+        return quantity.spread(leeways[0, row], leeways[1:, row] if model.validation else None)
+
     for name in pair.different():
         quantity, measured = quantities.get(name), pair.measured(name)
         if not quantity or quantity.kind not in GROUP_OF or measured.misfit:
             continue
         if not (measured.theirs and measured.tolerance.limit) or measured.theirs.is_text:
             continue
-        at = int(GROUP_OF[quantity.kind] == "components")
-        leeway = quantity.spread(of_model[at], np.array([f[at] for f in folds]) if folds else None)
-        if not at:
-            leeway = np.minimum(leeway, TOLERANCES["conditioning"].limit)
+        if GROUP_OF[quantity.kind] == "components":
+            leeway = spread(quantity, 1 + (quantity.kind == "Yscores"))
+        else:
+            leeway = np.minimum(spread(quantity, 0), _SIX_DIGITS)
+        leeway = np.maximum(leeway, spread(quantity, 3))
         scale = measured.scale.of(measured.theirs.values)
         if _fits(leeway, scale):
             widened = np.where(leeway < 1, scale * leeway / measured.tolerance.limit, np.inf)
             pair.scale(name, widened)
-    loose = np.flatnonzero(of_model[1] > TOLERANCES["conditioning"].limit)
-    if loose.size:
-        pair.note(
-            f"From component {loose[0] + 1} so little covariance is left that rounding moves the "
-            "scores and loadings by more than 1e-6. They are held to that, and the coefficients "
-            "and predictions to six digits or more."
-        )
+    for row, what in enumerate(("scores and loadings", "Y scores", "whole model"), 1):
+        if (loose := np.flatnonzero(leeways[0, row] > _SIX_DIGITS)).size:
+            pair.note(
+                f"From component {loose[0] + 1} on, rounding can move the {what} by more than "
+                f"{_SIX_DIGITS:.0e}, and that much is allowed."
+            )
 
 
-def _leeway(fit: Fit) -> tuple[Array, Array]:
-    """The relative error that is allowed in each model, and in each component."""
-    found, promised = fit.found, TOLERANCES["conditioning"].limit
+def _compounded(fit: Fit) -> Array:
+    """CPPLS's choice among several responses feeds on its own errors, step after step."""
+    late = np.arange(fit.recipe.ncomp) >= _EARLY
+    if not late.any() or len(fit.found.extras.get("A", ())) < 2:
+        return np.zeros(len(late))
+    return np.asarray(_CONDITION_OF_CANDIDATES * fit.sensitivity * late)
+
+
+def _leeway(fit: Fit) -> tuple[Array, Array, Array]:
+    """The relative error that is allowed in each model, each component and its Y scores."""
+    found = fit.found
     sizes = np.square(lengths(found.scores))
     if fit.recipe.method in PCR:
         values = np.append(np.square(np.linalg.svdvals(fit.X)), 0.0)
@@ -76,15 +94,22 @@ def _leeway(fit: Fit) -> tuple[Array, Array]:
         magnification = ratio(fit.Xtotvar * np.square(lengths(found.projection)), sizes)
     # Working from X'X or XX' loses this much. docs/accuracy.md allows that up to six digits.
     through_products = np.cumsum(EPS * magnification)
-    of_models = np.minimum(_MARGIN * through_products, promised)
+    of_models = np.minimum(_MARGIN * through_products, _SIX_DIGITS)
     if fit.recipe.method in PCR or not found.count:
-        return of_models, of_models
+        return of_models, of_models, of_models
     # A weight is X'Y, so it is lost in the rounding of X'Y as that dwindles.
     x_left, y_left, covariance = found.left
-    if through_products[-1] < promised:
-        x_left, y_left = x_left[:1], y_left[:1]
-    blurred = np.maximum.accumulate(_MARGIN * EPS * ratio(x_left * y_left, covariance))
-    return of_models, np.maximum(of_models, np.where(blurred < 1e-2, blurred, np.inf))
+    afresh = _MARGIN * EPS * ratio(x_left * y_left, covariance)
+    by_subtraction = _MARGIN * EPS * ratio(x_left[0] * y_left[0], covariance)
+    blurred = np.maximum.accumulate(np.maximum(afresh, np.minimum(by_subtraction, _SIX_DIGITS)))
+    # Where Y dwindles to its rounding error, that decides which component is the last.
+    share = y_left / y_left[0]
+    undecided = share < 3 * NOISE
+    undecided[found.count :] = share[found.count - 1] < 1e3 * NOISE
+    of_components = np.maximum(of_models, np.where(undecided | (blurred > 1e-2), np.inf, blurred))
+    # The Y scores are Y less what has been fitted.
+    of_fitted = _MARGIN * EPS * np.sqrt(np.maximum.accumulate(magnification))
+    return of_models, of_components, np.maximum(of_components, ratio(of_fitted, share))
 
 
 def _fits(values: Array, field: Array) -> bool:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from clustrd_py import RRandom, pls
 from clustrd_py.pls.algorithms.methods import METHODS
-from parity.extend import Call, call
+from parity.extend import Call, call, normal
 from parity.families.pls import data
 from parity.strategies import Draw, regressions, seeds
 
@@ -28,6 +28,23 @@ def _table(X: Any, Y: Any) -> pd.DataFrame:
     return pd.concat({"X": pd.DataFrame(X), "Y": response}, axis=1)
 
 
+def _extreme(draw: Draw, X: Any, Y: Any) -> tuple[Any, Any]:
+    """Units far apart, a timestamp, or two columns that all but agree."""
+    stream, (n, p), X = RRandom(draw(seeds)), X.shape, X.copy()
+    kind = draw(st.sampled_from(["units", "timestamp", "near columns", "responses", "all"]))
+    if kind == "units":
+        X *= 10.0 ** (stream.sample(13, p, True) - 7)
+    elif kind == "timestamp":
+        X[:, stream.positions(p, 1)[0]] = 1.7e12 + np.round(stream.runif(n, 0, 3e10))
+    elif kind == "near columns":
+        X[:, -1] = X[:, 0] + 10.0 ** -draw(st.integers(3, 6)) * normal(stream, n)
+    elif kind == "responses":
+        Y = Y * 10.0 ** (stream.sample(9, Y.shape[1], True) - 5)
+    else:
+        X *= 10.0 ** draw(st.sampled_from([-9, -5, 5, 9]))
+    return X, Y
+
+
 def _validation(draw: Draw) -> dict[str, Any]:
     if draw(st.booleans()):
         return {"validation": "LOO"}
@@ -41,9 +58,12 @@ def fits(
     methods: tuple[str, ...] = tuple(METHODS),
     responses: int = 3,
     validated: bool | None = None,
+    extreme: bool | None = None,
     **fixed: Any,
 ) -> Call:
     X, Y = draw(regressions(responses=responses))
+    if _sometimes(draw, 4) if extreme is None else extreme:
+        X, Y = _extreme(draw, X, Y)
     given: dict[str, Any] = {"method": draw(st.sampled_from(methods)), "seed": draw(seeds)}
     given |= {"scale": _sometimes(draw, 3), "center": not _sometimes(draw, 6)}
     if draw(st.booleans()) if validated is None else validated:
@@ -167,6 +187,7 @@ def segmentations(draw: Draw) -> Call:
 
 STRATEGIES = {
     "mvr": fits(),
+    "mvr.extreme": fits(extreme=True),
     "plsr": fits(("kernelpls",)),
     "cppls": canonical_fits(),
     "predict.mvr": predictions(),

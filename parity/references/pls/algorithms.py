@@ -101,13 +101,15 @@ class Fitted(Result):
         fit, a = self.fit, self.numbers
         x_spreads, y_spreads = fit.x_spreads[:, None], fit.y_spreads[:, None]
         per_score = ratio(y_spreads * len(fit.X) ** 0.5, lengths(fit.found.scores))
+        # R's CPPLS takes its own X scores out of the Y scores, which can leave nothing (P28).
+        replayed = np.abs(fit.found.scores).max(axis=0) * (self.method == "cppls")
         return {
             "coefficients": Quantity("slopes", a, size=self.slope_sizes, by_predictor=True),
             "scores": Quantity("scores", a),
             "loadings": Quantity("loadings", a, size=x_spreads, by_predictor=True),
             "loading_weights": Quantity("weights", a, by_predictor=True),
             "projection": Quantity("projection", a, size=ratio(1.0, x_spreads), by_predictor=True),
-            "Yscores": Quantity("Yscores", a),
+            "Yscores": Quantity("Yscores", a, size=replayed),
             "Yloadings": Quantity("Yloadings", a, size=per_score),
             "Xmeans": Quantity("Xmeans", size=fit.x_spreads, by_predictor=True),
             "Ymeans": Quantity("Ymeans", size=fit.y_spreads),

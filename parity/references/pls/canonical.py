@@ -1,7 +1,7 @@
 """Canonical powered PLS: of the weights that the responses propose, the most correlated mix."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from parity.references.pls.results import Array, ratio
 # Less than this share of a column is what rounding leaves of one that others imply.
 _IMPLIED = 1e-13
 _IMPLIED_IN_DECIMALS = 1e-60
+_STEPS = 4.0  # a squared correlation gathers the rounding of several steps
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,11 @@ def cppls(
     trunc_pow: bool = False,
     w_tol: float = EPS,
     X_tol: float = 1e-12,
-    known_powers: Array | None = None,
 ) -> Components:
     responses = np.hstack([state.Y0, added])
     factors = state.like(rows.in_canonical)[:, None]
     primary = _basis(state.Y0 * factors, lengths(state.Y0 * factors))[0]
+    implied = not all(_basis(responses, lengths(responses))[1])
     gammas, squared = np.full(ncomp, 0.5), np.zeros(ncomp)
     mixes, idle = np.zeros((responses.shape[1], ncomp)), {}
     sums = np.abs(floats(state.X0)).sum(axis=0)
@@ -60,7 +61,7 @@ def cppls(
     def clear_used_up() -> None:
         small = np.abs(floats(state.X.values)).sum(axis=0) <= X_tol * np.minimum(sums, 1)
         small |= ~state.live_predictors()
-        used_up.extend(j for j in np.flatnonzero(small) if j not in used_up)
+        used_up.extend(j for j in np.flatnonzero(small).tolist() if j not in used_up)
         state.X.values[:, used_up] = state.like([0.0])[0]
 
     def choose(state: Deflation) -> Choice:
@@ -71,27 +72,33 @@ def cppls(
             propose = _proposals(state, responses, rows, trunc_pow, np.min(lower))
 
             def mix_at(power: float) -> _Mix:
-                candidates = state.like(propose(power))
+                candidates = propose(power)
                 if not candidates.any():
                     state.note("P56")
-                return _best_mix(state, candidates, candidates.shape[1] * [True], primary, factors)
+                mixes = np.eye(candidates.shape[1])
+                if not state.plain:
+                    candidates, mixes = _echelon(candidates)
+                distinct = candidates.any(axis=0).tolist()
+                mix = _best_mix(state, state.like(candidates), distinct, primary, factors)
+                return replace(mix, shares=mixes @ mix.shares, idle=mixes @ mix.idle)
 
-            known = None if known_powers is None else known_powers[a]
-            gammas[a] = _best_power(mix_at, lower, upper, rounding) if known is None else known
+            gammas[a] = _best_power(mix_at, lower, upper, rounding)
             mix = mix_at(gammas[a])
             if trunc_pow and not mix.squared:
                 weighted = np.ptp(rows.constant) > 0
                 raise Refusal("leaves no predictor", "P13" if weighted else None)
         else:
-            left = responses if state.plain else off(responses, state.unit_scores)
+            left = np.hstack([state.Y.values, off(added, state.unit_scores)])
+            left = responses if state.plain else left
             distinct = _basis(left, lengths(responses))[1]
+            distinct[state.live_responses().argmax()] |= not any(distinct)
             candidates = state.new_part(state.X.values.T @ left)
             mix = _best_mix(state, candidates, distinct, primary, factors)
         mixes[:, a], squared[a] = np.nan if gammas[a] in (0, 1) else mix.shares, mix.squared
         if mix.idle.size and gammas[a] not in (0, 1):
             idle[a] = mix.idle
-            if a:
-                state.note("P57")
+            if a:  # R can take the rounding error of such a mix for a direction
+                state.note("P57" if implied else "P61")
         kept = np.abs(floats(mix.weights)) >= (w_tol if w_tol > EPS else 0)
         return Choice(unit(mix.weights * state.like(kept)))
 
@@ -125,6 +132,24 @@ def _basis(columns: Array, sizes: Array) -> tuple[list[Array], list[bool]]:
         new.append(bool(length(left) > _IMPLIED * size))
         basis += [unit(left)] * new[-1]
     return basis, new
+
+
+def _echelon(candidates: Array) -> tuple[Array, Array]:
+    """Columns of the same span, each without the largest entries of the others, and their mixes.
+
+    A high power leaves the candidates all but equal, and what sets them apart far smaller.
+    """
+    left, mixes = candidates.copy(), np.eye(candidates.shape[1])
+    waiting = list(range(len(mixes)))
+    while waiting and left[:, waiting].any():
+        pivot = waiting.pop(np.abs(left[:, waiting]).max(axis=0).argmax())
+        row = np.abs(left[:, pivot]).argmax()
+        left[:, pivot], mixes[:, pivot] = (x[:, pivot] / left[row, pivot] for x in (left, mixes))
+        for j in waiting:
+            mixes[:, j] -= left[row, j] * mixes[:, pivot]
+            rest = left[:, j] - left[row, j] * left[:, pivot]
+            left[:, j] = np.where(np.abs(rest) > _IMPLIED * np.abs(left[:, j]), rest, 0.0)
+    return left, mixes
 
 
 def _best_mix(
@@ -171,7 +196,7 @@ def _plain_mix(state: Deflation, candidates: Array, primary: list[Array], factor
     cosines = u[:, :rank].T @ np.array(primary).T
     best = leading(cosines)
     mix = best / d[:rank] @ vt[:rank] * (len(Z) - 1) ** 0.5
-    return _Mix(candidates @ mix, mix, float(length(best @ cosines)) ** 2, np.empty(0))
+    return _Mix(candidates @ mix, mix, float(length(best @ cosines)) ** 2, np.empty((len(mix), 0)))
 
 
 def _proposals(
@@ -221,7 +246,7 @@ def _best_power(
 
     @cache
     def loss(power: float) -> float:
-        return -float(rounding.nudged(np.array(mix_at(power).squared)))
+        return -float(rounding.nudged(np.array(mix_at(power).squared), _STEPS))
 
     powers = []
     for low, high in zip(floats(lower).ravel(), floats(upper).ravel(), strict=True):

@@ -24,6 +24,7 @@ _TIED = 1e-9
 _Steps = Iterator[tuple[Array, Array, Array, Array, Array]]
 
 
+@np.errstate(all="ignore")
 def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
     """For the components, the slopes, and the responses predicted for ``rows``."""
     count, ncomp = fit.found.count, fit.recipe.ncomp
@@ -46,15 +47,12 @@ def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
 
 def _plain_form(fit: Fit, seed: int) -> Components:
     recipe, count = fit.recipe, fit.found.count
-    options = dict(recipe.options)
-    if recipe.method == "cppls":
-        options["known_powers"] = fit.found.extras["gammas"]
-    again = Fit(fit.data, replace(recipe, ncomp=count, options=options), Rounding(seed), plain=True)
+    again = Fit(fit.data, replace(recipe, ncomp=count), Rounding(seed), plain=True)
     if recipe.method not in _FORMS:
         has_gaps = fit.x_gaps.any() and not recipe.as_r
         as_it_is = recipe.method == "nipalspc" or has_gaps
         return again.found if as_it_is else _inverted(again.found, recipe.method)
-    steps = _FORMS[recipe.method](again.X, again.Y, **options)
+    steps = _FORMS[recipe.method](again.X, again.Y, **recipe.options)
     W, R, T, P, Q = map(np.column_stack, zip(*(next(steps) for _ in range(count)), strict=True))
     Xvar = np.square(lengths(T) * lengths(P))
     if recipe.method == "widekernelpls":  # a difference of two traces
@@ -102,6 +100,8 @@ def _losses(fit: Fit, rough: Components, centred: Array) -> Array:
     if "A" in right.extras and not right.extras["idle_mixes"]:
         mixes = np.nan_to_num(rough.extras["A"] * signs), np.nan_to_num(right.extras["A"])
         of_components.append(missed(*mixes, 1.0, 0.0))
+    if "gammas" in right.extras:
+        of_components.append(np.abs(rough.extras["gammas"] - right.extras["gammas"][:count]))
     B = rough.coefficients
     slopes = missed(B, fit.coefficients, x_spreads[..., None] * per_response, 1e-4).max(axis=0)
     predicted = np.tensordot(centred, B - fit.coefficients[..., :count], 1)
@@ -149,10 +149,8 @@ def _wide_kernel(X: Array, Y: Array, tol: float = SCORE_TOL, maxit: int = SCORE_
         u = L @ t / (t @ L @ t)
         w, size, rest = unit(u @ X), np.sqrt(u @ K @ u), np.eye(len(t)) - np.outer(t, t)
         K, L, p = rest @ K @ rest, rest @ L @ rest, t @ X / size
-        if Y.shape[1] == 1:  # P'W is then taken to be bidiagonal, with ones on its diagonal
-            r = w - (P[-1:] @ w) @ R[-1:]
-        else:
-            r = (w - (P @ w) @ R) / (p @ w)
+        # With one response, P'W is taken to be bidiagonal, with ones on its diagonal.
+        r = w - (P[-1:] @ w) @ R[-1:] if Y.shape[1] == 1 else (w - (P @ w) @ R) / (p @ w)
         R, P = np.vstack([R, r]), np.vstack([P, p])
         yield w, r, t * size, p, t @ Y / size
 

@@ -58,7 +58,7 @@ class Errors(Result):
         self._SSE = self._SSE[..., int(not with_null) :]
         self.comps = [0] * with_null + numbers.tolist()
         self.sizes = np.array(self.comps if self.cumulative else [0] * with_null + [numbers.max()])
-        self.models = model_names(self.sizes)
+        self.models = ["(Intercept)"] * with_null + model_names(self.sizes[with_null:])
         if not self.cumulative:
             self.models[-1] = f"(Intercept), Comp {', '.join(map(str, numbers))}"
 
@@ -73,7 +73,7 @@ class Errors(Result):
 
     def _sums(self, estimate: str) -> tuple[Array, Array, Array]:
         model, numbers = self.model, self._numbers
-        fit, Y = model.fit, self._new.Y if estimate == "test" else model.frame.Y
+        fit, Y = model.fit, np.asarray(self._new.Y if estimate == "test" else model.frame.Y)
         counts = np.isfinite(Y).sum(axis=0)
         totals = np.nanvar(Y, axis=0, ddof=1) * (counts - 1)
         null = np.nansum(np.square(Y - np.nanmean(model.frame.Y, axis=0)), axis=0)

@@ -25,6 +25,7 @@ from parity.references.pls.syntax import numbers_text
 _REFITS_FAIL = (
     "non-conformable|not found|Invalid number of comp|subscript out of bounds|replacement"
     "|More segments|variable lengths differ|incorrect number of dim|infinite or missing"
+    "|invalid 'ncol'"
 )
 
 

@@ -87,6 +87,13 @@ class Fit:
     def coefficients(self) -> Array:
         return self.found.coefficients
 
+    @cached_property
+    def sensitivity(self) -> Array:
+        """How far other last bits in the data move the scores, up to each component."""
+        T, other = self.found.scores, Fit(self.data, self.recipe, Rounding(0)).found.scores
+        moved = np.minimum(lengths(T - other), lengths(T + other))
+        return np.maximum.accumulate(ratio(moved, lengths(T)))
+
     def standardised(self, X: Array) -> Array:
         """Other rows in the units of ``X``. In NIPALS a gap stands at its column's mean."""
         centred = (X - self.Xmeans * self.scale) / self.scale

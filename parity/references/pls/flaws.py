@@ -11,6 +11,12 @@ from parity.references.pls.results import Array, Flaw
 _DRIFT = {"simpls": "P45", "widekernelpls": "P55"}
 _NOT_FINITE = "infinite or missing values|missing value where TRUE/FALSE|NA/NaN/Inf"
 _BREAKS_DOWN = f"{_NOT_FINITE}|singular|has rank 0"
+# From where one of these arises, R follows another direction, or stops with these words.
+_ASTRAY = {
+    "P9": None, "P10": "singular", "P15": _NOT_FINITE, "P54": "has rank 0", "P57": "singular",
+    "P61": "singular",
+}  # fmt: skip
+_SIGNED = ("scores", "loadings", "weights", "projection", "Yscores", "Yloadings")
 _FROM_PROJECTION = ("projection", "slopes", "responses")
 
 
@@ -39,15 +45,20 @@ def _certain(fit: Fit) -> Iterator[Flaw]:
         columns = {"Xmeans": fit.constant, "scale": fit.constant, "x": fit.constant[None]}
         yield Flaw("P17", {**spoilt, **columns, "Xtotvar": True}, _BREAKS_DOWN)
     if found.count < ncomp:
-        yield Flaw.onwards("P14", found.count, ncomp, r_error=_spent_error(method))
+        stops = None if method in NIPALS else _BREAKS_DOWN
+        yield Flaw.onwards("P14", found.count, ncomp, r_error=stops)
         if method == "nipalspls":
             yield Flaw("P11", {}, "singular")
-        if method == "widekernelpls":  # one product gives all sizes, so a NaN spreads to them
-            yield Flaw.onwards("P14", 0, ncomp, ("loadings", "Yloadings", *_FROM_PROJECTION))
-    for id_ in ("P9", "P10", "P15", "P54", "P57"):
+        if method in ("cppls", "nipalspls"):  # they invert P'W whole, with those components in it
+            mixed = _FROM_PROJECTION if method == "nipalspls" else ["projection"]
+            yield Flaw.onwards("P14", 0, ncomp, mixed)
+    if method == "widekernelpls":
+        # Its sign rests on the cube of what is left of Y. A wrong one errs by twice the value.
+        unsigned = found.left[1] < 1e-4 * found.left[1, 0]
+        yield Flaw("P55", dict.fromkeys(_SIGNED, 2.01 * unsigned))
+    for id_, r_error in _ASTRAY.items():
         if id_ in found.arises:
-            stops = {"P10": "singular", "P15": _NOT_FINITE, "P54": "has rank 0", "P57": "singular"}
-            yield Flaw.onwards(id_, found.arises[id_], ncomp, r_error=stops.get(id_))
+            yield Flaw.onwards(id_, found.arises[id_], ncomp, r_error=r_error)
     if "P56" in found.arises:
         yield Flaw("P56", {}, "has rank 0")
     if method in NIPALS and (fit.x_gaps.any() or fit.y_gaps.any()):
@@ -63,10 +74,6 @@ def _certain(fit: Fit) -> Iterator[Flaw]:
         yield Flaw("P13", {**spoilt, "Xtotvar": True}, "has rank 0" if recipe.options else None)
         if recipe.center:
             yield Flaw("P12", {**spoilt, "Ymeans": True})
-
-
-def _spent_error(method: str) -> str | None:
-    return None if method == "nipalspls" else _BREAKS_DOWN
 
 
 def _drift(fit: Fit, caps: dict[str, Array]) -> Iterator[Flaw]:

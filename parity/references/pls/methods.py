@@ -49,7 +49,8 @@ def oscorespls(
         X, Y, S = state.X.values, state.Y.values, state.new_part(state.covariances)
         if Y.shape[1] == 1:
             return Choice(unit(S[:, 0]), Yscores=Y[:, 0])
-        mix, before, settled = state.like(np.eye(Y.shape[1])[lengths(Y).argmax()]), 0, False
+        mix = state.like(np.eye(Y.shape[1])[lengths(Y).argmax()])
+        before, settled = X[:, 0] * 0, False
         for _ in range(maxit):
             w = unit(S @ mix)
             t = X @ w
@@ -66,10 +67,12 @@ def oscorespls(
 def widekernelpls(
     state: Deflation, ncomp: int, tol: float = SCORE_TOL, maxit: int = SCORE_STEPS
 ) -> Components:
-    steps = np.zeros(ncomp)
+    steps, all_finished = np.zeros(ncomp), True
 
     def choose(state: Deflation) -> Choice:
-        X, Y, S = state.X.values, state.Y.values, state.new_part(state.covariances)
+        nonlocal all_finished
+        X, Y, S = state.X.values, state.Y.values, state.covariances
+        S = state.new_part(S) if all_finished else S
         if Y.shape[1] == 1:
             steps[state.count] = min(2, maxit)  # one to arrive, and one to see that it has
             return Choice(unit(S[:, 0]))
@@ -81,7 +84,8 @@ def widekernelpls(
         mix = t @ Y
         w, size = unit(S @ mix), ratio(length(S @ mix), mix @ mix)
         patient = tol <= SCORE_TOL and (settled or maxit >= SCORE_STEPS)
-        return _mended(state, S, w, settled, patient) or Choice(w, t * size)
+        all_finished &= patient  # the scores of an unfinished step are not X times its weights
+        return _mended(state, S, w, settled, patient) or Choice(w, None if patient else t * size)
 
     found = state.run(choose, ncomp)
     found.extras["nits"] = steps * (np.arange(ncomp) < found.count)

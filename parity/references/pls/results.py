@@ -158,7 +158,7 @@ def component_names(numbers: Iterable[int]) -> list[str]:
 
 
 def model_names(numbers: Iterable[int]) -> list[str]:
-    return [f"{a} comps" if a else "(Intercept)" for a in numbers]
+    return [f"{a} comps" for a in numbers]
 
 
 def completed(given: str, options: Iterable[str]) -> str:

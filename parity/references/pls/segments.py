@@ -30,7 +30,9 @@ class Segments(Result):
         self.row_names: Any = None
         prefix = "" if incomplete is None else "V"
         items = {f"{prefix}{j}": part + 1 for j, part in enumerate(rows, 1)}
-        reach = dict.fromkeys(["V*", "inds"] if prefix else [f"{d}*" for d in range(1, 10)], Part.WHOLE)
+        reach = dict.fromkeys(
+            ["V*", "inds"] if prefix else [f"{d}*" for d in range(1, 10)], Part.WHOLE
+        )
         super().__init__(
             lambda: Attributed(items, type=type, incomplete=incomplete),
             own=lambda: [*(Defect(id_, reach) for id_ in moved_by), *others],
@@ -66,6 +68,8 @@ def cvsegments(
         members = _stratified(strata, count, kind, stream, as_r)
         moved += ["P21"] * (stream is not None)
         moved += ["P22"] * ("P22" in defects or (stream is not None and length == 1))
+        if stream and length == 1 and nrep > 1:
+            others.append(Defect("P22", r_error="dims contain missing"))
         others += [Defect(id_, r_error=words) for id_, words in defects.items()]
     elif kind == "consecutive":
         members = np.array_split(np.arange(groups), count)
