@@ -43,7 +43,9 @@ def against_derived(found: Derivation, step: Step) -> list[Comparison]:
     compared = comparisons(found, step, found.fields())
     if not in_unlike_units(step):
         return compared
-    coarse = {name: Scale((0, 1), least=(found.scale(name),)) for name in ("attcoord", "attcatcoord")}
+    coarse = {
+        name: Scale((0, 1), least=(found.scale(name),)) for name in ("attcoord", "attcatcoord")
+    }
     return [replace(c, scale=coarse.get(c.name, c.scale)) for c in compared]
 
 

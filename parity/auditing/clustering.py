@@ -42,7 +42,8 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
     wrong, left_open = [c for c in comparisons if c.wrong.any()], dict(found.taken)
     lost: list[FieldResult] = []
     if not (wrong or found.solution.entries) and cluster_fields.in_unlike_units(step):
-        found = with_accurate_solution(found)
+        found = with_accurate_solution(found, request)
+        rerun = Rerun.of(found, request.nclus)
         lost = lost_digits(found, rerun)
         results |= {result.name: result for result in lost}
         why = "R's rounding leaves its values open. Only R's other fields check them."

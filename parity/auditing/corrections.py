@@ -1,7 +1,8 @@
 """A clustering that a defect of R spoilt, beside the one without it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from clustrd_py.cluster.restore.spectra import means_and_within
 from clustrd_py.cluster.results import ClusterFit
 from clustrd_py.columns import quote_some
 from parity.auditing import cluster_fields
+from parity.auditing.cluster_names import plain_names
 from parity.auditing.evidence import Comparison, failure
 from parity.auditing.findings import Change, Correction, Finding, Outcome
 from parity.auditing.impact import SEGMENTS, change, listed, weighed
@@ -53,10 +55,12 @@ def with_correction(finding: Finding, found: Derivation, rerun: Rerun, request: 
     agreement, said = Agreement.of(saved.labels, fit), ""
     scores, moved = fit.obscoord.to_numpy(), agreement.moved
     if keeps_partition and saved.k > 1:
-        unturned = found.design.project(found.without_defects.assignment_axes[None])[0]  # type: ignore[union-attr]
-        rows, gain, within = strays(scores if saved.function == "clusmca" else unturned, saved)
+        rows, gain, within = strays(_clustered(found), saved)
         if gain > LEFT_BY_KMEANS * within:
-            moved, said = rows, f"After the correction {len(rows):,} rows are nearer another cluster."
+            moved, said = (
+                rows,
+                f"After the correction {len(rows):,} rows are nearer another cluster.",
+            )
     changes = list(_changes(found, side, agreement, len(moved)))
     corrected = weighed(finding, changes, results_of(saved))
     try:
@@ -80,13 +84,24 @@ def with_correction(finding: Finding, found: Derivation, rerun: Rerun, request: 
 def unconfirmed(finding: Finding, why: str) -> Finding:
     reason = f"The numbers look like those of {listed(finding.defects)}. {why}"
     left = {**finding.not_checked, "(correction)": why}
-    return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason, defects=(), not_checked=left)
+    return replace(
+        finding, verdict=Outcome.NOT_CHECKED, reason=reason, defects=(), not_checked=left
+    )
 
 
 def mended(found: Derivation) -> ClusterFit:
     assert found.without_defects is not None
     data = found.data
     return found.analysis.result(data.frame, data.table, found.design, found.without_defects, None)
+
+
+def _clustered(found: Derivation) -> Any:
+    """The corrected scores as k-means would see them, before any rotation."""
+    right = found.without_defects
+    assert right is not None
+    if found.saved.function == "clusmca":
+        return right.scores
+    return found.design.project(right.assignment_axes[None])[0]
 
 
 def _corrected_call(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Rerun:
@@ -111,7 +126,13 @@ def _changes(found: Derivation, side: Side, agreement: Agreement, moved: int) ->
         new_numbers[labels_of(side.result)] = agreement.labels
         values["centroid"] = values["centroid"][np.argsort(new_numbers)]
     for field in cluster_fields.comparisons(found, side.step, values):
-        if field.name in _WORDS and field.saved.shape == field.recomputed.shape and field.wrong.any():
+        if field.name == "attcoord":  # a reader sees a loading beside the others
+            field = replace(field, scale=Scale())
+        if (
+            field.name in _WORDS
+            and field.saved.shape == field.recomputed.shape
+            and field.wrong.any()
+        ):
             what = _words(field.name, saved)
             yield change(what, field.errors.max(), is_result=what in results_of(saved))
     if saved.k == 1 and values["attcoord"].shape != saved.attcoord.shape:
@@ -133,7 +154,7 @@ def _figures(saved: SavedFit, fit: ClusterFit) -> dict[str, tuple[str, str]]:
     }
 
 
-def with_scaled_constant(saved: SavedFit) -> Finding | None:
+def with_scaled_constant(fields: Mapping[Any, Any], saved: SavedFit) -> Finding | None:
     """``cluspcamix`` then analyses that column's rounding error, which nothing can recompute."""
     if saved.function != "cluspcamix" or not (saved.center and saved.scale):
         return None
@@ -151,7 +172,7 @@ def with_scaled_constant(saved: SavedFit) -> Finding | None:
         headline="The fit rests on rounding error. Not checked: any field against the data.",
         reason="Because of C23, R analysed the rounding error of the constant column "
         f"{quote_some(constant)}. Drop it, and fit again.",
-        fields=tuple(field.result() for field in own),
+        fields=(*(field.result() for field in own), *plain_names(fields, saved)),
         defects=("C23",),
         not_checked={"all fields": "They rest on that rounding error."},
     )

@@ -20,7 +20,9 @@ def unusable_segments(saved: SavedModel) -> str:
     if rows < n and saved.method.startswith("nipals"):
         return "P7"
     is_partition = np.array_equal(np.sort(listed), range(n))
-    return "P24" * (validation["segment_type"] == "user supplied" and rows == n and not is_partition)
+    return "P24" * (
+        validation["segment_type"] == "user supplied" and rows == n and not is_partition
+    )
 
 
 def validated_rows(saved: SavedModel, X: Floats, Y: Floats) -> Any:

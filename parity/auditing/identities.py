@@ -36,7 +36,9 @@ def among_fields(saved: SavedModel, Y: Floats) -> Iterator[Comparison]:
     if method in PCR_METHODS or "loading_weights" in fields:
         # R's products with a matrix spread one NaN to all components.
         implied, sizes = _projection(saved)
-        implied = np.where(np.isfinite(fields["projection"] + implied), implied, fields["projection"])
+        implied = np.where(
+            np.isfinite(fields["projection"] + implied), implied, fields["projection"]
+        )
         yield _identity("projection, from the weights", fields["projection"], implied, sizes)
     if method != "widekernelpls":
         lengths = 1.0 if method == "nipalspc" else np.square(fields["loadings"]).sum(axis=0)
@@ -57,6 +59,11 @@ def with_the_data(saved: SavedModel, X: Floats) -> Iterator[Comparison]:
     fields, method = saved.arrays, saved.method
     X = X / fields.get("scale", 1.0)
     centred, sizes = X - fields["Xmeans"], np.abs(X) + np.abs(fields["Xmeans"])
+    if saved.options.get("center", True) and "weights" not in saved.given:
+        means = np.nanmean(X, axis=0) if method.startswith("nipals") else X.mean(axis=0)
+        yield _identity(
+            "Xmeans, from the data", fields["Xmeans"], means, _finite(sizes).max(axis=0)
+        )
     has_gaps = method.startswith("nipals") and not np.isfinite(centred).all()
     if method.startswith(("nipals", "cppls")):
         B, means = fields["coefficients"], fields["Ymeans"][:, None]

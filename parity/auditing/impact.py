@@ -21,8 +21,12 @@ def change(what: str, size: float, *, is_result: bool) -> Change:
 def weighed(finding: Finding, changes: Iterable[Change], results: Sequence[str]) -> Finding:
     """The verdict and the headline of a fit with defects. ``results`` are those that it has."""
     changes = sorted(changes, key=lambda c: -(c.size or math.inf))
-    shown = sorted((c for c in changes if c.material), key=lambda c: [*results, c.what].index(c.what))
+    shown = sorted(
+        (c for c in changes if c.material), key=lambda c: [*results, c.what].index(c.what)
+    )
     standing = [what for what in results if all(c.what != what for c in shown)]
+    if any(c.what == SEGMENTS for c in shown):  # the rest is then of another partition
+        standing = []
     nearly = any(c.what in standing for c in changes)
     said = [stand(standing, f" to within {MATERIAL:.0%}" * nearly)] * bool(standing)
     said += map(_sentence, (shown or changes)[:_MOST_CHANGES_NAMED])
@@ -31,7 +35,9 @@ def weighed(finding: Finding, changes: Iterable[Change], results: Sequence[str])
     if any(c.material for c in changes):
         reason = f"The cause is R's {ids}. An independent reference confirms the corrected result."
         return replace(finding, verdict=Outcome.DEFECT, reason=reason)
-    reason = f"The cause is R's {ids}. No result changes by more than {MATERIAL:.0%}, so the fit holds."
+    reason = (
+        f"The cause is R's {ids}. No result changes by more than {MATERIAL:.0%}, so the fit holds."
+    )
     return replace(finding, reason=reason)
 
 
@@ -55,7 +61,9 @@ def _sentence(found: Change) -> str:
     if what == SEGMENTS:
         return f"{percent(size)} of the rows change segment."
     moves, up_to = ("move", "up to ") if _is_plural(what) else ("moves", "")
-    return f"The {what} {moves} by {up_to + percent(size) if size < 100 else 'orders of magnitude'}."
+    return (
+        f"The {what} {moves} by {up_to + percent(size) if size < 100 else 'orders of magnitude'}."
+    )
 
 
 def _is_plural(what: str) -> bool:

@@ -10,6 +10,7 @@ from clustrd_py.cluster.restore.saved import Derivation
 from parity.auditing import cluster_fields
 from parity.auditing.corrections import mended
 from parity.auditing.evidence import bare
+from parity.auditing.request import Request
 from parity.auditing.reruns import Rerun
 from parity.auditing.sides import Unconfirmed
 from parity.judge import allowed, paired
@@ -17,8 +18,20 @@ from parity.tolerances import TOLERANCES
 from parity.verdicts import FieldResult, Verdict
 
 
-def with_accurate_solution(found: Derivation) -> Derivation:
-    return replace(found, without_defects=accurate_solution(found))
+def with_accurate_solution(found: Derivation, request: Request) -> Derivation:
+    """Only this shows a rotation of dimensions that are all small."""
+    rotations = [request.rotation] if request.rotation else ["none", "varimax", "promax"]
+    step, tried = Rerun.of(found, None).side().step, []
+    for rotation in rotations if found.arbitrary_axes and found.saved.k > 1 else ():
+        tried.append(replace(found, analysis=replace(found.analysis, rotation=rotation)))  # type: ignore[call-arg]
+
+    def distance(one: Derivation) -> float:
+        values = cluster_fields.numbers_of(mended(one), one)
+        errors = (c.errors.max() for c in cluster_fields.comparisons(one, step, values))
+        return float(max(TOLERANCES["conditioning"].limit, *errors))
+
+    solved = (replace(one, without_defects=accurate_solution(one)) for one in [found, *tried])
+    return min(solved, key=distance)
 
 
 def lost_digits(found: Derivation, rerun: Rerun) -> list[FieldResult]:

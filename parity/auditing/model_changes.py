@@ -71,13 +71,17 @@ def components(name: str, flags: Any) -> list[int]:
     axis = component_axis(name)
     if axis is None or axis >= flags.ndim:
         return []
-    return np.flatnonzero(np.moveaxis(flags, axis, 0).reshape(flags.shape[axis], -1).any(1)).tolist()
+    return np.flatnonzero(
+        np.moveaxis(flags, axis, 0).reshape(flags.shape[axis], -1).any(1)
+    ).tolist()
 
 
 def places(fields: Iterable[Comparison]) -> str:
     """Where these fields differ by more than the least that counts."""
     least = TOLERANCES["conditioning"].limit
-    found = sorted({a + 1 for field in fields for a in components(field.name, field.errors > least)})
+    found = sorted(
+        {a + 1 for field in fields for a in components(field.name, field.errors > least)}
+    )
     if len(found) > 1:
         return f"components {found[0]} to {found[-1]}"
     return f"component {found[0]}" if found else "some values"
@@ -93,7 +97,9 @@ def _sizes(field: Comparison, fields: dict[str, Comparison], right: pls.Mvr) -> 
     elif field.name == "Xvar":
         moved = np.abs(saved / fields["Xtotvar"].saved - ours / right.Xtotvar)
     elif field.name == "validation$PRESS":
-        moved = np.abs(np.sqrt(saved / ours * right.nobj / len(fields["validation.pred"].saved)) - 1)
+        moved = np.abs(
+            np.sqrt(saved / ours * right.nobj / len(fields["validation.pred"].saved)) - 1
+        )
     elif field.name == "validation$adj":  # it is added to the mean squared error
         moved = np.abs(saved - ours) / (2 * right.validation.PRESS.to_numpy() / right.nobj)
     else:

@@ -23,7 +23,9 @@ _REPLAYED = ("P1", "P2", "P5")
 _NEGLIGIBLE = TOLERANCES["conditioning"]
 
 
-def against_replay(pair: Pair, refit: Refit, fields: dict[str, Comparison]) -> dict[str, FieldResult]:
+def against_replay(
+    pair: Pair, refit: Refit, fields: dict[str, Comparison]
+) -> dict[str, FieldResult]:
     """The verdicts on ``fields``, which differ from what R should give."""
     side = refit.in_r.for_fields(fields)
     side.confirm(refit.in_r.whole.fields, [*fields, "scores"])
@@ -41,7 +43,9 @@ def against_right(
     for causes, beyond in ((defects, True), (replayed, False)):
         if some := {k: field for k, field in fields.items() if (k in unlike_replay) == beyond}:
             results |= _judged(side, pair, some, [*causes, *refit.shown])
-    if unexplained := [fields[k].name for k, r in results.items() if r.verdict is Verdict.DIFFERENT]:
+    if unexplained := [
+        fields[k].name for k, r in results.items() if r.verdict is Verdict.DIFFERENT
+    ]:
         raise Unconfirmed(f"No known defect explains why {', '.join(unexplained)} should differ.")
     for name in undecided & results.keys():
         if results[name].verdict is Verdict.KNOWN:

@@ -14,8 +14,10 @@ from parity.values import Names, labels_of
 from parity.verdicts import FieldResult, Verdict
 
 NAMES = "(names)"
-# What a locale or a release may write in other ways: escapes, and letters beyond ASCII.
-_VARIES = re.compile(r"[^\x20-\x7e]|\\|<[U0-9a-f]|\.U\.[0-9A-F]{4}")
+# Letters beyond ASCII, and the escapes that other locales write for them.
+_BEYOND_ASCII = re.compile(
+    r"[^\x20-\x7e]|\\(x..|\d{3}|u....)|[<.](U[+.][0-9A-F]{4,8}|[89a-f][0-9a-f])[>.]"
+)
 
 
 def names_on(value: Any) -> list[Names]:
@@ -66,8 +68,12 @@ def verdicts(faults: Iterable[tuple[str, str]]) -> list[FieldResult]:
 
 def _alike(name: str, right: str) -> bool:
     """``make.names`` and ``deparse`` change punctuation, and ``make.unique`` adds a number."""
-    if not name or _VARIES.search(name + right):
+    if not name:
         return True
+    if _BEYOND_ASCII.search(name + right) and "." in name:  # ``abbreviate`` may count bytes
+        name, right = name.rpartition(".")[2] or name, right.rpartition(".")[2] or right
+        if _letters(right).endswith(_letters(name)):
+            return True
     (a, short_a), (b, short_b) = (
         (_letters(x), _letters(re.sub(r"\.\d+$", "", x))) for x in (name, right)
     )
@@ -75,7 +81,7 @@ def _alike(name: str, right: str) -> bool:
 
 
 def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lstrip("X")
+    return re.sub(r"[\W_]", "", _BEYOND_ASCII.sub("", name)).lstrip("X")
 
 
 def _wrong(at: int, name: str, right: str) -> str:

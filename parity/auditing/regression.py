@@ -50,7 +50,9 @@ def audit_model(saved: SavedModel, request: Request) -> Finding:
 
     refit, pair, had_raw_data = _nearest_refit(saved, model)
     if "scale" in saved.unknown and refit.scale is True:
-        finding = replace(finding, settings={**finding.settings, "scale": Setting(True, "inferred")})
+        finding = replace(
+            finding, settings={**finding.settings, "scale": Setting(True, "inferred")}
+        )
     fields, lacking = comparisons(pair, model), _lacking(saved, had_raw_data)
     differing = {name: field for name, field in fields.items() if field.wrong.any()}
     if differing and saved.accurate_predictors is None and "" not in lacking:

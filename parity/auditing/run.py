@@ -108,7 +108,7 @@ def _audited(place: Place, request: Request, variables: Mapping[Any, Any]) -> Fi
     if place.kind == "mvr":
         return audit_model(SavedModel(place.fields, variables, request.data), request)
     saved = saved_fit(place.fields, place.kind, _table_in(request.data))
-    if spoilt := with_scaled_constant(saved):
+    if spoilt := with_scaled_constant(place.fields, saved):
         return spoilt
     found = derive(saved, request.options_for(saved.function))
     finding = audit_clustering(place.fields, found, request)

@@ -31,7 +31,10 @@ def as_text(audit: "Audit", *, verbose: bool = False) -> str:
     for fit in fits:
         title = [f"{fit.name} ({fit.kind})" if fit.name else fit.kind]
         if len(audit.fits) > 1:
-            title = [f"{title[0]}: {fit.verdict}", *_wrapped(dict.fromkeys([fit.headline, fit.reason]))]
+            title = [
+                f"{title[0]}: {fit.verdict}",
+                *_wrapped(dict.fromkeys([fit.headline, fit.reason])),
+            ]
         blocks.append([*title, *_evidence(fit)])
     versions = ", ".join(f"{name} {version}" for name, version in audit.versions.items())
     hashes = (f"{name}: SHA-256 {digest}" for name, digest in audit.files.items())

@@ -83,7 +83,9 @@ def _scored(saved: Tuning, found: Derivation, dst: str) -> list[Comparison]:
     if widths and saved.cluasw is not None:
         means = np.bincount(solution.labels, widths[0]) / np.bincount(solution.labels)
         comparisons.append(
-            Comparison("cluasw", saved.cluasw.to_numpy(), means, "decomposition", Scale(least=(1.0,)))
+            Comparison(
+                "cluasw", saved.cluasw.to_numpy(), means, "decomposition", Scale(least=(1.0,))
+            )
         )
     return comparisons
 
@@ -103,7 +105,9 @@ class _Grid:
         expected = np.where(self.chosen, saved.critbest, self.cells.round(_DECIMALS))
         return [
             Comparison("nclusbest, ndimbest", sizes, of_fit, "exact"),
-            Comparison("critgrid", self.cells, expected, "arithmetic", Scale(()), saved.critgrid.index),
+            Comparison(
+                "critgrid", self.cells, expected, "arithmetic", Scale(()), saved.critgrid.index
+            ),
         ]
 
     def choice(self) -> Comparison:

@@ -82,6 +82,7 @@ class _LastRound:
         singular = np.linalg.norm(self.principal, axis=0) * g
         before, settled = self._split_ties(sizes.astype(int), axes, singular)
         yield self.after(before)
+        settled = settled or self._has_axes_of(self.labels) or self._has_axes_of(before)
         # With all sizes equal, the scores of any MCA would pass for these.
         if not settled and 1 < len(distinct) < self.saved.k:
             left, _, right = np.linalg.svd(axes, full_matrices=False)
@@ -89,6 +90,12 @@ class _LastRound:
             found = self._solution(left @ right, singular, sizes)
             found = replace(found, taken={"attcoord": reason, "criterion": reason})
             yield found.changed(criterion=self.saved.criterion)
+
+    def _has_axes_of(self, before: Labels) -> bool:
+        """Whether the saved categories point as this partition's do, whatever their lengths."""
+        both = self.after(before).solution.attributes, self.saved.attcoord
+        ours, saved = (part / np.linalg.norm(part) for part in both)
+        return bool(np.abs(ours - saved).max() < CLOSE)
 
     def _directions(self, axes: Floats) -> Floats:
         return self.indicators @ (axes / self.roots) / (self.design.n * self.q**0.75)

@@ -54,7 +54,8 @@ def _with_scores(
     parts = list(zip(coding.by_variable(saved.attcoord * g), right, strict=True))
     # The defect spoils all the categories of a variable at once.
     spoilt = [(errors(*pair, scale) > CLOSE).any(axis=1).all() for pair in parts]
-    as_saved = np.vstack([pair[not bad] for pair, bad in zip(parts, spoilt, strict=True)])
+    kept = (pair[not bad] for pair, bad in zip(parts, spoilt, strict=True))
+    as_saved = np.vstack([part - part.mean(axis=0) for part in kept])  # R centres them even so
     stale = saved.centroid / g
     stale = stale - (sizes * stale).sum(axis=0) / design.n  # any scores of MCAk are centred
 

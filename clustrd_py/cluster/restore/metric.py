@@ -175,7 +175,9 @@ class _Fit:
                 ids.add("C19")
         means, within = spectra.means_and_within(plain, self.labels, saved.k)
         kept = float((plain**2).sum())
-        criterion = alpha * float(((self.matrix - plain @ axes.T) ** 2).sum()) + (1 - alpha) * within
+        criterion = (
+            alpha * float(((self.matrix - plain @ axes.T) ** 2).sum()) + (1 - alpha) * within
+        )
 
         categories, first = None, design.numbers.shape[1]
         if design.codes.size and alpha > 0:
