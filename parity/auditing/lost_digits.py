@@ -27,8 +27,8 @@ def with_accurate_solution(found: Derivation, request: Request) -> Derivation:
 
     def distance(one: Derivation) -> float:
         values = cluster_fields.numbers_of(mended(one), one)
-        errors = (c.errors.max() for c in cluster_fields.comparisons(one, step, values))
-        return float(max(TOLERANCES["conditioning"].limit, *errors))
+        fields = {c.name: c for c in cluster_fields.comparisons(one, step, values)}
+        return max(TOLERANCES["conditioning"].limit, float(fields["obscoord"].errors.max()))
 
     solved = (replace(one, without_defects=accurate_solution(one)) for one in [found, *tried])
     return min(solved, key=distance)

@@ -4,8 +4,10 @@ The saved numbers must equal the replay of R, but for what the reference says th
 reaches or rounding moves. Whoever is then blamed, the reference must first bear the port out.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from clustrd_py.differences import REGISTER
 from parity.auditing.evidence import Comparison
@@ -14,12 +16,13 @@ from parity.auditing.sides import Side, Unconfirmed
 from parity.fields import Fields
 from parity.judge import allowed, paired
 from parity.pair import Pair
-from parity.references.expected import Defect, NoReference
+from parity.references.expected import Defect, NoReference, Part
 from parity.tolerances import TOLERANCES
 from parity.verdicts import FieldResult, Verdict
 
 # The audit replays these itself, so they excuse nothing.
 _REPLAYED = ("P1", "P2", "P5")
+_WIDE = "widekernelpls"
 _NEGLIGIBLE = TOLERANCES["conditioning"]
 
 
@@ -69,8 +72,21 @@ def _judged(
     side: Side, pair: Pair, fields: dict[str, Comparison], defects: Sequence[Defect]
 ) -> dict[str, FieldResult]:
     ours, theirs = (_only(part, [*fields, "scores"]) for part in (pair.ours, pair.theirs))
-    results = allowed(paired(side.reference, ours, theirs), defects)
+    spread = list(_spread_gaps(defects, theirs)) if side.result.method == _WIDE else []
+    results = allowed(paired(side.reference, ours, theirs), [*defects, *spread])
     return {r.name: _in_words(r, fields[r.name]) for r in results if r.name in fields}
+
+
+def _spread_gaps(defects: Sequence[Defect], saved: Fields) -> Iterator[Defect]:
+    """The wide kernel's products take the NaN of a lost component to all sizes of that fit."""
+    for defect in defects:
+        for cause, in_folds in (("scores", False), ("validation.pred", True)):
+            caps = defect.reach.get(cause, 0.0)
+            if not isinstance(caps, Part) and np.isinf(caps).any():
+                names = [name for name in saved if name.startswith("validation") == in_folds]
+                gaps = {name: np.isnan(saved[name].values) for name in names}
+                if (in_folds or gaps["scores"].any()) and any(map(np.any, gaps.values())):
+                    yield Defect(defect.id, gaps)
 
 
 def _only(fields: Fields, names: Iterable[str]) -> Fields:
