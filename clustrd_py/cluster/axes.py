@@ -5,7 +5,6 @@ import scipy.linalg
 from numpy.typing import NDArray
 
 from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.rounding import shaken, under_noise
 from clustrd_py.errors import ArgumentError
 from clustrd_py.rbase.arrays import Floats
 
@@ -17,7 +16,7 @@ _TIE = 1e-11
 
 def eigen(matrix: Floats) -> tuple[Floats, Floats]:
     """Falling eigenvalues and their axes, from the LAPACK routine that gives R's signs."""
-    values, vectors = scipy.linalg.eigh(shaken(matrix), driver="evr", check_finite=False)
+    values, vectors = scipy.linalg.eigh(matrix, driver="evr", check_finite=False)
     return values[::-1], vectors.T[::-1]
 
 
@@ -25,7 +24,7 @@ def eigen_in_own_units(matrix: Floats, design: Design) -> tuple[Floats, Floats]:
     """As ``eigen``, and as accurate for the design's small columns as for its large ones."""
     if not design.in_unlike_units:
         return eigen(matrix)
-    left, sizes, axes = _jacobi_svd(shaken(matrix))
+    left, sizes, axes = _jacobi_svd(matrix)
     values = np.copysign(sizes, np.vecdot(left.T, axes))
     order = np.argsort(-values, kind="stable")
     return values[order], axes[order]
@@ -47,7 +46,7 @@ def tied(values: Floats, sizes: Floats | float | None = None) -> NDArray[np.bool
     """
     sizes = np.broadcast_to(values[..., :1] if sizes is None else sizes, values.shape)
     gaps = values[..., :-1] - values[..., 1:]
-    return (gaps <= _TIE * np.maximum(sizes[..., :-1], sizes[..., 1:])) & (not under_noise())
+    return gaps <= _TIE * np.maximum(sizes[..., :-1], sizes[..., 1:])
 
 
 def with_ties_settled(
@@ -81,13 +80,13 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
     and R takes whichever rounding error suggests. We take those of most remaining variance.
     """
     if design.in_unlike_units:
-        left, values, axes = map(np.array, zip(*map(_jacobi_svd, shaken(matrices)), strict=True))
+        left, values, axes = map(np.array, zip(*map(_jacobi_svd, matrices), strict=True))
         sizes: Floats = np.maximum(
             np.abs(axes) @ np.sqrt(design.squares), np.sqrt(design.least_squares)
         )
         spanned, ties = values > _NEGLIGIBLE * sizes, tied(values, sizes)
     else:
-        left, values, axes = np.linalg.svd(shaken(matrices), full_matrices=False)
+        left, values, axes = np.linalg.svd(matrices, full_matrices=False)
         # The second bound serves where all cluster means coincide.
         floor = _NEGLIGIBLE * np.maximum(values[:, :1], 1e-4 * np.sqrt(design.squares.sum()))
         spanned, ties = values > floor, tied(values)
@@ -101,8 +100,7 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
         values, spanned = (np.pad(part, ((0, 0), (0, lacking))) for part in (values, spanned))
         axes = np.pad(axes, ((0, 0), (0, lacking), (0, 0)))
     for start in np.flatnonzero(~spanned.all(axis=1)):
-        if lacking or not under_noise():
-            axes[start] = complete(axes[start, spanned[start]], d, design)
+        axes[start] = complete(axes[start, spanned[start]], d, design)
     return left, values * spanned, axes
 
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.rounding import shaken, under_noise
 from clustrd_py.parallel import stop_flag, stop_if_abandoned
 from clustrd_py.rbase.arrays import Flag, Floats, Labels
 from clustrd_py.rbase.compiled import helper, kernel
@@ -41,8 +40,6 @@ def _without_last_bits(scores: Floats, centres: Floats) -> tuple[Floats, Floats]
     Repeated rows and balanced tables make distances tie exactly. The last bits, which vary with
     the machine, would then choose between them.
     """
-    if under_noise():
-        return shaken(scores), shaken(centres)
     spread = np.ptp(scores[:, :: 1 + scores.shape[1] // 32], axis=1).max(axis=1)
     # Adding a large number drops the last bits. The odd factor keeps a round spread off the
     # boundary between two powers of 2.

@@ -8,7 +8,7 @@ from clustrd_py.cluster.agreement import concordance, expected_counts, scaled_ch
 from clustrd_py.cluster.analysis import Analysis
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.metric import MetricAnalysis
-from clustrd_py.cluster.rounding import shaken, tie_width
+from clustrd_py.cluster.search import TIED_LOSS
 from clustrd_py.cluster.table import Table
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.factors import Factor
@@ -57,8 +57,8 @@ def nearest_raw_mean(raw: Design, rows: np.ndarray, labels: Labels, k: int) -> L
     # Where the fit has lost a cluster (C12), the overall mean stands in for it.
     means = np.vstack([sums / sizes[:, None], sums.sum(axis=0) / len(rows)])[:k]
     halves = (means**2).sum(axis=1) / 2
-    nearness = shaken(raw.combine(means[None], -halves[None])[0])
-    slack = tie_width(0.1 * halves.max())
+    nearness = raw.combine(means[None], -halves[None])[0]
+    slack = TIED_LOSS * (0.1 * halves.max())
     return (nearness >= nearness.max(axis=1, keepdims=True) - slack).argmax(1).astype(np.uint32)
 
 

@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.rounding import shaken, tie_width
 from clustrd_py.cluster.starts import Starts
 from clustrd_py.parallel import run_tasks, stop_if_abandoned, worker_count
 from clustrd_py.rbase.arrays import Floats, Labels
 
+# Results within this share of their size are tied, and the first of them wins.
+TIED_LOSS = 1e-13
 # Roughly nanoseconds a round: enough to hide Python's share, and few enough to stay in cache.
 _WORK_PER_BATCH = 3e6
 
@@ -73,7 +74,7 @@ class Finish:
 
     def beats(self, other: "Finish", loss_scale: float) -> bool:
         gain = float(other.state.loss - self.state.loss)
-        if abs(gain) > tie_width(abs(float(other.state.loss)) + loss_scale):
+        if abs(gain) > TIED_LOSS * (abs(float(other.state.loss)) + loss_scale):
             return gain > 0
         return self.number < other.number
 
@@ -203,10 +204,10 @@ def _descend(method: Method, state: State) -> Iterator[tuple[NDArray[np.intp], S
 
 
 def _leader(numbers: NDArray[np.intp], state: State, method: Method) -> Finish:
-    losses = shaken(state.loss)
-    tied = losses <= losses.min() + tie_width(abs(losses.min()) + method.loss_scale)
+    losses = state.loss
+    tied = losses <= losses.min() + TIED_LOSS * (abs(losses.min()) + method.loss_scale)
     at = int(tied.argmax())
-    return Finish(int(numbers[at]), state._replace(loss=losses).take(at))
+    return Finish(int(numbers[at]), state.take(at))
 
 
 def _best(finishes: Iterable[Finish], method: Method) -> Finish | None:

@@ -15,8 +15,7 @@ from clustrd_py.cluster.fits import any_analysis, prepare
 from clustrd_py.cluster.metric import MetricAnalysis
 from clustrd_py.cluster.quality import Points, calinski_harabasz, silhouettes
 from clustrd_py.cluster.results import ClusterFit
-from clustrd_py.cluster.rounding import tie_width
-from clustrd_py.cluster.search import is_large
+from clustrd_py.cluster.search import TIED_LOSS, is_large
 from clustrd_py.cluster.solution import Solution
 from clustrd_py.cluster.starts import Starts
 from clustrd_py.cluster.table import Table
@@ -255,7 +254,7 @@ def assess(
 
 def _best_cell(grid: Floats) -> tuple[int, int, bool]:
     """The highest cell, with fewest dimensions on a tie, and whether R picks another (C24)."""
-    least_tied = np.nanmax(grid) - tie_width(np.abs(grid[np.isfinite(grid)]).max(initial=0))
+    least_tied = np.nanmax(grid) - TIED_LOSS * np.abs(grid[np.isfinite(grid)]).max(initial=0)
     columns, rows = np.nonzero(least_tied <= grid.T)
     return int(rows[0]), int(columns[0]), len(rows) > 1 and rows[1] != columns[0]
 

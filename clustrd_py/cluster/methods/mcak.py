@@ -22,7 +22,6 @@ from clustrd_py.cluster.axes import (
 from clustrd_py.cluster.design import Design, refuse_large_decomposition
 from clustrd_py.cluster.kernels import cluster_means
 from clustrd_py.cluster.kmeans import kmeans_step
-from clustrd_py.cluster.rounding import shaken
 from clustrd_py.cluster.search import State
 from clustrd_py.rbase.arrays import Floats, Labels
 
@@ -42,7 +41,7 @@ class MCAKMeans:
         self.design, self.d, self.alphak, self.as_r = design, d, alphak, as_r
         self.order = design.width + k
         refuse_large_decomposition(self.order)
-        _, values, axes = np.linalg.svd(shaken(design.gram))
+        _, values, axes = np.linalg.svd(design.gram)
         require_dimensions(values, d)
         axes = self._leading(values, axes)
         self.first_scores = design.project((axes / np.sqrt(values[:d, None]))[None])
@@ -108,7 +107,7 @@ class MCAKMeans:
             products[:width, width:] = products[width:, :width].T
             centring = np.eye(len(sizes)) - np.outer(roots, roots) / self.design.n
             products[width:, width:] = (1 - a) ** 2 * centring
-            vectors, values, _ = np.linalg.svd(shaken(products))
+            vectors, values, _ = np.linalg.svd(products)
             require_dimensions(values, d)
             weights = self._leading(values, vectors.T) / np.sqrt(values[:d, None])
             self._known[key] = a * weights[:, :width], (1 - a) * weights[:, width:] / roots

@@ -22,8 +22,7 @@ from clustrd_py.cluster.axes import (
 from clustrd_py.cluster.design import Design
 from clustrd_py.cluster.kernels import within
 from clustrd_py.cluster.kmeans import kmeans_step
-from clustrd_py.cluster.rounding import seem_asymmetric, shaken, tie_width
-from clustrd_py.cluster.search import State
+from clustrd_py.cluster.search import TIED_LOSS, State
 from clustrd_py.rbase.arrays import Floats, Labels
 
 # From this many rows on, R changes to an eigensolver that ranks by absolute value (C2).
@@ -72,7 +71,7 @@ class ReducedKMeans:
 
     def gains(self, before: Floats, after: Floats | float) -> NDArray[np.bool_]:
         """R's test. Where the loss is all but zero, its rounding error is no gain."""
-        return after < before - np.maximum(_RELATIVE_GAIN * after, tie_width(self.loss_scale))
+        return after < before - np.maximum(_RELATIVE_GAIN * after, TIED_LOSS * self.loss_scale)
 
     def runs_with(self, k: int) -> bool:
         return False
@@ -104,7 +103,7 @@ class ReducedKMeans:
             each = (eigen_in_own_units(matrix, design) for matrix in matrices)
             values, vectors = map(np.array, zip(*each, strict=True))
         else:
-            values, vectors = np.linalg.eigh(shaken(matrices))
+            values, vectors = np.linalg.eigh(matrices)
             values, vectors = values[:, ::-1], vectors.mT[:, ::-1]
         last_kept, departures = values[:, :d][:, -1], _no_departures(len(between))
         if self.replays_c2:
@@ -114,8 +113,6 @@ class ReducedKMeans:
             departures[:, 0] = (d < design.rank) & (-values[:, -1] > last_kept)
         elif alpha < 0.5 and max(d, design.rank) < design.width:
             departures[:, 1] = last_kept < 1e-12 * self.total
-        for start in seem_asymmetric(len(values)):
-            vectors[start] = vectors[start, np.argsort(-np.abs(values[start]))]
         axes = vectors[:, : d + 1] @ space.basis.T
         ties, axes = self._tied(values[:, : axes.shape[1]], axes).any(axis=1), axes[:, :d]
         for start in np.flatnonzero(ties & (not self.replays_c2)):
