@@ -39,7 +39,7 @@ def comparisons(found: Derivation, step: Step, values: Mapping[str, Floats]) -> 
 
 
 def against_derived(found: Derivation, step: Step) -> list[Comparison]:
-    """In unlike units the derivation has R's own accuracy, so there the scores check the loadings."""
+    """In unlike units the derivation is no more accurate than R, so scores check the loadings."""
     compared = comparisons(found, step, found.fields())
     if not in_unlike_units(step):
         return compared

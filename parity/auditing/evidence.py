@@ -1,7 +1,7 @@
 """One saved field against its recomputed value, with the places where they differ."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -27,7 +27,7 @@ class Comparison:
     saved: Floats
     recomputed: Floats
     tolerance: str
-    scale: Scale = Scale()
+    scale: Scale = field(default_factory=Scale)
     labels: Sequence[Any] | pd.Index | None = None
     of_rows: bool = False
 

@@ -42,10 +42,10 @@ def results_of(validated: bool) -> list[str]:
 def with_changes(
     finding: Finding, spoilt: list[Comparison], fields: dict[str, Comparison], right: pls.Mvr
 ) -> Finding:
-    """``fields`` has every saved field beside the right one, and a defect reaches the ``spoilt``."""
+    """``fields`` has each saved field beside the right one. A defect reaches the ``spoilt``."""
     sizes: dict[str, float] = {}
     for field in spoilt:
-        what = _RESULTS.get(field.name) or _OTHERS.get(field.name, f"values of {field.name}")
+        what = _RESULTS.get(field.name) or _OTHERS.get(field.name, f"{field.name} values")
         sizes[what] = max(sizes.get(what, 0.0), _sizes(field, fields, right).max())
     changes = [change(what, x, is_result=what in _RESULTS.values()) for what, x in sizes.items()]
     # A result that rounding decides does not stand either.

@@ -123,7 +123,10 @@ def _with_defects(
         finding = replace(_with_results(finding, unsettled), not_checked=left | finding.not_checked)
         would_be = model_changes.with_changes(finding, [*changed.values()], fields, right.result)
         if isinstance(reason, TooLarge) and would_be.verdict.holds and not known:
-            return replace(finding, reason=f"The refit matches R's in every field. {reason}")
+            caveat = f"Not checked: whether R's {listed(list(left))} is right."
+            return replace(
+                finding, reason=f"The refit as R makes it matches. {reason}", caveat=caveat
+            )
         return _unchecked(finding, str(reason))
     finding = _with_results(finding, list(results.values()))
     if spoilt := [changed[name] for name, r in results.items() if r.verdict is Verdict.KNOWN]:

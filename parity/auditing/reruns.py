@@ -103,7 +103,7 @@ class Agreement:
 
 
 def strays(scores: Floats, saved: SavedFit) -> tuple[list[int], float, float]:
-    """The rows outside their nearest cluster, what moving them gains, and of what sum of squares."""
+    """The rows outside their nearest cluster, what moving them gains, and the sum of squares."""
     means, within = means_and_within(scores, saved.labels, saved.k)
     partitions = saved.labels, nearest(scores, means)
     own, least = (((scores - means[labels]) ** 2).sum(axis=1) for labels in partitions)

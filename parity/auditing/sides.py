@@ -41,7 +41,7 @@ class Side:
         return Reference(self.step, as_r=self.as_r)
 
     def confirm(self, ours: Fields | None = None, names: Collection[str] | None = None) -> set[str]:
-        """Raise unless the reference gives the port's fields. Returns those that rounding decides."""
+        """Raise unless the reference agrees. Returns the fields that rounding decides."""
         ours = self.fields if ours is None else ours
         try:
             theirs = self.reference.fields

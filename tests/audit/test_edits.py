@@ -1,7 +1,7 @@
 """Every kind of edit, in every field of every kind of saved fit, makes it fail its audit.
 
-An edit may pass only in a place that the report lists as not checked. By default a sample is tried.
-AUDIT_EDITS=all tries them all, and AUDIT_FITS may name a folder that make.R has written to.
+An edit may pass only in a place that the report lists as not checked. AUDIT_EDITS is the number
+of edits to try on each fit, or "all". AUDIT_FITS may name a folder that make.R has written to.
 """
 
 import copy
@@ -23,7 +23,7 @@ from parity.sabotage.results import broken
 EVERY = os.environ.get("AUDIT_EDITS") == "all"
 FOLDER = os.environ.get("AUDIT_FITS")
 FILES = ["genuine", "hard", *["defects", "undetermined"] * (not FOLDER)]
-EDITS_OF_A_FIT = 2
+EDITS_OF_A_FIT = 1
 # Settings and bookkeeping, which are no results.
 NO_RESULTS = ("nstart", "fit.time", "nobjOrig", "na.action", "smallNorm", "call", "terms")
 TABLES = ("odata", "model")

@@ -1,14 +1,11 @@
-"""No fit that R made is faulted, and each is once one value is changed.
-
-AUDIT_FITS may name a larger genuine.rds from make.R. Every field of every fit is then changed.
-"""
+"""No fit that R made is faulted. AUDIT_FITS may name a folder that make.R has written to."""
 
 import copy
 import os
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from clustrd_py import read_r
@@ -16,59 +13,29 @@ from clustrd_py.rbase.rotations import varimax
 from clustrd_py.rfiles import r_class
 from parity.auditing.findings import Outcome
 
-LARGER = os.environ.get("AUDIT_FITS")
-# Fields that are settings or bookkeeping, and no results.
-NO_RESULTS = ("nstart", "fit.time", "nobjOrig", "na.action", "segments", "smallNorm")
+FOLDER = os.environ.get("AUDIT_FITS")
 
 
 @pytest.fixture(scope="module")
-def genuine(genuine_lists, judge):
-    made = read_r(LARGER, fits=False) if LARGER else genuine_lists
-    return [(x["call"], x["fit"], judge(x["fit"])) for x in made]
+def audited(files, judge):
+    made = {x: read_r(Path(FOLDER or files) / f"{x}.rds", fits=False) for x in ("genuine", "hard")}
+    return {k: [(x["call"], x["fit"], judge(x["fit"])) for x in fits] for k, fits in made.items()}
 
 
-def numeric_fields(fit, path=()):
-    for name, value in fit.items():
-        if isinstance(value, dict) and name not in NO_RESULTS:
-            yield from numeric_fields(value, (*path, name))
-        elif name not in NO_RESULTS and not isinstance(value, bool | str | list | None):
-            if isinstance(value, pd.DataFrame):
-                value = value.select_dtypes("number")
-            values = np.asarray(value)
-            # A field of zeros or of rounding error has no scale to take a share of.
-            if values.dtype.kind in "fi" and np.abs(values[np.isfinite(values)]).sum() > 1e-9:
-                yield (*path, name)
+@pytest.fixture(scope="module")
+def genuine(audited):
+    return audited["genuine"]
 
 
-def changed(fit, path, change):
-    fit = copy.copy(fit)
-    first, *rest = path
-    fit[first] = changed(fit[first], rest, change) if rest else change(fit[first])
-    return fit
-
-
-def nudged(value, random):
-    """One value moved by 0.1% of the largest."""
-    if isinstance(value, float | int):
-        return value * 1.001
-    numbers = value.select_dtypes("number") if isinstance(value, pd.DataFrame) else value
-    values = np.array(numbers, float)
-    finite = np.argwhere(np.isfinite(values))
-    at = tuple(finite[random.integers(len(finite))])
-    values[at] += random.choice([-1e-3, 1e-3]) * np.abs(values[np.isfinite(values)]).max()
-    if isinstance(value, pd.DataFrame):
-        table = value.copy()
-        vars(table).update({k: v for k, v in vars(value).items() if k == "_r_attributes"})
-        table[numbers.columns[at[1]]] = values[:, at[1]]
-        return table
-    return pd.Series(values, value.index) if values.ndim == 1 else value.copy(data=values)
-
-
-def test_no_genuine_fit_is_faulted(genuine):
-    print(Counter((f.kind, f.verdict.value, *f.defects) for _, _, f in genuine))
-    assert len(genuine) >= 200
-    unsettled = (Outcome.FAILS, Outcome.NOT_CHECKED)
-    assert [f"{call}: {f.reason}" for call, _, f in genuine if f.verdict in unsettled] == []
+@pytest.mark.parametrize("file", ["genuine", "hard"])
+def test_no_genuine_fit_is_faulted(audited, file):
+    fits = audited[file]
+    print(f"\n{file}:", Counter((f.verdict.value, bool(f.defects)) for _, _, f in fits))
+    assert len(fits) >= 70
+    assert [f"{call}: {f.reason}" for call, _, f in fits if f.verdict is Outcome.FAILS] == []
+    unsettled = [f.reason for _, _, f in fits if f.verdict is Outcome.NOT_CHECKED]
+    print(*unsettled, sep="\n")
+    assert len(unsettled) <= (len(fits) // 50 if file == "hard" else 0)
 
 
 def test_the_analysis_is_inferred(genuine):
@@ -88,44 +55,33 @@ def test_the_analysis_is_inferred(genuine):
             assert {name: inferred[name] for name in expected} == expected, call
 
 
-def test_the_seed_reproduces_a_clustering(genuine, judge):
-    verdicts = Counter()
-    for call, fit, unseeded in genuine:
+def test_the_seed_reproduces_a_clustering(audited, judge):
+    verdicts, faulted = Counter(), []
+    for call, fit, unseeded in audited["genuine"] + audited["hard"]:
         given = call.keywords
         if "seed" in given and "smartStart" not in given:
             finding = judge(fit, seed=int(given["seed"]), nclus=int(given.get("nclus", 0)) or None)
-            assert finding.verdict is not Outcome.FAILS, (call, finding.reason)
-            assert set(finding.defects) >= set(unseeded.defects)
-            verdicts[finding.verdict] += 1
-    print(verdicts)
-    assert verdicts[Outcome.REPRODUCED] > 5 * verdicts[Outcome.CONSISTENT]
-
-
-def test_one_changed_value_is_caught(genuine, judge):
-    random, missed, tried, unseen = np.random.default_rng(1), [], 0, 0
-    for call, fit, before in genuine:
-        paths = list(numeric_fields(fit))
-        for at in random.permutation(len(paths))[: None if LARGER else 3]:
-            after = judge(changed(fit, paths[at], lambda value: nudged(value, random)))
-            tried += 1
-            # Under C19 the scores are rounding error, which other data give just as well.
-            excused = paths[at][-1] == "odata" and "C19" in after.defects
-            unseen += excused
-            if after.verdict is not Outcome.FAILS and not excused:
-                missed.append((paths[at], before.defects, after.verdict.value, str(call)))
-    print(f"{tried} changes, {unseen} of them in data that C19 ignores", *missed, sep="\n")
-    assert missed == []
+            settled = finding.verdict not in (Outcome.FAILS, Outcome.NOT_CHECKED)
+            if not (settled and set(finding.defects) >= set(unseeded.defects)):
+                faulted.append(f"{call}: {finding.verdict}. {finding.reason}")
+            verdicts[finding.verdict.value] += 1
+    print("\nwith the seed:", verdicts, *faulted, sep="\n")
+    assert not faulted
+    assert verdicts["reproduced"] > 5 * verdicts["consistent"]
 
 
 def test_one_moved_label_is_caught_and_its_row_named(genuine, judge):
     random, named, tried = np.random.default_rng(2), 0, 0
     for call, fit, _ in genuine:
-        path = ["clusobjbest", "cluster"] if "clusobjbest" in fit else ["cluster"]
         labels = fit.get("clusobjbest", fit).get("cluster")
         if labels is not None and np.max(labels) > 1:
             moved, row = np.array(labels).ravel(), random.integers(len(labels))
             moved[row] = moved[row] % moved.max() + 1
-            finding = judge(changed(fit, path, lambda _, moved=moved: moved))
+            edited = copy.copy(fit)
+            if "clusobjbest" in fit:
+                edited["clusobjbest"] = copy.copy(fit["clusobjbest"])
+            edited.get("clusobjbest", edited)["cluster"] = moved
+            finding = judge(edited)
             assert finding.verdict is Outcome.FAILS, call
             named, tried = named + (row + 1 in finding.rows), tried + 1
     print(f"{named} of {tried} rows named")

@@ -99,7 +99,7 @@ recipes <- list(
   "3" = function() crossvalidated(regression("kernelpls", formula = "Y ~ X + z"))
 )
 
-# Tables in extreme units, nearly collinear ones, and names that R respells.
+# Tables in extreme units, nearly collinear ones, names that R respells, and unsound validation.
 in_units <- function(x) x * rep(10^sample(c(-6, -3, 0, 0, 3, 6, 9), ncol(x), TRUE), each = nrow(x))
 collinear <- function(x) {
   x[, ncol(x)] <- x[, 1] + x[, 2] + rnorm(nrow(x), sd = pick(0, 1e-8, 1e-6, 1e-4, 1e-2))
@@ -132,7 +132,13 @@ hard_recipes <- list(
                           "mixedRKM", "none"),
   "2" = function() metric("cluspca", awkward(numbers(25, 4)), "RKM"),
   "3" = function() metric("cluspcamix", awkward(mixed(25)), "mixedRKM", "none"),
-  "4" = function() clustering("clusmca", awkward(factors(25, 4)), method = pick("clusCA", "iFCB", "MCAk"))
+  "4" = function() clustering("clusmca", awkward(factors(25, 4)), method = pick("clusCA", "iFCB", "MCAk")),
+  "2" = function() crossvalidated(recipe("nipals", spectra(16, TRUE), formula = y ~ X, ncomp = 2)),
+  "1" = function() crossvalidated(recipe("nipalspcr", spectra(16), formula = y ~ X, ncomp = 3)),
+  "2" = function() regression(pick("nipalspls", "nipalspc"), transform(spectra(16), y = replace(y, 4, NA)),
+                              formula = "y ~ X"),
+  "2" = function() recipe("mvr", spectra(16), formula = Y ~ X, ncomp = 2, method = pick("simpls", "cppls"),
+                          validation = "CV", jackknife = TRUE, segments = list(1:6, 6:11, 12:pick(14, 16)))
 )
 
 # Calls on which R fails are drawn again.
@@ -221,3 +227,6 @@ saveRDS(quietly(list(
   constant
 )), "undetermined.rds", compress = "xz")
 saveRDS(defects, "defects.rds", compress = "xz")
+
+isotopes <- setNames(mtcars[c("mpg", "wt", "hp")], c("y", "\u03b4C13", "hp"))
+saveRDS(eval(bquote(plsr(y ~ .(as.name("\u03b4C13")) + hp, 2, data = isotopes))), "isotope.rds")
