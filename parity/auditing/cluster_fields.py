@@ -58,7 +58,7 @@ def in_unlike_units(step: Step) -> bool:
 
 def numbers_of(fit: ClusterFit, found: Derivation) -> dict[str, Any]:
     """With the signs of the saved fit."""
-    values = {name: getattr(fit, name, None) for name in found.saved.fields()}
-    values = {name: np.array(x, float, ndmin=1) for name, x in values.items() if x is not None}
+    names = (name for name in found.saved.fields() if getattr(fit, name, None) is not None)
+    values = {name: np.array(getattr(fit, name), float, ndmin=1) for name in names}
     signs = best_signs(values["obscoord"], found.saved.obscoord)
     return {name: x * signs if name in COORDINATES else x for name, x in values.items()}

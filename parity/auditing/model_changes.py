@@ -100,7 +100,9 @@ def _sizes(field: Comparison, fields: dict[str, Comparison], right: pls.Mvr) -> 
         moved = np.abs(
             np.sqrt(saved / ours * right.nobj / len(fields["validation.pred"].saved)) - 1
         )
-    elif field.name == "validation$adj":  # it is added to the mean squared error
+    elif (
+        field.name == "validation$adj" and right.validation
+    ):  # it is added to the mean squared error
         moved = np.abs(saved - ours) / (2 * right.validation.PRESS.to_numpy() / right.nobj)
     else:
         return field.errors

@@ -41,7 +41,8 @@ def against_right(
     """The verdicts on ``fields``, which R may well give, and which differ from the right ones."""
     side = refit.right.for_fields(fields)
     undecided = side.confirm(refit.right.whole.fields, pair.theirs)
-    defects, results = _defects(side), {}
+    defects = _defects(side)
+    results: dict[str, FieldResult] = {}
     replayed = [d for d in defects if not _is_beyond_replay(d)]
     for causes, beyond in ((defects, True), (replayed, False)):
         if some := {k: field for k, field in fields.items() if (k in unlike_replay) == beyond}:

@@ -119,7 +119,8 @@ def _validation(
         return {}, {}, []
     X, Y = arguments["data"].values()
     rows, unusable = folds.validated_rows(saved, X, Y), folds.unusable_segments(saved)
-    segments = folds.mended_segments(saved, rows) if unusable else list(model.validation.segments)
+    checked = model.validation  # None if the segments are unusable
+    segments = list(checked.segments) if checked else folds.mended_segments(saved, rows)
     sound = dict(zip(_OF_VALIDATION, ("CV", segments, _keeps_folds(saved)), strict=True))
     by_crossval = "validation" not in saved.given
     names_no_method = str(saved.call.function).endswith("pcr") and "method" not in saved.given

@@ -120,7 +120,9 @@ def _with_defects(
     except Unconfirmed as reason:
         left = {field.name: f"It differs from our result. {reason}" for field in changed.values()}
         unsettled = [field.result(Verdict.UNCHECKED, str(reason)) for field in changed.values()]
-        finding = replace(_with_results(finding, unsettled), not_checked=left | finding.not_checked)
+        finding = replace(
+            _with_results(finding, unsettled), not_checked={**left, **finding.not_checked}
+        )
         would_be = model_changes.with_changes(finding, [*changed.values()], fields, right.result)
         if isinstance(reason, TooLarge) and would_be.verdict.holds and not known:
             caveat = f"Not checked: whether R's {listed(list(left))} is right."
@@ -139,7 +141,7 @@ def _with_open_places(finding: Finding, excused: list[Comparison]) -> Finding:
     """Where R's value could be one of many, another of them would not show."""
     why = "a defect of R or rounding leaves R's values open. Only R's other fields check them."
     left = {field.name: f"In {model_changes.places([field])}, {why}" for field in excused}
-    finding = replace(finding, not_checked=left | finding.not_checked)
+    finding = replace(finding, not_checked={**left, **finding.not_checked})
     if finding.verdict is Outcome.NOT_CHECKED:
         return finding
     names = [field.name for field in excused]

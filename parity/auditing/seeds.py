@@ -9,13 +9,18 @@ import numpy as np
 
 from clustrd_py import ClustrdError
 from clustrd_py.cluster.restore.saved import Derivation
+from clustrd_py.differences import REGISTER, in_order
 from parity.alignment import best_signs
 from parity.auditing import cluster_fields, optima
-from parity.auditing.evidence import name_rows
+from parity.auditing.evidence import bare, name_rows
 from parity.auditing.findings import Finding, Outcome, failed
+from parity.auditing.impact import listed
 from parity.auditing.request import Request
 from parity.auditing.reruns import Agreement, Rerun, labels_of
+from parity.auditing.sides import Side
+from parity.families.clustrd.evidence import explain
 from parity.fields import Fields
+from parity.judge import paired
 from parity.references.expected import NoReference, Refusal
 from parity.verdicts import FieldResult, Verdict
 
@@ -39,11 +44,12 @@ def with_rerun(finding: Finding, found: Derivation, rerun: Rerun, request: Reque
     detail = f"With seed {request.seed}, {agreement}, and the criterion is {fit.criterion:.8g}."
     excuse = _why_no_rerun_can_match(finding, found)
     try:
-        for other in () if excuse else _with_other_rounding(call):
+        for other in () if excuse else _with_other_rounding(side):
             if _same(found, call, other):
                 return _reproduced(finding, found, call)
             if Agreement.between(labels_of(fit), _labels(other)).moved:
                 excuse = "Rounding in the last bit changes where this search ends."
+        excuse = excuse or _defect_on_the_way(found, side)
     except (NoReference, Refusal) as error:
         reason = f"{detail} No independent reference can say whether rounding is the cause. {error}"
         left = {**finding.not_checked, RERUN: reason}
@@ -61,9 +67,18 @@ def with_rerun(finding: Finding, found: Derivation, rerun: Rerun, request: Reque
     return failed(replace(finding, fields=(*finding.fields, result)), reason, agreement.moved)
 
 
-def _with_other_rounding(call: Rerun) -> Iterator[Fields]:
-    reference = call.side().reference
-    return (other.fields for other in chain([reference], reference.reruns()))
+def _with_other_rounding(side: Side) -> Iterator[Fields]:
+    return (other.fields for other in chain([side.reference], side.reference.reruns()))
+
+
+def _defect_on_the_way(found: Derivation, side: Side) -> str:
+    """One that cannot be replayed can steer the search, and leave no trace where it ends."""
+    theirs = {name: bare(values) for name, values in found.saved.fields().items()}
+    pair = paired(side.reference, {k: side.fields[k] for k in theirs if k in side.fields}, theirs)
+    explain(pair)
+    steering = (d.id for d in (*side.reference.defects, *pair.defects) if "cluster" in d.reach)
+    ids = in_order(id_ for id_ in steering if REGISTER[id_].treatment == "fix")
+    return f"R's search meets {listed(ids)}, and then follows its rounding errors." * bool(ids)
 
 
 def _labels(fields: Fields) -> Any:

@@ -51,8 +51,8 @@ class Side:
             raise Unconfirmed("The independent reference refuses this call.") from refusal
         wanted = [name for name in theirs if names is None or name in names]
         if not self._verdicts.keys() >= set(wanted):
-            sides = ({k: side[k] for k in wanted if k in side} for side in (ours, theirs))
-            results = allowed(paired(self.reference, *sides, "the reference"))
+            ours, theirs = ({k: side[k] for k in wanted if k in side} for side in (ours, theirs))
+            results = allowed(paired(self.reference, ours, theirs, "the reference"))
             self._verdicts.update({result.name: result.verdict for result in results})
         found = {name: self._verdicts.get(name) for name in wanted}
         if unlike := [name for name in wanted if found[name] is Verdict.DIFFERENT]:
