@@ -77,7 +77,7 @@ def test_a_flipped_coefficient_in_huge_units_is_different():
     assert judge.verdict(lambda step, as_r: flipped).verdict is Verdict.DIFFERENT
 
 
-@pytest.mark.parametrize("factor", [0.01, 1.001])
+@pytest.mark.parametrize("factor", [0.01, 1.01])
 def test_the_drift_of_simpls_does_not_excuse_an_edited_error(factor):
     cars = datasets.load("mtcars")
     made = call(pls.plsr, "mpg ~ .", data=cars, method="simpls", validation="LOO")

@@ -39,6 +39,8 @@ ALGORITHMS = {
 OPTIONS = {
     method: {*names} - {*_USUAL, "Y_add", "weights"} for method, names in ALGORITHMS.values()
 }
+# The last bits of the largest predictor add about 1e-31 of X's variance to any component.
+LEAST_SHARE = 1e-22
 _STRIPPED = ("coefficients", "Xmeans", "Ymeans", "gammas")
 
 
@@ -115,7 +117,7 @@ class Fitted(Result):
             "Ymeans": Quantity("Ymeans", size=fit.y_spreads),
             "fitted_values": Quantity("predictions", a, size=y_spreads, gain=offset_gain(fit)),
             "residuals": Quantity("residuals", a, size=y_spreads),
-            "Xvar": Quantity("shares", a),
+            "Xvar": Quantity("shares", a, size=LEAST_SHARE * fit.Xtotvar),
             "Xtotvar": Quantity("Xtotvar"),
             "nits": Quantity("steps", a, size=20.0),
             "gammas": Quantity("powers", a, size=1.0),

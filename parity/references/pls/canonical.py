@@ -57,10 +57,14 @@ def cppls(
     mixes, idle = np.zeros((responses.shape[1], ncomp)), {}
     sums = np.abs(floats(state.X0)).sum(axis=0)
     used_up: list[int] = []
+    # The default w_tol spares the weight of a predictor in large units, small as that is.
+    spreads = lengths(state.X0) / len(factors) ** 0.5
+    units = 1.0 if state.plain or w_tol > EPS else np.maximum(spreads, 1.0)
 
     def clear_used_up() -> None:
-        small = np.abs(floats(state.X.values)).sum(axis=0) <= X_tol * np.minimum(sums, 1)
-        small |= ~state.live_predictors()
+        left = np.abs(floats(state.X.values)).sum(axis=0)
+        small = (left <= X_tol * np.minimum(sums, 1)) | ~state.live_predictors()
+        small = left < X_tol if state.plain else small
         used_up.extend(j for j in np.flatnonzero(small).tolist() if j not in used_up)
         state.X.values[:, used_up] = state.like([0.0])[0]
 
@@ -99,7 +103,7 @@ def cppls(
             idle[a] = mix.idle
             if a:  # R can take the rounding error of such a mix for a direction
                 state.note("P57" if implied else "P61")
-        kept = np.abs(floats(mix.weights)) >= (w_tol if w_tol > EPS else 0)
+        kept = np.abs(floats(mix.weights)) * units >= w_tol
         return Choice(unit(mix.weights * state.like(kept)))
 
     found = state.run(choose, ncomp)

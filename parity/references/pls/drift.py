@@ -48,11 +48,14 @@ def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
 def _plain_form(fit: Fit, seed: int) -> Components:
     recipe, count = fit.recipe, fit.found.count
     again = Fit(fit.data, replace(recipe, ncomp=count), Rounding(seed), plain=True)
+    if recipe.method == "cppls" and (recipe.as_r or fit.weights is None):  # Y is not deflated
+        T = again.found.scores
+        again.found.Yloadings = again.Y.T @ T / np.square(lengths(T))
     if recipe.method not in _FORMS:
         has_gaps = fit.x_gaps.any() and not recipe.as_r
         as_it_is = recipe.method == "nipalspc" or has_gaps
         return again.found if as_it_is else _inverted(again.found, recipe.method)
-    steps = _FORMS[recipe.method](again.X, again.Y, **recipe.options)
+    steps = _FORMS[recipe.method](again.X, again.Y, Rounding(seed), **recipe.options)
     W, R, T, P, Q = map(np.column_stack, zip(*(next(steps) for _ in range(count)), strict=True))
     Xvar = np.square(lengths(T) * lengths(P))
     if recipe.method == "widekernelpls":  # a difference of two traces
@@ -111,7 +114,12 @@ def _losses(fit: Fit, rough: Components, centred: Array) -> Array:
     return np.array([np.max(of_components, axis=0), slopes, responses])
 
 
-def _kernel(X: Array, Y: Array) -> _Steps:
+def _less(S: Array, part: Array, rounding: Rounding) -> Array:
+    """A large entry often cancels to exactly zero here, where R is left with its last bit."""
+    return rounding.nudged(S - part, part / 4)
+
+
+def _kernel(X: Array, Y: Array, rounding: Rounding) -> _Steps:
     """Dayal and MacGregor (1997): only X'Y is deflated."""
     S, R, P = X.T @ Y, np.empty((0, X.shape[1])), np.empty((0, X.shape[1]))
     while True:
@@ -119,11 +127,12 @@ def _kernel(X: Array, Y: Array) -> _Steps:
         r = w - (P @ w) @ R
         t = X @ r
         p, q = t @ X / (t @ t), r @ S / (t @ t)
-        S, R, P = S - (t @ t) * np.outer(p, q), np.vstack([R, r]), np.vstack([P, p])
+        S = _less(S, (t @ t) * np.outer(p, q), rounding)
+        R, P = np.vstack([R, r]), np.vstack([P, p])
         yield w, r, t, p, q
 
 
-def _simpls(X: Array, Y: Array, orthScores: bool = False) -> _Steps:
+def _simpls(X: Array, Y: Array, rounding: Rounding, orthScores: bool = False) -> _Steps:
     """De Jong (1993): X'Y is projected off each new loading once."""
     S, V = X.T @ Y, np.empty((0, X.shape[1]))
     while True:
@@ -132,11 +141,13 @@ def _simpls(X: Array, Y: Array, orthScores: bool = False) -> _Steps:
         t = X @ r
         p = t @ X
         v = unit(p - (V @ p) @ V)
-        S, V = S - np.outer(v, v @ S), np.vstack([V, v])
+        S, V = _less(S, np.outer(v, v @ S), rounding), np.vstack([V, v])
         yield w, r, t, p, t @ Y
 
 
-def _wide_kernel(X: Array, Y: Array, tol: float = SCORE_TOL, maxit: int = SCORE_STEPS) -> _Steps:
+def _wide_kernel(
+    X: Array, Y: Array, rounding: Rounding, tol: float = SCORE_TOL, maxit: int = SCORE_STEPS
+) -> _Steps:
     """Rannar et al. (1994): only XX' and YY' are deflated."""
     K, L = X @ X.T, Y @ Y.T
     R, P = np.empty((0, X.shape[1])), np.empty((0, X.shape[1]))
@@ -155,7 +166,7 @@ def _wide_kernel(X: Array, Y: Array, tol: float = SCORE_TOL, maxit: int = SCORE_
         yield w, r, t * size, p, t @ Y / size
 
 
-def _svd(X: Array, Y: Array) -> _Steps:
+def _svd(X: Array, Y: Array, rounding: Rounding) -> _Steps:
     u, d, axes = np.linalg.svd(X, full_matrices=False)
     for along, size, axis in zip(u.T, d, axes, strict=True):
         yield axis, axis, along * size, axis, along @ Y / size
