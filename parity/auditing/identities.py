@@ -72,6 +72,11 @@ def with_the_data(saved: SavedModel, X: Floats) -> Iterator[Comparison]:
         terms = np.abs(means) + np.tensordot(_finite(sizes), np.abs(B), 1)
         yield _identity("fitted.values, from the data", fields["fitted_values"], fitted, terms)
     T, P, R = fields["scores"], fields["loadings"], fields["projection"]
+    if method == "widekernelpls" and np.isfinite(T).all():
+        squares = np.square(T).sum(axis=0)
+        yield _identity(
+            "loadings, from the data", P, centred.T @ T / squares, sizes.T @ np.abs(T) / squares
+        )
     if method in _DEFLATING and "loading_weights" in fields and not has_gaps:
         W = fields["loading_weights"]
         scores, terms = centred @ W, sizes @ np.abs(W)

@@ -70,9 +70,10 @@ def _alike(name: str, right: str) -> bool:
     """``make.names`` and ``deparse`` change punctuation, and ``make.unique`` adds a number."""
     if not name:
         return True
-    if _BEYOND_ASCII.search(name + right) and "." in name:  # ``abbreviate`` may count bytes
-        name, right = name.rpartition(".")[2] or name, right.rpartition(".")[2] or right
-        if _letters(right).endswith(_letters(name)):
+    foreign = [bool(_BEYOND_ASCII.search(x)) for x in (name, right)]
+    if all(foreign) or (any(foreign) and name[0] == right[:1]):  # ``abbreviate`` may count bytes
+        levels = [_letters(x.rpartition(".")[2]) for x in (name, right) if "." in x]
+        if len(levels) == 2 and levels[0] == levels[1]:
             return True
     (a, short_a), (b, short_b) = (
         (_letters(x), _letters(re.sub(r"\.\d+$", "", x))) for x in (name, right)

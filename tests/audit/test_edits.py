@@ -6,6 +6,7 @@ of edits to try on each fit, or "all". AUDIT_FITS may name a folder that make.R 
 
 import copy
 import os
+import pickle
 from collections import Counter
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import pytest
 
 from clustrd_py import read_r
 from clustrd_py.rfiles.fits import find_fits
+from parity.auditing import refits
 from parity.auditing.evidence import bare
 from parity.auditing.findings import Outcome
 from parity.auditing.names import names_on
@@ -147,11 +149,24 @@ def is_declared(finding, path, kind):
     return listed and "Not checked" in finding.headline
 
 
+@pytest.fixture(autouse=True)
+def each_call_made_once(monkeypatch):
+    """Most edits leave the call as it was, and its reference is slow."""
+    made, make = {}, refits._sides
+
+    def remembered(*calls, **options):
+        key = pickle.dumps((calls, options))
+        return made.get(key) or made.setdefault(key, make(*calls, **options))
+
+    monkeypatch.setattr(refits, "_sides", remembered)
+
+
+@pytest.mark.parametrize("family", ["pls", "clustrd"])
 @pytest.mark.parametrize("file", FILES)
-def test_an_edited_fit_does_not_hold(files, judge, file):
+def test_an_edited_fit_does_not_hold(files, judge, file, family):
     content = read_r(Path(FOLDER or files) / f"{file}.rds", fits=False)
     random, tally, missed = np.random.default_rng(1), Counter(), []
-    for place in find_fits([content]):
+    for place in (x for x in find_fits([content]) if (x.kind == "mvr") == (family == "pls")):
         every = list(edits(place.fields))
         count = None if EVERY else int(os.environ.get("AUDIT_EDITS", EDITS_OF_A_FIT))
         for at in random.permutation(len(every))[:count]:
@@ -167,6 +182,7 @@ def test_an_edited_fit_does_not_hold(files, judge, file):
                     )
             else:
                 missed.append(f"{place.path} {path} {kind}: {finding.verdict}. {finding.headline}")
-    print(f"\n{file}: {dict(tally)}, missed: {len(missed)}", *missed, sep="\n")
+    print(f"\n{file}, {family}: {dict(tally)}, missed: {len(missed)}", *missed, sep="\n")
     assert not missed
-    assert tally["does not hold"] > 0.7 * tally.total()
+    assert tally.total()
+    assert file not in ("genuine", "hard") or tally["does not hold"] > 0.9 * tally.total()

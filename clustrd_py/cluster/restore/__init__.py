@@ -52,6 +52,7 @@ def derive(saved: SavedFit, given: Mapping[str, Any] | None = None) -> Derivatio
 def restored(derivation: Derivation) -> ClusterFit:
     """A result that holds exactly the saved numbers."""
     saved, data = derivation.saved, derivation.data
+    lacks_categories = saved.attcatcoord is None
     solution = replace(
         derivation.solution,
         labels=saved.labels,
@@ -59,7 +60,7 @@ def restored(derivation: Derivation) -> ClusterFit:
         centroids=saved.centroid,
         attributes=saved.attcoord,
         criterion=saved.criterion,
-        categories=saved.attcatcoord,
+        categories=derivation.solution.categories if lacks_categories else saved.attcatcoord,
         entries=frozenset(),
     )
     fit = derivation.analysis.result(data.frame, data.table, derivation.design, solution, None)
