@@ -27,23 +27,23 @@ def weighed(finding: Finding, changes: Iterable[Change], results: Sequence[str])
     standing = [what for what in results if all(c.what != what for c in shown)]
     if any(c.what == SEGMENTS for c in shown):  # the rest is then of another partition
         standing = []
-    nearly = any(c.what in standing for c in changes)
-    said = [stand(standing, f" to within {MATERIAL:.0%}" * nearly)] * bool(standing)
-    said += map(_sentence, (shown or changes)[:_MOST_CHANGES_NAMED])
+    large = [c for c in changes if c.size is None or c.size > MATERIAL] or changes[:1]
+    said = [stand(standing)] * bool(standing)
+    said += map(_sentence, (shown or large)[:_MOST_CHANGES_NAMED])
     ids = listed(finding.defects)
     finding = replace(finding, changes=tuple(changes), headline=" ".join(said))
     if any(c.material for c in changes):
         reason = f"The cause is R's {ids}. An independent reference confirms the corrected result."
         return replace(finding, verdict=Outcome.DEFECT, reason=reason)
     reason = (
-        f"The cause is R's {ids}. No result changes by more than {MATERIAL:.0%}, so the fit holds."
+        f"The cause is R's {ids}. What stands changes by {MATERIAL:.0%} at most, so the fit holds."
     )
     return replace(finding, reason=reason)
 
 
-def stand(parts: Sequence[str], how: str = "") -> str:
+def stand(parts: Sequence[str]) -> str:
     singular = len(parts) == 1 and not _is_plural(parts[0])
-    return f"The {listed(parts)} stand{'s' * singular}{how}."
+    return f"The {listed(parts)} stand{'s' * singular}."
 
 
 def listed(words: Sequence[str]) -> str:

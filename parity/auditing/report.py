@@ -55,7 +55,7 @@ class Audit:
         counts = Counter(fit.verdict for fit in self.fits)
         tally = ", ".join(f"{counts[x]:,} {x}" for x in reversed(Outcome) if counts[x])
         minor = sum(bool(fit.defects) and fit.verdict.holds for fit in self.fits)
-        also = f" In {minor:,} of those that hold, a defect of R changes no result." * bool(minor)
+        also = f" In {minor:,} of those that hold, R has a minor defect." * bool(minor)
         return f"{len(self.fits):,} fits: {tally}.{also}"
 
     @property

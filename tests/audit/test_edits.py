@@ -176,10 +176,6 @@ def test_an_edited_fit_does_not_hold(files, judge, file, family):
                 tally["does not hold"] += 1
             elif is_declared(finding, path, kind):
                 tally[f"listed as not checked: {'names' if 'name' in kind else 'values'}"] += 1
-                if os.environ.get("AU_V"):
-                    print(
-                        "OPEN", place.path, place.fields.get("method"), path, kind, finding.defects
-                    )
             else:
                 missed.append(f"{place.path} {path} {kind}: {finding.verdict}. {finding.headline}")
     print(f"\n{file}, {family}: {dict(tally)}, missed: {len(missed)}", *missed, sep="\n")
