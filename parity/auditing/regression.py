@@ -103,7 +103,10 @@ def _results(
     try:
         return results | model_verdicts.against_replay(pair, refit, rest)
     except Unconfirmed as reason:
-        return results | {k: c.result(Verdict.UNCHECKED, str(reason)) for k, c in rest.items()}
+        disputed = (rest.keys() & set(reason.fields)) or rest.keys()
+        results |= {k: rest[k].result(Verdict.UNCHECKED, str(reason)) for k in disputed}
+    others = {name: field for name, field in rest.items() if name not in disputed}
+    return results | _results(pair, refit, others, {}, fails)
 
 
 def _with_defects(

@@ -17,6 +17,10 @@ from parity.verdicts import Verdict
 class Unconfirmed(Exception):
     """The reference does not bear the port out. The message says why."""
 
+    def __init__(self, message: str, fields: Collection[str] = ()) -> None:
+        super().__init__(message)
+        self.fields = fields  # those in dispute, if not all are
+
 
 class TooLarge(Unconfirmed):
     """There is no reference to ask."""
@@ -58,7 +62,8 @@ class Side:
         if unlike := [name for name in wanted if found[name] is Verdict.DIFFERENT]:
             raise Unconfirmed(
                 f"The independent reference disagrees with our own refit in {', '.join(unlike)}, "
-                "so we cannot say who is right."
+                "so we cannot say who is right.",
+                unlike,
             )
         return {name for name in wanted if found[name] is Verdict.ILL_DETERMINED}
 

@@ -29,7 +29,7 @@ EDITS_OF_A_FIT = 1
 # Settings and bookkeeping, which are no results.
 NO_RESULTS = ("nstart", "fit.time", "nobjOrig", "na.action", "smallNorm", "call", "terms")
 TABLES = ("odata", "model")
-BY_PREDICTOR = ("coefficients", "projection", "Xmeans", "scale", "x")
+BY_PREDICTOR = ("coefficients", "projection", "scale", "x")
 
 
 def edits(fit, path=()):
