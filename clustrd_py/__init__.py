@@ -1,7 +1,6 @@
 """R's clustrd and pls in Python: same call, same seed, same answer."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from clustrd_py import datasets
 from clustrd_py.errors import (
@@ -11,21 +10,56 @@ from clustrd_py.errors import (
     DataError,
     RDifferenceWarning,
 )
+from clustrd_py.lazy import on_first_use
 from clustrd_py.rbase.random import RRandom
 from clustrd_py.rfiles import read_r
 
 if TYPE_CHECKING:
     from clustrd_py.cluster.fits import clusmca, cluspca, cluspcamix
-    from clustrd_py.cluster.stability import global_bootclus, local_bootclus
-    from clustrd_py.cluster.tuning import tuneclus
+    from clustrd_py.cluster.results import ClusMCAFit, ClusPCAFit, ClusPCAMixFit, ClusterFit
+    from clustrd_py.cluster.stability import (
+        GlobalStability,
+        LocalStability,
+        global_bootclus,
+        local_bootclus,
+    )
+    from clustrd_py.cluster.tuning import Tuning, tuneclus
+else:
+    # Clustering needs numba, which is slow to import and of no use to someone who wants only PLS.
+    __getattr__ = on_first_use(
+        __name__,
+        {
+            "clustrd_py.cluster.fits": ["clusmca", "cluspca", "cluspcamix"],
+            "clustrd_py.cluster.results": [
+                "ClusMCAFit",
+                "ClusPCAFit",
+                "ClusPCAMixFit",
+                "ClusterFit",
+            ],
+            "clustrd_py.cluster.stability": [
+                "GlobalStability",
+                "LocalStability",
+                "global_bootclus",
+                "local_bootclus",
+            ],
+            "clustrd_py.cluster.tuning": ["Tuning", "tuneclus"],
+        },
+    )
 
 __all__ = [
     "ArgumentError",
     "ArgumentTypeError",
+    "ClusMCAFit",
+    "ClusPCAFit",
+    "ClusPCAMixFit",
+    "ClusterFit",
     "ClustrdError",
     "DataError",
+    "GlobalStability",
+    "LocalStability",
     "RDifferenceWarning",
     "RRandom",
+    "Tuning",
     "clusmca",
     "cluspca",
     "cluspcamix",
@@ -35,19 +69,6 @@ __all__ = [
     "read_r",
     "tuneclus",
 ]
-
-# Clustering needs numba, which is slow to import and of no use to someone who wants only PLS.
-_MODULE_OF = {
-    **dict.fromkeys(["clusmca", "cluspca", "cluspcamix"], "fits"),
-    **dict.fromkeys(["global_bootclus", "local_bootclus"], "stability"),
-    "tuneclus": "tuning",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"clustrd_py.cluster.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

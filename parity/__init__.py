@@ -1,16 +1,20 @@
 """The harness that compares the port with R. See docs/harness.md."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from clustrd_py.lazy import on_first_use
+from parity.arrays import compare_arrays, compare_labels, compare_rotation, compare_signs
+from parity.calls import Stream, call
+from parity.comparison import compare
+from parity.errors import ParityError
+from parity.report import Report
+from parity.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from parity.arrays import compare_arrays, compare_labels, compare_rotation, compare_signs
     from parity.auditing.run import audit
-    from parity.calls import Stream, call
-    from parity.comparison import compare
-    from parity.errors import ParityError
-    from parity.report import Report
-    from parity.verdicts import Verdict
+else:
+    # The audit needs numba, which is slow to import.
+    __getattr__ = on_first_use(__name__, {"parity.auditing.run": ["audit"]})
 
 __all__ = [
     "ParityError",
@@ -25,18 +29,6 @@ __all__ = [
     "compare_rotation",
     "compare_signs",
 ]
-
-_HOMES = ("errors", "verdicts", "calls", "report", "arrays", "comparison", "auditing.run")
-
-
-def __getattr__(name: str) -> Any:
-    # On first use, since pytest imports this package for the plugin in every project.
-    if name in __all__:
-        for home in _HOMES:
-            module = importlib.import_module(f"{__name__}.{home}")
-            if hasattr(module, name):
-                return getattr(module, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

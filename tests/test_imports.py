@@ -13,7 +13,7 @@ PACKAGE = Path(clustrd_py.__file__).parent
 # A package may import those of earlier layers.
 LAYERS = [
     ["rbase"],
-    ["errors", "blas"],
+    ["errors", "blas", "lazy"],
     ["differences", "arguments", "columns", "tables"],
     ["alignment", "display", "parallel"],
     ["cluster", "pls"],

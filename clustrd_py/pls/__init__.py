@@ -1,8 +1,8 @@
 """R's pls 2.9-0: partial least squares and principal component regression."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from clustrd_py.lazy import on_first_use
 from clustrd_py.pls.call import ModelCall
 from clustrd_py.pls.extract import (
     Yloadings,
@@ -33,6 +33,7 @@ from clustrd_py.pls.options import pls_options
 from clustrd_py.pls.preprocessing import msc, stdize
 from clustrd_py.pls.restore import from_arrays
 from clustrd_py.pls.validation.crossval import crossval
+from clustrd_py.pls.validation.result import Validation
 from clustrd_py.pls.validation.segments import Segments, cvsegments, fac2seg
 from clustrd_py.pls.validation.selection import selectNcomp
 from clustrd_py.pls.validation.statistics import MSEP, R2, RMSEP, mvrValstats
@@ -42,29 +43,27 @@ if TYPE_CHECKING:
     from clustrd_py.plots.pls.components import corrplot, loadingplot, scoreplot
     from clustrd_py.plots.pls.curves import coefplot, validationplot
     from clustrd_py.plots.pls.predictions import predplot, predplotXy
+else:
+    # The plots build on this package, so they are imported when they are asked for.
+    __getattr__ = on_first_use(
+        __name__,
+        {
+            "clustrd_py.plots.pls.components": ["corrplot", "loadingplot", "scoreplot"],
+            "clustrd_py.plots.pls.curves": ["coefplot", "validationplot"],
+            "clustrd_py.plots.pls.predictions": ["predplot", "predplotXy"],
+        },
+    )
 
 __all__ = [
-    "MSEP", "R2", "RMSEP", "Fit", "JackTest", "ModelCall", "Mvr", "MvrVal", "Segments", "Yloadings",
-    "Yscores", "coefplot", "compnames", "corrplot", "cppls", "cppls_fit", "crossval", "cvsegments",
+    "MSEP", "R2", "RMSEP", "Fit", "JackTest", "ModelCall", "Mvr", "MvrVal", "Segments",
+    "Validation", "Yloadings", "Yscores",
+    "coefplot", "compnames", "corrplot", "cppls", "cppls_fit", "crossval", "cvsegments",
     "explvar", "fac2seg", "from_arrays", "jack_test", "kernelpls_fit", "loading_weights",
     "loadingplot", "loadings", "msc", "mvr", "mvrValstats", "nipals", "nipals_fit", "nipalspc_fit",
     "nipalspcr", "oscorespls_fit", "pcr", "pls_options", "plsr", "prednames", "predplot",
     "predplotXy", "respnames", "scoreplot", "scores", "selectNcomp", "simpls_fit", "stdize",
     "svdpc_fit", "validationplot", "var_jack", "widekernelpls_fit",
 ]  # fmt: skip
-
-# The plots build on this package, so they are imported when they are asked for.
-_MODULE_OF = {
-    **dict.fromkeys(["corrplot", "loadingplot", "scoreplot"], "components"),
-    **dict.fromkeys(["coefplot", "validationplot"], "curves"),
-    **dict.fromkeys(["predplot", "predplotXy"], "predictions"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"clustrd_py.plots.pls.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

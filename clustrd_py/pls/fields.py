@@ -2,13 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 
 from clustrd_py.pls import labels
 from clustrd_py.pls.formula.design import Design
+
+if TYPE_CHECKING:
+    from xarray import DataArray
+
+Cube: TypeAlias = "DataArray"  # in quotes, as xarray is slow to import
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ class Dimnames:
         return labels.vector(values, *names) if len(axes) == 1 else labels.table(values, *names)
 
 
-class Field:
+class Field(Generic[Value]):
     """An attribute that labels the array of the same name in its owner's ``_arrays``."""
 
     def __init__(self, *axes: str) -> None:
@@ -55,6 +61,12 @@ class Field:
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
+
+    @overload
+    def __get__(self, result: None, owner: type | None = None) -> Self: ...
+
+    @overload
+    def __get__(self, result: object, owner: type | None = None) -> Value: ...
 
     def __get__(self, result: Any, owner: type | None = None) -> Any:
         if result is None:

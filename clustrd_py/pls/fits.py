@@ -12,8 +12,8 @@ from clustrd_py.columns import name_rows, refuse_row_names
 from clustrd_py.differences import in_order
 from clustrd_py.errors import DataError
 from clustrd_py.pls.algorithms.methods import METHODS, Recipe, Training, checked_options
-from clustrd_py.pls.algorithms.problem import EPS
-from clustrd_py.pls.fields import Dimnames, Field
+from clustrd_py.pls.algorithms.problem import EPS, Rows
+from clustrd_py.pls.fields import Cube, Dimnames, Field
 from clustrd_py.pls.matrices import Matrix, as_matrix, gaps_in
 from clustrd_py.pls.options import tolerances_for
 from clustrd_py.pls.solution import Solution
@@ -27,10 +27,10 @@ class StrippedFit:
     _names: Dimnames
     differs_from_r: tuple[str, ...]
 
-    coefficients = Field("predictor", "response", "model")
-    Xmeans = Field("predictor")
-    Ymeans = Field("response")
-    gammas = Field("component")
+    coefficients = Field[Cube]("predictor", "response", "model")
+    Xmeans = Field[pd.Series]("predictor")
+    Ymeans = Field[pd.Series]("response")
+    gammas = Field[pd.Series | None]("component")
 
     def __repr__(self) -> str:
         (p, ncomp), m = self._arrays.projection.shape, len(self._arrays.Ymeans)
@@ -41,23 +41,23 @@ class StrippedFit:
 class Fit(StrippedFit):
     """All that an algorithm gives. A field that the method lacks is None, as R's is NULL."""
 
-    scores = Field("row", "component")
-    loadings = Field("predictor", "component")
-    loading_weights = Field("predictor", "component")
-    Yscores = Field("row", "component")
-    Yloadings = Field("response", "component")
-    projection = Field("predictor", "component")
-    fitted_values = Field("row", "response", "model")
-    residuals = Field("row", "response", "model")
-    Xvar = Field("component")
-    Xtotvar = Field()
+    scores = Field[pd.DataFrame]("row", "component")
+    loadings = Field[pd.DataFrame]("predictor", "component")
+    loading_weights = Field[pd.DataFrame | None]("predictor", "component")
+    Yscores = Field[pd.DataFrame | None]("row", "component")
+    Yloadings = Field[pd.DataFrame]("response", "component")
+    projection = Field[pd.DataFrame]("predictor", "component")
+    fitted_values = Field[Cube]("row", "response", "model")
+    residuals = Field[Cube]("row", "response", "model")
+    Xvar = Field[pd.Series]("component")
+    Xtotvar = Field[float]()
     # widekernelpls
-    nits = Field("component")
+    nits = Field[pd.Series | None]("component")
     # cppls
-    canonical_correlations = Field("component")
-    smallNorm = Field()
-    A = Field("position", "component")
-    trunc_pow = Field()
+    canonical_correlations = Field[pd.Series | None]("component")
+    smallNorm = Field[Rows | None]()
+    A = Field[pd.DataFrame | None]("position", "component")
+    trunc_pow = Field[bool | None]()
 
 
 def kernelpls_fit(X: Any, Y: Any, ncomp: int, center: bool = True, stripped: bool = False) -> Any:

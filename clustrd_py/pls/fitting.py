@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ParamSpec
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,8 @@ from clustrd_py.pls.validation.run import cross_validate, most_components
 from clustrd_py.pls.validation.segments import Segments, segments_for
 from clustrd_py.rbase.random import MAX_SEED, RRandom
 from clustrd_py.tables import private, row_labels
+
+Parameters = ParamSpec("Parameters")
 
 _ARGUMENTS = """
 
@@ -82,49 +84,75 @@ class _Wrapper:
         return choice("method", given, (*self.methods, "model.frame"))
 
 
-def _public(name: str, methods: tuple[str, ...], usual: str, title: str) -> Callable[..., Any]:
-    wrapper = _Wrapper(name, methods, usual)
+def _arguments(
+    formula: str,
+    ncomp: int | None = None,
+    Y_add: Any = None,
+    data: Any = None,
+    subset: Any = None,
+    na_action: str | None = None,
+    method: str | None = None,
+    scale: Any = False,
+    center: bool = True,
+    validation: str = "none",
+    model: bool = True,
+    x: bool = False,
+    y: bool = False,
+    *,
+    segments: Any = 10,
+    segment_type: str = "random",
+    length_seg: int | None = None,
+    jackknife: bool = False,
+    trace: bool = False,
+    weights: Any = None,
+    seed: Seed = None,
+    n_jobs: int | None = None,
+    as_r: bool = False,
+    **options: Any,
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The signature that ``mvr`` and its wrappers share. Gives the arguments, and the options."""
+    given = locals()
+    return {key: given[key] for key in _DEFAULTS}, options
 
-    def function(
-        formula: str,
-        ncomp: int | None = None,
-        Y_add: Any = None,
-        data: Any = None,
-        subset: Any = None,
-        na_action: str | None = None,
-        method: str | None = None,
-        scale: Any = False,
-        center: bool = True,
-        validation: str = "none",
-        model: bool = True,
-        x: bool = False,
-        y: bool = False,
-        *,
-        segments: Any = 10,
-        segment_type: str = "random",
-        length_seg: int | None = None,
-        jackknife: bool = False,
-        trace: bool = False,
-        weights: Any = None,
-        seed: Seed = None,
-        n_jobs: int | None = None,
-        as_r: bool = False,
-        **options: Any,
-    ) -> Any:
-        arguments = locals()
-        return _fit(wrapper, {key: arguments[key] for key in _DEFAULTS}, options)
 
-    function.__name__ = function.__qualname__ = name
+def _public(
+    read: Callable[Parameters, tuple[dict[str, Any], dict[str, Any]]], wrapper: _Wrapper, title: str
+) -> Callable[Parameters, Mvr]:
+    def function(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Mvr:
+        try:
+            given, options = read(*args, **kwargs)
+        except TypeError as error:
+            raise ArgumentTypeError(str(error).replace(read.__name__, wrapper.name)) from None
+        model: Mvr = _fit(wrapper, given, options)
+        return model
+
+    signature = inspect.signature(read).replace(return_annotation=Mvr)
+    vars(function).update(__signature__=signature)
+    function.__name__ = function.__qualname__ = wrapper.name
     function.__doc__ = title + _ARGUMENTS
     return function
 
 
-mvr = _public("mvr", tuple(METHODS), "mvralg", "Multivariate regression by any ``method``.")
-plsr = _public("plsr", PLS_METHODS, "plsralg", "Partial least squares regression.")
-pcr = _public("pcr", PCR_METHODS, "pcralg", "Principal component regression.")
-cppls = _public("cppls", ("cppls",), "cpplsalg", "Canonical powered partial least squares.")
-nipals = _public("nipals", ("nipalspls",), "nipalspls", "PLS regression on data with gaps.")
-nipalspcr = _public("nipalspcr", ("nipalspc",), "nipalspc", "PCR on data with gaps.")
+mvr = _public(
+    _arguments,
+    _Wrapper("mvr", tuple(METHODS), "mvralg"),
+    "Multivariate regression by any ``method``.",
+)
+plsr = _public(
+    _arguments, _Wrapper("plsr", PLS_METHODS, "plsralg"), "Partial least squares regression."
+)
+pcr = _public(_arguments, _Wrapper("pcr", PCR_METHODS, "pcralg"), "Principal component regression.")
+cppls = _public(
+    _arguments,
+    _Wrapper("cppls", ("cppls",), "cpplsalg"),
+    "Canonical powered partial least squares.",
+)
+nipals = _public(
+    _arguments, _Wrapper("nipals", ("nipalspls",), "nipalspls"), "PLS regression on data with gaps."
+)
+nipalspcr = _public(
+    _arguments, _Wrapper("nipalspcr", ("nipalspc",), "nipalspc"), "PCR on data with gaps."
+)
 
 FUNCTIONS = {f.__name__: f for f in (mvr, plsr, pcr, cppls, nipals, nipalspcr)}
 _DEFAULTS = {

@@ -48,7 +48,7 @@ class Mvr(Fit):
     _frame: Frame | None
     _draws_segments: bool = False
 
-    scale = Field("predictor")
+    scale = Field[pd.Series | None]("predictor")
 
     @property
     def ncomp(self) -> int:

@@ -45,3 +45,8 @@ def test_record_then_replay_without_r(run, tmp_path):
         output = run(TESTS.replace(*change))
         assert "is stale" in output
         assert "3 failed" in output
+
+
+def test_a_project_may_have_a_parity_of_its_own(run, tmp_path):
+    (tmp_path / "parity.py").write_text("def is_even(n): return n % 2 == 0")
+    assert "1 passed" in run("import parity\ndef test(): assert parity.is_even(2)")

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pandas as pd
 
-from clustrd_py.pls.fields import Dimnames, Field
+from clustrd_py.pls.fields import Cube, Dimnames, Field
 from clustrd_py.pls.validation.segments import Segments
 
 
@@ -21,13 +21,13 @@ class Validation:
     _names: Dimnames
 
     method = "CV"
-    pred = Field("row", "response", "model")
-    coefficients = Field("predictor", "response", "model", "segment")
-    intercepts = Field("response", "model", "segment")
-    scales = Field("predictor", "segment")
-    PRESS0 = Field("response")
-    PRESS = Field("response", "model")
-    adj = Field("response", "model")
+    pred = Field[Cube]("row", "response", "model")
+    coefficients = Field["Cube | None"]("predictor", "response", "model", "segment")
+    intercepts = Field["Cube | None"]("response", "model", "segment")
+    scales = Field[pd.DataFrame | None]("predictor", "segment")
+    PRESS0 = Field[pd.Series]("response")
+    PRESS = Field[pd.DataFrame]("response", "model")
+    adj = Field[pd.DataFrame]("response", "model")
 
     @property
     def segments(self) -> Segments:

@@ -1,4 +1,7 @@
-"""The pytest plugin: the fixture ``assert_matches_r``, and the option ``--r-record``."""
+"""The pytest plugin: the fixture ``assert_matches_r``, and the option ``--r-record``.
+
+pytest loads this in every project, which may have a ``parity`` of its own. So it stands apart.
+"""
 
 from typing import Any
 

@@ -1,0 +1,38 @@
+"""What a type checker makes of a user's script."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+SCRIPT = """
+import parity
+from clustrd_py import ClusPCAFit, cluspca, datasets
+from clustrd_py import cluspcaa  # wrong
+from clustrd_py.pls import Mvr, plsr, scoreplot
+from clustrd_py.pls import scoreplott  # wrong
+
+cars = datasets.load("mtcars")
+clusters: ClusPCAFit = cluspca(cars, 3, 2, seed=1)
+fit: Mvr = plsr("mpg ~ .", 2, data=cars, validation="LOO")
+total: float = fit.Xtotvar
+fit.coefficients.sel(model="2 comps")
+scoreplot(fit)
+parity.audit("fit.rds").ok
+plsr("mpg ~ .", "two", data=cars)  # wrong
+plsr("mpg ~ .", data=cars).no_such_field  # wrong
+clusters.no_such_field  # wrong
+label: str = fit.Xtotvar  # wrong
+fit.validation.PRESS  # wrong
+parity.audits("fit.rds")  # wrong
+"""
+
+
+def test_mypy_finds_the_mistakes_and_nothing_else(monkeypatch):
+    api = pytest.importorskip("mypy.api", reason="Needs mypy, from the extra 'dev'.")
+    monkeypatch.chdir(Path(__file__).parents[1])
+    report = api.run(["-c", SCRIPT])[0]
+    found = {int(line) for line in re.findall(r"^<string>:(\d+): error", report, re.MULTILINE)}
+    assert found == {at for at, line in enumerate(SCRIPT.split("\n"), 1) if "# wrong" in line}, (
+        report
+    )
