@@ -56,7 +56,8 @@ def as_r_validates(arguments: dict[str, Any], rows: Any, segments: list[Any]) ->
         held = segment[segment < n].astype(int)
         training = np.delete(np.arange(n), held)
         own = {name: values[training] for name, values in following.items()}
-        fit = pls.mvr(**arguments | own | {"data": {"X": X[training], "Y": Y[training]}}, as_r=True)
+        fold: dict[Any, Any] = arguments | own | {"data": {"X": X[training], "Y": Y[training]}}
+        fit = pls.mvr(**fold, as_r=True)
         centred = X / (1.0 if fit.scale is None else fit.scale.to_numpy()) - fit.Xmeans.to_numpy()
         slopes.append(fit.coefficients.to_numpy())
         predicted = np.tensordot(centred, slopes[-1], 1) + fit.Ymeans.to_numpy()[:, None]

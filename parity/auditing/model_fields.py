@@ -66,7 +66,7 @@ def comparisons(pair: Pair, model: pls.Mvr) -> dict[str, Comparison]:
 
 def spreads(model: pls.Mvr) -> tuple[Any, Any]:
     """Of the predictors and of the responses, in a column each."""
-    X = model._needs_training().X / (model.scale.to_numpy() if model._recipe.scale else 1.0)
+    X = model._needs_training().X / (np.asarray(model.scale) if model._recipe.scale else 1.0)
     centred = X - model.Xmeans.to_numpy(), model._Y - model.Ymeans.to_numpy()
     x, y = (np.sqrt(np.square(np.nan_to_num(part)).mean(axis=0))[:, None] for part in centred)
     return x, y

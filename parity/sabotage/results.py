@@ -20,8 +20,8 @@ def broken(field: Array, second_opinion: Array | None) -> Iterator[tuple[str, Ar
     for axis, names in enumerate(second_opinion.names if second_opinion else ()):
         numbered = names == tuple(map(str, range(1, len(names or ()) + 1)))
         if names and not numbered and field.names[axis:] and (own := field.names[axis]):
-            other = own[::-1] if own != own[::-1] else tuple(f"{name}?" for name in own)
-            renamed = (*field.names[:axis], other, *field.names[axis + 1 :])
+            wrong = own[::-1] if own != own[::-1] else tuple(f"{name}?" for name in own)
+            renamed = (*field.names[:axis], wrong, *field.names[axis + 1 :])
             yield "labels changed", replace(field, names=renamed)
     if field.is_text:
         yield "one cell changed", _with_cell(field, -1, f"{field.values.flat[-1]}?")

@@ -37,7 +37,10 @@ def svdpc(problem: Problem, ncomp: int) -> Components:
         # LAPACK's SVD starts with this QR too, so the signs are the same. Q is never formed.
         X, Y = np.hsplit(np.linalg.qr(np.hstack([X, Y]), mode="r")[:p], [p])
     u, d, vt = np.linalg.svd(X, full_matrices=False)
-    found = _regression_on(u[:, :ncomp].T @ Y, d[:ncomp], vt[:ncomp].copy(), problem)
+    # A loading errs by EPS, which can be all of it for a short column. X'u / d keeps its digits.
+    short = np.sqrt(problem.x_squares) < d[:ncomp, None]
+    loadings = np.where(short, ratio(u[:, :ncomp].T @ X, d[:ncomp, None]), vt[:ncomp])
+    found = _regression_on(u[:, :ncomp].T @ Y, d[:ncomp], loadings, problem)
     # This SVD errs by EPS times the largest value, so a vector by that over its gap.
     if EPS * d[0] < bounds.ALLOWED * _gaps(d, ncomp).min():
         found.keep_while(problem.limits.has_variance(found.sizes, found.loadings))

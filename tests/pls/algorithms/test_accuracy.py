@@ -13,7 +13,7 @@ from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.validation import folds
 
 from . import survey
-from .reference import KINDS, hard_data
+from .reference import KINDS, exact, hard_data, principal_axes
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 
@@ -63,6 +63,15 @@ def test_cppls_with_its_options_gives_least_squares_at_full_rank(close, least_sq
     weighted = pls.cppls_fit(X, Y, 5, weights=weights).fitted_values.data[:, :, -1]
     repeated = least_squares(X.repeat(weights, axis=0), Y.repeat(weights, axis=0))
     close(weighted.repeat(weights, axis=0), repeated, 1e-6)
+
+
+def test_a_predictor_in_tiny_units_keeps_the_digits_of_its_loadings():
+    X, Y = hard_data("plain", np.random.default_rng(1), 20, 5, 1)
+    X *= [1e9, 1e-6, 1e3, 1e6, 1e9]
+    centred = exact(X) - exact(X).sum(axis=0) / len(X)
+    right = principal_axes(centred)[1, :3].astype(float)
+    found = fit(X, Y, 3, method="svdpc").loadings.iloc[1]
+    np.testing.assert_allclose(abs(found), abs(right), rtol=1e-7)
 
 
 def test_a_right_fit_by_r_with_a_timestamp_is_reproduced():
