@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,11 @@ from clustrd_py.pls.algorithms.problem import EPS, ROUNDING, Array, Problem, Row
 
 # For weights, gives their scores.
 TimesX = Callable[[Array], Array]
+# Gives candidates of the same span that are less alike, their rounding errors, and their mixes.
+Afresh = Callable[[], tuple[Array, Array, Array]]
+
+# One QR of the candidates' scores loses a factor of their condition, which later steps magnify.
+_WELL_CONDITIONED = 30
 
 
 @dataclass(frozen=True)
@@ -22,8 +27,10 @@ class Mix:
     shares: Array
     weights: Array
     squared: float  # the correlation
+    basis: Array  # of the candidates' scores
     perfect: bool = False  # whether the scores are a mix of the responses
     rescued: bool = False  # whether a QR of the candidates' own scores misses it
+    weakest: tuple[Array, ...] = ()  # among alike candidates, the weights of the last direction
 
 
 class Canonical:
@@ -46,32 +53,54 @@ class Canonical:
             ).squared
         return min(float(np.linalg.svdvals(basis.T @ self._basis).max(initial=0.0)), 1.0) ** 2
 
-    def best_mix(self, times_x: TimesX, candidates: Array, noise: Array, count: int) -> Mix:
+    def best_mix(
+        self,
+        times_x: TimesX,
+        candidates: Array,
+        noise: Array,
+        count: int,
+        afresh: Afresh | None = None,
+    ) -> Mix:
         """That mix, of at most ``count`` candidates. ``noise`` is their rounding error."""
         own_scores = times_x(candidates)
-        rough, triangle = self._solve(own_scores, candidates, count)
-        if count == 1 or _distinct(triangle, count):
+        rough, triangle, columns = self._solve(own_scores, candidates, count)
+        if count == 1 or (len(columns) == count and _condition(triangle) <= _WELL_CONDITIONED):
             return rough
-        # One large predictor makes all the scores alike, so first cancel it among the weights.
-        separate, mixes = _eliminate(candidates, noise, count)
-        if not separate.size:
-            return rough
-        # What a high power leaves of a candidate can be too small to square.
-        largest = np.abs(separate).max(axis=0)
-        with np.errstate(over="ignore"):
-            separate, mixes = separate / largest, mixes / largest
-        scores = times_x(separate)
-        factors = ratio(1.0, np.linalg.norm(scores, axis=0))
-        mix = self._solve(scores * factors, separate * factors, None)[0]
-        sign = -1.0 if times_x(mix.weights) @ (own_scores @ rough.shares) < 0 else 1.0
-        shares, rescued = (mixes * factors) @ mix.shares, mix.squared > rough.squared + PROMISED
-        return Mix(sign * shares, sign * mix.weights, mix.squared, mix.perfect, rescued)
+        mixes, distinct = np.eye(candidates.shape[1]), _distinct(triangle, count)
+        if not distinct:
+            if afresh:
+                candidates, noise, mixes = afresh()
+            # One large predictor makes all the scores alike, so first cancel it among the weights.
+            candidates, steps = _eliminate(candidates, noise, count)
+            if not candidates.size:
+                return rough
+            # What a high power leaves of a candidate can be too small to square.
+            largest = np.abs(candidates).max(axis=0)
+            with np.errstate(over="ignore"):
+                candidates, mixes = candidates / largest, mixes @ steps / largest
+            triangle, columns = _largest_first(times_x(candidates) * self._factors)
+            if not len(columns):
+                return rough
+        # Alike scores cancel in the mix, but the rounding errors of their weights do not. Weights
+        # with orthogonal scores are mixed without loss, and the mix allows for their errors.
+        inverse = np.linalg.inv(np.triu(triangle))
+        candidates, mixes = candidates[:, columns] @ inverse, mixes[:, columns] @ inverse
+        scores = times_x(candidates)
+        mix = self._solve(scores, candidates, None)[0]
+        sign = -1.0 if (scores @ mix.shares) @ (own_scores @ rough.shares) < 0 else 1.0
+        return replace(
+            mix,
+            shares=sign * mixes @ mix.shares,
+            weights=sign * mix.weights,
+            rescued=mix.squared > rough.squared + PROMISED,
+            weakest=() if distinct else (candidates[:, -1],),
+        )
 
-    def _solve(self, scores: Array, candidates: Array, rank: int | None) -> tuple[Mix, Array]:
+    def _solve(self, scores: Array, candidates: Array, rank: int | None) -> tuple[Mix, Array, Rows]:
         basis, triangle, columns = _pivoted_qr(scores * self._factors, rank)
         shares = np.zeros(scores.shape[1])
         if not (len(columns) and self._basis.size):
-            return Mix(shares, candidates @ shares, 0.0), triangle
+            return Mix(shares, candidates @ shares, 0.0, basis), triangle, columns
         cosines = basis.T @ self._basis
         u, d, _ = np.linalg.svd(cosines, full_matrices=False)
         best, perfect = u[:, 0], False
@@ -80,7 +109,8 @@ class Canonical:
             best = np.copysign(1.0, axes[-1] @ best) * axes[-1]
             perfect = sines[-1] < ROUNDING * _condition(triangle)
         shares[columns] = np.linalg.solve(np.triu(triangle), best) * np.sqrt(len(scores) - 1)
-        return Mix(shares, candidates @ shares, min(float(d[0]), 1.0) ** 2, perfect), triangle
+        squared = min(float(d[0]), 1.0) ** 2
+        return Mix(shares, candidates @ shares, squared, basis, perfect), triangle, columns
 
 
 def _distinct(triangle: Array, count: int) -> bool:
@@ -90,6 +120,17 @@ def _distinct(triangle: Array, count: int) -> bool:
 
 def _condition(triangle: Array) -> float:
     return float(abs(triangle[0, 0] / triangle[-1, -1]))
+
+
+def _largest_first(scores: Array) -> tuple[Array, Rows]:
+    """R and the independent columns of a QR, in which no small column is taken off a large one."""
+    from scipy.linalg.lapack import dgeqp3
+
+    columns = independent_columns(ratio(scores, np.linalg.norm(scores, axis=0)))
+    if not len(columns):
+        return np.empty((0, 0)), columns
+    packed, pivots = dgeqp3(scores[:, columns])[:2]
+    return packed[: len(columns)], columns[pivots - 1]
 
 
 def _eliminate(candidates: Array, noise: Array, most: int) -> tuple[Array, Array]:
@@ -161,6 +202,16 @@ def _whitening(gram: Array) -> Array:
 def independent_columns(matrix: Array) -> Rows:
     """Those that the others do not imply, as they do the last indicator of a set of classes."""
     return _pivoted_qr(matrix)[2]
+
+
+def orthonormal_mixes(left: Array, lengths: Array) -> Array:
+    """Mixes of what is left of columns of these lengths, but none that is rounding error."""
+    factors = ratio(1.0, lengths)
+    _, triangle, columns = _pivoted_qr(left * factors)
+    rank = np.count_nonzero(np.abs(triangle.diagonal()) > ROUNDING)
+    return np.asarray(
+        np.diag(factors)[:, columns[:rank]] @ np.linalg.inv(np.triu(triangle[:rank, :rank]))
+    )
 
 
 def _pivoted_qr(matrix: Array, most: int | None = None) -> tuple[Array, Array, Rows]:

@@ -11,10 +11,13 @@ import numpy as np
 
 from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import stop_if_abandoned
+from clustrd_py.pls.algorithms.bounds import LEAST_SHARE
 from clustrd_py.pls.algorithms.canonical import Canonical, independent_columns
 from clustrd_py.pls.algorithms.components import Components, per_unit_loading, ratio, unit
 from clustrd_py.pls.algorithms.deflation import Deflation, Step
 from clustrd_py.pls.algorithms.problem import EPS, ROUNDING, Array, Problem, prepare
+from clustrd_py.pls.algorithms.stable import project_off
+from clustrd_py.pls.algorithms.unfitted import Unfitted
 
 W_TOL = EPS
 X_TOL = 1e-12
@@ -53,8 +56,12 @@ def cppls(
     spent: dict[int, None] = {}
     # A column that is small from the start is in small units, not used up.
     least = X_tol * np.minimum(np.abs(problem.X).sum(axis=0), 1.0)
-    dimensions = min(len(problem.X), int(np.count_nonzero(problem.x_squares)))
+    dimensions = min(len(problem.X) - problem.center, int(np.count_nonzero(problem.x_squares)))
     spreads = np.sqrt(problem.x_squares / len(problem.X))
+    state = Deflation(problem, ncomp)
+    unfitted = Unfitted(state, responses)
+    afresh = None if powered else unfitted.candidates
+    stays_orthogonal = not powered and w_tol <= W_TOL and X_tol <= X_TOL
 
     def clear_spent(X: Array) -> None:
         spent.update(dict.fromkeys(np.flatnonzero(np.abs(X).sum(axis=0) <= least).tolist()))
@@ -78,14 +85,16 @@ def cppls(
                 )
             errors = ROUNDING * np.abs(candidates)
         else:
-            left = np.hstack([state.Y.values, responses[:, problem.Y.shape[1] :]])
+            left = unfitted.values()
             candidates = X.T @ left
             errors = np.outer(problem.covariance_noise, np.linalg.norm(left, axis=0))
         # As X runs out of directions, the last candidates differ only by rounding error.
         for count in range(min(rank or candidates.shape[1], max(dimensions - a, 1)), 0, -1):
-            mix = canonical.best_mix(state.scores_of, candidates, errors, count)
-            if count == 1 or state.traced(mix.weights):
+            mix = canonical.best_mix(state.scores_of, candidates, errors, count, afresh)
+            if count == 1 or all(map(state.traced, (mix.weights, *mix.weakest))):
                 break
+        if count > 1 and afresh and rows.canonical is None and mix.squared > 1 - LEAST_SHARE:
+            unfitted.note_near_fit(state.scores_of(mix.weights), mix.basis)
         if rank and mix.perfect:  # a mix of the responses is used up, and proposes nothing more
             rank = max(rank - 1, 1)
         if mix.rescued:
@@ -93,11 +102,12 @@ def cppls(
         selects_one = gammas[a] in (0, 1)
         mixes[:, a], correlations[a] = np.nan if selects_one else mix.shares, mix.squared
         w = candidates[:, 0] if selects_one else mix.weights
+        if stays_orthogonal and (spent or mix.weakest):  # restores the weights of used-up columns
+            w = project_off(w, state.weights[:a])
         # A weight is in the inverse of its column's units, so a small one may still matter.
         sizes = np.abs(w) if w_tol > W_TOL else np.abs(w) * np.maximum(spreads, 1.0)
         return Step(unit(np.where(sizes < w_tol, 0.0, w)))
 
-    state = Deflation(problem, ncomp)
     found = state.run(choose)
     clear_spent(state.X.values)
     found.fields.update(

@@ -104,9 +104,9 @@ class Deflation:
 
     def scores_of(self, weights: Array) -> Array:
         """What is left of X times the weights, made orthogonal to the earlier scores afresh."""
-        return self._off_scores(self.X.values @ weights)
+        return self.off_scores(self.X.values @ weights)
 
-    def _off_scores(self, values: Array) -> Array:
+    def off_scores(self, values: Array) -> Array:
         T = self.scores[: self.count]
         return np.asarray(values - T.T @ ((T @ values).T / self.found.sizes[: self.count]).T)
 
@@ -160,9 +160,9 @@ class Deflation:
         # A column below an eighth of its rounding level is used up.
         X[:, self.X.squares() <= self.problem.limits.noise / 64] = 0.0
         self.X.values = (
-            self._off_scores(project_off(X / self._lengths, self._basis[:a])) * self._lengths
+            self.off_scores(project_off(X / self._lengths, self._basis[:a])) * self._lengths
         )
-        self.Y.values = self._off_scores(self.Y.values)
+        self.Y.values = self.off_scores(self.Y.values)
 
     def _take(self, step: Step, supervised: bool) -> bool:
         a, found, problem, w = self.count, self.found, self.problem, step.weights

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from parity.allowances import MARGIN
 from parity.extend import Pair
 from parity.references.pls.algorithms import Fitted
 from parity.references.pls.arithmetic import EPS, lengths
@@ -25,9 +26,7 @@ _EACH_ON_ITS_OWN = (
 _MARGIN = 30
 _ANY_NUMBER = 1e300  # but not NaN
 _SIX_DIGITS = TOLERANCES["conditioning"].limit
-# One QR of the candidates' scores is accepted up to this condition, and errs by that many last
-# bits. The first components get no allowance for it.
-_CONDITION_OF_CANDIDATES, _EARLY = 1e4, 10
+_EARLY = 10  # so many components are too few for errors to compound
 
 
 def set_scales(pair: Pair, quantities: Mapping[str, Quantity]) -> None:
@@ -47,8 +46,8 @@ def set_scales(pair: Pair, quantities: Mapping[str, Quantity]) -> None:
 def allow_for_conditioning(pair: Pair, quantities: Mapping[str, Quantity], model: Fitted) -> None:
     """Allow each component what rounding does to it in a sound method."""
     fits = [model.fit, *(fit for fit, _ in (model.validation.folds if model.validation else ()))]
-    # Fits x (models, components, Y scores, all of them) x components
-    leeways = np.array([[*_leeway(fit), _compounded(fit)] for fit in fits])
+    # Fits x (models, components, Y scores, and the first two compounded) x components
+    leeways = np.array([[*_leeway(fit), *_compounded(fit)] for fit in fits])
 
     def spread(quantity: Quantity, row: int) -> Array:
         return quantity.spread(leeways[0, row], leeways[1:, row] if model.validation else None)
@@ -63,7 +62,7 @@ def allow_for_conditioning(pair: Pair, quantities: Mapping[str, Quantity], model
             leeway = spread(quantity, 1 + (quantity.kind == "Yscores"))
         else:
             leeway = np.minimum(spread(quantity, 0), _SIX_DIGITS)
-        leeway = np.maximum(leeway, spread(quantity, 3))
+        leeway = np.maximum(leeway, spread(quantity, 3 + (GROUP_OF[quantity.kind] == "components")))
         pair.scale(name, leeway=np.where(leeway < 1, leeway, _ANY_NUMBER))
     for row, what in enumerate(("scores and loadings", "Y scores", "whole model"), 1):
         if (loose := np.flatnonzero(leeways[0, row] > _SIX_DIGITS)).size:
@@ -73,12 +72,18 @@ def allow_for_conditioning(pair: Pair, quantities: Mapping[str, Quantity], model
             )
 
 
-def _compounded(fit: Fit) -> Array:
-    """CPPLS's choice among several responses feeds on its own errors, step after step."""
+def _compounded(fit: Fit) -> tuple[Array, Array]:
+    """CPPLS's choice among several responses feeds on its own errors, step after step.
+
+    So each model, and each component, is allowed the usual margin on what the last bits do.
+    """
     late = np.arange(fit.recipe.ncomp) >= _EARLY
     if not late.any() or len(fit.found.extras.get("A", ())) < 2:
-        return np.zeros(len(late))
-    return np.asarray(_CONDITION_OF_CANDIDATES * fit.sensitivity * late)
+        return np.zeros(len(late)), np.zeros(len(late))
+    of_components = MARGIN * fit.sensitivity * late
+    # At full rank all routes end in the same model.
+    last = min(of_components[-1], MARGIN * fit.last_sensitivity)
+    return np.append(of_components[:-1], last), of_components
 
 
 def _leeway(fit: Fit) -> tuple[Array, Array, Array]:

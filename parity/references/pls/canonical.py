@@ -94,7 +94,8 @@ def cppls(
         else:
             left = np.hstack([state.Y.values, off(added, state.unit_scores)])
             left = responses if state.plain else left
-            distinct = _basis(left, lengths(responses))[1]
+            least = NOISE if left.dtype == object else _IMPLIED
+            distinct = _basis(left, lengths(responses), least)[1]
             distinct[state.live_responses().argmax()] |= not any(distinct)
             candidates = state.new_part(state.X.values.T @ left)
             mix = _best_mix(state, candidates, distinct, primary, factors)
@@ -127,13 +128,13 @@ def is_powered(lower: Any = 0.5, upper: Any = 0.5, **others: Any) -> bool:
     return not np.ravel(lower).tolist() == np.ravel(upper).tolist() == [0.5]
 
 
-def _basis(columns: Array, sizes: Array) -> tuple[list[Array], list[bool]]:
+def _basis(columns: Array, sizes: Array, least: float = _IMPLIED) -> tuple[list[Array], list[bool]]:
     """Orthonormal vectors of the same span, and which columns gave one."""
     basis: list[Array] = []
     new = []
     for column, size in zip(columns.T, sizes, strict=True):
         left = off(column, basis)
-        new.append(bool(length(left) > _IMPLIED * size))
+        new.append(bool(length(left) > least * size))
         basis += [unit(left)] * new[-1]
     return basis, new
 

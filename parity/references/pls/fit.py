@@ -90,9 +90,22 @@ class Fit:
     @cached_property
     def sensitivity(self) -> Array:
         """How far other last bits in the data move the scores, up to each component."""
-        T, other = self.found.scores, Fit(self.data, self.recipe, Rounding(0)).found.scores
+        T, other = self.found.scores, self._with_other_bits.found.scores
         moved = np.minimum(lengths(T - other), lengths(T + other))
         return np.maximum.accumulate(ratio(moved, lengths(T)))
+
+    @property
+    def last_sensitivity(self) -> float:
+        """The same for the coefficients of the largest model, each times its column's spread."""
+        B, other = (
+            fit.coefficients[..., -1] * self.x_spreads[:, None]
+            for fit in (self, self._with_other_bits)
+        )
+        return float(ratio(lengths(B - other), lengths(B)).max())
+
+    @cached_property
+    def _with_other_bits(self) -> "Fit":
+        return Fit(self.data, self.recipe, Rounding(0))
 
     def standardised(self, X: Array) -> Array:
         """Other rows in the units of ``X``. In NIPALS a gap stands at its column's mean."""

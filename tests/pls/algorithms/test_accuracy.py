@@ -13,7 +13,7 @@ from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.validation import folds
 
 from . import survey
-from .reference import KINDS, hard_data
+from .reference import KINDS, hard_data, nudged
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 
@@ -34,6 +34,39 @@ def assert_accurate(results):
 @pytest.mark.parametrize("seed", [*range(24, 24 + 2 * len(KINDS)), 13, 63, 69, 82, 123])
 def test_hard_problems_agree_with_the_reference(seed):
     assert_accurate(survey.trial(seed)[1])
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("n", "p", "m"), [(15, 7, 3), (18, 5, 2), (18, 5, 3)])
+def test_cppls_loses_no_more_than_the_last_bits_do_in_a_nearly_perfect_fit(seed, n, p, m):
+    """Also where they move the model by more than six digits."""
+    rng, options = np.random.default_rng(seed), {"center": True, "scale": False}
+    X, Y = hard_data("nearly perfect", rng, n, p, m)
+    inputs = (X, Y), *((nudged(X, rng), nudged(Y, rng)) for _ in range(2))
+    right, *others = (survey.expected("cppls", *xy, p, None, **options) for xy in inputs)
+    found = survey.observed("cppls", X, Y, p, None, **options)
+    error, *moved = (
+        survey.relative(values["coefficients"], right["coefficients"]).max(axis=0)
+        for values in (found, *others)
+    )
+    assert (error <= 100 * np.max(moved, axis=0) + 1e-10).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_cppls_on_classes_of_spectra_ends_in_the_shortest_solution(close, seed):
+    X, Y = (
+        hard_data("spectra", np.random.default_rng(seed), 24, 40, 1)[0],
+        np.eye(6)[[*range(6)] * 4],
+    )
+    shortest = np.linalg.lstsq(X - X.mean(axis=0), Y - Y.mean(axis=0), rcond=1e-12)[0]
+    close(pls.cppls_fit(X, Y, 23).coefficients[:, :, -1], shortest, 1e-6)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_cppls_weights_stay_orthogonal_in_any_units(close, seed):
+    X, Y = hard_data("units", np.random.default_rng(seed), 15, 7, 2)
+    W = np.asarray(pls.cppls_fit(X, Y, 7).loading_weights)
+    close(W.T @ W, np.eye(7), 1e-9)
 
 
 def test_forty_components_of_smooth_spectra():
