@@ -64,7 +64,8 @@ class Canonical:
         """That mix, of at most ``count`` candidates. ``noise`` is their rounding error."""
         own_scores = times_x(candidates)
         rough, triangle, columns = self._solve(own_scores, candidates, count)
-        if count == 1 or (len(columns) == count and _condition(triangle) <= _WELL_CONDITIONED):
+        apart = len(columns) == count and _condition(triangle) <= _WELL_CONDITIONED
+        if count == 1 or (apart and not rough.perfect):  # a perfect fit is worth a closer look
             return rough
         mixes, distinct = np.eye(candidates.shape[1]), _distinct(triangle, count)
         if not distinct:

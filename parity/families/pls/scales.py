@@ -109,6 +109,10 @@ def _leeway(fit: Fit) -> tuple[Array, Array, Array]:
     share = y_left / y_left[0]
     undecided = share < 3 * NOISE
     undecided[found.count :] = share[found.count - 1] < 1e3 * NOISE
+    # So it does where the last components explain no more than that error.
+    explained = ratio(np.abs(found.Yloadings) * np.sqrt(sizes), lengths(fit.Y)[:, None]).max(axis=0)
+    idle = np.maximum.accumulate(explained[::-1])[::-1] < 3 * NOISE
+    undecided[: found.count] |= idle[: found.count]
     of_components = np.maximum(of_models, np.where(undecided | (blurred > 1e-2), np.inf, blurred))
     # The Y scores are Y less what has been fitted.
     of_fitted = _MARGIN * EPS * np.sqrt(np.maximum.accumulate(magnification))

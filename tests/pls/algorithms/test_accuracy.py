@@ -52,14 +52,12 @@ def test_cppls_loses_no_more_than_the_last_bits_do_in_a_nearly_perfect_fit(seed,
     assert (error <= 100 * np.max(moved, axis=0) + 1e-10).all()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_cppls_on_classes_of_spectra_ends_in_the_shortest_solution(close, seed):
-    X, Y = (
-        hard_data("spectra", np.random.default_rng(seed), 24, 40, 1)[0],
-        np.eye(6)[[*range(6)] * 4],
-    )
+@pytest.mark.needs_examples
+def test_cppls_on_classes_of_spectra_ends_in_the_shortest_solution(close):
+    oils = datasets.load("mayonnaise")
+    X, Y = oils["NIR"].to_numpy(), np.eye(6)[oils["oil.type"].to_numpy(int) - 1]
     shortest = np.linalg.lstsq(X - X.mean(axis=0), Y - Y.mean(axis=0), rcond=1e-12)[0]
-    close(pls.cppls_fit(X, Y, 23).coefficients[:, :, -1], shortest, 1e-6)
+    close(pls.cppls_fit(X, Y, len(X) - 1).coefficients[:, :, -1], shortest, 1e-8)
 
 
 @pytest.mark.parametrize("seed", range(8))
