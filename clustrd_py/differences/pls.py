@@ -339,4 +339,20 @@ ENTRIES: tuple[Difference, ...] = (
         "On complete data the component is then found directly, unless you have loosened the "
         "tolerance or lowered the number of steps.",
     ),
+    Difference(
+        "P63", "fix", ("coef", "predict"),
+        "R passes over a model size of 0, and fails if it needs that model's intercept.",
+        "The model of no components has coefficients of zero, and the mean as its intercept.",
+    ),
+    Difference(
+        "P64", "fix", _FITS,
+        "In a formula, R's scale and stdize turn a constant column into NaN, so that every row "
+        "is dropped and the fit fails.",
+        "That column gets a scale of 1, and the other predictors are unaffected.",
+    ),
+    Difference(
+        "P65", "fix", _FITS,
+        "R fails on a factor with one level, or on text with one value in the rows that are used.",
+        "It is a constant predictor.",
+    ),
 )  # fmt: skip

@@ -27,6 +27,20 @@ def number_table(
     return _text_table(cells, rows, [f"{pad}{name}" for name in columns])
 
 
+def dropped_table(
+    values: Array, rows: Labels, columns: Labels, digits: int, gap: int
+) -> str | pd.DataFrame:
+    """As R prints a slice: a lone row or column is a vector, whose values share one format."""
+    if min(values.shape) > 1:
+        return number_table(values, rows, columns, digits, gap)
+    cells = number_table(values.reshape(-1, 1), range(values.size), [""], digits, gap).to_numpy()
+    if values.size == 1:
+        return f"[1] {cells.item()}"
+    names = [f"{' ' * (gap - 1)}{name}" for name in (columns if len(rows) == 1 else rows)]
+    width = max(map(len, names))
+    return _text_table(cells.tolist(), [""], [name.rjust(width) for name in names])
+
+
 def coefficient_table(
     estimates: Array, errors: Array, df: int, t: Array, p: Array | None, rows: Labels
 ) -> pd.DataFrame:

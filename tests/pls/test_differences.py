@@ -420,3 +420,16 @@ def test_p62_an_iteration_that_runs_out_of_steps_is_finished(close, method):
         model = pls.mvr(**call, method=method)
     direct = pls.mvr(**call, method="svdpc" if method == "nipalspc" else "kernelpls")
     close(model.coefficients, direct.coefficients)
+
+
+def test_p63_the_model_of_no_components_is_the_mean(close, one):
+    model = pls.plsr("y ~ X", 2, data=one)
+    close(model.coef(0, intercept=True).data.ravel(), [one["y"].mean(), 0, 0, 0, 0])
+    close(model.predict(one, ncomp=0).data.ravel(), np.full(len(one), one["y"].mean()))
+
+
+@pytest.mark.parametrize("term", ["scale(k)", "stdize(k)", "s"])
+def test_p64_p65_a_constant_term_leaves_the_others_alone(close, term):
+    table = data.mixed(9, 18).assign(k=3.0, s="a")
+    model, without = (pls.plsr(f"y ~ a + pos{more}", 2, data=table) for more in (f"+{term}", ""))
+    close(model.coef().data.ravel(), [*without.coef().data.ravel(), 0])

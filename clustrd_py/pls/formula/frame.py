@@ -14,6 +14,7 @@ from clustrd_py.pls.algorithms.problem import Array, Mask, Rows
 from clustrd_py.pls.formula.design import (
     Coding,
     Design,
+    Plan,
     Run,
     evaluate,
     label_of,
@@ -29,7 +30,7 @@ from clustrd_py.pls.formula.rows import (
     rows_to_drop,
 )
 from clustrd_py.pls.formula.syntax import Call, Name, Node, deparse, parse
-from clustrd_py.pls.formula.table import Numbers, Table, Value
+from clustrd_py.pls.formula.table import Numbers, Table, Text, Value
 from clustrd_py.pls.matrices import as_matrix
 from clustrd_py.rbase.factors import Factor
 
@@ -143,10 +144,9 @@ def model_frame(
     count = len(response.values)
     offered = table.row_labels(count)
     values = [evaluate(evaluator, variable) for variable in terms.variables]
-    design = Design(terms, tuple(map(Coding.of, terms.variables, values)), evaluator.memory)
 
     aside_evaluator = Evaluator(table, Memory())
-    variables = _labelled(design, response, values)
+    variables = _labelled(terms, response, values)
     variables += [(deparse(node), aside_evaluator.value(node, True)) for node in terms.removed]
     for label, value in variables:
         if isinstance(value, Numbers) and isinstance(value.columns, pd.Index):
@@ -175,7 +175,8 @@ def model_frame(
     _check_lengths(list(late.items()), len(labels))
     kept: list[Any] = [value for _, value in variables]
     followed = dict(zip(added, kept[len(kept) - len(added) :], strict=True)) | late
-    values = kept[1 : 1 + len(values)]
+    values = [v.drop_unused() if isinstance(v, Text) else v for v in kept[1 : 1 + len(values)]]
+    design = Design(terms, tuple(map(Coding.of, terms.variables, values)), evaluator.memory)
     pads = gap_policy == "exclude"
     return Frame(
         design, table, labels, rows, offered, dropped, kept[0], values, followed, count, pads,
@@ -192,7 +193,7 @@ def new_rows(
     values = design.values_in(table)
     labels = table.row_labels(length(values[0]))
     response = _response(design.evaluator(table), design.plan.response) if with_response else None
-    variables = _labelled(design, response, values)
+    variables = _labelled(design.plan, response, values)
     _check_lengths(variables, len(labels))
     dropped = rows_to_drop(incomplete_rows(variables, labels), labels, gap_policy)
     whole = None if dropped is None else np.flatnonzero(~dropped)
@@ -211,11 +212,9 @@ def _learns(variable: Any, design: Design) -> bool:
     return variable in design.memory.transforms or any(inner)
 
 
-def _labelled(design: Design, response: Numbers | None, values: list[Value]) -> Labelled:
-    variables: Labelled = list(zip(map(label_of, design.plan.variables), values, strict=True))
-    return (
-        variables if response is None else [(deparse(design.plan.response), response), *variables]
-    )
+def _labelled(terms: Plan, response: Numbers | None, values: list[Value]) -> Labelled:
+    variables: Labelled = list(zip(map(label_of, terms.variables), values, strict=True))
+    return variables if response is None else [(deparse(terms.response), response), *variables]
 
 
 def _response(evaluator: Evaluator, node: Node) -> Numbers:

@@ -196,7 +196,7 @@ def _factor(x: Value, levels: Value | None = None, *, ordered: Value | None = No
         listed = categories(levels)
         names = tuple(dict.fromkeys(listed.levels[code] for code in listed.codes))
         found = Factor(recoded(found, names), names, found.ordered)
-    return found if ordered is None else Factor(found.codes, found.levels, bool(_scalar(ordered)))
+    return Factor(found.codes, found.levels, bool(_scalar(ordered)) if ordered else found.ordered)
 
 
 def _ordered(x: Value, levels: Value | None = None) -> Value:
@@ -204,7 +204,7 @@ def _ordered(x: Value, levels: Value | None = None) -> Value:
 
 
 def _as_factor(x: Value) -> Value:
-    return x if isinstance(x, Factor) else _factor(x)
+    return Factor(x.codes, x.levels, x.ordered) if isinstance(x, Factor) else _factor(x)
 
 
 def _relevel(x: Value, ref: Value) -> Value:

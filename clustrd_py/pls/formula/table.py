@@ -27,6 +27,10 @@ class Numbers:
     logical: bool = False
 
 
+class Text(Factor):
+    """Text has no levels of its own, so a model takes them from the rows that it uses."""
+
+
 Value = Numbers | Factor
 
 
@@ -135,7 +139,8 @@ def _vector(name: str, column: pd.Series, as_categories: bool) -> Value:
         return factor(column.map(str, na_action="ignore"))  # dates, say
     if kind in ("numeric", "logical"):
         return Numbers(as_numbers(column), logical=kind == "logical")
-    return factor(column) if as_categories and kind == "text" else as_factor(name, column)
+    found = factor(column) if as_categories and kind == "text" else as_factor(name, column)
+    return Text(found.codes, found.levels) if kind == "text" else found
 
 
 class _FrameTable(Table):

@@ -12,7 +12,7 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.pls import labels
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.algorithms.problem import Array
-from clustrd_py.pls.text import Block, number_table
+from clustrd_py.pls.text import Block, dropped_table
 
 if TYPE_CHECKING:
     from xarray import DataArray
@@ -85,7 +85,7 @@ class MvrVal:
         blocks: list[Block] = []
         for j, response in enumerate(responses):
             blocks += [f"\nResponse: {response} "] * (len(responses) > 1)
-            blocks.append(number_table(self._values[:, j], estimates, models, digits, print_gap))
+            blocks.append(dropped_table(self._values[:, j], estimates, models, digits, print_gap))
         return blocks
 
     def __repr__(self) -> str:

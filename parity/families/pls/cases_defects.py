@@ -126,6 +126,12 @@ def _detected() -> dict[str, Call]:
         "P27-added": call(pls.cppls, "mpg ~ .", 2, data=cars, Y_add="disp"),
         "P45-cars": call(pls.plsr, "mpg ~ .", data=cars, method="simpls"),
         "P52": call(pls.plsr, "stdize(Y) ~ X", 2, data=SEVERAL).then(pls.crossval, 3, seed=1),
+        "P63": loo.then("coef", [0, 1]),
+        "P63-intercept": loo.then("coef", 0, intercept=True),
+        "P63-predicted": loo.then("predict", NEW_ONE, ncomp=0),
+        "P64-stops": call(pls.plsr, "y ~ a + scale(k) + pos", 2, data=constant),
+        "P64-nipals": call(pls.nipals, "y ~ a + scale(k) + pos", 2, data=constant),
+        "P65": call(pls.plsr, "y ~ a + s + pos", 2, data=MIXED, subset='s == "a"'),
     }
 
 

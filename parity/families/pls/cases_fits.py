@@ -197,6 +197,28 @@ def _formulas() -> Iterator[Case]:
     yield Case("formulas/gap-in-removed-term", gappy)
     framed = call(pls.plsr, "y ~ log(pos) + f + l + poly(a, 2)", 1, data=MIXED, subset="k > 0")
     yield Case("formulas/model_frame", framed.then("model_frame"))
+    for name, (formula, table) in {
+        "numbers": ("y ~ a + b.c", with_gaps(MIXED, (3, 2))),
+        "matrix": ("Y ~ X + w", SEVERAL),
+        "mixed": ("y ~ s + f + l + poly(a, 2)", MIXED),
+    }.items():
+        only_frame = call(pls.mvr, formula, data=table, method="model.frame")
+        yield Case(f"formulas/frame-only-{name}", only_frame)
+    yield from _absent_text()
+
+
+def _absent_text() -> Iterator[Case]:
+    """Text gets its levels from the rows that are left, and a factor keeps its own."""
+    fit = call(pls.plsr, "y ~ a + s", 2, data=MIXED, subset='s != "a"')
+    known = data.NEW_MIXED.map("s not a", lambda table: table[table.s != "a"])
+    yield Case("formulas/absent-text", fit)
+    yield Case("formulas/absent-text-new", fit.then("predict", known))
+    unknown = fit.then("predict", data.NEW_MIXED)
+    yield Case("formulas/absent-text-unknown", unknown, refused="levels that it lacked")
+    gappy = MIXED.map("gaps where s is a", lambda t: t.assign(a=t.a.where(t.s != "a")))
+    for name, term in {"as-is": "I(s)", "factor": "factor(s)", "as.factor": "as.factor(s)"}.items():
+        dropped = call(pls.plsr, f"y ~ a + {term}", 2, data=gappy)
+        yield Case(f"formulas/absent-text-{name}", dropped.then("coef"))
 
 
 def _validation() -> Iterator[Case]:

@@ -159,6 +159,10 @@ def _text() -> dict[str, Call]:
         "errors": _SEVERAL.then(pls.MSEP).then("print"),
         "jack_test": _SEVERAL.then(pls.jack_test, [1, 2]).then("print"),
         "errors-layout": _ONE.then(pls.RMSEP).then("print", digits=6, print_gap=1),
+        "errors-one-estimate": _SEVERAL.then(pls.RMSEP, "CV").then("print"),
+        "errors-one-size": _ONE.then(pls.RMSEP, ncomp=2, intercept=False).then("print"),
+        "errors-one-value": _PLAIN.then(pls.R2, ncomp=2, intercept=False).then("print"),
+        "errors-wrapped": _ONE.then(pls.MSEP, "CV").then("print", digits=6, print_gap=14),
         "jack_test-without-p": _ONE.then(pls.jack_test).then("print", P_values=False),
         "jack_test-one": _ONE.then(pls.jack_test).then("print"),
     }

@@ -73,6 +73,7 @@ _compared = partial(
 _model = partial(
     _compared,
     seed="set.seed",
+    align=judgement.align_model,
     to_r=_MODEL_ARGUMENTS,
     view=views.fit,
     not_compared=_MODEL_LEFT_OUT,

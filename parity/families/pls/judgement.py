@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from parity.extend import Defect, Pair, Step
+from parity.extend import Array, Defect, Pair, Step
 from parity.families.pls import scales
 from parity.references.expected import NoReference, Refusal
 from parity.references.pls.algorithms import Fitted
 from parity.references.pls.canonical import is_powered
 from parity.references.pls.results import GROUP_OF, Result, within_reach
+from parity.tolerances import TOLERANCES
 
 _SIGNED = ("scores", "loadings", "weights", "projection", "Yscores", "Yloadings", "mixes")
 _ITERATIVE = ("oscorespls", "nipalspls", "nipalspc")
@@ -27,12 +28,52 @@ def align(pair: Pair) -> None:
         pair.flip("scores", dict.fromkeys((*_SIGNED, "loading_weights", "A"), 1))
 
 
+def align_model(pair: Pair) -> None:
+    if "model.frame".startswith(str(pair.step.arguments.get("method")).replace("_", ".")):
+        pair.ours, pair.theirs = _by_variable(pair.ours), _by_variable(pair.theirs)
+    align(pair)
+
+
+def _by_variable(fields: dict[str, Array]) -> dict[str, Array]:
+    """R's model frame as ``views.model_frame`` gives ours: no attributes, a field a variable."""
+    found = {}
+    for name, array in fields.items():
+        if name == "value" and array.values.ndim == 2:  # all its variables are vectors of numbers
+            rows, columns = array.names
+            for column, values in zip(columns or (), array.values.T, strict=True):
+                found[column] = replace(array, values=values, names=(rows,))
+        elif name.startswith("value[") and name.endswith("]"):
+            found[name.removeprefix("value[")[:-1]] = array
+        elif not name.startswith(("value[", "value@")):
+            found[name] = array
+    return {name.replace(".", "_"): array for name, array in found.items()}
+
+
 def explain(pair: Pair) -> None:
-    """Two methods get all model sizes from one product, so a late NaN spreads to them all."""
+    """R's own answer can show that the failure of a late component has reached earlier ones."""
     result: Any = pair.reference.results[pair.step]
     model = result.model
-    if model is None or model.method not in ("widekernelpls", "oscorespls"):
+    if model is result and model.method == "cppls":
+        _explain_projection(pair, model)
+    if model is not None and model.method in ("widekernelpls", "oscorespls"):
+        _explain_gaps(pair, result, model)
+
+
+def _explain_projection(pair: Pair, model: Fitted) -> None:
+    """P'W is triangular, unless a late weight is rounding error. R inverts it whole."""
+    id_ = next((id_ for id_ in ("P57", "P61") if id_ in model.fit.found.arises), None)
+    fields = [pair.theirs.get(name) for name in ("loading_weights", "loadings", "projection")]
+    if id_ is None or not all(fields):
         return
+    W, P, R = (field.values for field in fields if field)
+    misfit = np.abs(R @ np.triu(P.T @ W) - W).max(axis=0)
+    if (mixed := misfit > TOLERANCES["regression"].limit).any():
+        reach = {"projection": np.maximum.accumulate(mixed)[None]}
+        pair.r_is_wrong(Defect(id_, reach), "R's projection does not follow from its own weights.")
+
+
+def _explain_gaps(pair: Pair, result: Result, model: Fitted) -> None:
+    """Two methods get all model sizes from one product, so a late NaN spreads to them all."""
     gaps = {
         name: np.isnan(theirs.values)
         for name, quantity in result.quantities.items()

@@ -91,6 +91,11 @@ class Frame:
             yield from ((n, n is variable) for n in variable.walk() if n.function in LEARNERS)
 
     @property
+    def scales_a_constant(self) -> bool:
+        memory = self._evaluate.memory
+        return any(memory["transform", node].has_constant for node, _ in self.learners())
+
+    @property
     def is_relearned_by_r(self) -> bool:
         """R remembers a transform only as a whole variable, called by its bare name (P42)."""
         return any(not whole or "::" in str(node.head) for node, whole in self.learners())

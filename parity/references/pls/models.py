@@ -41,6 +41,7 @@ _DEFAULTS: dict[str, Any] = {
     "length_seg": None, "jackknife": False, "trace": False, "weights": None, "seed": None,
     "n_jobs": None, "as_r": False,
 }  # fmt: skip
+_NO_ROWS = "Invalid number of components|invalid 'ncol'|negative length|More segments"
 
 
 class Model(Fitted):
@@ -160,6 +161,12 @@ class Model(Fitted):
         if self.validation:
             yield from self.validation.defects()
         given, frame = self.given, self.frame
+        if frame.scales_a_constant and self.method in NIPALS:  # R takes the column for gaps
+            yield Defect("P64", {"Xmeans": ~frame.X.any(axis=0)})
+        elif frame.scales_a_constant:
+            yield Defect("P64", r_error=_NO_ROWS)
+        if any(len(frame.values[v].levels or ()) == 1 for v in frame.terms.used):
+            yield Defect("P65", r_error="contrasts can be applied only")
         if isinstance(given["weights"], str) and self.method == "cppls":
             yield Defect("P27", r_error="object '.*' not found|attempt to|closure")
         if "weights" in frame.extras and len(frame.X) < frame.count:

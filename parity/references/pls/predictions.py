@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.references.expected import Defect, Refusal, Rounding
+from parity.references.expected import Defect, Part, Refusal, Rounding
 from parity.references.pls.fit import NIPALS
 from parity.references.pls.frame import NewRows, policy_of
 from parity.references.pls.models import Model
@@ -69,8 +69,20 @@ def coef(
     models = model_names(numbers) if comps is None else component_names(numbers)
     quantity = Quantity("slopes", numbers, size=sizes, gain=gain, by_predictor=True)
     return Result(
-        lambda: labelled(B, names, object.responses, models), object, lambda: {"value": quantity}
+        lambda: labelled(B, names, object.responses, models),
+        object,
+        lambda: {"value": quantity},
+        lambda: _of_no_components(numbers, fails=intercept),
     )
+
+
+def _of_no_components(numbers: Array, fails: bool) -> list[Defect]:
+    """R uses the sizes as subscripts, where 0 selects nothing."""
+    if numbers.all():
+        return []
+    if fails:
+        return [Defect("P63", r_error="subscript out of bounds")]
+    return [Defect("P63", {"value": Part.WHOLE})]
 
 
 def predict(rounding: Rounding, object: Any, *args: Any, **named: Any) -> Result:
@@ -114,6 +126,7 @@ def _predicted(
     values, rows = frame.padded(values) if new is None else (values, new.names)
 
     def defects() -> Iterator[Defect]:
+        yield from _of_no_components(numbers, fails=new is not None)
         if new is not None:
             yield from of_new_rows(model, new, "value", values.ndim)
         elif not wants_scores and comps is None and model.misfitted.any():

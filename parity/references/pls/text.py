@@ -96,7 +96,22 @@ def _errors(errors: Errors, digits: int = 4, print_gap: int = 2) -> Iterator[str
     responses = errors.model.responses
     for j, response in enumerate(responses):
         yield f"Response: {response}" if len(responses) > 1 else ""
-        yield from _table(errors.values[:, j], errors.estimates, errors.models, digits, print_gap)
+        values, rows, columns = errors.values[:, j], errors.estimates, errors.models
+        if min(values.shape) > 1:
+            yield from _table(values, rows, columns, digits, print_gap)
+        else:
+            yield from _vector(values.ravel(), max(rows, columns, key=len), digits, print_gap)
+
+
+def _vector(values: Array, names: Sequence[str], digits: int, gap: int) -> Iterator[str]:
+    """The values share one format and one width, which includes the gap."""
+    cells = numbers_text(values.tolist(), digits)
+    if len(cells) == 1:
+        yield f"[1] {cells[0]}"
+        return
+    per_line = max(_WIDTH // (gap + max(map(len, (*names, *cells)))), 1)
+    for start in range(0, len(cells), per_line):
+        yield from (" ".join(words[start : start + per_line]) for words in (names, cells))
 
 
 def _table(

@@ -16,6 +16,7 @@ class Learned:
     apply: Callable[[Array], Array]
     attributes: dict[str, Array | None] = field(default_factory=dict)
     columns: Names = None
+    has_constant: bool = False  # whether a column had no spread to divide by
 
 
 def learn_msc(X: Array, reference: Any = None) -> Learned:
@@ -40,15 +41,18 @@ def learn_scale(X: Array, center: Any = True, scale: Any = True) -> Learned:
 
 
 def _standardising(X: Array, center: Any, scale: Any, about: Any) -> Learned:
+    varies = np.array(True)
     if scale is True:
         squares = np.nansum(np.square(X - about), axis=0)
         scale = np.sqrt(squares / np.maximum(np.isfinite(X).sum(axis=0) - 1, 1))
-        scale = np.where(scale > 1e-15 * np.abs(about), scale, 1.0)
+        varies = scale > 1e-15 * np.abs(about)
+        scale = np.where(varies, scale, 1.0)
     center = np.nanmean(X, axis=0) if center is True else center
     kept = {"stdized:center": center, "stdized:scale": scale}
     return Learned(
         lambda X: (X - center) / (1.0 if scale is False else scale),
         {name: None if value is False else value for name, value in kept.items()},
+        has_constant=not varies.all(),
     )
 
 
