@@ -11,6 +11,7 @@ from parity.coverage import PACKAGES, coverage, read_exports
 from parity.families import families
 from parity.judge import INDEPENDENT
 from parity.reports.register import register_markdown
+from parity.steps import resolve
 from parity.store import FIXTURES, read_recordings
 from parity.trial import Trial
 from parity.verdicts import CaseResult, FieldResult
@@ -34,9 +35,11 @@ def test_port_matches_the_fixtures(family):
     unreferenced = [
         case.name
         for case, asked in zip(report.cases, cases_of(family), strict=True)
-        if not asked.refused and INDEPENDENT not in {field.name for field in case.fields}
+        if not asked.refused
+        and resolve(asked.call).family.package in PACKAGES
+        and INDEPENDENT not in {field.name for field in case.fields}
     ]
-    assert family not in PACKAGES or not unreferenced
+    assert family == "found" or not unreferenced
 
 
 def test_suite_is_large_and_its_fixtures_are_small():
