@@ -28,10 +28,24 @@ _KMEANS = [
     (458, 14, 3, 5, 1.0, 2),
     (487, 10, 2, 6, 0.5, 1),
 ]
+# Points on a line and their starting centres. With tenths, rounding breaks the ties.
+_LINES = {
+    "last-row-moves": ([28, 8, 24, 20], [20, 24]),
+    "last-row-moves-again": ([0.5, 0.8, 0.9, 0.1, 0.7], [0.8, 0.7, 0.9]),
+    "row-left-alone": ([0.6, 0.2, 0.1, 0.3], [0.3, 0.1]),
+    "tied-runners-up": ([1, 2, 0, 0, 2, 4], [1, 2, 0]),
+    "from-the-means": ([16, 8, 11, 5], [8, 16]),
+    "from-near-the-means": ([8, 0, 5, 3, 6, 1, 7, 4], [6.5, 2]),
+    "unchanged-in-a-full-pass": ([27, 28, 0, 22, 25, 23], [22, 28, 25]),
+    "unchanged-in-a-quick-pass": (
+        [0.9, 2.6, 2.7, 1.6, 0.1, 2.8, 0, 2.1, 1.4, 1.5, 2.8, 0.8],
+        [1.5, 0.8, 2.6, 2.8],
+    ),
+}
 
 
 def cases() -> Iterator[Case]:
-    for name, made in (_fits() | _defaults() | _kmeans()).items():
+    for name, made in (_fits() | _defaults() | _kmeans() | _caps()).items():
         yield Case(f"edges/{name}", made)
 
 
@@ -51,6 +65,9 @@ def _fits() -> dict[str, Call]:
     )
     return {
         "mca-gaps": call("clusmca", generated(survey, 3, 20, 4).map("gaps", _with_gaps), 1),
+        "mca-gaps-two-columns": call(
+            "clusmca", generated(survey, 3, 20, 2).map("gaps", _with_gaps), 1
+        ),
         "level-with-one-row": call("clusmca", rare, 3, 2, **one),
         "wide-mixed": call("cluspcamix", generated(_wide_mixture, 1, 11), 3, 2, alpha=0.75, **one),
         "two-columns-700-rows": call(
@@ -77,6 +94,19 @@ def _kmeans() -> dict[str, Call]:
         x = generated(points, seed, rows, columns, step)
         centers = x.map(f"{k} distinct rows", partial(_distinct, count=k))
         calls[f"kmeans-{rows}x{columns}-k={k}-seed={seed}"] = call("kmeans", x, centers, iter_max)
+    for name, line in _LINES.items():
+        calls[f"kmeans-{name}"] = call("kmeans", *(np.array(x, float)[:, None] for x in line))
+    return calls
+
+
+def _caps() -> dict[str, Call]:
+    """These run out of steps, and one step more or less changes the result."""
+    calls = {"varimax-cap": call("varimax", np.array([[17.0, 12], [6, -2], [-11, -8]]))}
+    line = generated(points, 1408, 3000, 1)
+    lowest = line.map("the lowest ten", lambda x: np.sort(x, axis=0)[:10])
+    swapped = line.map("the last two swapped", lambda x: np.vstack([x[:-2], x[:-3:-1]]))
+    calls["kmeans-move-at-the-cap"] = call("kmeans", line, lowest)
+    calls["kmeans-move-after-the-cap"] = call("kmeans", swapped, lowest)
     return calls
 
 
