@@ -28,11 +28,12 @@ parity.audits("fit.rds")  # wrong
 """
 
 
-def test_mypy_finds_the_mistakes_and_nothing_else(monkeypatch):
+def test_mypy_finds_the_mistakes_and_nothing_else(monkeypatch, tmp_path):
     api = pytest.importorskip("mypy.api", reason="Needs mypy, from the extra 'dev'.")
     monkeypatch.chdir(Path(__file__).parents[1])
-    report = api.run(["-c", SCRIPT])[0]
-    found = {int(line) for line in re.findall(r"^<string>:(\d+): error", report, re.MULTILINE)}
+    (tmp_path / "script.py").write_text(SCRIPT)
+    report = api.run([str(tmp_path / "script.py")])[0]
+    found = {int(line) for line in re.findall(r"script\.py:(\d+): error", report)}
     assert found == {at for at, line in enumerate(SCRIPT.split("\n"), 1) if "# wrong" in line}, (
         report
     )

@@ -1,5 +1,7 @@
 """The strategies give hard tables, and a campaign finds, shrinks and keeps a planted fault."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,7 +56,11 @@ def test_planted_fault_is_found_and_shrunk(define, live_r):
 
 
 def test_lax_rule_is_a_fault(define, live_r):
-    define("abs", lambda x: x, explain=lambda pair: pair.ill_determined("*", "Who knows?"))
+    def unsteady(rounding, x):
+        value = float(x if rounding.random is None else -x)
+        return SimpleNamespace(fields=lambda: value, defects=list)
+
+    define("abs", lambda x: x, reference=unsteady)
     campaign = Campaign("abs", st.integers(max_value=-1).map(lambda x: call("abs", x)), live_r)
     campaign.run(10)
     assert [result.failed for result in campaign.objections()] == [True]

@@ -62,9 +62,10 @@ def test_a_component_far_smaller_than_x_is_not_trusted(units, small, kept):
 
 
 @in_any_units
-def test_a_component_below_the_last_digit_of_the_largest(units):
-    assert bounds.spans_all_digits(with_sizes(units, units * EPS / 2))
-    assert not bounds.spans_all_digits(with_sizes(units, units * EPS * 2, 0))
+def test_r_drifts_on_a_component_far_below_the_largest(units):
+    edge = (EPS / 1e-4) ** 0.5
+    assert bounds.drifts_in_r(with_sizes(units, units * edge / 2))
+    assert not bounds.drifts_in_r(with_sizes(units, units * edge * 2, 0))
 
 
 def test_a_miss_is_weighed_by_the_length_of_its_column():

@@ -69,10 +69,18 @@ def blurs_late_components(found: Components, problem: Problem) -> bool:
     return bool((EPS**2 * problem.x_squares.sum() * total > ALLOWED**2 * squares).any())
 
 
-def spans_all_digits(found: Components) -> bool:
-    """Whether a component's sum of squares lies below the rounding error of the largest."""
-    explained = found.sizes * np.vecdot(found.loadings, found.loadings)
-    return bool(((explained > 0) & (explained < EPS * explained.max())).any())
+def drifts_in_r(found: Components) -> bool:
+    """Whether R's SIMPLS and wide kernel method miss the promised digits.
+
+    They lose about the ratio of the largest squared covariance to the smallest, at times a
+    hundredth of that.
+    """
+    real = found.sizes > 0
+    x_sizes, y_sizes = (
+        (found.sizes * np.vecdot(rows, rows))[real] for rows in (found.loadings, found.Yloadings)
+    )
+    squares = x_sizes * y_sizes
+    return bool(real.any() and EPS * squares.max() > 100 * PROMISED * squares.min())
 
 
 @np.errstate(all="ignore")

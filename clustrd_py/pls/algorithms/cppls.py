@@ -11,7 +11,7 @@ import numpy as np
 
 from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import stop_if_abandoned
-from clustrd_py.pls.algorithms.bounds import LEAST_SHARE
+from clustrd_py.pls.algorithms.bounds import LEAST_SHARE, PROMISED
 from clustrd_py.pls.algorithms.canonical import Canonical, independent_columns
 from clustrd_py.pls.algorithms.components import Components, per_unit_loading, ratio, unit
 from clustrd_py.pls.algorithms.deflation import Deflation, Step
@@ -57,6 +57,7 @@ def cppls(
     # A column that is small from the start is in small units, not used up.
     least = X_tol * np.minimum(np.abs(problem.X).sum(axis=0), 1.0)
     dimensions = min(len(problem.X) - problem.center, int(np.count_nonzero(problem.x_squares)))
+    spare_dimensions = len(problem.X) - problem.center - len(independent_columns(problem.Y))
     spreads = np.sqrt(problem.x_squares / len(problem.X))
     state = Deflation(problem, ncomp)
     unfitted = Unfitted(state, responses)
@@ -73,6 +74,8 @@ def cppls(
         if a:
             clear_spent(X)
         if powered:
+            # What rounding leaves of a used-up column can correlate best, and so get all weight.
+            X[:, state.X.squares() <= problem.limits.noise] = 0.0
             proposals = _Proposals(rows.centred(X), rows.centred(responses), trunc_pow)
             if proposals.tied and (min(lower) == 0 or (trunc_pow and min(lower) < 0.5)):
                 state.found.differences.add("P54")
@@ -95,7 +98,9 @@ def cppls(
                 break
         if count > 1 and afresh and rows.canonical is None and mix.squared > 1 - LEAST_SHARE:
             unfitted.note_near_fit(state.scores_of(mix.weights), mix.basis)
-        if rank and mix.perfect:  # a mix of the responses is used up, and proposes nothing more
+        # With so few rows, the candidates' scores and the responses must share a direction.
+        overlap = count > spare_dimensions and mix.squared > 1 - PROMISED
+        if rank and (mix.perfect or overlap):  # that mix is used up, and proposes nothing more
             rank = max(rank - 1, 1)
         if mix.rescued:
             state.found.differences.add("P61")
@@ -110,6 +115,8 @@ def cppls(
 
     found = state.run(choose)
     clear_spent(state.X.values)
+    unused = found.sizes == 0
+    gammas[unused], correlations[unused], mixes[:, unused] = 0.5, 0.0, 0.0
     found.fields.update(
         gammas=gammas,
         canonical_correlations=correlations,

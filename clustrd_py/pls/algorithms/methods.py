@@ -111,8 +111,8 @@ class Recipe:
         found = interruptible(fit, problem.X.size * min(problem.X.shape))
         if found.sizes[-1] == 0:
             found.differences.add("P14")
-        if self.method in _DRIFT_IN_R and bounds.spans_all_digits(found):
-            found.differences.add(_DRIFT_IN_R[self.method])  # R's forms of these then keep none
+        if self.method in _DRIFT_IN_R and bounds.drifts_in_r(found):
+            found.differences.add(_DRIFT_IN_R[self.method])
         if problem.constant is not None and problem.constant.any():
             found.differences.add("P17")
         return found

@@ -83,7 +83,7 @@ def cppls(
                 if not state.plain:
                     candidates, mixes = _echelon(candidates)
                 distinct = candidates.any(axis=0).tolist()
-                mix = _best_mix(state, state.like(candidates), distinct, primary, factors)
+                mix = _best_mix(state, state.like(candidates), distinct, primary, factors, rounding)
                 return replace(mix, shares=mixes @ mix.shares, idle=mixes @ mix.idle)
 
             gammas[a] = _best_power(mix_at, lower, upper, rounding)
@@ -98,7 +98,7 @@ def cppls(
             distinct = _basis(left, lengths(responses), least)[1]
             distinct[state.live_responses().argmax()] |= not any(distinct)
             candidates = state.new_part(state.X.values.T @ left)
-            mix = _best_mix(state, candidates, distinct, primary, factors)
+            mix = _best_mix(state, candidates, distinct, primary, factors, rounding)
         mixes[:, a], squared[a] = np.nan if gammas[a] in (0, 1) else mix.shares, mix.squared
         if mix.idle.size and gammas[a] not in (0, 1):
             idle[a] = mix.idle
@@ -158,7 +158,12 @@ def _echelon(candidates: Array) -> tuple[Array, Array]:
 
 
 def _best_mix(
-    state: Deflation, candidates: Array, distinct: list[bool], primary: list[Array], factors: Array
+    state: Deflation,
+    candidates: Array,
+    distinct: list[bool],
+    primary: list[Array],
+    factors: Array,
+    rounding: Rounding,
 ) -> _Mix:
     n, count = len(factors), candidates.shape[1]
     if state.plain:
@@ -187,6 +192,10 @@ def _best_mix(
         return _Mix(candidates[:, 0], np.zeros(count), 0.0, unused)
     cosines = np.array(scores) @ np.array(primary).T
     best = leading(cosines)
+    vectors, correlations, _ = np.linalg.svd(floats(cosines), full_matrices=False)
+    tied = vectors[:, correlations > correlations[0] - 8 * EPS]
+    if rounding.random and tied.shape[1] > 1:  # as with many responses and few rows
+        best = unit(state.like(tied @ rounding.random.normal(size=tied.shape[1])))
     w, mix = (
         best @ np.array(part) * state.like([(n - 1) ** 0.5]) for part in zip(*kept, strict=True)
     )

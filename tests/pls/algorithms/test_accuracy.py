@@ -105,6 +105,19 @@ def test_a_predictor_in_tiny_units_keeps_the_digits_of_its_loadings():
     np.testing.assert_allclose(abs(found), abs(right), rtol=1e-7)
 
 
+def test_powered_cppls_keeps_its_last_component_in_huge_units(close, least_squares):
+    X, Y = hard_data("plain", np.random.default_rng(3724), 8, 4, 1)
+    model = pls.cppls_fit(X * 2.0**30, Y, 4, lower=0.98, upper=0.98)
+    close(model.fitted_values[:, :, -1], least_squares(X, Y), 1e-6)
+
+
+@pytest.mark.parametrize(("method", "entry"), [("simpls", "P45"), ("widekernelpls", "P55")])
+def test_a_fit_says_so_where_r_drifts(mtcars, method, entry):
+    X, y = mtcars[["wt", "drat", "qsec", "hp"]], mtcars[["mpg"]]
+    assert entry not in fit(X, y, method=method).differs_from_r
+    assert entry in fit(X * [1, 1, 1, 1e4], y, method=method).differs_from_r
+
+
 def test_a_right_fit_by_r_with_a_timestamp_is_reproduced():
     audit = parity.audit(Path(__file__).with_name("cppls-timestamp.rds"))
     assert str(audit).startswith("REPRODUCED")

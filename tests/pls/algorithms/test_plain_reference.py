@@ -38,6 +38,7 @@ def test_it_is_as_accurate_as_the_data_allow(kind, m):
             assert (errors <= 1e-9 + 100 * moved)[determined].all(), method
 
 
+@pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 @pytest.mark.parametrize("method", ["kernelpls", "simpls"])
 def test_late_weights_of_a_nearly_perfect_fit_keep_six_digits(method):
     rng = np.random.default_rng(0)
