@@ -26,10 +26,8 @@ Limit = float | str
 Axes = int | Mapping[str, int | None]
 
 _DEFAULT = "decomposition"
-# A row is measured against at most this many times its own largest value.
-_ROW_ALLOWANCE = 1e4
-# Among numbers that may share their units, nothing is measured against less than this share.
-_LEAST_SHARE = 1e-5
+# Among numbers that may share their units, this share of the largest is rounding error.
+_ROUNDING = 1e-14
 
 
 def compare_arrays(
@@ -47,6 +45,9 @@ def compare_arrays(
         False
     """
     ours, theirs = by_column(_named(ours), _named(theirs))
+    for name in ours.keys() & theirs.keys():
+        if tolerance == _DEFAULT and _are_long_integers(ours[name], theirs[name]):
+            ours[name], theirs[name] = _as_digits(ours[name]), _as_digits(theirs[name])
     pair = _pair(ours, theirs, tolerance)
     for name, table in theirs.items():
         _set_scale(pair, name, shared_units=not is_table(table))
@@ -128,16 +129,29 @@ def _ranks(labels: Array) -> Array:
     return Array("integer", ranks, labels.names)
 
 
+def _are_long_integers(*sides: Any) -> bool:
+    """Such as identifiers. R would hold them as doubles, which can lose their last digits."""
+    arrays = [np.asarray(side) for side in sides if not isinstance(side, Array)]
+    whole = len(arrays) == len(sides) and all(array.dtype.kind in "iu" for array in arrays)
+    return whole and any(np.abs(array).max(initial=0) >= 2**31 for array in arrays)
+
+
+def _as_digits(whole_numbers: Any) -> Array:
+    digits = np.atleast_1d(whole_numbers).astype(str).astype(object)
+    return replace(to_array(whole_numbers), type="character", values=digits)
+
+
 def _set_scale(pair: Pair, name: str, *, shared_units: bool, axis: int = -1) -> None:
     """Each slice along ``axis`` has its own scale, and so has a row far smaller than the rest."""
-    if pair.theirs[name].is_text:
+    limit = pair.measured(name).tolerance.limit
+    if pair.theirs[name].is_text or not limit:
         return
     sizes = np.abs(np.nan_to_num(pair.theirs[name].values, posinf=0.0, neginf=0.0))
     across = (axis % sizes.ndim,) if sizes.ndim > 1 else ()
     columns = Scale(tuple(set(range(sizes.ndim)) - set(across))).largest(sizes)
-    with np.errstate(over="ignore"):
-        own = np.minimum(columns, _ROW_ALLOWANCE * Scale(across).largest(sizes))
-    least = _LEAST_SHARE * (sizes.max(initial=0.0) if shared_units else columns)
+    with np.errstate(over="ignore"):  # such a row must have half the digits asked for
+        own = np.minimum(columns, Scale(across).largest(sizes) / min(limit, 1.0) ** 0.5)
+    least = min(_ROUNDING / limit, 1.0) * (sizes.max(initial=0.0) if shared_units else columns)
     pair.scale_only(name, np.maximum(own, least), along=())
 
 

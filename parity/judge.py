@@ -16,13 +16,14 @@ from parity.answers import Answer
 from parity.errors import UsageError
 from parity.family import Case
 from parity.fields import Fields, fingerprint, matches
-from parity.measure import Measured
+from parity.measure import Measured, numbers_from
 from parity.pair import Pair
 from parity.python_side import Run, run_python
 from parity.reference_side import Reference
 from parity.references.expected import Defect, NoReference, Refusal
 from parity.releases import fields_not_in, release_notes
 from parity.steps import Step
+from parity.values import Array
 from parity.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict, worst
 
 # Makes a chain of calls, with as_r=True if told to.
@@ -159,11 +160,21 @@ def paired(reference: Reference, ours: Fields, theirs: Fields, source: str = "R"
     """Two results of the reference's call, aligned by its function."""
     function = reference.last.function
     theirs = {k: v for k, v in theirs.items() if not matches(k, function.not_compared)}
+    for name in theirs.keys() & ours.keys():
+        theirs[name] = _unless_renumbered(theirs[name], ours[name], reference.last)
     pair = Pair(ours, theirs, function.tolerances, source)
     pair.step, pair.reference = reference.last, reference
     if function.align:
         function.align(pair)
     return pair
+
+
+def _unless_renumbered(theirs: Array, ours: Array, step: Step) -> Array:
+    """R can number rows from 1 where the port keeps the labels that the call gave them."""
+    rows = ours.names[0]
+    if rows and rows in step.row_labels and theirs.names[0] == numbers_from(1, len(rows)):
+        return replace(theirs, names=(rows, *theirs.names[1:]))
+    return theirs
 
 
 def allowed(pair: Pair, defects: Sequence[Defect] = ()) -> list[FieldResult]:

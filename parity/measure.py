@@ -153,11 +153,18 @@ class Measured:
         return f"{int(wrong.sum())} of {wrong.size} values differ; [{where}] is {values}"
 
 
+def numbers_from(first: int, count: int) -> tuple[str, ...]:
+    return tuple(map(str, range(first, first + count)))
+
+
 def _same_names(ours: Names, theirs: tuple[str, ...]) -> bool:
     """Where nothing has a name, R numbers the rows from 1 and pandas from 0."""
-    if ours == theirs or theirs == tuple(map(str, range(1, len(theirs) + 1))):
-        return True
-    ours = ours or tuple(map(str, range(len(theirs))))
+    from_zero, from_one = numbers_from(0, len(theirs)), numbers_from(1, len(theirs))
+    ours = ours or from_zero
+    if theirs == from_one:  # which R also gives to rows whose names it has dropped
+        return all(
+            ours == numbers or set(ours) != set(numbers) for numbers in (from_zero, from_one)
+        )
     shifted = tuple(str(int(name) + 1) if name.isdecimal() else None for name in ours)
     return theirs in (ours, shifted)
 

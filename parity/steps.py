@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import pandas as pd
 
 from clustrd_py import RRandom
 from clustrd_py.arguments import did_you_mean
@@ -12,6 +15,7 @@ from parity.errors import UsageError
 from parity.families import families
 from parity.family import Family, Function
 from parity.inputs import Input
+from parity.values import Names, labels_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,13 @@ class Step:
     def chain(self) -> list["Step"]:
         """All steps in the order they run, once each, ending with this one."""
         return list(dict.fromkeys(self._walk()))
+
+    @cached_property
+    def row_labels(self) -> list[Names]:
+        """Those of each pandas table or vector among the arguments of the chain."""
+        given = [value for step in self.chain() for value in step.arguments.values()]
+        given += [part for value in given if isinstance(value, dict) for part in value.values()]
+        return [labels_of(x.index) for x in given if isinstance(x, pd.Series | pd.DataFrame)]
 
     def calls(
         self, results: Mapping["Step", Any], stream: Callable[[int], Any], *, as_r: bool

@@ -24,7 +24,7 @@ _ROWS = (
     # pls
     Tolerance("regression", 1e-10, "Shuffling the data moves R's first 10 models by up to 1e-11."),
     Tolerance("many components", 1e-8, "Past 10 components, it moves them by up to 5e-10."),
-    Tolerance("drifting", 1e-7, "R's SIMPLS and wide kernel drift from its kernel method so far."),
+    Tolerance("drifting", 1e-7, "R's wide kernel method drifts from its kernel method so far."),
     Tolerance("power search", 1e-6, "Brent's steps divide by differences of near-equal values."),
     Tolerance("early stop", 1e-4, "For checks of the maths: NIPALS and Brent stop short of it."),
     Tolerance("step counts", 0.05, "Rounding can move an iteration's stop by a step in twenty."),

@@ -19,7 +19,10 @@ def broken(field: Array, second_opinion: Array | None) -> Iterator[tuple[str, Ar
         return
     for axis, names in enumerate(second_opinion.names if second_opinion else ()):
         numbered = names == tuple(map(str, range(1, len(names or ()) + 1)))
-        if names and not numbered and field.names[axis:] and (own := field.names[axis]):
+        if names and field.names[axis:]:
+            own = field.names[axis] or names
+            if numbered and (own != names or len(own) == 1):  # R may have dropped ours
+                continue
             wrong = own[::-1] if own != own[::-1] else tuple(f"{name}?" for name in own)
             renamed = (*field.names[:axis], wrong, *field.names[axis + 1 :])
             yield "labels changed", replace(field, names=renamed)

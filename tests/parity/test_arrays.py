@@ -181,3 +181,15 @@ def test_a_small_loading_and_a_small_component_count():
     theirs = LOADINGS * [1, 1, 1e-9] * np.array([[1], [1e-9], [1]])
     for at in [(1, 0), (0, 2)]:
         assert not compare_signs(changed(theirs, at, -theirs[at]), theirs)
+
+
+@pytest.mark.parametrize("tolerance", [1e-8, 1e-6, 1e-4])
+def test_a_looser_tolerance_hides_no_p_value(tolerance):
+    for ours, theirs in [([1e9, 0.045], [1e9, 0.054]), ([[1e9, 0.045]], [[1e9, 0.054]])]:
+        assert not compare_arrays(ours, theirs, tolerance=tolerance)
+
+
+def test_long_identifiers_keep_their_last_digit():
+    ids = pd.DataFrame({"id": [2**60 + 1]})
+    assert compare_arrays(ids, ids.copy())
+    assert not compare_arrays(ids, ids + 1)

@@ -12,7 +12,9 @@ from clustrd_py.differences import REGISTER
 from parity import Verdict, judge, python_side, suite
 from parity.cli import main
 from parity.comparison import users_case
+from parity.reference_side import Reference
 from parity.sabotage.run import attempts
+from parity.steps import resolve
 from parity.trial import Trial
 
 CARS, IRIS = datasets.load("mtcars"), datasets.load("iris")
@@ -110,3 +112,26 @@ def test_only_a_sign_that_all_linked_arrays_share_is_free(function):
         changed = {k: run.fields[k].with_values(run.fields[k].values @ matrix) for k in names}
         broken = replace(run, fields=run.fields | changed)
         assert judged.verdict(lambda *_, broken=broken: broken).verdict is Verdict.DIFFERENT
+
+
+def test_rows_that_are_only_numbered_must_keep_their_order():
+    trial, answer = sample()["cluspca"]
+    run = python_side.run_python(trial.step)
+    labels = run.fields["cluster"]
+    rolled = tuple(map(str, np.roll(np.arange(len(labels.values)), 1)))
+    broken = replace(run, fields=run.fields | {"cluster": replace(labels, names=(rolled,))})
+    verdict = judge.Judge(trial.case, trial.step, answer).verdict(lambda *_: broken).verdict
+    assert verdict is Verdict.DIFFERENT
+
+
+@pytest.mark.parametrize(("name", "value"), [("Xvar", 1e4), ("scores", 1e3), ("loadings", 1e9)])
+def test_a_component_that_rounding_picks_must_still_be_possible(name, value):
+    rng = np.random.default_rng(1)
+    data = {"X": rng.normal(size=(100, 40)), "y": rng.normal(size=100)}
+    step = resolve(parity.call(pls.plsr, "y ~ X", data=data))
+    fields = python_side.run_python(step).fields
+    assert judge.independent_check(fields, Reference(step)).verdict.passes
+    values = fields[name].values.copy()
+    values[..., -1] = value
+    broken = fields | {name: fields[name].with_values(values)}
+    assert judge.independent_check(broken, Reference(step)).verdict is Verdict.DIFFERENT

@@ -92,7 +92,7 @@ def _label_rows(pair: Pair, at: str) -> None:
             numbered = tuple(str(row + 1) for row in range(len(labels)))
             if theirs.names[0] in (None, numbered, tuple(in_r)):
                 rows = to_array(pd.Series(0, labels)).names[0]
-                pair.theirs[at + name] = _with_rows(theirs, rows)
+                pair.theirs[at + name] = _with_rows(theirs, rows or numbered)
 
 
 def _with_rows(array: Array, rows: Any) -> Array:

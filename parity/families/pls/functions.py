@@ -56,6 +56,7 @@ _MODEL_ARGUMENTS = {
 }
 _MODEL_LEFT_OUT = {
     "fit_time": "A timing.",
+    **dict.fromkeys(("validation.intercepts", "validation.scales"), "R has no such field."),
     "model": "The cases of model_frame compare it.",
     "x@*": "R's notes on how it coded the factors.",
 }

@@ -117,7 +117,7 @@ def _set_tolerances(pair: Pair, result: Result, model: Fitted) -> None:
         pair.tolerate("*", "many components")
     if model.method == "cppls" and len(model.fit.Ymeans) > 1:
         pair.tolerate("*", "decomposition")  # its weights are canonical vectors
-    if model.method in ("simpls", "widekernelpls"):
+    if model.method == "widekernelpls":
         pair.tolerate("*", "drifting")
     if model.method == "cppls" and is_powered(**model.fit.recipe.options):
         pair.tolerate("*", "power search")

@@ -6,6 +6,7 @@ import numpy as np
 
 from parity.allowances import MARGIN
 from parity.extend import Pair
+from parity.measure import Measured
 from parity.references.pls.algorithms import Fitted
 from parity.references.pls.arithmetic import EPS, lengths
 from parity.references.pls.deflation import NOISE
@@ -25,6 +26,8 @@ _EACH_ON_ITS_OWN = (
 # A method that is stable errs by a few times the first-order estimate.
 _MARGIN = 30
 _ANY_NUMBER = 1e300  # but not NaN
+# Where no identity bounds an arbitrary component, it stays within this many times the others.
+_FAR_BEYOND = 1e4
 _SIX_DIGITS = TOLERANCES["conditioning"].limit
 _EARLY = 10  # so many components are too few for errors to compound
 
@@ -48,6 +51,7 @@ def allow_for_conditioning(pair: Pair, quantities: Mapping[str, Quantity], model
     fits = [model.fit, *(fit for fit, _ in (model.validation.folds if model.validation else ()))]
     # Fits x (models, components, Y scores, and the first two compounded) x components
     leeways = np.array([[*_leeway(fit), *_compounded(fit)] for fit in fits])
+    determined = leeways[0].max(axis=0) <= _SIX_DIGITS
 
     def spread(quantity: Quantity, row: int) -> Array:
         return quantity.spread(leeways[0, row], leeways[1:, row] if model.validation else None)
@@ -63,13 +67,30 @@ def allow_for_conditioning(pair: Pair, quantities: Mapping[str, Quantity], model
         else:
             leeway = np.minimum(spread(quantity, 0), _SIX_DIGITS)
         leeway = np.maximum(leeway, spread(quantity, 3 + (GROUP_OF[quantity.kind] == "components")))
-        pair.scale(name, leeway=np.where(leeway < 1, leeway, _ANY_NUMBER))
+        possible = _is_possible(measured, quantity.kind, model.fit, determined)
+        pair.scale(name, leeway=np.where(leeway < 1, leeway, _ANY_NUMBER * possible))
     for row, what in enumerate(("scores and loadings", "Y scores", "whole model"), 1):
         if (loose := np.flatnonzero(leeways[0, row] > _SIX_DIGITS)).size:
             pair.note(
                 f"From component {loose[0] + 1} on, rounding can move the {what} by more than "
                 f"{_SIX_DIGITS:.0e}, and that much is allowed."
             )
+
+
+def _is_possible(measured: Measured, kind: str, fit: Fit, determined: Array) -> Array:
+    """For each of our values: could a component that rounding has picked have it?"""
+    assert measured.ours
+    assert measured.theirs
+    left = fit.Xtotvar * (1 + _SIX_DIGITS) - fit.found.Xvar[determined].sum()
+    expected = np.abs(measured.theirs.values)
+    most = _FAR_BEYOND * expected[np.isfinite(expected)].max(initial=0.0)
+    if measured.name == "Xvar":
+        most = left
+    elif measured.name == "scores" and fit.weights is None and not fit.x_gaps.any():
+        most = 1.0 if fit.recipe.method == "simpls" else left**0.5
+    elif kind == "weights":
+        most = 1 + _SIX_DIGITS
+    return np.asarray(np.abs(measured.ours.values) <= most)
 
 
 def _compounded(fit: Fit) -> tuple[Array, Array]:

@@ -33,7 +33,7 @@ def fit(result: StrippedFit | pd.DataFrame) -> Any:
         if fields.get(name) is not None:
             fields[name] = fields[name] + 1
     if fields.get("validation") is not None:
-        validation = _public(fields["validation"], skip=("intercepts", "scales"))
+        validation = _public(fields["validation"], skip=())
         fields["validation"] = validation | {"segments": segments(validation["segments"])}
     return fields
 
