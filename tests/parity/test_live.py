@@ -140,7 +140,7 @@ def test_stuck_r_ends_with_its_parent(tmp_path):
     mark = tmp_path / "pid"
     script = f"""
 from parity.extend import Family, Function
-from parity.live import LiveR, session
+from parity.live import LiveR
 from parity.r_side import r_program
 from parity.steps import Step
 stuck = Function("f", r="function(x) {{ cat(Sys.getpid(), file = x); repeat {{}} }}")

@@ -54,8 +54,10 @@ def _detected() -> dict[str, Call]:
         "P11": call(pls.nipals, "y ~ .", data=CUBE),
         **{
             f"P14-{method}": call(pls.mvr, "y ~ . + I(a + b)", data=CUBE, method=method)
-            for method in ("kernelpls", "widekernelpls", "simpls", "oscorespls", "cppls", "svdpc")
+            for method in ("kernelpls", "widekernelpls", "simpls", "oscorespls", "cppls")
         },
+        # The plain cube has tied singular values, among which LAPACK's build would choose.
+        "P14-svdpc": call(pls.pcr, "y ~ . + I(a + b)", data=generated(data.cube, stretch=True)),
         "P15": call(pls.plsr, "cbind(a, w = 5 * b) ~ I(a) + b + c", 1, data=CUBE, method="wide"),
         "P17": call(pls.plsr, "y ~ a + k + pos", 2, data=constant, scale=True),
         "P17-fold": call(pls.plsr, "y ~ a + k + pos", 2, data=rare, scale=True, validation="LOO"),
