@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 _MOST_STEPS = 1000
 # A row this much shorter than the longest is rounding error, and has no direction to normalise.
 _NEGLIGIBLE_ROW = 1e-12
+_NO_GRADIENT = 1e-12
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ def varimax(x: ArrayLike, normalize: bool = True, eps: float = 1e-5) -> Rotation
         rotated = rows @ rotmat
         squares = rotated**2
         left, strengths, right = np.linalg.svd(rows.T @ (rotated * (squares - squares.mean(0))))
+        if strengths.sum() < _NO_GRADIENT * np.square(squares).sum():
+            break  # as for two standardised columns, where rounding error would pick the rotation
         rotmat = left @ right
         if strengths.sum() < reached * (1 + eps):
             break

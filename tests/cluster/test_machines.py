@@ -13,6 +13,7 @@ import pytest
 import scipy.linalg
 
 from clustrd_py import clusmca, cluspca, cluspcamix, datasets, read_r
+from clustrd_py.rbase.rotations import varimax
 from parity.families.clustrd.cases import survey
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -115,3 +116,9 @@ def test_real_tables(another_machine, real):
         assert_same_everywhere(another_machine, clusmca, real["farms"], options)
     for options, name in itertools.product(METRIC, ["poison", "farms", "crabs"]):
         assert_same_everywhere(another_machine, cluspcamix, real[name], options)
+
+
+def test_rounding_error_does_not_pick_a_rotation():
+    for error in (0.0, 2e-16, -4e-16):
+        loadings = np.array([[1.0, 1 + error], [1, -1]]) / 2**0.5
+        np.testing.assert_array_equal(varimax(loadings).rotmat, np.eye(2))

@@ -141,7 +141,9 @@ def _leave_open(pair: Pair, model: Any) -> None:
         for a, idle in extras["idle_mixes"].items():
             missed = np.nan_to_num(theirs.values[:, a] - mixes[:, a])
             mixes[:, a] += idle @ np.linalg.lstsq(idle, missed)[0]
-        pair.ours["A"] = ours.with_values(mixes)
+        # At a power near 1 a share can overflow, to infinity or to NaN.
+        overflowed = ~np.isfinite(ours.values) & np.isinf(theirs.values)
+        pair.ours["A"] = ours.with_values(np.where(overflowed, theirs.values, mixes))
     for side in (pair.ours, pair.theirs):
         if (listed := side.get("smallNorm")) and not listed.is_text and extras.get("near_X_tol"):
             sure = listed.values[~np.isin(listed.values, extras["near_X_tol"])]

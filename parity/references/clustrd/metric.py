@@ -182,7 +182,7 @@ class Metric:
         return self._reported(end)
 
     def _reported(self, end: Round) -> Solution:
-        loadings = end.axes @ rotation(self.options.rotation, end.axes)
+        loadings = end.axes @ rotation(self.options.rotation, end.axes, self.rounding)
         scores = self.x @ loadings
         centroids = group_means(scores, end.labels)
         categories = None

@@ -3,16 +3,17 @@
 import numpy as np
 
 from parity.references.clustrd.arrays import Floats
+from parity.references.expected import Rounding
 
 
-def rotation(name: str, loadings: Floats) -> Floats:
+def rotation(name: str, loadings: Floats, rounding: Rounding) -> Floats:
     if name == "none" or loadings.shape[1] == 1:
         return np.eye(loadings.shape[1])
-    turn = _varimax(loadings)
+    turn = _varimax(loadings, rounding)
     return turn @ _promax(loadings @ turn) if name == "promax" else turn
 
 
-def _varimax(loadings: Floats) -> Floats:
+def _varimax(loadings: Floats, rounding: Rounding) -> Floats:
     """Kaiser's, on rows of length 1: step to the polar factor of the gradient.
 
     It stops as R's does, once the gradient's nuclear norm grows by less than 1e-5 of itself.
@@ -26,6 +27,12 @@ def _varimax(loadings: Floats) -> Floats:
         turned = rows @ turn
         gradient = rows.T @ (turned**3 - turned @ np.diag(np.square(turned).mean(axis=0)))
         u, singular, vt = np.linalg.svd(gradient)
+        if singular.sum() < 1e-12 * (turned**4).sum():  # we stay, and R follows rounding error
+            return (
+                np.linalg.qr(rounding.random.normal(size=turn.shape))[0]
+                if rounding.random
+                else turn
+            )
         turn = u @ vt
         norms.append(singular.sum())
     return turn
