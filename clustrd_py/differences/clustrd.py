@@ -158,7 +158,8 @@ ENTRIES: tuple[Difference, ...] = (
         "Each round's scores are turned to agree in sign with those of the round before."),
     Difference("C40", "fix", _FITS,
         "With as many dimensions as clusters, the last dimension of RKM, clusCA and iFCB is "
-        "arbitrary. R lets rounding error pick it, and it then steers the search.",
+        "arbitrary. R lets rounding error pick it, and it then steers the search. iFCB fails "
+        "if the clusters do not differ at all on a dimension, as can happen in a random start.",
         "We take the dimension with the most remaining variance."),
     Difference("C41", "fix", _PCA + _MIX,
         "With scale=FALSE and columns in very different units, R loses the small eigenvalues "

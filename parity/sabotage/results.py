@@ -49,11 +49,15 @@ def _broken_numbers(field: Array, other: Floats) -> Iterator[tuple[str, Array]]:
         yield "one cell changed", _with_cell(field, at, -1 - values.flat[at])
         return
     with np.errstate(invalid="ignore"):
-        real = np.where(np.abs(sizes - np.abs(other)) < _AGREEMENT * sizes, sizes, 0.0)
+        # The columns of a table may have other signs.
+        gaps = np.abs(values - other if values.ndim == 1 else sizes - np.abs(other))
+        real = np.where(gaps < _AGREEMENT * sizes, sizes, 0.0)
     if not real.any():
         return
     yield "scaled", field.with_values(values * (1 + SIZE))
-    yield "shifted", field.with_values(values + SIZE * real.max())
+    # Unevenly, as an even shift of cppls's A can leave the weights that it stands for unchanged.
+    steps = np.linspace(1, 2, values.size).reshape(values.shape)
+    yield "shifted", field.with_values(values + SIZE * real.max() * steps)
     at = int(real.argmax())
     yield "one cell changed", _with_cell(field, at, values.flat[at] * (1 + SIZE))
     # The largest value of the smallest slice: of the predictor in the largest units, say.

@@ -108,5 +108,5 @@ def _alike(name: str, one: Array, other: Array) -> bool:
         return np.array_equal(a, b)
     if name.endswith("cluster"):
         return np.array_equal(pd.factorize(a)[0], pd.factorize(b)[0])
-    a, b = (np.sort(abs(x), 0) if name.endswith("centroid") else abs(x) for x in (a, b))
+    a, b = (np.sort(abs(x), 0) if name.endswith(("centroid", "cluasw")) else abs(x) for x in (a, b))
     return np.allclose(a, b, 0, SIZE * a[np.isfinite(a)].max(initial=0.0), equal_nan=True)

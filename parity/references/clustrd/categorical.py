@@ -151,6 +151,8 @@ class IFCB(Categorical):
         starting = residuals @ right  # L S
         singular = np.linalg.norm(starting, axis=0)
         singular *= singular > 1e-9 * singular.max()
+        if singular.min() < 1e-14:
+            self.met.add("no spread")
         weights = right / np.sqrt(margin)[:, None]
         scores = np.bincount(earlier)[earlier, None] * (z @ weights) / (n * q**0.75)
         if labels is None:

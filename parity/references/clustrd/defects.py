@@ -141,6 +141,8 @@ def _categorical_stops(problem: Problem, found: Solution) -> Iterator[tuple[str,
     used = [len(factor.without_unused().levels) for factor in factors]
     if options.method == "iFCB" and found.criterion >= 1e6:
         yield "C10", "object 'best_ngvec' not found"
+    if "no spread" in found.met:
+        yield "C40", "^replacement has length zero"
     if "start too small" in found.met:
         yield "C12", f"^non-conformable arrays|{_OUT_OF_BOUNDS}"
     if k == 1 or options.tandem:

@@ -41,6 +41,11 @@ def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
         tied = (-np.diff(sizes) < _TIED * sizes[:-1]) & (sizes[:-1] > _TIED * sizes[0])
         losses[:, :count] *= ~np.maximum.accumulate(tied)
     found = _MARGIN * np.maximum.accumulate(losses, axis=1)
+    if fit.recipe.method not in (*_FORMS, *PCR) and count:
+        # Deflation leaves the last bits of a large column in X, whatever the tries happened on.
+        x_left, y_left, covariance = (part[:count] for part in fit.found.left)
+        left_over = np.maximum.accumulate(EPS * ratio(x_left[0] * y_left, covariance))
+        found[0, :count] = np.maximum(found[0, :count], _MARGIN * left_over)
     found[found >= 1] = np.inf  # with no digit left, it can also overflow
     return dict(zip(("components", "slopes", "responses"), found, strict=True))
 
