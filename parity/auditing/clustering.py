@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from clustrd_py import ClustrdError
-from clustrd_py.cluster.restore.saved import Derivation
+from clustrd_py.cluster.restore.saved import Derivation, SavedFit
 from clustrd_py.cluster.restore.spectra import means_and_within
 from clustrd_py.differences import in_order
 from parity.auditing import cluster_fields, optima
@@ -77,11 +77,21 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
     if not finding.verdict.holds:
         return replace(finding, defects=())
     if finding.defects:
-        finding = replace(finding, defects=in_order(finding.defects))
+        finding = _with_open_defects(replace(finding, defects=in_order(finding.defects)), saved)
         finding = with_correction(finding, found, rerun, request)
     if left_open:
         finding = replace(finding, caveat=f"Not checked in full: {listed(list(left_open))}.")
     return _with_optima(finding, found, rerun, request)
+
+
+def _with_open_defects(finding: Finding, saved: SavedFit) -> Finding:
+    """The values of C38 and C41 are rounding error. Others leave only the partition open."""
+    ids = ["C38", "C41"]
+    if finding.verdict is not Outcome.REPRODUCED:  # a rerun would confirm them
+        ids += ["C13", *["C2", "C3", "C19"] * (_STOP in finding.not_checked)]
+    if found := tuple(id_ for id_ in finding.defects if id_ in ids):
+        return replace(finding, open_defects=found, open_results=tuple(results_of(saved)))
+    return finding
 
 
 def _with_wrong_fields(
@@ -93,6 +103,8 @@ def _with_wrong_fields(
     elif not wrong[0].startswith("names"):
         what += " and the partition"
     reason = failure(wrong, suspects, found.data.frame.index, what)
+    if wrong == ["criterion"] and found.taken:  # they check each other, so either may be at fault
+        reason = f"The saved {listed([*found.taken, *wrong])} do not agree with each other."
     if request.options_for(found.saved.function):
         reason += " That is under the options given."
     left_out = {f"{_STOP}, {RERUN}": "They mean nothing while the fields disagree."}

@@ -15,7 +15,7 @@ from parity.auditing import cluster_fields
 from parity.auditing.cluster_names import plain_names
 from parity.auditing.evidence import Comparison, failure
 from parity.auditing.findings import Change, Correction, Finding, Outcome
-from parity.auditing.impact import SEGMENTS, change, listed, weighed
+from parity.auditing.impact import SEGMENTS, change, like_an_edit, listed, weighed
 from parity.auditing.plots import cluster_map
 from parity.auditing.request import Request
 from parity.auditing.reruns import Agreement, Rerun, labels_of, strays
@@ -169,8 +169,9 @@ def with_scaled_constant(fields: Mapping[Any, Any], saved: SavedFit) -> Finding 
     ]
     finding = Finding(
         verdict=Outcome.DEFECT,
-        headline="The fit rests on rounding error. Not checked: any field against the data.",
-        reason="Because of C23, R analysed the rounding error of the constant column "
+        headline=f"The saved values are wrong. {like_an_edit(['C23'])} Not checked: any field "
+        "against the data.",
+        reason="Under C23, R analyses the rounding error of the constant column "
         f"{quote_some(constant)}. Drop it, and fit again.",
         fields=(*(field.result() for field in own), *plain_names(fields, saved)),
         defects=("C23",),

@@ -122,6 +122,5 @@ def suspect_rows(comparisons: Iterable[Comparison]) -> list[int]:
 def failure(names: Sequence[str], rows: Sequence[int], labels: Any, what: str) -> str:
     listed = ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
     place = f" See {name_rows(rows, labels)}." if rows else ""
-    return (
-        f"The saved {listed} {'does' if len(names) == 1 else 'do'} not follow from {what}.{place}"
-    )
+    verb = "does" if len(names) == 1 and not names[0].endswith("s") else "do"
+    return f"The saved {listed} {verb} not follow from {what}.{place}"

@@ -75,6 +75,8 @@ class Finding:
     """``name`` is the fit's place in the file, in R's notation. ``rows`` count from 1.
 
     ``headline`` says what stands and what changes, and ``caveat`` what it cannot vouch for.
+    ``open_defects`` leave R's values arbitrary, so nothing shows that the saved ``open_results``
+    are R's.
     """
 
     name: str = ""
@@ -87,6 +89,8 @@ class Finding:
     fields: tuple[FieldResult, ...] = ()
     rows: tuple[int, ...] = ()
     defects: tuple[str, ...] = ()
+    open_defects: tuple[str, ...] = ()
+    open_results: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
     correction: Correction | None = None
     optima: Optima | None = None

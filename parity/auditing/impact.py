@@ -30,15 +30,29 @@ def weighed(finding: Finding, changes: Iterable[Change], results: Sequence[str])
     large = [c for c in changes if c.size is None or c.size > MATERIAL] or changes[:1]
     said = [stand(standing)] * bool(standing)
     said += map(_sentence, (shown or large)[:_MOST_CHANGES_NAMED])
-    ids = listed(finding.defects)
+    if doubtful := list(dict.fromkeys(c.what for c in shown if c.what in finding.open_results)):
+        verb = "are" if len(doubtful) > 1 or _is_plural(doubtful[0]) else "is"
+        said += [f"The saved {listed(doubtful)} {verb} wrong.", like_an_edit(finding.open_defects)]
     finding = replace(finding, changes=tuple(changes), headline=" ".join(said))
-    if any(c.material for c in changes):
-        reason = f"The cause is R's {ids}. An independent reference confirms the corrected result."
+    if shown:
+        reason = f"{_cause(finding)} An independent reference confirms the corrected result."
         return replace(finding, verdict=Outcome.DEFECT, reason=reason)
-    reason = (
-        f"The cause is R's {ids}. What stands changes by {MATERIAL:.0%} at most, so the fit holds."
-    )
+    reason = f"{_cause(finding)} What stands changes by {MATERIAL:.0%} at most, so the fit holds."
     return replace(finding, reason=reason)
+
+
+def like_an_edit(ids: Sequence[str]) -> str:
+    return f"R's {listed(ids)} can give such values, but the audit cannot tell that from an edit."
+
+
+def _cause(finding: Finding) -> str:
+    """Only a replay or an identity shows that R made a value."""
+    possible = [id_ for id_ in finding.defects if id_ in finding.open_defects]
+    certain = [id_ for id_ in finding.defects if id_ not in possible]
+    if not possible:
+        return f"The cause is R's {listed(certain)}."
+    said = f"R's {listed(possible)} may be the cause, which the file cannot show."
+    return f"One cause is R's {listed(certain)}. For the rest, {said}" if certain else said
 
 
 def stand(parts: Sequence[str]) -> str:

@@ -32,6 +32,7 @@ _OTHERS = {
     "loading.weights": "loading weights",
     "fitted.values": "fitted values",
 }
+_OF_EMPTY = "explained variances of empty components"
 _MOST_FIGURES = 6
 
 
@@ -47,6 +48,15 @@ def with_changes(
     for field in spoilt:
         what = _RESULTS.get(field.name) or _OTHERS.get(field.name, f"{field.name} values")
         sizes[what] = max(sizes.get(what, 0.0), _sizes(field, fields, right).max())
+        if field.name == "Xvar" and (empty := field.wrong & _is_empty(field)).any():
+            sizes[_OF_EMPTY] = _shares_moved(field, fields, right)[empty].max()
+            if np.array_equal(empty, field.wrong):
+                del sizes[what]
+            note = (
+                f"Nothing is left to fit in component {empty.argmax() + 1}, so the explained "
+                "variance that is saved for it means nothing."
+            )
+            finding = replace(finding, notes=(*finding.notes, note))
     changes = [change(what, x, is_result=what in _RESULTS.values()) for what, x in sizes.items()]
     # A result that rounding decides does not stand either.
     results, onset = results_of(right.validation is not None), right.ncomp
@@ -60,6 +70,14 @@ def with_changes(
         finding = replace(finding, headline=f"{finding.headline} {sound} stand.")
     figures = dict([*_errors(fields, right), *map(_worst, spoilt[:_MOST_FIGURES])])
     return replace(finding, correction=Correction(finding.headline, figures, right))
+
+
+def results_moved(
+    some: Iterable[Comparison], fields: dict[str, Comparison], refit: pls.Mvr
+) -> tuple[str, ...]:
+    """The results in which ``some`` of the fields differ materially from this refit."""
+    results = (field for field in some if field.name in _RESULTS)
+    return tuple(_RESULTS[f.name] for f in results if _sizes(f, fields, refit).max() > MATERIAL)
 
 
 def is_material(field: Comparison) -> bool:
@@ -95,7 +113,7 @@ def _sizes(field: Comparison, fields: dict[str, Comparison], right: pls.Mvr) -> 
     if field.name in ("residuals", "validation$pred"):
         moved = np.abs(saved - ours) / spreads(right)[1]
     elif field.name == "Xvar":
-        moved = np.abs(saved / fields["Xtotvar"].saved - ours / right.Xtotvar)
+        moved = np.where(_is_empty(field), 0.0, _shares_moved(field, fields, right))
     elif field.name == "validation$PRESS":
         moved = np.abs(
             np.sqrt(saved / ours * right.nobj / len(fields["validation.pred"].saved)) - 1
@@ -107,6 +125,15 @@ def _sizes(field: Comparison, fields: dict[str, Comparison], right: pls.Mvr) -> 
     else:
         return field.errors
     return np.where(field.wrong, np.nan_to_num(moved, nan=np.inf, posinf=np.inf), 0.0)
+
+
+def _is_empty(variances: Comparison) -> Any:
+    alike = variances.saved.shape == variances.recomputed.shape
+    return variances.recomputed == 0 if alike else False
+
+
+def _shares_moved(variances: Comparison, fields: dict[str, Comparison], right: pls.Mvr) -> Any:
+    return np.abs(variances.saved / fields["Xtotvar"].saved - variances.recomputed / right.Xtotvar)
 
 
 def _errors(fields: dict[str, Comparison], right: pls.Mvr) -> Iterator[tuple[str, tuple[str, str]]]:

@@ -10,13 +10,15 @@ from clustrd_py.pls.formula.frame import Frame
 from clustrd_py.pls.restore.contrasts import inaccurate_in
 from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression import SavedModel
-from parity.auditing import identities, model_changes, model_verdicts
+from parity.auditing import held_out, identities, model_changes, model_verdicts
 from parity.auditing.evidence import Comparison, failure, suspect_rows
 from parity.auditing.findings import Finding, Outcome, Setting, failed, why_not_checked
 from parity.auditing.folds import unusable_segments
 from parity.auditing.impact import listed, stand
+from parity.auditing.model_call import call_results, segment_results
 from parity.auditing.model_fields import beside, comparisons, saved_fields
 from parity.auditing.model_names import model_names
+from parity.auditing.model_terms import predvars_results
 from parity.auditing.refits import Refit, refits, relearns
 from parity.auditing.request import Request
 from parity.auditing.sides import TooLarge, Unconfirmed
@@ -26,10 +28,29 @@ from parity.verdicts import FieldResult, Verdict
 
 # Up to here, our copy of R's inaccurate contrasts is within 1e-8 of them.
 _MOST_LEVELS_REPEATED = 28
+_EXCUSED = (Verdict.KNOWN, Verdict.ILL_DETERMINED)
 _PLOTTED = ("coefficients", "fitted.values", "validation$pred")
+# A reader would be misled if these were false, so the headline names them.
+_DOUBTS = ("call$validation", "type of the segments")
 
 
 def audit_model(saved: SavedModel, request: Request) -> Finding:
+    """The numbers, and then what the object says of how they were made."""
+    finding = _of_numbers(saved, request)
+    claims = [*call_results(saved), *segment_results(saved), *predvars_results(saved)]
+    left = {r.name: r.detail for r in claims if r.verdict is Verdict.UNCHECKED}
+    finding = replace(finding, not_checked={**finding.not_checked, **left})
+    if false := [r for r in claims if r.verdict is Verdict.DIFFERENT]:
+        finding = replace(finding, fields=(*finding.fields, *false))
+        if finding.verdict is not Outcome.FAILS:
+            return failed(finding, " ".join(r.detail for r in false))
+    elif doubts := [left[name] for name in _DOUBTS if name in left]:
+        verdict = Outcome.CONSISTENT if finding.verdict.holds else finding.verdict
+        return replace(finding, verdict=verdict, caveat=" ".join([finding.caveat, *doubts]).strip())
+    return finding
+
+
+def _of_numbers(saved: SavedModel, request: Request) -> Finding:
     model = saved.restored(validated=not unusable_segments(saved))
     checks = list(identities.among_fields(saved, model._Y))
     finding = Finding(
@@ -61,16 +82,26 @@ def audit_model(saved: SavedModel, request: Request) -> Finding:
         checks += tied
     results = _results(pair, refit, differing, lacking, fails=bool(finding.wrong_fields))
     own = tuple(results.get(name) or field.result() for name, field in fields.items())
+    faults = {}
+    if "P14" in entries_in(own) or any(r.verdict is Verdict.ILL_DETERMINED for r in own):
+        excusable = {k: fields[k] for k, r in results.items() if r.verdict in _EXCUSED}
+        if not (refit.overrides or refit.relearns):
+            faults = {r.name: r for r in held_out.beyond_rounding(excusable, model)}
+        own = tuple(faults.get(r.name, r) for r in own)
     finding = replace(finding, fields=(*own, *finding.fields))
     shown = [*fields.values(), *checks]
     finding = _with_plots(finding, shown)
     if faulted := _failed(finding, model, shown):
-        return faulted
+        why = [fault.detail for fault in faults.values()]
+        return replace(faulted, reason=" ".join([faulted.reason, *why[:1]]))
     if left := {r.name: r.detail for r in own if r.verdict is Verdict.UNCHECKED}:
         finding = replace(finding, not_checked={**left, **finding.not_checked})
         return _unchecked(finding, next(iter(left.values())))
-    finding = _with_defects(finding, saved, model, refit, results)
     excused = [differing[name] for name, r in results.items() if r.verdict is not Verdict.EQUAL]
+    if open_defects := entries_in(results.values()):
+        moved = model_changes.results_moved(excused, fields, refit.in_r.whole.result)
+        finding = replace(finding, open_defects=open_defects, open_results=moved)
+    finding = _with_defects(finding, saved, model, refit, results)
     return _with_open_places(finding, excused) if excused else finding
 
 
@@ -98,7 +129,7 @@ def _results(
     }
     rest = {name: field for name, field in differing.items() if name not in results}
     # A fit that contradicts itself needs the reference only to say which fields are at fault.
-    if not rest or (fails and not refit.right.whole.result.differs_from_r):
+    if not rest or (fails and len(rest) == 1 and not refit.right.whole.result.differs_from_r):
         return results
     try:
         return results | model_verdicts.against_replay(pair, refit, rest)
@@ -174,8 +205,11 @@ def _failed(finding: Finding, model: pls.Mvr, fields: list[Comparison]) -> Findi
     if not (wrong := finding.wrong_fields):
         return None
     rows = suspect_rows(field for field in fields if field.name in wrong)
-    named = [name for name in wrong if not name.startswith("(")] or wrong
-    reason = failure(named, rows, model._names.row, "the data and the call")
+    named, what = [name for name in wrong if not name.startswith("(")], "the data and the call"
+    if not named:  # only identities fail, each named after the field that it gives
+        named = list(dict.fromkeys(name.strip("()").partition(",")[0] for name in wrong))
+        what = "the other fields and the data"
+    reason = failure(named, rows, model._names.row, what)
     return failed(finding, reason, rows)
 
 
@@ -188,6 +222,8 @@ def _lacking(saved: SavedModel, had_raw_data: bool) -> dict[str, str]:
     advice = "Give it with --data, or data= in Python"
     if unknown := [f"{name} = {code}" for name, code in saved.unknown.items() if name != "scale"]:
         return {"": f"The file lacks the value of {', '.join(unknown)}. {advice}, in a list."}
+    if saved.has_parts_of_days:
+        return {"": "Its dates seem to hold parts of a day, which are lost in reading them."}
     if saved.frame is not None and _hides_contrasts(saved, saved.frame):
         return {"": "R's contrasts are rounding error (P58), which the file shows only in part."}
     if "validation" not in saved.given and relearns(saved) and not had_raw_data:

@@ -19,6 +19,7 @@ from parity.tolerances import TOLERANCES, Tolerance
 
 FORMAT = "clustrd-parity-audit"
 FORMAT_VERSION = 1
+_NOT_IN_JSON = ("plots", "result", "caveat", "open_defects", "open_results")
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,7 +93,7 @@ class Audit:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        value = {k: x for k, x in vars(value).items() if k not in ("plots", "result", "caveat")}
+        value = {k: x for k, x in vars(value).items() if k not in _NOT_IN_JSON}
     if isinstance(value, Mapping):
         return {name: _plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):

@@ -9,6 +9,7 @@ from clustrd_py import ClustrdError
 from clustrd_py.cluster.restore.saved import Derivation
 from clustrd_py.cluster.tuning import Tuning, assess
 from clustrd_py.differences import in_order
+from parity.auditing.cell_search import reach
 from parity.auditing.corrections import STARTS_OF_A_CORRECTION, results_of, unconfirmed
 from parity.auditing.evidence import Comparison, failure
 from parity.auditing.findings import Correction, Finding, Outcome, Setting, failed
@@ -36,15 +37,20 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
     scored = {dst: _scored(saved, found, dst) for dst in distances}
     dst = min(scored, key=lambda dst: [c.errors.max() for c in scored[dst][::-1]])
     value, *widths = scored[dst]
-    grid, defects = _Grid(saved, found), []
+    grid, defects, unreached = _Grid(saved, found), [], ""
     comparisons = [*grid.comparisons(), *widths]
     results = [c.result() for c in comparisons]
     if value.wrong.any() and request.seed is None and not any(c.wrong.any() for c in comparisons):
-        detail = (
-            f"C27: the fit returned has {value.recomputed.item():g}, so it is not the one scored."
-        )
-        results.append(value.result(Verdict.KNOWN, detail))
-        defects.append("C27")
+        cell = _call(saved, found, nclusrange=[saved.nclusbest], ndimrange=[saved.ndimbest])
+        # Only the silhouette widths show which distances were taken.
+        others = reach(cell, [dst] if widths else distances, saved.critbest, request.seconds)
+        detail = f"The fit returned has {value.recomputed.item():g}. {others}"
+        unreached = "" if others.seed else f"The grid's best is {saved.critbest:g}. {detail}"
+        if others.excludes(saved.critbest):
+            results.append(value.result(Verdict.DIFFERENT, detail))
+        else:
+            results.append(value.result(Verdict.KNOWN, f"C27: {detail}"))
+            defects.append("C27")
     else:
         results.append(value.result())
     choice = grid.choice()
@@ -62,7 +68,7 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
     finding = _with_other_cells(finding, saved, found, dst, request)
     if wrong := finding.wrong_fields:
         reason = failure(wrong, [], None, "the best fit and the grid")
-        return failed(finding, reason)
+        return failed(finding, f"{reason} {unreached}".strip())
     if "critgrid" in finding.not_checked:
         caveat = f"{finding.caveat} Not checked: the other cells of the grid."
         finding = replace(finding, caveat=caveat.strip())
@@ -70,7 +76,14 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
         return finding
     finding = replace(finding, defects=in_order([*finding.defects, *defects]))
     off = max(field.errors.max() for field in (value, choice))
-    return _with_correction(finding, saved, found, _again(saved, found, dst, request), off)
+    if "C27" in defects:
+        ids, open_ = (*finding.open_defects, "C27"), (*finding.open_results, _VALUE)
+        finding = replace(finding, open_defects=ids, open_results=open_)
+    finding = _with_correction(finding, saved, found, _again(saved, found, dst, request), off)
+    if unreached and finding.verdict.holds:
+        finding = replace(finding, changes=(), correction=None)
+        return unconfirmed(finding, f"{unreached} So nothing confirms it.")
+    return replace(finding, notes=(*finding.notes, *[unreached] * bool(unreached)))
 
 
 def _scored(saved: Tuning, found: Derivation, dst: str) -> list[Comparison]:
@@ -121,11 +134,15 @@ class _Grid:
 
 
 def _tuned(saved: Tuning, found: Derivation, dst: str, **changes: Any) -> Side:
-    arguments = Rerun.of(found, None).arguments | changes
+    return _call(saved, found, dst=dst, **changes).side()
+
+
+def _call(saved: Tuning, found: Derivation, **changes: Any) -> Rerun:
+    arguments = Rerun.of(found, None).arguments
     kept = {k: value for k, value in arguments.items() if k not in ("nclus", "ndim", "gamma")}
     ks, ds = saved.critgrid.axes
     kept |= {"nclusrange": ks.tolist(), "ndimrange": ds.tolist(), "criterion": saved.crit}
-    return Rerun("tuneclus", found.data.frame, kept | {"dst": dst}).side()
+    return Rerun("tuneclus", found.data.frame, kept | changes)
 
 
 def _with_other_cells(
@@ -172,15 +189,12 @@ def _with_correction(
         return unconfirmed(replace(finding, changes=(), correction=None), str(reason))
     agreement = Agreement.of(found.saved.labels, right.clusobjbest)
     changes = [*finding.changes, *[change(_VALUE, off, is_result=True)] * bool(off)]
-    notes = finding.notes
     if "C24" in finding.defects and agreement.moved:
         moved = len(agreement.moved) / len(agreement.labels)
         changes = [change(SEGMENTS, moved, is_result=True), *changes]
-    if "C27" in finding.defects:
-        notes += ("A grid whose best value was changed afterwards would look the same as C27.",)
     names = ("nclusbest", "ndimbest", "critbest")
     figures = {name: (f"{getattr(saved, name):g}", f"{getattr(right, name):g}") for name in names}
     said = f"Tuned again with seed {side.step.arguments['seed']}, {agreement}."
     correction = Correction(said, figures, right, agreement.adjusted_rand)
-    finding = replace(finding, correction=correction, notes=notes)
+    finding = replace(finding, correction=correction)
     return weighed(finding, changes, results_of(found.saved))

@@ -39,6 +39,19 @@ def mcak_solutions(
             yield from _with_scores(saved, design, labels, float(a), scores, arbitrary)
 
 
+def _within_c38(saved: Floats, right: Floats, sums: Floats, counts: Floats) -> bool:
+    """Whether a false eigenvalue can take one variable's category scores this far.
+
+    Its eigenvector is constant, so it shifts all the scores alike. Beyond that it only costs
+    digits: R keeps it if it exceeds k * eps of the largest, so the inverse has entries of up to
+    1 / (k^2 * eps * largest). Those are rounded about 1 + k / 2 times on the way to the sums.
+    """
+    k = len(counts)
+    largest = np.linalg.eigvalsh(np.diag(counts) - np.outer(counts, counts) / counts.sum())[-1]
+    most = (1 + k / 2) / (k**2 * largest) * np.abs(sums).sum(axis=0)
+    return bool((np.ptp(saved - right, axis=0) / 2 <= most + CLOSE * np.abs(right).max()).all())
+
+
 def _with_scores(
     saved: SavedFit, design: Design, labels: Labels, a: float, scores: Floats, arbitrary: bool
 ) -> Iterator[Unscaled]:
@@ -52,8 +65,12 @@ def _with_scores(
     g = np.median(np.linalg.norm(saved.obscoord, axis=0))
     scale = np.abs(np.vstack(right)).max()
     parts = list(zip(coding.by_variable(saved.attcoord * g), right, strict=True))
+    tallies = zip(coding.by_variable(sums), coding.by_variable(coding.counts), strict=True)
     # The defect spoils all the categories of a variable at once.
-    spoilt = [(errors(*pair, scale) > CLOSE).any(axis=1).all() for pair in parts]
+    spoilt = [
+        (errors(*pair, scale) > CLOSE).any(axis=1).all() and _within_c38(*pair, *tally)
+        for pair, tally in zip(parts, tallies, strict=True)
+    ]
     as_saved = np.vstack([pair[not bad] for pair, bad in zip(parts, spoilt, strict=True)])
     stale = saved.centroid / g
     stale = stale - (sizes * stale).sum(axis=0) / design.n  # any scores of MCAk are centred

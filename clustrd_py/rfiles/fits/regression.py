@@ -105,6 +105,19 @@ class SavedModel:
         with np.errstate(all="ignore"):
             return not self._numbers.were_made_from(self.frame)
 
+    @property
+    def has_parts_of_days(self) -> bool:
+        """Whether a Date's saved mean lies within the day after that of the dates as read."""
+        model, means = self.fields.get("model"), self.arrays["Xmeans"]
+        if not isinstance(model, pd.DataFrame) or len(means) != len(self._numbers.names):
+            return False
+        saved = dict(zip(self._numbers.names, means * self.arrays.get("scale", 1.0), strict=True))
+        return any(
+            1e-9 < saved[name] - sources.as_number(column).mean() < 1
+            for name, column in model.select_dtypes("datetime").items()
+            if name in saved
+        )
+
     @cached_property
     def accurate_predictors(self) -> Any:
         """X with accurate polynomial contrasts, or None if R's are accurate too (P58)."""

@@ -17,6 +17,7 @@ from clustrd_py.rfiles.limits import Steps, descend
 from clustrd_py.rfiles.objects import attributes
 
 _JOIN_TERMS = {Symbol(name) for name in ("~", "+", "-", "*", "/", ":", "^", "(", "%in%")}
+_UNITS: dict[str, Any] = {"secs": "s", "mins": "min", "hours": "h", "days": "D", "weeks": "W"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def of_model_frame(model: Any, terms: Call, scope: Scope) -> Source:
     contrasts = {name: _contrasts(model, key) for name, key in zip(names, keys, strict=True)}
     if computed:
         data = {name: data[key] for name, key in zip(names, keys, strict=True)}
-    formula = str(descend(_with_names(terms)))
+    formula = formula_of_names(terms)
     return Source("its model frame", {"formula": formula, "data": data}, computed, contrasts)
 
 
@@ -94,14 +95,30 @@ def with_levels(data: Any, levels: Mapping[str, tuple[tuple[str, ...], bool]]) -
     return data
 
 
+def formula_of_names(formula: Call) -> str:
+    return str(descend(_with_names(formula)))
+
+
+def as_number(times: pd.Series) -> pd.Series:
+    """As R models them: a Date in days since 1970, and a POSIXct, which has a zone, in seconds."""
+    zone = times.dt.tz
+    return (times - pd.Timestamp(0, tz=zone and "UTC")) / pd.Timedelta(1, "s" if zone else "D")
+
+
 def _contrasts(value: Any, column: str | None = None) -> Any:
     return attributes(value, column).get("contrasts")
 
 
 def _with_factors(table: pd.DataFrame) -> pd.DataFrame:
-    """R takes any text for categories, even text that looks like numbers."""
-    table = table.copy()
-    for at in np.flatnonzero([dtype.kind in "OU" for dtype in table.dtypes]):
+    """R takes any text for categories, even text that looks like numbers, and dates for numbers."""
+    saved, table = table, table.copy()
+    for at, (name, column) in enumerate(saved.items()):
+        unit = str(attributes(saved, str(name)).get("units"))
+        if column.dtype.kind == "M":
+            table.isetitem(at, as_number(column))
+        elif column.dtype.kind == "m" and unit in _UNITS:
+            table.isetitem(at, column / pd.Timedelta(1, _UNITS[unit]))
+    for at in np.flatnonzero([dtype.kind in "OU" for dtype in table.dtypes]).tolist():
         column = table.iloc[:, at]
         is_text = pd.api.types.infer_dtype(column) == "string"
         if is_text and kind_of(str(column.name), column) == "text":
