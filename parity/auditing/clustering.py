@@ -48,6 +48,8 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
         results |= {result.name: result for result in lost}
         why = "R's rounding leaves its values open. Only R's other fields check them."
         left_open |= {result.name: why for result in lost}
+    if "C23" in found.data.entries:
+        left_open["odata"] = "R left its text columns out of the fit (C23), so nothing checks them."
     old_numbers = {"names of centroid": "R keeps the numbers from before it sorted the clusters."}
     finding = Finding(
         verdict=Outcome.CONSISTENT,

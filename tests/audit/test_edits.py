@@ -69,7 +69,7 @@ def of_table(table):
     for at in (np.flatnonzero(kinds)[0] for kinds in (numeric, ~numeric) if kinds.any()):
         column, new = table.iloc[:, at].copy(), same_attributes(table, table.copy())
         if numeric[at] and column.dtype.kind == "f":
-            column.iloc[3] += 1e-2 * column.std()
+            column.iloc[3 + column.iloc[3:].notna().argmax()] += 1e-2 * column.std()
         else:
             column.iloc[3] = next(x for x in column.dropna() if x != column.iloc[3])
         new.isetitem(at, column)
@@ -146,7 +146,7 @@ def is_declared(finding, path, kind):
     listed = name in finding.not_checked or "all fields" in finding.not_checked
     if name in TABLES:  # they are taken as true, and show only through the results
         listed = "Not checked in full" in finding.headline or listed
-    return listed and "Not checked" in finding.headline
+    return listed and ("Not checked" in finding.headline or finding.verdict is Outcome.NOT_CHECKED)
 
 
 @pytest.fixture(autouse=True)
