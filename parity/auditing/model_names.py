@@ -37,7 +37,19 @@ def model_names(saved: SavedModel) -> list[FieldResult]:
         (field, unlike(names, usual.get(axis) or numbered(len(names), _NUMBERED[axis])))
         for field, axis, names in named
     ]
-    return verdicts([*faults, *_against_the_data(saved, usual)])
+    return verdicts([*faults, *_of_fewer_rows(named, usual), *_against_the_data(saved, usual)])
+
+
+def _of_fewer_rows(
+    named: list[tuple[str, str, tuple[str, ...]]], usual: dict[str, tuple[str, ...]]
+) -> Iterator[tuple[str, str]]:
+    """Under P7 the validation has only some of the rows, in their order."""
+    rows = usual.get("n", ())
+    for field, axis, names in named:
+        if (field, axis) == ("validation$pred", "n") and len(names) < len(rows):
+            remaining = iter(rows)
+            if not all(name in remaining for name in names):
+                yield field, "Its rows are not among the model's, in their order."
 
 
 def _named_axes(saved: SavedModel) -> Iterator[tuple[str, str, tuple[str, ...]]]:

@@ -120,3 +120,12 @@ def test_times_are_audited_as_rs_numbers(fits, judge, name):
 def test_a_moved_date_does_not_hold_and_a_part_of_a_day_is_no_fault(fits, judge):
     assert judge(fits["date moved"]).verdict is Outcome.FAILS
     assert judge(fits["part of a day"]).verdict is Outcome.NOT_CHECKED
+
+
+def test_the_names_of_fewer_validated_rows_are_checked(files, judge):
+    fit = read_r(files / "hard.rds", fits=False)[66]["fit"]
+    assert "P7" in judge(fit).defects
+    pred = fit["validation"]["pred"]
+    rows = pred.dims[0]
+    fit["validation"]["pred"] = pred.assign_coords({rows: pred[rows].to_numpy()[::-1]})
+    assert judge(fit).wrong_fields == ["names of validation$pred"]
