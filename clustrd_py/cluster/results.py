@@ -74,8 +74,8 @@ class ClusterFit(Printable):
         """
         if newdata is None:
             return self.cluster.copy()
-        positions, rows = self._positions(newdata, unseen_as_gap)
-        return _cluster_series(self._rule.labels_at(positions), rows)
+        _, labels, rows = self._placed(newdata, unseen_as_gap)
+        return _cluster_series(labels, rows)
 
     def transform(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.DataFrame:
         """The scores of new rows, on the axes of ``obscoord``. The arguments are ``predict``'s.
@@ -87,8 +87,8 @@ class ClusterFit(Printable):
         """
         if newdata is None:
             return self.obscoord.copy()
-        positions, rows = self._positions(newdata, unseen_as_gap)
-        scores = self._scoring.scores(positions, self._rule.labels_at(positions))
+        positions, labels, rows = self._placed(newdata, unseen_as_gap)
+        scores = self._scoring.scores(positions, labels)
         return pd.DataFrame(scores, rows, self.obscoord.columns)
 
     def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
@@ -146,17 +146,15 @@ class ClusterFit(Printable):
             attlabs=attlabs, attcatlabs=attcatlabs, subplot=subplot, max_labels=max_labels, ax=ax,
         )  # fmt: skip
 
-    def _positions(self, newdata: Any, unseen_as_gap: bool) -> tuple[Floats, pd.Index]:
+    def _placed(self, newdata: Any, unseen_as_gap: bool) -> tuple[Floats, Labels, pd.Index]:
         table = read_new_rows(newdata, self._columns, self._is_number)
         lenient = flag("unseen_as_gap", unseen_as_gap)
-        return self._rule.positions(table, unseen_as_gap=lenient), table.rows
+        return *self._rule.place(table, unseen_as_gap=lenient), table.rows
 
     @cached_property
     def _scoring(self) -> LinearScoring | SizeScoring:
         positions = self._rule.training_positions
-        return self._scoring_of(
-            positions, self._rule.labels_at(positions), self.obscoord.to_numpy()
-        )
+        return self._scoring_of(positions, self._rule.training_labels, self.obscoord.to_numpy())
 
     def _scoring_of(
         self, positions: Floats, labels: Labels, scores: Floats

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clustrd_py.cluster.design import Coding, Design
 from clustrd_py.cluster.kernels import cluster_means, nearest
@@ -38,37 +37,43 @@ class Rule:
     """A row joins the cluster whose mean is nearest on ``axes``.
 
     A search may stop with a few rows outside their nearest cluster. Those are kept as
-    exceptions, by position, so that a row of the training data always gets its own cluster.
+    exceptions, so that a row of the training data always gets its own cluster.
     """
 
     coding: Coding
     axes: Floats
     means: Floats
     odd_positions: Floats
-    odd_labels: Labels
+    odd_labels: dict[bytes, int]
     training_positions: Floats
+    training_labels: Labels  # as predicted, so that equal rows have one
 
     @classmethod
     def of(cls, design: Design, axes: Floats, labels: Labels) -> "Rule":
         positions = design.project(axes[None])
         means = cluster_means(positions, labels[None], int(labels.max()) + 1)[0][0]
-        odd = nearest(positions[0], means) != labels
-        return cls(design.coding, axes, means, positions[0, odd], labels[odd], positions[0])
+        closest = nearest(positions[0], means)
+        odd = np.flatnonzero(closest != labels)
+        odd_labels = {_key(design, row): int(labels[row]) for row in odd}
+        rule = cls(design.coding, axes, means, positions[0, odd], odd_labels, positions[0], closest)
+        rule._make_exceptions(closest, design, positions[0])
+        return rule
 
     def assign(self, table: Table, *, unseen_as_gap: bool = False) -> Labels:
-        return self.labels_at(self.positions(table, unseen_as_gap=unseen_as_gap))
+        return self.place(table, unseen_as_gap=unseen_as_gap)[1]
 
-    def positions(self, table: Table, *, unseen_as_gap: bool = False) -> Floats:
-        return self.coding.apply(table, unseen_as_gap=unseen_as_gap).project(self.axes[None])[0]
-
-    def labels_at(self, positions: Floats) -> Labels:
+    def place(self, table: Table, *, unseen_as_gap: bool = False) -> tuple[Floats, Labels]:
+        """Each row's position on the axes, and its cluster."""
+        design = self.coding.apply(table, unseen_as_gap=unseen_as_gap)
+        positions = design.project(self.axes[None])[0]
         labels = nearest(positions, self.means)
-        if len(self.odd_labels):
-            label_at = dict(zip(_keys(self.odd_positions), self.odd_labels, strict=True))
-            rows = np.flatnonzero(np.isin(positions[:, 0], self.odd_positions[:, 0]))
-            for row, key in zip(rows, _keys(positions[rows]), strict=True):
-                labels[row] = label_at.get(key, labels[row])
-        return labels
+        self._make_exceptions(labels, design, positions)
+        return positions, labels
+
+    def _make_exceptions(self, labels: Labels, design: Design, positions: Floats) -> None:
+        if self.odd_labels:
+            for row in np.flatnonzero(np.isin(positions[:, 0], self.odd_positions[:, 0])):
+                labels[row] = self.odd_labels.get(_key(design, row), labels[row])
 
 
 def any_coincide(centroids: Floats) -> bool:
@@ -78,5 +83,6 @@ def any_coincide(centroids: Floats) -> bool:
     return bool((np.abs(np.diff(centroids[order], axis=0)).max(axis=1) <= 1e-9 * spread).any())
 
 
-def _keys(positions: NDArray[np.float64]) -> list[tuple[float, ...]]:
-    return list(map(tuple, positions.tolist()))
+def _key(design: Design, row: int) -> bytes:
+    """Different rows can share a position, so the row itself is the key. -0.0 counts as 0.0."""
+    return bytes((design.numbers[row] + 0.0).tobytes() + design.codes[row].tobytes())

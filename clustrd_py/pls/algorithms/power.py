@@ -71,8 +71,10 @@ def widekernelpls(
         t = scores_at(counts[state.count, None])[0]
         mix = t @ Y
         w = unit(mix @ S)
-        reached = Step(w, converged, scores=t * ratio(w @ (mix @ S), mix @ mix))
-        return state.finish(reached, tol <= _TOL and (converged or maxit >= _MAXIT))
+        patient = tol <= _TOL and (converged or maxit >= _MAXIT)
+        # Once settled, t is Xw but for rounding error, which a tiny component would magnify.
+        own_scores = None if patient else t * ratio(w @ (mix @ S), mix @ mix)
+        return state.finish(Step(w, converged, scores=own_scores), patient)
 
     if problem.Y.shape[1] == 1:
         found = kernelpls(problem, ncomp)

@@ -12,7 +12,7 @@ from clustrd_py.pls.algorithms import stable
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.validation import folds
 
-from . import survey
+from . import reference, survey
 from .reference import KINDS, exact, hard_data, nudged, principal_axes
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
@@ -116,6 +116,14 @@ def test_a_fit_says_so_where_r_drifts(mtcars, method, entry):
     X, y = mtcars[["wt", "drat", "qsec", "hp"]], mtcars[["mpg"]]
     assert entry not in fit(X, y, method=method).differs_from_r
     assert entry in fit(X * [1, 1, 1, 1e4], y, method=method).differs_from_r
+
+
+def test_the_wide_kernel_method_keeps_a_tiny_last_component(close):
+    for seed in range(6):
+        X, Y = hard_data("plain", np.random.default_rng(seed), 12, 6, 2)
+        X[:, -1] = X[:, 0] + X[:, 1] + 1e-8 * X[:, -1]
+        model = fit(X, Y, method="widekernelpls")
+        close(model.predict(X), reference.fit("pls", X, Y, 6, np.arange(12), True, False)[1], 1e-6)
 
 
 def test_a_right_fit_by_r_with_a_timestamp_is_reproduced():
