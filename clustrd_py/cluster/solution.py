@@ -54,7 +54,7 @@ class Rule:
         means = cluster_means(positions, labels[None], int(labels.max()) + 1)[0][0]
         closest = nearest(positions[0], means)
         odd = np.flatnonzero(closest != labels)
-        odd_labels = {_key(design, row): int(labels[row]) for row in odd}
+        odd_labels = {_key(design, row): int(labels[row]) for row in odd.tolist()}
         rule = cls(design.coding, axes, means, positions[0, odd], odd_labels, positions[0], closest)
         rule._make_exceptions(closest, design, positions[0])
         return rule
@@ -72,7 +72,7 @@ class Rule:
 
     def _make_exceptions(self, labels: Labels, design: Design, positions: Floats) -> None:
         if self.odd_labels:
-            for row in np.flatnonzero(np.isin(positions[:, 0], self.odd_positions[:, 0])):
+            for row in np.flatnonzero(np.isin(positions[:, 0], self.odd_positions[:, 0])).tolist():
                 labels[row] = self.odd_labels.get(_key(design, row), labels[row])
 
 
