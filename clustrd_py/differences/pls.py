@@ -329,7 +329,7 @@ ENTRIES: tuple[Difference, ...] = (
     Difference(
         "P61", "fix", _FITS,
         "Where some predictors or components are far smaller than others, as beside a timestamp, "
-        "R loses their digits, and its later coefficients are wrong.",
+        "R loses their digits. Its later components are then wrong, and often its coefficients.",
         "A fit whose error bound is too large is repeated in a form that keeps those digits.",
     ),
     Difference(
