@@ -119,8 +119,7 @@ class Judge:
         check = independent_check(run.fields, reference)
         if check.tolerance is None or self.case.r_instead:
             return [_call(Verdict.UNCHECKED, stopped), check]
-        defects = self._defects(reference)
-        ids = in_order(d.id for d in defects if d.r_error and re.search(d.r_error, message))
+        ids = self._entries_that_stop(message, reference)
         if not ids:
             return [_call(Verdict.UNCHECKED, stopped), check]
         return [_call(Verdict.KNOWN, f"{', '.join(ids)}: {stopped}"), check]
@@ -146,14 +145,16 @@ class Judge:
         except NoReference:
             pass
         else:
-            if r_error is not None and self._mends(r_error, reference):
+            if r_error is not None and self._entries_that_stop(r_error, reference):
                 return _call(Verdict.DIFFERENT, f"The call has a result, and the port gave {ours}")
         if r_error is not None:
             return _call(Verdict.UNCHECKED, both)
         return _call(Verdict.DIFFERENT, f"R gives a result, and the port refuses: {ours}")
 
-    def _mends(self, message: str, reference: Reference) -> bool:
-        return any(d.r_error and re.search(d.r_error, message) for d in self._defects(reference))
+    def _entries_that_stop(self, message: str, reference: Reference) -> tuple[str, ...]:
+        """Those that can make R stop with this message."""
+        defects = self._defects(reference)
+        return in_order(d.id for d in defects if d.r_error and re.search(d.r_error, message))
 
 
 def paired(reference: Reference, ours: Fields, theirs: Fields, source: str = "R") -> Pair:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from clustrd_py.cluster.design import Design
 from clustrd_py.errors import ArgumentError
 from clustrd_py.rbase.arrays import Floats
+from clustrd_py.rbase.jacobi import jacobi_svd
 
 # Singular values this far below the largest are rounding error.
 _NEGLIGIBLE = 1e-9
@@ -24,19 +25,10 @@ def eigen_in_own_units(matrix: Floats, design: Design) -> tuple[Floats, Floats]:
     """As ``eigen``, and as accurate for the design's small columns as for its large ones."""
     if not design.in_unlike_units:
         return eigen(matrix)
-    left, sizes, axes = _jacobi_svd(matrix)
+    left, sizes, axes = jacobi_svd(matrix)
     values = np.copysign(sizes, np.vecdot(left.T, axes))
     order = np.argsort(-values, kind="stable")
     return values[order], axes[order]
-
-
-def _jacobi_svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
-    """The thin SVD by Drmac and Veselic's method, whose accuracy no scaling can spoil."""
-    if len(matrix) < matrix.shape[1]:
-        right, values, left = _jacobi_svd(matrix.T)
-        return left.T, values, right.T
-    values, left, right, work, _, _ = scipy.linalg.lapack.dgejsv(matrix, joba=2, jobr=0, jobp=0)
-    return left, values * (work[0] / work[1]), right.T
 
 
 def tied(values: Floats, sizes: Floats | float | None = None) -> NDArray[np.bool_]:
@@ -80,7 +72,7 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
     and R takes whichever rounding error suggests. We take those of most remaining variance.
     """
     if design.in_unlike_units:
-        each = zip(*map(_jacobi_svd, matrices), strict=True)
+        each = zip(*map(jacobi_svd, matrices), strict=True)
         left, values, axes = (np.array(part, np.float64) for part in each)
         sizes: Floats = np.maximum(
             np.abs(axes) @ np.sqrt(design.squares), np.sqrt(design.least_squares)

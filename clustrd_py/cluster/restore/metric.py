@@ -164,8 +164,7 @@ class _Fit:
         plain = design.project(axes.T[None])[0]
         unturned = np.nan_to_num(saved.obscoord) @ back
         sizes = np.maximum(*(np.linalg.norm(part, axis=0) for part in (plain, unturned)))
-        lengths = np.sqrt(design.squares)
-        shortest = lengths[lengths > 0].min(initial=lengths.max())
+        lengths, shortest = np.sqrt(design.squares), np.sqrt(design.least_squares)
         noise = sizes < _NOISE * np.maximum(lengths @ np.abs(axes), shortest)
         if noise.any():
             plain[:, noise] = unturned[:, noise]

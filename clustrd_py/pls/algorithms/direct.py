@@ -5,6 +5,7 @@ import numpy as np
 from clustrd_py.pls.algorithms import bounds, dual, primal, stable
 from clustrd_py.pls.algorithms.components import Components, eigen_rows, per_unit_loading, ratio
 from clustrd_py.pls.algorithms.problem import EPS, Array, Mask, Problem
+from clustrd_py.rbase.jacobi import jacobi_svd
 
 # With fewer cells than this in X, the route makes no difference to the time.
 _FEWEST_CELLS_FOR_PRODUCTS = 100_000
@@ -45,7 +46,7 @@ def svdpc(problem: Problem, ncomp: int) -> Components:
     if EPS * d[0] < bounds.ALLOWED * _gaps(d, ncomp).min():
         found.keep_while(problem.limits.has_variance(found.sizes, found.loadings))
         return found
-    rough, (u, d, axes) = found, stable.svd(X)
+    rough, (u, d, axes) = found, jacobi_svd(X)
     real = problem.limits.has_variance(d * d, axes)
     # The rounding error of large collinear columns can exceed a real component of small ones.
     kept = np.argsort(~real, kind="stable")[:ncomp]

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from clustrd_py.parallel import stop_if_abandoned
-from clustrd_py.pls.algorithms import stable
 from clustrd_py.pls.algorithms.bounds import ALLOWED, PROMISED
 from clustrd_py.pls.algorithms.components import Components, ratio, unit
 from clustrd_py.pls.algorithms.deflation import STUCK, Deflation, Step
 from clustrd_py.pls.algorithms.problem import EPS, Array, Problem
+from clustrd_py.rbase.jacobi import jacobi_svd
 
 _TOL = 1e-6
 _MAXITER = 500
@@ -109,7 +109,7 @@ def _variances(X: Array, count: int) -> Array:
     """The principal components' sums of squares, each to within ``STUCK``."""
     lengths = np.linalg.svdvals(X)
     if EPS * lengths[0] > (1 - STUCK) * lengths[count - 1]:
-        lengths = stable.svd(X)[1]
+        lengths = jacobi_svd(X)[1]
     return np.asarray(lengths**2)
 
 

@@ -16,7 +16,6 @@ from clustrd_py.pls.algorithms.problem import Array, Limits
 TimesGram = Callable[[Array], tuple[Array, Array]]
 # From Y'X, and the map from weights to their r, gives the next weights times their covariance.
 Choice = Callable[[Array, Callable[[Array], Array]], Array]
-Loop = Callable[[Array, TimesGram, int, Limits], Components]
 
 # Spent components are found after the loop; looking now and then only saves time.
 _STEPS_BETWEEN_LOOKS = 8

@@ -53,16 +53,3 @@ def project_off(rows: Array, basis: Array) -> Array:
         if done and (EPS**0.5 * np.abs(along) @ np.abs(basis) <= np.abs(rows)).all():
             break
     return rows
-
-
-def svd(X: Array) -> tuple[Array, Array, Array]:
-    """U, d and V' by the Jacobi method, whose accuracy does not depend on the columns' units."""
-    from scipy.linalg.lapack import dgejsv
-
-    wide = X.shape[0] < X.shape[1]
-    # Pivot both rows and columns, keep the whole range of values, and perturb nothing.
-    d, u, v, work, _, info = dgejsv(X.T if wide else X, joba=2, jobr=0, jobt=0, jobp=0)
-    if info:
-        raise np.linalg.LinAlgError("The singular value decomposition did not converge.")
-    d = d * (work[0] / work[1])
-    return (v, d, u.T) if wide else (u, d, v.T)
