@@ -23,6 +23,6 @@ def assert_matches_r(request: pytest.FixtureRequest) -> Any:
     It takes what ``parity.compare`` takes, and returns the report. The answer is the one stored
     by the last run with ``--r-record``, so that other runs need no R.
     """
-    from parity.recorder import Recorder  # only for the tests that use it
+    from parity.checks.recorder import Recorder
 
     return Recorder(request.path, request.node.nodeid, record=request.config.getoption("r_record"))

@@ -15,7 +15,7 @@ from unittest import mock
 import clustrd_py
 from benchmarks.clustering import mixed
 from benchmarks.measure import best_time, peak_bytes
-from clustrd_py.cluster import search
+from clustrd_py.cluster.engine import search
 from clustrd_py.pls import plsr
 
 _CARS = "import clustrd_py as c; cars = c.datasets.load('mtcars')"

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from clustrd_py.lazy import on_first_use
-from parity.arrays import compare_arrays, compare_labels, compare_rotation, compare_signs
-from parity.calls import Stream, call
-from parity.comparison import compare
+from parity.calls.call import Stream, call
+from parity.checks.arrays import compare_arrays, compare_labels, compare_rotation, compare_signs
+from parity.checks.live_call import compare
+from parity.comparing.verdicts import Verdict
 from parity.errors import ParityError
-from parity.report import Report
-from parity.verdicts import Verdict
+from parity.reports.report import Report
 
 if TYPE_CHECKING:
     from parity.auditing.run import audit

@@ -13,7 +13,7 @@ from clustrd_py import ClustrdError
 from clustrd_py.rfiles.limits import MAX_BYTES
 from parity import commands
 from parity.auditing.request import DEFAULT_SECONDS
-from parity.live import DEFAULT_TIMEOUT
+from parity.oracles.live import DEFAULT_TIMEOUT
 
 _EXIT_CODES = """\
 exit status:

@@ -9,26 +9,26 @@ from tqdm import tqdm
 
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.differences import REGISTER
-from parity import suite
-from parity.coverage import PACKAGES, coverage_table, record_exports
-from parity.coverage import coverage as coverage_of
+from parity.comparing.verdicts import CaseResult
 from parity.errors import UsageError
-from parity.families import families, found
-from parity.live import LiveR
-from parity.report import Report
+from parity.oracles.live import LiveR
 from parity.reports import as_text
 from parity.reports.register import register_markdown, register_text
-from parity.saved_calls import write_call
-from parity.verdicts import CaseResult
+from parity.reports.report import Report
+from parity.suite import stored_cases
+from parity.suite.coverage import PACKAGES, coverage_table, record_exports
+from parity.suite.coverage import coverage as coverage_of
+from parity.suite.families import families, found
+from parity.suite.saved_calls import write_call
 
 _PROGRESS = {"disable": None, "leave": False, "delay": 1, "unit": "call"}  # None: in a terminal
 
 
 def check(options: Namespace) -> bool:
     """Compare the port with R's recorded answers, or with R itself."""
-    cases = suite.select(options.patterns, examples=options.examples)
+    cases = stored_cases.select(options.patterns, examples=options.examples)
     with LiveR(options.timeout) as r:
-        running = suite.check(cases, r if options.live else None)
+        running = stored_cases.check(cases, r if options.live else None)
         results = tuple(tqdm(running, total=len(cases), **_PROGRESS))
         notes = tuple(_live_notes(r, results)) if options.live else ()
     title = f"clustrd-py against {'live R' if options.live else 'the recorded answers of R'}"
@@ -49,9 +49,9 @@ def _live_notes(r: LiveR, results: Sequence[CaseResult]) -> Iterator[str]:
 
 def record(options: Namespace) -> bool:
     """Store live R's answers as the fixtures."""
-    cases = suite.select(options.patterns, examples=options.examples)
+    cases = stored_cases.select(options.patterns, examples=options.examples)
     with LiveR(options.timeout) as r:
-        for group, changed in suite.record(cases, r):
+        for group, changed in stored_cases.record(cases, r):
             print(f"{group}: {changed} changed")
         if not options.patterns:
             record_exports(r)
@@ -60,14 +60,15 @@ def record(options: Namespace) -> bool:
 
 def list_cases(options: Namespace) -> bool:
     """Name the stored cases."""
-    for case in suite.select(options.patterns, examples=options.examples):
+    for case in stored_cases.select(options.patterns, examples=options.examples):
         print(case.name)
     return True
 
 
 def audit(options: Namespace) -> bool:
     """Say whether the fits in a file that R saved hold. R is not needed."""
-    from parity.auditing import findings, run, text
+    from parity.auditing import run
+    from parity.reports.audit import findings, text
 
     names = inspect.signature(run.audit).parameters
     report = run.audit(**{name: getattr(options, name) for name in names})
@@ -84,7 +85,7 @@ def campaign(options: Namespace) -> bool:
     """Put generated calls on hard tables to live R, and shrink the failures."""
     if importlib.util.find_spec("hypothesis") is None:
         raise UsageError("A campaign needs hypothesis: pip install 'clustrd-py[r,test]'")
-    from parity.campaign import Campaign
+    from parity.suite.campaign import Campaign
 
     known = {k: (f.package, v) for f in families() for k, v in f.strategies().items()}
     tags = {name: (name, name.partition("-")[0]) for name in known}  # cluspca-RKM, or cluspca
@@ -113,12 +114,12 @@ def campaign(options: Namespace) -> bool:
 def sabotage(options: Namespace) -> bool:
     """Break the port on purpose in each stored case, and see that no broken port passes."""
     from parity.reports.sabotage import sabotage_text
-    from parity.sabotage.run import attempts
+    from parity.suite.sabotage.run import attempts
 
-    cases = suite.select(options.patterns)
+    cases = stored_cases.select(options.patterns)
     found = [
         attempt
-        for trial, answer in tqdm(suite.stored(cases), total=len(cases), **_PROGRESS)
+        for trial, answer in tqdm(stored_cases.stored(cases), total=len(cases), **_PROGRESS)
         for attempt in attempts(trial, answer, options.share, options.seed)
     ]
     print(sabotage_text(found))
@@ -127,7 +128,7 @@ def sabotage(options: Namespace) -> bool:
 
 def coverage(options: Namespace) -> bool:
     """Show which of R's functions, arguments and fields have cases."""
-    rows = coverage_of(suite.select())
+    rows = coverage_of(stored_cases.select())
     print(*coverage_table(rows, verbose=options.verbose), sep="\n")
     return not any(row.gap for row in rows)
 

@@ -1,20 +1,22 @@
 """All that a family needs from the harness. See docs/extending.md."""
 
-from parity.alignment import tied_blocks
-from parity.calls import Call, Stream, call
-from parity.family import Case, Family, Function
-from parity.fields import Fields
-from parity.inputs import Input, dataset, generated, normal
-from parity.pair import Pair
-from parity.r_side import Formula, Symbol, as_matrix, from_one, one_of
+from parity.calls.call import Call, Stream, call
+from parity.calls.family import Case, Family, Function
+from parity.calls.inputs import Input, dataset, generated, normal
+from parity.calls.pair import CallPair
+from parity.calls.r_side import Formula, Symbol, as_matrix, from_one, one_of
+from parity.calls.steps import Step
+from parity.comparing.alignment import tied_blocks
+from parity.comparing.fields import Fields
+from parity.comparing.pair import Pair
+from parity.comparing.values import Array, to_array
+from parity.comparing.verdicts import Verdict
 from parity.references.expected import Defect, Part
-from parity.steps import Step
-from parity.values import Array, to_array
-from parity.verdicts import Verdict
 
 __all__ = [
     "Array",
     "Call",
+    "CallPair",
     "Case",
     "Defect",
     "Family",

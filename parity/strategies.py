@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from clustrd_py import RRandom
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.random import MAX_SEED
-from parity.inputs import normal
+from parity.calls.inputs import normal
 
 Draw = st.DrawFn
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from parity.errors import RUnavailable
-from parity.live import shared_r
+from parity.oracles.live import shared_r
 
 settings.register_profile(
     "seeded",

@@ -13,7 +13,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from clustrd_py import cluspca, global_bootclus, parallel, pls, tuneclus
-from parity.families.clustrd.cases import blobs, mixture
+from parity.suite.families.clustrd.cases import blobs, mixture
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 

@@ -8,7 +8,7 @@ import pytest
 from matplotlib import pyplot
 
 from clustrd_py import datasets
-from parity.store import FIXTURES
+from parity.oracles.store import FIXTURES
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

@@ -13,8 +13,8 @@ PACKAGE = Path(clustrd_py.__file__).parent
 # A package may import those of earlier layers.
 LAYERS = [
     ["rbase"],
-    ["errors", "blas", "lazy"],
-    ["differences", "arguments", "columns", "tables"],
+    ["errors", "blas", "lazy", "labels"],
+    ["differences", "arguments", "columns", "tables", "fields"],
     ["alignment", "display", "parallel"],
     ["cluster", "pls"],
     ["rfiles"],

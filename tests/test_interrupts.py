@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from clustrd_py import cluspca, parallel, pls
-from clustrd_py.cluster import kmeans
+from clustrd_py.cluster.engine import kmeans
 from clustrd_py.pls.algorithms import direct
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Sends a POSIX signal.")

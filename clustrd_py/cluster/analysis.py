@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.solution import Solution
+from clustrd_py.cluster.engine.starts import Starts
+from clustrd_py.cluster.engine.table import Reading, Table
 from clustrd_py.cluster.results import ClusterFit
-from clustrd_py.cluster.solution import Solution
-from clustrd_py.cluster.starts import Starts
-from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import interruptible
 from clustrd_py.rbase.arrays import Labels

@@ -8,18 +8,18 @@ import pandas as pd
 
 from clustrd_py.arguments import flag, real_number, whole_number
 from clustrd_py.cluster.analysis import Analysis
-from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.kernels import cluster_means
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.kernels import cluster_means
+from clustrd_py.cluster.engine.search import Method, search
+from clustrd_py.cluster.engine.solution import Solution
+from clustrd_py.cluster.engine.starts import MAX_STARTS, Starts, sub_seeds
+from clustrd_py.cluster.engine.table import Reading, Table
 from clustrd_py.cluster.methods.clusca import ClusterCA
 from clustrd_py.cluster.methods.ifcb import IFCB
 from clustrd_py.cluster.methods.mca import MCA
 from clustrd_py.cluster.methods.mcak import MCAKMeans
 from clustrd_py.cluster.methods.tandem import TandemMCA
 from clustrd_py.cluster.results import ClusMCAFit, labelled_fields
-from clustrd_py.cluster.search import Method, search
-from clustrd_py.cluster.solution import Solution
-from clustrd_py.cluster.starts import MAX_STARTS, Starts, sub_seeds
-from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import name_rows
 from clustrd_py.differences import in_order
 from clustrd_py.errors import DataError, warn

@@ -9,12 +9,12 @@ import pandas as pd
 from clustrd_py.arguments import Seed, first_choice, flag, random_stream, whole_number
 from clustrd_py.cluster.analysis import Analysis
 from clustrd_py.cluster.categorical import CATEGORICAL_METHODS, CategoricalAnalysis
-from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.solution import any_coincide
+from clustrd_py.cluster.engine.starts import read_smart_start, sub_seeds
+from clustrd_py.cluster.engine.table import Table, as_frame, read_table
 from clustrd_py.cluster.metric import MIXED_METHODS, NUMERIC_METHODS, MetricAnalysis
 from clustrd_py.cluster.results import ClusMCAFit, ClusPCAFit, ClusPCAMixFit
-from clustrd_py.cluster.solution import any_coincide
-from clustrd_py.cluster.starts import read_smart_start, sub_seeds
-from clustrd_py.cluster.table import Table, as_frame, read_table
 from clustrd_py.differences import announce
 from clustrd_py.errors import ArgumentError, warn
 from clustrd_py.parallel import interruptible, one_blas_thread, worker_count

@@ -9,15 +9,15 @@ import pandas as pd
 
 from clustrd_py.arguments import choice, flag, real_number, whole_number
 from clustrd_py.cluster.analysis import Analysis
-from clustrd_py.cluster.axes import principal_axes
-from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.engine.axes import principal_axes
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.search import Search, State, refine, search
+from clustrd_py.cluster.engine.solution import Solution, any_coincide
+from clustrd_py.cluster.engine.starts import MAX_STARTS, Starts, sub_seeds
+from clustrd_py.cluster.engine.table import Reading, Table
 from clustrd_py.cluster.methods.reduced import LARGE, ReducedKMeans
 from clustrd_py.cluster.methods.tandem import TandemPCA
 from clustrd_py.cluster.results import ClusPCAFit, ClusPCAMixFit, labelled_fields
-from clustrd_py.cluster.search import Search, State, refine, search
-from clustrd_py.cluster.solution import Solution, any_coincide
-from clustrd_py.cluster.starts import MAX_STARTS, Starts, sub_seeds
-from clustrd_py.cluster.table import Reading, Table
 from clustrd_py.columns import quote_some
 from clustrd_py.differences import in_order
 from clustrd_py.errors import ArgumentError, DataError, warn

@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.kernels import scatter
-from clustrd_py.cluster.table import Table
+from clustrd_py.cluster.engine.kernels import scatter
+from clustrd_py.cluster.engine.table import Table
 from clustrd_py.parallel import run_tasks, stop_if_abandoned, worker_count
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.compiled import kernel

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from clustrd_py.cluster import resampling_in_r as in_r
 from clustrd_py.cluster.analysis import Analysis
-from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.search import is_large
+from clustrd_py.cluster.engine.solution import Rule, Solution
+from clustrd_py.cluster.engine.starts import sub_seeds
+from clustrd_py.cluster.engine.table import Table
 from clustrd_py.cluster.metric import MetricAnalysis
-from clustrd_py.cluster.search import is_large
-from clustrd_py.cluster.solution import Rule, Solution
-from clustrd_py.cluster.starts import sub_seeds
-from clustrd_py.cluster.table import Table
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.parallel import run_tasks, worker_count
 from clustrd_py.rbase.arrays import Labels

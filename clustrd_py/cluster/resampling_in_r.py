@@ -6,10 +6,10 @@ import numpy as np
 
 from clustrd_py.cluster.agreement import concordance, expected_counts, scaled_chi_squared
 from clustrd_py.cluster.analysis import Analysis
-from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.search import TIED_LOSS
+from clustrd_py.cluster.engine.table import Table
 from clustrd_py.cluster.metric import MetricAnalysis
-from clustrd_py.cluster.search import TIED_LOSS
-from clustrd_py.cluster.table import Table
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.factors import Factor
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from clustrd_py.arguments import choice, flag, real_number, whole_number
 from clustrd_py.cluster import text
-from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.solution import Rule, Solution
+from clustrd_py.cluster.engine.table import Table, read_new_rows
 from clustrd_py.cluster.scoring import LinearScoring, SizeScoring
-from clustrd_py.cluster.solution import Rule, Solution
-from clustrd_py.cluster.table import Table, read_new_rows
 from clustrd_py.differences import in_order
 from clustrd_py.display import Printable, Summary, difference_notes
 from clustrd_py.rbase.arrays import Floats, Labels

@@ -10,15 +10,15 @@ import pandas as pd
 from clustrd_py.arguments import Seed, first_choice, random_stream, whole_numbers
 from clustrd_py.cluster import text
 from clustrd_py.cluster.analysis import MOST_CELLS, Analysis
-from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.search import TIED_LOSS, is_large
+from clustrd_py.cluster.engine.solution import Solution
+from clustrd_py.cluster.engine.starts import Starts
+from clustrd_py.cluster.engine.table import Table
 from clustrd_py.cluster.fits import any_analysis, prepare
 from clustrd_py.cluster.metric import MetricAnalysis
 from clustrd_py.cluster.quality import Points, calinski_harabasz, silhouettes
 from clustrd_py.cluster.results import ClusterFit
-from clustrd_py.cluster.search import TIED_LOSS, is_large
-from clustrd_py.cluster.solution import Solution
-from clustrd_py.cluster.starts import Starts
-from clustrd_py.cluster.table import Table
 from clustrd_py.differences import announce, in_order
 from clustrd_py.display import Printable, Summary, difference_notes
 from clustrd_py.errors import ArgumentError

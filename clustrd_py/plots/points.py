@@ -34,9 +34,9 @@ class Points:
         """The rows that a regression used."""
         frame = getattr(fit, "_frame", None)
         if frame is None:
-            return cls(fit._names.row)
+            return cls(fit.dimnames.row)
         taken = None if frame.rows is None else Taken(frame.rows, frame.count)
-        return cls(fit._names.row, labelled=frame.labelled, taken=taken)
+        return cls(fit.dimnames.row, labelled=frame.labelled, taken=taken)
 
     def each(self, argument: str, given: Any, things: str = "points") -> Any:
         """``given`` in the order of the points."""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from clustrd_py.lazy import on_first_use
+from clustrd_py.pls.assembly import from_arrays
 from clustrd_py.pls.call import ModelCall
 from clustrd_py.pls.extract import (
     Yloadings,
@@ -31,7 +32,6 @@ from clustrd_py.pls.inference import JackTest, jack_test, var_jack
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.options import pls_options
 from clustrd_py.pls.preprocessing import msc, stdize
-from clustrd_py.pls.restore import from_arrays
 from clustrd_py.pls.validation.crossval import crossval
 from clustrd_py.pls.validation.result import Validation
 from clustrd_py.pls.validation.segments import Segments, cvsegments, fac2seg

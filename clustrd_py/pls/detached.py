@@ -20,7 +20,7 @@ _MADE_FROM_ROWS = ("scores", "Yscores", "fitted_values", "residuals")
 
 def without_table(model: Mvr, keep_predictors: bool) -> Mvr:
     """What remains is R's fields, the responses, and what it takes to code new data."""
-    frame, solution = model._frame, model._arrays
+    frame, solution = model._frame, model.arrays
     assert frame is not None
     absent = AbsentTable(frame.table.description)
     arguments: dict[str, Any] = {**model.call.arguments, "data": absent}
@@ -37,7 +37,7 @@ def without_table(model: Mvr, keep_predictors: bool) -> Mvr:
     response = replace(frame.response, values=model._Y)
     return replace(
         model,
-        _arrays=Solution(fields),
+        arrays=Solution(fields),
         call=replace(model.call, arguments=arguments),
         _training=model._training if keep_predictors else None,
         _frame=replace(frame, table=absent, response=response, values=[], extras={}),
@@ -46,7 +46,7 @@ def without_table(model: Mvr, keep_predictors: bool) -> Mvr:
 
 def with_table(model: Mvr, frame: Frame, training: Training) -> Mvr:
     """The model with its rows again, if these are the rows that it was fitted to."""
-    X, solution = training.X, model._arrays
+    X, solution = training.X, model.arrays
     same = frame.Y.shape == model._Y.shape and X.shape[1] == len(solution.Xmeans)
     if same:
         X = prediction.standardised(model, X)

@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py import labels
 from clustrd_py.arguments import flag
 from clustrd_py.differences import in_order
 from clustrd_py.errors import ArgumentTypeError
-from clustrd_py.pls import labels, prediction
+from clustrd_py.pls import prediction
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.fits import Fit
 from clustrd_py.pls.fitting import given_its_data
+from clustrd_py.pls.labels import INTERCEPT, component_labels, counts
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.validation.crossval import skip_inner_draws
 from clustrd_py.pls.validation.fold_scores import cross_validated_scores, explained, percentages
@@ -49,7 +51,7 @@ def scores(
         model = fitted_model(object)
         values, shares = cross_validated_scores(given_its_data(model, data), n_jobs)
         skip_inner_draws(model, model._needs_validation().segments, seed)
-        table = model._names.label(values, "row", "component")
+        table = model.dimnames.label(values, "row", "component")
         plain = model._Y.shape[1] == 1 and model.loading_weights is not None
         ids = ["P33", *["P29"] * (not plain or model.method == "cppls")]
         ids += ["P30"] * (model.nobj < model.nobjOrig)
@@ -83,7 +85,7 @@ def explvar(object: Fit | pd.DataFrame) -> pd.Series:
     ``object`` is a model, or a table from ``scores`` or ``loadings``.
     """
     if not isinstance(object, pd.DataFrame):
-        return _fit(object)._names.label(_shares(object), "component")
+        return _fit(object).dimnames.label(_shares(object), "component")
     shares = object.attrs.get("explvar", {})
     if not set(object.columns) <= set(shares):
         raise ArgumentTypeError("explvar needs a model, or a table from scores() or loadings().")
@@ -92,12 +94,12 @@ def explvar(object: Fit | pd.DataFrame) -> pd.Series:
 
 def respnames(object: Fit) -> list[str]:
     """The names of the responses."""
-    return list(_fit(object)._names.response)
+    return list(_fit(object).dimnames.response)
 
 
 def prednames(object: Fit, intercept: bool = False) -> list[str]:
     """The names of the predictors, after that of the intercept if asked for."""
-    return [labels.INTERCEPT] * flag("intercept", intercept) + list(_fit(object)._names.predictor)
+    return [INTERCEPT] * flag("intercept", intercept) + list(_fit(object).dimnames.predictor)
 
 
 def compnames(object: Fit | pd.DataFrame, comps: Any = None, explvar: bool = False) -> list[str]:
@@ -105,9 +107,9 @@ def compnames(object: Fit | pd.DataFrame, comps: Any = None, explvar: bool = Fal
     if isinstance(object, pd.DataFrame):
         names = list(object.columns)
     else:
-        names = labels.component_labels(range(1, len(_fit(object)._arrays.Xvar) + 1))
+        names = component_labels(range(1, len(_fit(object).arrays.Xvar) + 1))
     numbers = range(1, len(names) + 1) if comps is None else comps
-    places = [number - 1 for number in labels.counts("comps", numbers, len(names))]
+    places = [number - 1 for number in counts("comps", numbers, len(names))]
     if not flag("explvar", explvar):
         return [names[j] for j in places]
     shares = format_numbers(_explvar(object).to_numpy()[places], 2)
@@ -122,7 +124,7 @@ def _fit(object: Any) -> Fit:
 
 
 def _shares(fit: Fit) -> Array:
-    return percentages(fit._arrays.Xvar, fit._arrays.Xtotvar)
+    return percentages(fit.arrays.Xvar, fit.arrays.Xtotvar)
 
 
 def _with_shares(table: pd.DataFrame, shares: Array, *differences: str) -> pd.DataFrame:
@@ -135,9 +137,9 @@ def _with_shares(table: pd.DataFrame, shares: Array, *differences: str) -> pd.Da
 
 def _test_scores(model: Mvr, newdata: Any) -> pd.DataFrame:
     X, rows = prediction.unseen_rows(model, newdata, "pass")
-    values = X @ model._arrays.projection
+    values = X @ model.arrays.projection
     whole = ~np.isnan(X).any(axis=1)
     X = X[whole]
-    shares = percentages(explained(X, values[whole], model._arrays.loadings), float(np.vdot(X, X)))
-    table = labels.table(values, rows, labels.component_labels(range(1, model.ncomp + 1)))
+    shares = percentages(explained(X, values[whole], model.arrays.loadings), float(np.vdot(X, X)))
+    table = labels.table(values, rows, component_labels(range(1, model.ncomp + 1)))
     return _with_shares(table, shares, "P32")

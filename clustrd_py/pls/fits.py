@@ -11,9 +11,10 @@ from clustrd_py.arguments import flag, whole_number
 from clustrd_py.columns import name_rows, refuse_row_names
 from clustrd_py.differences import in_order
 from clustrd_py.errors import DataError
+from clustrd_py.fields import Cube, Field
 from clustrd_py.pls.algorithms.methods import METHODS, Recipe, Training, checked_options
 from clustrd_py.pls.algorithms.problem import EPS, Rows
-from clustrd_py.pls.fields import Cube, Dimnames, Field
+from clustrd_py.pls.dimnames import ModelDimnames
 from clustrd_py.pls.matrices import Matrix, as_matrix, gaps_in
 from clustrd_py.pls.options import tolerances_for
 from clustrd_py.pls.solution import Solution
@@ -23,8 +24,8 @@ from clustrd_py.pls.solution import Solution
 class StrippedFit:
     """What prediction needs: ``(X - Xmeans) @ coefficients[:, :, a] + Ymeans``."""
 
-    _arrays: Solution
-    _names: Dimnames
+    arrays: Solution
+    dimnames: ModelDimnames
     differs_from_r: tuple[str, ...]
 
     coefficients = Field[Cube]("predictor", "response", "model")
@@ -33,7 +34,7 @@ class StrippedFit:
     gammas = Field[pd.Series | None]("component")
 
     def __repr__(self) -> str:
-        (p, ncomp), m = self._arrays.projection.shape, len(self._arrays.Ymeans)
+        (p, ncomp), m = self.arrays.projection.shape, len(self.arrays.Ymeans)
         return f"<{type(self).__name__}: {p} predictors, {m} responses, {ncomp} components>"
 
 
@@ -192,7 +193,9 @@ def _fit(
     found = recipe.fit(problem, training.Y_add)
     recipe.warn_unconverged(found.unconverged, {})
     recipe.announce(found.differences, (problem, found))
-    names = Dimnames(x.rows if rows is None else rows.copy(deep=True), _columns(y), _columns(x))
+    names = ModelDimnames(
+        x.rows if rows is None else rows.copy(deep=True), _columns(y), _columns(x)
+    )
     solution = Solution.of(problem, found, METHODS[method].allows_gaps)
     return result(solution, names, in_order(found.differences))
 

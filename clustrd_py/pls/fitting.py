@@ -28,7 +28,7 @@ from clustrd_py.pls.algorithms.methods import (
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.call import ModelCall
 from clustrd_py.pls.detached import with_table, without_table
-from clustrd_py.pls.fields import Dimnames
+from clustrd_py.pls.dimnames import ModelDimnames
 from clustrd_py.pls.formula.frame import Frame, model_frame
 from clustrd_py.pls.formula.rows import gap_policy
 from clustrd_py.pls.formula.table import Table, as_table
@@ -236,7 +236,7 @@ def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> A
     if isinstance(given["segments"], Iterator):
         given["segments"] = list(given["segments"])
     frame = frame_for(given, method)
-    names = Dimnames(frame.labels, frame.response_names, frame.design)
+    names = ModelDimnames(frame.labels, frame.response_names, frame.design)
     X, divisors = frame.X, None
     if not isinstance(given["scale"], bool | np.bool_):
         divisors = _divisors(given["scale"], names, frame)
@@ -313,7 +313,7 @@ def _copy(value: Any) -> Any:
     return private(value) if isinstance(value, pd.Series | pd.DataFrame) else copy.deepcopy(value)
 
 
-def _divisors(scale: Any, names: Dimnames, frame: Frame) -> Array:
+def _divisors(scale: Any, names: ModelDimnames, frame: Frame) -> Array:
     predictors = names.predictor.tolist()
     if scale is None or isinstance(scale, str) or (np.isscalar(scale) and len(predictors) > 1):
         raise ArgumentTypeError(

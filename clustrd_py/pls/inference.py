@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from clustrd_py import labels
 from clustrd_py.arguments import flag, whole_number
 from clustrd_py.display import Printable, Summary
 from clustrd_py.errors import ArgumentError, warn
-from clustrd_py.pls import labels
 from clustrd_py.pls.algorithms.components import ratio
 from clustrd_py.pls.algorithms.problem import Array
+from clustrd_py.pls.labels import model_labels
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.text import STAR_LEGEND, Block, coefficient_table
 
@@ -65,10 +66,10 @@ def var_jack(
     p, m, count, k = deviations.shape
     _check_size(count * (p * m) ** 2)
     flat = deviations.transpose(2, 1, 0, 3).reshape(count, m * p, k)
-    predictors, responses = model._names.predictor, model._names.response
+    predictors, responses = model.dimnames.predictor, model.dimnames.response
     names = [f"{y}:{x}" for y in responses for x in predictors]
     names = list(predictors) if m == 1 else list(responses) if p == 1 else names
-    models = labels.model_labels(sizes)
+    models = model_labels(sizes)
     return labels.cube((flat @ flat.mT).T, coefficient=names, other=names, model=models)
 
 
@@ -81,7 +82,7 @@ def jack_test(object: Mvr, ncomp: Any = None, use_mean: bool = True) -> JackTest
 
     model = fitted_model(object)
     deviations, sizes = _deviations(model, ncomp, use_mean)
-    B = model._arrays.coefficients[:, :, np.subtract(sizes, 1)]
+    B = model.arrays.coefficients[:, :, np.subtract(sizes, 1)]
     sd, df = np.sqrt(np.vecdot(deviations, deviations)), deviations.shape[-1] - 1
     with np.errstate(divide="ignore", invalid="ignore"):
         t = B / sd
@@ -98,7 +99,7 @@ def vcov(model: Mvr, ncomp: int | None) -> Any:
     if ncomp is None:
         warn(f"vcov was given no ncomp, and uses all {model.ncomp} components.")
     ncomp = model.ncomp if ncomp is None else whole_number("ncomp", ncomp, 1, model.ncomp)
-    solution, names = model._arrays, model._names
+    solution, names = model.arrays, model.dimnames
     loadings, sizes = solution.loadings[:, :ncomp], solution.Xvar[:ncomp]
     _check_size(len(loadings) ** 2 * len(solution.Ymeans))
     df = model.nobj - np.count_nonzero(sizes) - model.center
@@ -117,7 +118,7 @@ def vcov(model: Mvr, ncomp: int | None) -> Any:
 def _deviations(model: Mvr, ncomp: Any, use_mean: bool) -> tuple[Array, list[int]]:
     """Of each fold's coefficients, scaled so that their sum of squares is the variance."""
     validation = model.validation
-    if validation is None or validation._arrays.coefficients is None:
+    if validation is None or validation.arrays.coefficients is None:
         raise ArgumentError(
             "The model has no jackknife replicates. Fit it with jackknife=True and "
             "validation='LOO' or 'CV'."
@@ -126,16 +127,16 @@ def _deviations(model: Mvr, ncomp: Any, use_mean: bool) -> tuple[Array, list[int
     if len(set(map(len, validation.segments))) > 1:
         warn("The segments differ in length, which the jackknife estimate ignores.")
     columns, k = np.subtract(sizes, 1), len(validation.segments)
-    replicates = validation._arrays.coefficients[:, :, columns]
+    replicates = validation.arrays.coefficients[:, :, columns]
     if flag("use_mean", use_mean):
         centre = replicates.mean(axis=-1)
     else:
-        centre = model._arrays.coefficients[:, :, columns]
+        centre = model.arrays.coefficients[:, :, columns]
     return (replicates - centre[..., None]) * np.sqrt((k - 1) / k), sizes
 
 
 def _by_coefficient(model: Mvr, values: Array, sizes: list[int]) -> Any:
-    names, models = model._names, labels.model_labels(sizes)
+    names, models = model.dimnames, model_labels(sizes)
     return labels.cube(values, predictor=names.predictor, response=names.response, model=models)
 
 

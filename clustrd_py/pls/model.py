@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import pandas as pd
 
+from clustrd_py import labels
 from clustrd_py.arguments import choice, flag
 from clustrd_py.display import Summary
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
-from clustrd_py.pls import labels, prediction
+from clustrd_py.fields import Field
+from clustrd_py.pls import prediction
 from clustrd_py.pls.algorithms.methods import Recipe, Training
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.call import ModelCall
-from clustrd_py.pls.fields import Field
 from clustrd_py.pls.fits import Fit
 from clustrd_py.pls.formula.frame import Frame, new_rows
 from clustrd_py.pls.formula.rows import gap_policy
 from clustrd_py.pls.formula.table import AbsentTable, as_table
+from clustrd_py.pls.labels import INTERCEPT, component_labels, counts, model_labels
 from clustrd_py.pls.newdata import raw_rows
 from clustrd_py.pls.validation.result import Validation
 
@@ -89,12 +91,12 @@ class Mvr(Fit):
         """With ``x=True``, the predictor matrix divided by ``scale``."""
         if not self.call.arguments.get("x"):
             return None
-        return self.model_matrix() / (1.0 if self.scale is None else self._arrays.scale)
+        return self.model_matrix() / (1.0 if self.scale is None else self.arrays.scale)
 
     @property
     def y(self) -> pd.DataFrame | None:
         wanted = self.call.arguments.get("y")
-        return self._names.label(self._Y.copy(), "row", "response") if wanted else None
+        return self.dimnames.label(self._Y.copy(), "row", "response") if wanted else None
 
     def coef(
         self, ncomp: Any = None, comps: Any = None, intercept: bool = False, *, raw: bool = False
@@ -104,7 +106,7 @@ class Mvr(Fit):
         ``comps`` gives what single components add instead. ``raw`` undoes ``scale``, so that
         with ``intercept`` they turn a row of ``model_matrix()`` into its prediction.
         """
-        solution, predictors = self._arrays, self._names.predictor
+        solution, predictors = self.arrays, self.dimnames.predictor
         if flag("intercept", intercept) and comps is not None:  # P60
             raise ArgumentError(
                 "A single component has no intercept. Drop intercept=True, or ask for whole "
@@ -112,26 +114,26 @@ class Mvr(Fit):
             )
         numbers = self._sizes(self.ncomp if ncomp is None and comps is None else ncomp, comps, 0)
         if comps is None:
-            B, models = prediction.of_sizes(solution, numbers), labels.model_labels(numbers)
+            B, models = prediction.of_sizes(solution, numbers), model_labels(numbers)
         else:
             B, models = (
                 prediction.of_components(solution, numbers),
-                labels.component_labels(numbers),
+                component_labels(numbers),
             )
         intercepts = solution.Ymeans[:, None] - np.tensordot(solution.Xmeans, B, 1)
         if flag("raw", raw) and solution.scale is not None:
             B = B / solution.scale[:, None, None]
         if intercept:
-            B, predictors = np.vstack([intercepts[None], B]), [labels.INTERCEPT, *predictors]
-        return labels.cube(B, predictor=predictors, response=self._names.response, model=models)
+            B, predictors = np.vstack([intercepts[None], B]), [INTERCEPT, *predictors]
+        return labels.cube(B, predictor=predictors, response=self.dimnames.response, model=models)
 
     def fitted(self) -> "DataArray":
         """``fitted_values``, with NaN for the rows that ``na_action="exclude"`` dropped."""
-        return self._by_model(*self._padded(self._arrays.fitted_values.copy()))
+        return self._by_model(*self._padded(self.arrays.fitted_values.copy()))
 
     def resid(self) -> "DataArray":
         """R's ``residuals(fit)``: ``residuals``, padded like ``fitted()``."""
-        return self._by_model(*self._padded(self._arrays.residuals.copy()))
+        return self._by_model(*self._padded(self.arrays.residuals.copy()))
 
     def predict(
         self,
@@ -163,14 +165,14 @@ class Mvr(Fit):
     def model_matrix(self, newdata: Any = None) -> pd.DataFrame:
         """The predictors in their own units, for the rows used or for ``newdata``."""
         if newdata is None:
-            X, rows = self._raw_predictors(), self._names.row
+            X, rows = self._raw_predictors(), self.dimnames.row
         else:
             X, rows = raw_rows(self, newdata, "pass")
-        return labels.table(X.copy(), rows, self._names.predictor)
+        return labels.table(X.copy(), rows, self.dimnames.predictor)
 
     def model_response(self, newdata: Any = None) -> pd.DataFrame:
         """The responses as the formula gives them, for the rows used or for ``newdata``."""
-        Y, rows = self._Y, self._names.row
+        Y, rows = self._Y, self.dimnames.row
         if newdata is not None:
             if self._frame is None:
                 raise self._without_data()
@@ -179,7 +181,7 @@ class Mvr(Fit):
             if given is None or given.shape[1] != Y.shape[1]:
                 raise DataError(f"newdata must have the model's {Y.shape[1]} response(s).")
             Y = given
-        return labels.table(Y.copy(), rows, self._names.response)
+        return labels.table(Y.copy(), rows, self.dimnames.response)
 
     # The modules below build on this class, so they are imported when they are needed.
 
@@ -261,25 +263,25 @@ class Mvr(Fit):
     def _sizes(self, ncomp: Any, comps: Any = None, least: int = 1) -> list[int]:
         """``comps`` if given, as in R; else ``ncomp``; else all."""
         if comps is not None:
-            return labels.counts("comps", comps, self.ncomp)
+            return counts("comps", comps, self.ncomp)
         if ncomp is None:
             return list(range(1, self.ncomp + 1))
-        return labels.counts("ncomp", ncomp, self.ncomp, least)
+        return counts("ncomp", ncomp, self.ncomp, least)
 
     def _by_model(self, values: Array, rows: pd.Index, sizes: Any = None) -> "DataArray":
-        models = labels.model_labels(sizes or self._sizes(None))
-        return labels.cube(values, row=rows, response=self._names.response, model=models)
+        models = model_labels(sizes or self._sizes(None))
+        return labels.cube(values, row=rows, response=self.dimnames.response, model=models)
 
     def _padded(self, values: Array) -> tuple[Array, pd.Index]:
         frame = self._frame
         if frame is None or frame.dropped is None or not frame.pads:
-            return values, self._names.row
+            return values, self.dimnames.row
         padded = np.full((len(frame.offered), *values.shape[1:]), np.nan)
         padded[~frame.dropped] = values
         return padded, frame.offered
 
     def _raw_predictors(self) -> Array:
-        X, given = self._needs_training().X, None if self._recipe.scale else self._arrays.scale
+        X, given = self._needs_training().X, None if self._recipe.scale else self.arrays.scale
         if given is None:
             return X
         return X * given if self._frame is None or self._is_detached else self._frame.X

@@ -35,12 +35,12 @@ def raw_rows(model: "Mvr", newdata: Any, gap_policy: str) -> tuple[Array, pd.Ind
             return X, rows
     if (code := _code(model)) or _codes_variables(model):
         # Names such as "log(X)1" say that the work is done, and those of raw columns do not.
-        predictors = list(map(str, model._names.predictor))
+        predictors = list(map(str, model.dimnames.predictor))
         shown = all(any(label in name for name in predictors) for label in code)
         if not (shown and names and set(predictors) <= set(names)):
             raise _unclear(model, code)
     if frame is None and names and not all(map(pd.api.types.is_numeric_dtype, newdata.dtypes)):
-        predictors = list(map(str, model._names.predictor))
+        predictors = list(map(str, model.dimnames.predictor))
         if not set(predictors) <= set(names):
             raise _unclear(model, code)
         given = newdata.iloc[:, [names.index(name) for name in predictors]]
@@ -49,7 +49,7 @@ def raw_rows(model: "Mvr", newdata: Any, gap_policy: str) -> tuple[Array, pd.Ind
 
 def finished_rows(model: "Mvr", name: str, given: Any, gap_policy: str) -> tuple[Array, pd.Index]:
     """A predictor matrix, or one row of it, and its row labels."""
-    given, p = as_pandas(given), len(model._arrays.Xmeans)
+    given, p = as_pandas(given), len(model.arrays.Xmeans)
     if isinstance(given, pd.Series) and p > 1:
         given = given.to_frame().T
     matrix = as_matrix(name, given)
@@ -77,7 +77,7 @@ def _predictor_labels(model: "Mvr", given: pd.Index) -> pd.Index:
     codings = () if model._frame is None else model._frame.design.codings
     own = codings[0].columns if len(codings) == 1 else None
     numbered = isinstance(own, pd.Index) and own.dtype.kind in "iu" and given.dtype.kind in "iu"
-    return own if numbered else model._names.predictor
+    return own if numbered else model.dimnames.predictor
 
 
 def _is_matrix(model: "Mvr", newdata: Any, names: list[str] | None) -> bool:
@@ -85,9 +85,9 @@ def _is_matrix(model: "Mvr", newdata: Any, names: list[str] | None) -> bool:
     if not isinstance(newdata, pd.DataFrame) or newdata.columns.nlevels > 1:
         return False
     if names is None:
-        return newdata.shape[1] == len(model._arrays.Xmeans)
+        return newdata.shape[1] == len(model.arrays.Xmeans)
     matrices = model._frame.design.memory.matrices.values() if model._frame else ()
-    known = [model._names.predictor, *(column_names(columns) for _, columns in matrices)]
+    known = [model.dimnames.predictor, *(column_names(columns) for _, columns in matrices)]
     return any(labels is not None and set(labels) <= set(names) for labels in known)
 
 

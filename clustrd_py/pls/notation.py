@@ -68,7 +68,7 @@ def notation(model: Mvr, source: str) -> Notation:
     entries = {"abdi": parts.abdi, "mevik": parts.mevik, "sas": parts.sas, "sklearn": parts.sklearn}
     values, meanings = {}, {}
     for name, (meaning, array, axes) in entries[source]().items():
-        values[name], meanings[name] = model._names.label(np.array(array), *axes), meaning
+        values[name], meanings[name] = model.dimnames.label(np.array(array), *axes), meaning
     return Notation(source, values, meanings)
 
 
@@ -85,7 +85,7 @@ def _check_same_model(model: Mvr, source: str) -> None:
         raise refuse("it is not centred", "Fit it with center=True")
     if np.isnan(model._Y).any() or np.isnan(model._needs_training().X).any():
         raise refuse("the data have gaps", "Fit it with na_action='omit'")
-    if source == "mevik" or (source == "sklearn" and model._arrays.scale is None):
+    if source == "mevik" or (source == "sklearn" and model.arrays.scale is None):
         return
     remedy = "Write the formula as 'stdize(Y) ~ X', and pass scale=True"
     if source == "sklearn":
@@ -105,7 +105,7 @@ class _Parts:
     """R's matrices, one column for each component, and the sources' rescalings of them."""
 
     def __init__(self, model: Mvr) -> None:
-        solution = model._arrays
+        solution = model.arrays
         self.W = np.asarray(solution.loading_weights)
         self.T, self.P, self.Q = solution.scores, solution.loadings, solution.Yloadings
         self.R, self.B = solution.projection, solution.coefficients[:, :, -1]

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py import labels
 from clustrd_py.errors import ArgumentError, DataError
-from clustrd_py.pls import labels
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.algorithms.problem import Array, fill_gaps
 from clustrd_py.pls.formula.frame import new_rows
 from clustrd_py.pls.formula.table import as_table
+from clustrd_py.pls.labels import component_labels
 from clustrd_py.pls.newdata import finished_rows, is_bare, raw_rows
 from clustrd_py.pls.solution import Solution
 
@@ -42,7 +43,7 @@ def responses(solution: Solution, X: Array, numbers: list[int], cumulative: bool
 
 def standardised(model: "Mvr", X: Array) -> Array:
     """Rows in the model's units. For NIPALS, as in fitting, a gap is its column's mean."""
-    solution = model._arrays
+    solution = model.arrays
     centred = (X if solution.scale is None else X / solution.scale) - solution.Xmeans
     return fill_gaps(centred) if METHODS[model.method].allows_gaps else centred
 
@@ -83,7 +84,7 @@ def predicted(
     model: "Mvr", new: tuple[Array, pd.Index] | None, ncomp: Any, comps: Any, wants_scores: bool
 ) -> Any:
     """What ``predict`` returns, for ``new`` rows or else for the training rows."""
-    solution, numbers = model._arrays, model._sizes(ncomp, comps, least=int(wants_scores))
+    solution, numbers = model.arrays, model._sizes(ncomp, comps, least=int(wants_scores))
     columns = np.subtract(numbers, 1)
     if new is not None:
         X, rows = new
@@ -99,7 +100,7 @@ def predicted(
     else:
         values, rows = model._padded(responses(solution, training_rows(model), numbers, False))
     if wants_scores:
-        return labels.table(values, rows, labels.component_labels(numbers))
+        return labels.table(values, rows, component_labels(numbers))
     if comps is not None:
-        return labels.table(values[:, :, 0], rows, model._names.response)
+        return labels.table(values[:, :, 0], rows, model.dimnames.response)
     return model._by_model(values, rows, numbers)

@@ -10,9 +10,9 @@ from clustrd_py.alignment import column_positions, in_column_order
 from clustrd_py.arguments import short_range
 from clustrd_py.columns import name_rows, refuse_row_names
 from clustrd_py.errors import ArgumentError, DataError
+from clustrd_py.labels import read_only, vector
 from clustrd_py.pls.algorithms.components import ratio
 from clustrd_py.pls.algorithms.problem import ROUNDING, Array, column_moments
-from clustrd_py.pls.labels import read_only, vector
 from clustrd_py.pls.matrices import Matrix, as_matrix, gaps_in
 
 

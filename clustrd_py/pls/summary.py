@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from clustrd_py import labels
 from clustrd_py.arguments import choice
 from clustrd_py.display import Summary, difference_notes
-from clustrd_py.pls import labels
 from clustrd_py.pls.algorithms.methods import METHODS
+from clustrd_py.pls.labels import model_labels
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.text import Block, number_table
 from clustrd_py.pls.validation.fold_scores import percentages
@@ -21,10 +22,10 @@ def description(model: Mvr) -> Summary:
 
 
 def explained_variance(model: Mvr) -> pd.DataFrame:
-    of_x = np.cumsum(percentages(model._arrays.Xvar, model._arrays.Xtotvar))
+    of_x = np.cumsum(percentages(model.arrays.Xvar, model.arrays.Xtotvar))
     of_y = 100 * R2(model, "train", intercept=False)._values[0]
-    sizes = labels.model_labels(range(1, model.ncomp + 1))
-    return labels.table(np.vstack([of_x, of_y]), ["X", *model._names.response], sizes)
+    sizes = model_labels(range(1, model.ncomp + 1))
+    return labels.table(np.vstack([of_x, of_y]), ["X", *model.dimnames.response], sizes)
 
 
 def summary(model: Mvr, what: str, digits: int, print_gap: int) -> Summary:
@@ -32,7 +33,7 @@ def summary(model: Mvr, what: str, digits: int, print_gap: int) -> Summary:
     layout = digits, print_gap
     n, m = model._Y.shape
     blocks: list[Block] = [
-        f"Data: \tX dimension: {n} {len(model._arrays.Xmeans)} \n\tY dimension: {n} {m}\n"
+        f"Data: \tX dimension: {n} {len(model.arrays.Xmeans)} \n\tY dimension: {n} {m}\n"
         f"Fit method: {model.method}\nNumber of components considered: {model.ncomp}"
     ]
     validated = model.validation is not None and what != "training"

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.arguments import whole_number
+from clustrd_py.labels import Names, table
 from clustrd_py.pls.algorithms.problem import EPS, Array
-from clustrd_py.pls.labels import Labels, table
 from clustrd_py.rbase.formatting import format_numbers
 
 Block = str | pd.DataFrame
@@ -17,9 +17,7 @@ _STARS = ((0.001, "***"), (0.01, "** "), (0.05, "*  "), (0.1, ".  "))
 _DIGITS = 5
 
 
-def number_table(
-    values: Array, rows: Labels, columns: Labels, digits: int, gap: int
-) -> pd.DataFrame:
+def number_table(values: Array, rows: Names, columns: Names, digits: int, gap: int) -> pd.DataFrame:
     """Each column has its own number of decimals, and ``gap`` spaces before it."""
     digits = whole_number("digits", digits, 1, 22)
     pad = " " * (whole_number("print_gap", gap, 1, 80) - 1)
@@ -28,7 +26,7 @@ def number_table(
 
 
 def dropped_table(
-    values: Array, rows: Labels, columns: Labels, digits: int, gap: int
+    values: Array, rows: Names, columns: Names, digits: int, gap: int
 ) -> str | pd.DataFrame:
     """As R prints a slice: a lone row or column is a vector, whose values share one format."""
     if min(values.shape) > 1:
@@ -42,7 +40,7 @@ def dropped_table(
 
 
 def coefficient_table(
-    estimates: Array, errors: Array, df: int, t: Array, p: Array | None, rows: Labels
+    estimates: Array, errors: Array, df: int, t: Array, p: Array | None, rows: Names
 ) -> pd.DataFrame:
     """As R's ``printCoefmat``: estimates and errors share their decimals, and stars mark p."""
     both = np.concatenate([estimates, errors])
@@ -62,7 +60,7 @@ def coefficient_table(
     return _text_table(list(columns.values()), rows, list(columns))
 
 
-def _text_table(cells: list[list[str]], rows: Labels, columns: Labels) -> pd.DataFrame:
+def _text_table(cells: list[list[str]], rows: Names, columns: Names) -> pd.DataFrame:
     """``cells`` are by column. As objects they stay one block, which is far quicker to make."""
     return table(np.array(cells, object).T, rows, columns)
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.rbase.arrays import Floats
-from parity.auditing.plots import Plot
-from parity.measure import Measured, Scale
-from parity.pair import Pair
-from parity.tolerances import TOLERANCES
-from parity.values import Array
-from parity.verdicts import FieldResult, Verdict
+from parity.comparing.measure import Measured, Scale
+from parity.comparing.pair import Pair
+from parity.comparing.tolerances import TOLERANCES
+from parity.comparing.values import Array
+from parity.comparing.verdicts import FieldResult, Verdict
+from parity.reports.audit.plots import Plot
 
 _MOST_ROWS_NAMED = 5
 

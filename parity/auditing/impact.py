@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from parity.auditing.findings import Change, Finding, Outcome
+from parity.reports.audit.findings import Change, Finding, Outcome
 
 # Less cannot move a figure that is quoted to two digits by more than one in the last.
 MATERIAL = 0.01

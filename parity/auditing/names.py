@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from parity.values import Names, labels_of
-from parity.verdicts import FieldResult, Verdict
+from parity.comparing.values import Names, labels_of
+from parity.comparing.verdicts import FieldResult, Verdict
 
 NAMES = "(names)"
 # Letters beyond ASCII, and the escapes that other locales write for them.

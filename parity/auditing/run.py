@@ -15,24 +15,24 @@ from tqdm import tqdm
 
 from clustrd_py import ClustrdError, DataError, read_r
 from clustrd_py.arguments import did_you_mean
-from clustrd_py.cluster.restore import derive, restored
-from clustrd_py.cluster.restore.levels import usual_orders
-from clustrd_py.cluster.restore.saved import Derivation
 from clustrd_py.columns import quote_some
 from clustrd_py.rfiles import r_class
 from clustrd_py.rfiles.fits import CLASSES, Place, find_fits, variables_in
-from clustrd_py.rfiles.fits.clustering import saved_fit, saved_tuning
+from clustrd_py.rfiles.fits.clustering.derive import derive, restored
+from clustrd_py.rfiles.fits.clustering.levels import usual_orders
+from clustrd_py.rfiles.fits.clustering.read import saved_fit, saved_tuning
+from clustrd_py.rfiles.fits.clustering.saved import Derivation
 from clustrd_py.rfiles.fits.fields import Unsupported
-from clustrd_py.rfiles.fits.regression import SavedModel
+from clustrd_py.rfiles.fits.regression.read import SavedModel
 from clustrd_py.rfiles.limits import MAX_BYTES
-from parity.auditing.clustering import audit_clustering
-from parity.auditing.corrections import with_scaled_constant
-from parity.auditing.findings import Finding, Outcome, why_not_checked
-from parity.auditing.regression import audit_model
-from parity.auditing.report import Audit
+from parity.auditing.clustering.corrections import with_scaled_constant
+from parity.auditing.clustering.fit import audit_clustering
+from parity.auditing.clustering.tuning import audit_tuning
+from parity.auditing.regression.fit import audit_model
 from parity.auditing.request import DEFAULT_SECONDS, Request
-from parity.auditing.tuning import audit_tuning
 from parity.errors import UsageError
+from parity.reports.audit.findings import Finding, Outcome, why_not_checked
+from parity.reports.audit.report import Audit
 
 
 def audit(

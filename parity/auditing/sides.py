@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from parity.fields import Fields
-from parity.judge import allowed, paired
-from parity.python_side import make_call, run_python
-from parity.reference_side import Reference
+from parity.calls.python_side import make_call, run_python
+from parity.calls.reference_side import Reference
+from parity.calls.steps import Step
+from parity.comparing.fields import Fields
+from parity.comparing.verdicts import Verdict
+from parity.judging.judge import allowed, paired
 from parity.references.expected import NoReference, Refusal
-from parity.steps import Step
-from parity.verdicts import Verdict
 
 
 class Unconfirmed(Exception):

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from clustrd_py.differences import REGISTER, Difference, in_order
-from parity.tolerances import TOLERANCES, Tolerance
+from parity.comparing.tolerances import TOLERANCES, Tolerance
 
 if TYPE_CHECKING:
-    from parity.report import Report
+    from parity.reports.report import Report
 
 FORMAT = "clustrd-parity-report"
 FORMAT_VERSION = 1

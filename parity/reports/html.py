@@ -3,12 +3,12 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from parity.comparing.verdicts import Verdict
 from parity.reports import summary
 from parity.reports.data import entries_met, tolerances_used
-from parity.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from parity.report import Report
+    from parity.reports.report import Report
 
 
 @cache

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from parity.comparing.verdicts import CaseResult, Verdict
 from parity.reports.summary import sources
 from parity.reports.text import printable
-from parity.verdicts import CaseResult, Verdict
 
 if TYPE_CHECKING:
-    from parity.report import Report
+    from parity.reports.report import Report
 
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from parity.comparing.verdicts import Verdict
 from parity.reports.text import for_console, table
-from parity.sabotage.run import Attempt
-from parity.verdicts import Verdict
+from parity.suite.sabotage.run import Attempt
 
 
 def sabotage_text(attempts: Sequence[Attempt]) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from parity.verdicts import CaseResult, Verdict
+from parity.comparing.verdicts import CaseResult, Verdict
 
 if TYPE_CHECKING:
-    from parity.report import Report
+    from parity.reports.report import Report
 
 
 def headline(report: "Report") -> str:

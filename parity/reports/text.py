@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from clustrd_py.differences import REGISTER
+from parity.comparing.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict
 from parity.reports.summary import groups, headline, number, sources, tally, worst_error
-from parity.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict
 
 if TYPE_CHECKING:
-    from parity.report import Report
+    from parity.reports.report import Report
 
 _MOST_CASES_LISTED = 40
 _MOST_KINDS = 12

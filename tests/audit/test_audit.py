@@ -11,9 +11,9 @@ import pytest
 import parity
 from clustrd_py import ArgumentError, DataError, RDifferenceWarning, cluspca, datasets, read_r
 from clustrd_py.rfiles import Symbol, r_class
-from parity.auditing.findings import Outcome
-from parity.auditing.report import Audit
 from parity.cli import main
+from parity.reports.audit.findings import Outcome
+from parity.reports.audit.report import Audit
 
 
 def only(path, **options):

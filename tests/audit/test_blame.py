@@ -12,11 +12,12 @@ import pytest
 
 import parity
 from clustrd_py import pls, read_r
-from parity.auditing import corrections, sides
-from parity.auditing.findings import Outcome
+from parity.auditing import sides
+from parity.auditing.clustering import corrections
+from parity.calls.reference_side import Reference
 from parity.cli import main
-from parity.reference_side import Reference
 from parity.references.pls import fit as reference_fit
+from parity.reports.audit.findings import Outcome
 
 # Places in genuine.rds, from 0.
 CATEGORIES_MOVE, STALE_CENTROIDS, WEIGHTED = 126, 124, 218

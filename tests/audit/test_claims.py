@@ -5,8 +5,8 @@ import copy
 import pytest
 
 from clustrd_py import read_r
-from parity.auditing import cell_search
-from parity.auditing.findings import Outcome
+from parity.auditing.clustering import cell_search
+from parity.reports.audit.findings import Outcome
 
 CANNOT_TELL = "can give such values, but the audit cannot tell that from an edit."
 

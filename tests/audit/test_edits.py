@@ -16,11 +16,11 @@ import pytest
 
 from clustrd_py import read_r
 from clustrd_py.rfiles.fits import find_fits
-from parity.auditing import refits
 from parity.auditing.evidence import bare
-from parity.auditing.findings import Outcome
 from parity.auditing.names import names_on
-from parity.sabotage.results import broken
+from parity.auditing.regression import refits
+from parity.reports.audit.findings import Outcome
+from parity.suite.sabotage.results import broken
 
 EVERY = os.environ.get("AUDIT_EDITS") == "all"
 FOLDER = os.environ.get("AUDIT_FITS")

@@ -11,7 +11,7 @@ import pytest
 from clustrd_py import read_r
 from clustrd_py.rbase.rotations import varimax
 from clustrd_py.rfiles import r_class
-from parity.auditing.findings import Outcome
+from parity.reports.audit.findings import Outcome
 
 FOLDER = os.environ.get("AUDIT_FITS")
 

@@ -1,11 +1,11 @@
 import pytest
 
 from parity import call
-from parity.families.clustrd.views import fit_as_in_r
-from parity.fields import flatten
-from parity.judge import independent_check
-from parity.reference_side import Reference
-from parity.steps import resolve
+from parity.calls.reference_side import Reference
+from parity.comparing.fields import flatten
+from parity.judging.judge import independent_check
+from parity.suite.families.clustrd.views import fit_as_in_r
+from parity.suite.lookup import resolve
 
 FUNCTIONS = {"ClusPCAFit": "cluspca", "ClusPCAMixFit": "cluspcamix", "ClusMCAFit": "clusmca"}
 OPTIONS = ["method", "alpha", "alphak", "center", "scale", "rotation", "gamma", "nstart", "seed"]

@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 
 from clustrd_py import clusmca, cluspca, cluspcamix, tuneclus
-from clustrd_py.cluster.kmeans import kmeans_step
+from clustrd_py.cluster.engine.kmeans import kmeans_step
 from parity import call
-from parity.families.clustrd.cases import blobs, mixture, survey
-from parity.judge import independent_check
-from parity.python_side import run_python
-from parity.reference_side import Reference
+from parity.calls.python_side import run_python
+from parity.calls.reference_side import Reference
+from parity.judging.judge import independent_check
 from parity.references.clustrd.kmeans import kmeans
 from parity.references.expected import Rounding
-from parity.steps import resolve
+from parity.suite.families.clustrd.cases import blobs, mixture, survey
+from parity.suite.lookup import resolve
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -20,9 +20,9 @@ from clustrd_py import (
     local_bootclus,
     tuneclus,
 )
-from clustrd_py.cluster.kmeans import lloyd_with_refill
-from parity.families.clustrd.cases import blobs, mixture, survey
+from clustrd_py.cluster.engine.kmeans import lloyd_with_refill
 from parity.references.clustrd import indexes
+from parity.suite.families.clustrd.cases import blobs, mixture, survey
 
 NUMBERS, FACTORS, MIXED = blobs(1, 31, 5), survey(2, 47, 5), mixture(3, 41)
 IRIS = datasets.load("iris")

@@ -13,14 +13,15 @@ from clustrd_py import (
     global_bootclus,
     local_bootclus,
 )
-from clustrd_py.cluster import agreement, axes, quality
+from clustrd_py.cluster import agreement, quality
+from clustrd_py.cluster.engine import axes
+from clustrd_py.cluster.engine.kernels import nearest, project
+from clustrd_py.cluster.engine.kmeans import kmeans_step
+from clustrd_py.cluster.engine.starts import read_smart_start
 from clustrd_py.cluster.fits import any_analysis, prepare
-from clustrd_py.cluster.kernels import nearest, project
-from clustrd_py.cluster.kmeans import kmeans_step
 from clustrd_py.cluster.scoring import LinearScoring, SizeScoring
-from clustrd_py.cluster.starts import read_smart_start
-from parity.families.clustrd.cases import FACTORS as _FACTORS
-from parity.families.clustrd.cases import blobs, mixture
+from parity.suite.families.clustrd.cases import FACTORS as _FACTORS
+from parity.suite.families.clustrd.cases import blobs, mixture
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -18,7 +18,7 @@ from clustrd_py import (
     local_bootclus,
     tuneclus,
 )
-from parity.families.clustrd.cases import blobs, mixture, survey
+from parity.suite.families.clustrd.cases import blobs, mixture, survey
 
 NUMBERS, FACTORS, MIXED = blobs(1, 31, 5), survey(2, 47, 5), mixture(3, 41)
 FEW = {"nstart": 2, "seed": 1}

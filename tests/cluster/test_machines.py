@@ -14,7 +14,7 @@ import scipy.linalg
 
 from clustrd_py import clusmca, cluspca, cluspcamix, datasets, read_r
 from clustrd_py.rbase.rotations import varimax
-from parity.families.clustrd.cases import survey
+from parity.suite.families.clustrd.cases import survey
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

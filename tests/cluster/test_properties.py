@@ -11,12 +11,13 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from clustrd_py import clusmca, cluspca, cluspcamix, global_bootclus, local_bootclus, tuneclus
-from clustrd_py.cluster import quality, search
+from clustrd_py.cluster import quality
 from clustrd_py.cluster.agreement import adjusted_rand, best_jaccard, concordance, cross_table
-from clustrd_py.cluster.table import read_table
-from parity.families.clustrd.cases import blobs, mixture, survey
+from clustrd_py.cluster.engine import search
+from clustrd_py.cluster.engine.table import read_table
 from parity.references.clustrd import indexes
 from parity.strategies import categorical_tables, mixed_tables, numeric_tables, seeds
+from parity.suite.families.clustrd.cases import blobs, mixture, survey
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

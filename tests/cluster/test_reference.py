@@ -7,24 +7,25 @@ import pandas as pd
 import pytest
 
 from clustrd_py import datasets
-from parity import call, suite
-from parity.families.clustrd.cases import blobs, mixture, survey
-from parity.fields import flatten
-from parity.judge import Judge, independent_check
-from parity.python_side import make_call, run_python
-from parity.reference_side import Reference
+from parity import call
+from parity.calls.python_side import make_call, run_python
+from parity.calls.reference_side import Reference
+from parity.comparing.fields import flatten
+from parity.comparing.verdicts import Verdict, group_of
+from parity.judging.judge import Judge, independent_check
+from parity.oracles.store import FIXTURES, read_recordings
 from parity.references import clustrd as reference
 from parity.references.clustrd.fits import fit
 from parity.references.expected import NoReference, Refusal, Rounding
-from parity.steps import resolve
-from parity.store import FIXTURES, read_recordings
-from parity.verdicts import Verdict, group_of
+from parity.suite import stored_cases
+from parity.suite.families.clustrd.cases import blobs, mixture, survey
+from parity.suite.lookup import resolve
 
 NUMBERS, FACTORS, MIXED = blobs(1, 31, 5), survey(2, 47, 5), mixture(3, 41)
 
 
 def judged(name, make=make_call):
-    (case,) = (case for case in suite.all_cases() if case.name == f"clustrd/{name}")
+    (case,) = (case for case in stored_cases.all_cases() if case.name == f"clustrd/{name}")
     answer = read_recordings(FIXTURES / f"{group_of(case.name)}.jsonl")[case.name].answer
     judge = Judge(case, resolve(case.call), answer)
     return judge.verdict(lambda step, as_r: run_python(step, as_r, make)).verdict

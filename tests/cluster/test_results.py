@@ -18,8 +18,8 @@ from clustrd_py import (
     local_bootclus,
     tuneclus,
 )
-from parity.families.clustrd.cases import blobs, mixture, survey
 from parity.references.clustrd import indexes
+from parity.suite.families.clustrd.cases import blobs, mixture, survey
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 

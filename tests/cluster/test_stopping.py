@@ -5,14 +5,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from clustrd_py.cluster.kmeans import kmeans_step, lloyd_with_refill
+from clustrd_py.cluster.engine.kmeans import kmeans_step, lloyd_with_refill
 from clustrd_py.cluster.methods.clusca import ClusterCA
 from clustrd_py.cluster.methods.ifcb import IFCB
 from clustrd_py.cluster.methods.mcak import MCAKMeans
 from clustrd_py.cluster.methods.reduced import ReducedKMeans
 from clustrd_py.cluster.methods.tandem import TandemMCA
 from clustrd_py.rbase.kmeans import kmeans
-from parity.families.stats import points
+from parity.suite.families.stats import points
 
 
 def at(*losses):

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from clustrd_py import cluspca, cluspcamix
-from parity.families.clustrd.cases import blobs, mixture
 from parity.references import clustrd as reference
 from parity.references.expected import Rounding
+from parity.suite.families.clustrd.cases import blobs, mixture
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 UNITS = [[1e-6, 1e6, 1, 1e-3, 1e3], [1, 2, 1e9, 1, 3]]

@@ -2,16 +2,16 @@
 
 import pytest
 
-from parity import steps
-from parity.families import families
-from parity.family import Family, Function
+from parity.calls.family import Family, Function
+from parity.suite import lookup
+from parity.suite.families import families
 
 
 @pytest.fixture
 def define(monkeypatch):
     """``define(name, python, r=...)`` makes a function known to the harness, for one test."""
     defined = []
-    monkeypatch.setattr(steps, "families", lambda: (*defined, *families()))
+    monkeypatch.setattr(lookup, "families", lambda: (*defined, *families()))
 
     def define(name, python, *, package="base", family=None, **options):
         function = Function(name, python, **options)

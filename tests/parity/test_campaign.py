@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from parity import Stream, call
 from parity import strategies as hard
-from parity.campaign import Campaign
 from parity.extend import Case
-from parity.saved_calls import read_call, write_call
-from parity.trial import Trial
+from parity.suite.campaign import Campaign
+from parity.suite.saved_calls import read_call, write_call
+from parity.suite.trial import Trial
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,14 @@ import pytest
 import clustrd_py.differences
 from clustrd_py import DataError
 from clustrd_py.differences import Difference
-from parity import Stream, Verdict, call, judge
-from parity.answers import Answer
+from parity import Stream, Verdict, call
+from parity.comparing.fields import flatten
 from parity.extend import Case, Defect, Part
-from parity.fields import flatten
+from parity.judging import judge
+from parity.oracles.answers import Answer
 from parity.references.expected import NoReference, Refusal
-from parity.steps import resolve
-from parity.trial import Trial
+from parity.suite.lookup import resolve
+from parity.suite.trial import Trial
 
 RIGHT, IN_R = [2.0, 5.0], [9.0, 5.0]
 R_SAYS = Answer({}, flatten({"means": IN_R, "count": 3}))

@@ -15,11 +15,12 @@ import pandas as pd
 import pytest
 
 import parity
-from parity import Verdict, comparison
+from parity import Verdict
+from parity.checks import live_call
 from parity.cli import main
 from parity.errors import UsageError
 from parity.extend import Formula, from_one, one_of
-from parity.live import LiveR, session
+from parity.oracles.live import LiveR, session
 
 AWKWARD = ['say "hi"', "it's", "`x`", "<script>", "größe 中", "a\\b", '"); stop("run']
 TABLE = pd.DataFrame(
@@ -38,7 +39,7 @@ WITH_MATRIX = pd.DataFrame(np.eye(3), columns=pd.Index([("y", ""), ("X", "a"), (
 @pytest.fixture
 def own_r(monkeypatch):
     with LiveR() as r:
-        monkeypatch.setattr(comparison, "shared_r", lambda: r)
+        monkeypatch.setattr(live_call, "shared_r", lambda: r)
         yield r
 
 
@@ -140,9 +141,9 @@ def test_stuck_r_ends_with_its_parent(tmp_path):
     mark = tmp_path / "pid"
     script = f"""
 from parity.extend import Family, Function
-from parity.live import LiveR
-from parity.r_side import r_program
-from parity.steps import Step
+from parity.oracles.live import LiveR
+from parity.calls.r_side import r_program
+from parity.calls.steps import Step
 stuck = Function("f", r="function(x) {{ cat(Sys.getpid(), file = x); repeat {{}} }}")
 step = Step(Family("f", "base", [], list), stuck, {{"x": {str(mark)!r}}}, 0, {{}})
 LiveR().ask(r_program(step))

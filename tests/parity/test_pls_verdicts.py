@@ -6,21 +6,22 @@ import numpy as np
 import pytest
 
 from clustrd_py import datasets, pls
-from parity import call, suite
-from parity.answers import Answer
-from parity.families.pls import data
-from parity.family import Case
-from parity.judge import Judge, allowed, paired
-from parity.python_side import make_call, run_python
-from parity.reference_side import Reference
+from parity import call
+from parity.calls.family import Case
+from parity.calls.python_side import make_call, run_python
+from parity.calls.reference_side import Reference
+from parity.comparing.verdicts import Verdict, group_of
+from parity.judging.judge import Judge, allowed, paired
+from parity.oracles.answers import Answer
+from parity.oracles.store import FIXTURES, read_recordings
 from parity.references.expected import NoReference
-from parity.steps import resolve
-from parity.store import FIXTURES, read_recordings
-from parity.verdicts import Verdict, group_of
+from parity.suite import stored_cases
+from parity.suite.families.pls import data
+from parity.suite.lookup import resolve
 
 
 def judge_of(name):
-    (case,) = (case for case in suite.all_cases() if case.name == name)
+    (case,) = (case for case in stored_cases.all_cases() if case.name == name)
     answer = read_recordings(FIXTURES / f"{group_of(name)}.jsonl")[name].answer
     return Judge(case, resolve(case.call), answer)
 

@@ -11,8 +11,8 @@ import parity
 from clustrd_py.differences import REGISTER
 from parity import Report, Verdict
 from parity.cli import main
-from parity.live import LiveR
-from parity.verdicts import CaseResult, FieldResult
+from parity.comparing.verdicts import CaseResult, FieldResult
+from parity.oracles.live import LiveR
 
 MARKUP = "<script>alert('x')</script> \"é\" \x1b[2J"
 

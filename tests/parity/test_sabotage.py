@@ -9,13 +9,16 @@ import pytest
 import parity
 from clustrd_py import DataError, cluspca, cluspcamix, datasets, pls
 from clustrd_py.differences import REGISTER
-from parity import Verdict, judge, python_side, suite
+from parity import Verdict
+from parity.calls import python_side
+from parity.calls.reference_side import Reference
+from parity.checks.live_call import users_case
 from parity.cli import main
-from parity.comparison import users_case
-from parity.reference_side import Reference
-from parity.sabotage.run import attempts
-from parity.steps import resolve
-from parity.trial import Trial
+from parity.judging import judge
+from parity.suite import stored_cases
+from parity.suite.lookup import resolve
+from parity.suite.sabotage.run import attempts
+from parity.suite.trial import Trial
 
 CARS, IRIS = datasets.load("mtcars"), datasets.load("iris")
 
@@ -24,7 +27,7 @@ CARS, IRIS = datasets.load("mtcars"), datasets.load("iris")
 def sample():
     """The first case of each function, and the first to pass by each entry of the register."""
     first = {}
-    for trial, answer in suite.stored(suite.select()):
+    for trial, answer in stored_cases.stored(stored_cases.select()):
         result = trial.conclude(answer, "fixture")
         for key in (result.function, *result.differences):
             first.setdefault(key, (trial, answer))

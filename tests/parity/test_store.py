@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from parity import Report, Verdict, call, suite
-from parity.answers import Answer
+from parity import Report, Verdict, call
+from parity.comparing.fields import flatten
 from parity.errors import FixtureError
 from parity.extend import Case, Input
-from parity.fields import flatten
-from parity.store import FIXTURES, Recording, read_recordings, write_recordings
-from parity.trial import Trial
+from parity.oracles.answers import Answer
+from parity.oracles.store import FIXTURES, Recording, read_recordings, write_recordings
+from parity.suite import stored_cases
+from parity.suite.trial import Trial
 
 NAME = "base/runif/bounds"
 
@@ -25,7 +26,9 @@ def path(tmp_path):
 
 
 def check(path, cases=None, r=None):
-    return Report("", tuple(suite.check(cases or suite.select([NAME]), r, path.parent.parent)))
+    return Report(
+        "", tuple(stored_cases.check(cases or stored_cases.select([NAME]), r, path.parent.parent))
+    )
 
 
 def test_values_keep_every_bit(path):
@@ -52,7 +55,7 @@ def test_damage_is_an_error_that_names_the_file(path, damage):
 
 
 def test_stale_or_missing_fixture_fails_with_the_remedy(path):
-    others = suite.select(["base/runif/seed"])
+    others = stored_cases.select(["base/runif/seed"])
     for name in (NAME, "base/runif/new"):
         report = check(path, [*others, Case(name, call("runif", 11, seed=5))])
         assert not report.ok
@@ -60,10 +63,10 @@ def test_stale_or_missing_fixture_fails_with_the_remedy(path):
 
 
 def test_recording_again_changes_nothing(path, live_r):
-    cases = suite.select(["base/runif/"])
-    list(suite.record(cases, live_r, path.parent.parent))
+    cases = stored_cases.select(["base/runif/"])
+    list(stored_cases.record(cases, live_r, path.parent.parent))
     before = path.read_bytes()
-    assert list(suite.record(cases[:2], live_r, path.parent.parent)) == [("base/runif", 0)]
+    assert list(stored_cases.record(cases[:2], live_r, path.parent.parent)) == [("base/runif", 0)]
     assert path.read_bytes() == before
 
 

@@ -5,18 +5,19 @@ from pathlib import Path
 import pytest
 
 from clustrd_py.differences import REGISTER
-from parity import Report, Verdict, suite
-from parity.campaign import Campaign
-from parity.coverage import PACKAGES, coverage, read_exports
-from parity.families import families
-from parity.judge import INDEPENDENT
+from parity import Report, Verdict
+from parity.comparing.verdicts import CaseResult, FieldResult
+from parity.judging.judge import INDEPENDENT
+from parity.oracles.store import FIXTURES, read_recordings
 from parity.reports.register import register_markdown
-from parity.steps import resolve
-from parity.store import FIXTURES, read_recordings
-from parity.trial import Trial
-from parity.verdicts import CaseResult, FieldResult
+from parity.suite import stored_cases
+from parity.suite.campaign import Campaign
+from parity.suite.coverage import PACKAGES, coverage, read_exports
+from parity.suite.families import families
+from parity.suite.lookup import resolve
+from parity.suite.trial import Trial
 
-CASES = suite.select()
+CASES = stored_cases.select()
 STRATEGIES = {
     name: pytest.param(strategy, id=name, marks=pytest.mark.needs_r(family.package))
     for family in families()
@@ -30,7 +31,7 @@ def cases_of(prefix):
 
 @pytest.mark.parametrize("family", [family.name for family in families()])
 def test_port_matches_the_fixtures(family):
-    report = Report(family, tuple(suite.check(cases_of(family))))
+    report = Report(family, tuple(stored_cases.check(cases_of(family))))
     assert report.ok, str(report)
     unreferenced = [
         case.name
@@ -49,7 +50,7 @@ def test_suite_is_large_and_its_fixtures_are_small():
 
 def test_no_fixture_has_outlived_its_case():
     stored = {name for path in FIXTURES.glob("*/*.jsonl") for name in read_recordings(path)}
-    assert stored <= {case.name for case in suite.all_cases()}
+    assert stored <= {case.name for case in stored_cases.all_cases()}
 
 
 def test_every_function_and_argument_of_r_has_a_case():
@@ -86,9 +87,9 @@ def test_generated_calls_match_live_r(strategy, live_r):
 def test_stored_case_that_turns_ill_determined_fails(monkeypatch):
     result = CaseResult("", (FieldResult("value", Verdict.ILL_DETERMINED),))
     monkeypatch.setattr(Trial, "conclude", lambda *_, **__: result)
-    assert next(suite.check(cases_of("base/runif"))).failed
+    assert next(stored_cases.check(cases_of("base/runif"))).failed
 
 
 def test_empty_list_of_cases_is_no_pass():
-    report = Report("", tuple(suite.check([])))
+    report = Report("", tuple(stored_cases.check([])))
     assert (report.ok, report.verdict) == (False, Verdict.UNCHECKED)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clustrd_py import datasets
-from parity.families.pls import data
+from parity.suite.families.pls import data
 
 
 @pytest.fixture

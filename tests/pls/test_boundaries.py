@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clustrd_py import pls
-from parity.families.pls import data
+from parity.suite.families.pls import data
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

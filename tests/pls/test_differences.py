@@ -10,7 +10,7 @@ import pytest
 from clustrd_py import ArgumentError, DataError, RDifferenceWarning, pls
 from clustrd_py.differences.pls import ENTRIES
 from clustrd_py.pls.algorithms.methods import METHODS
-from parity.families.pls import data
+from parity.suite.families.pls import data
 
 LOO = {"validation": "LOO"}
 quietly = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")

@@ -8,7 +8,7 @@ from clustrd_py.errors import ConvergenceWarning
 from clustrd_py.pls.algorithms import bounds
 from clustrd_py.pls.algorithms.problem import EPS
 from clustrd_py.pls.validation import selection
-from parity.families.pls import data
+from parity.suite.families.pls import data
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 

@@ -11,7 +11,7 @@ from clustrd_py.pls.algorithms.canonical import Canonical, MostCorrelated
 from clustrd_py.pls.algorithms.components import Components, strongest_direction
 from clustrd_py.pls.algorithms.deflation import Deflation
 from clustrd_py.pls.algorithms.problem import EPS, ROUNDING, prepare
-from parity.families.pls import data
+from parity.suite.families.pls import data
 
 A, B, C = data.cube()[["a", "b", "c"]].to_numpy().T
 in_any_units = pytest.mark.parametrize("units", [1e-20, 1e-3, 1e3, 1e20])

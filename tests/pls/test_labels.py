@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from clustrd_py.pls import labels
+from clustrd_py import labels
 
 
 @pytest.mark.parametrize(

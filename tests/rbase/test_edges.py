@@ -10,7 +10,7 @@ from clustrd_py.rbase.polynomials import (
 )
 from clustrd_py.rbase.rotations import varimax
 from clustrd_py.rbase.scaling import scale
-from parity.families.stats import points
+from parity.suite.families.stats import points
 
 
 def test_scale_makes_a_constant_exactly_zero():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from clustrd_py.rbase.hartigan_wong import CONVERGED, ITERATION_CAP, TRANSFER_CAP
 from clustrd_py.rbase.kmeans import kmeans
-from parity.families.stats import points
+from parity.suite.families.stats import points
 
 
 @given(st.integers(0, 10**6), st.integers(12, 80), st.integers(1, 6), st.integers(2, 7))

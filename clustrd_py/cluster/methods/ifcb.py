@@ -12,11 +12,11 @@ present cluster. K-means on the scores then starts from LS.
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.axes import leading_axes
-from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.kernels import scatter
-from clustrd_py.cluster.kmeans import kmeans_step
-from clustrd_py.cluster.search import State
+from clustrd_py.cluster.engine.axes import leading_axes
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.kernels import scatter
+from clustrd_py.cluster.engine.kmeans import kmeans_step
+from clustrd_py.cluster.engine.search import State
 from clustrd_py.rbase.arrays import Floats, Labels
 
 _LEAST_GAIN = 1e-8

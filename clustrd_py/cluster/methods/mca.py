@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrd_py.cluster.axes import eigen, require_dimensions, tied, with_ties_settled
-from clustrd_py.cluster.design import Design
+from clustrd_py.cluster.engine.axes import eigen, require_dimensions, tied, with_ties_settled
+from clustrd_py.cluster.engine.design import Design
 from clustrd_py.rbase.arrays import Floats
 
 

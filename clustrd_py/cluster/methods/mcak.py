@@ -13,16 +13,16 @@ so does ``as_r``: it applies the same routine to the same cross-product matrix.
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.axes import (
+from clustrd_py.cluster.engine.axes import (
     require_dimensions,
     tied,
     with_first_loading_positive,
     with_ties_settled,
 )
-from clustrd_py.cluster.design import Design, refuse_large_decomposition
-from clustrd_py.cluster.kernels import cluster_means
-from clustrd_py.cluster.kmeans import kmeans_step
-from clustrd_py.cluster.search import State
+from clustrd_py.cluster.engine.design import Design, refuse_large_decomposition
+from clustrd_py.cluster.engine.kernels import cluster_means
+from clustrd_py.cluster.engine.kmeans import kmeans_step
+from clustrd_py.cluster.engine.search import State
 from clustrd_py.rbase.arrays import Floats, Labels
 
 _LEAST_GAIN = 1e-4

@@ -11,7 +11,7 @@ Here B = C'C, where C has the cluster sums of X over the roots of the cluster si
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.axes import (
+from clustrd_py.cluster.engine.axes import (
     complete,
     eigen,
     eigen_in_own_units,
@@ -19,10 +19,10 @@ from clustrd_py.cluster.axes import (
     tied,
     with_ties_settled,
 )
-from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.kernels import within
-from clustrd_py.cluster.kmeans import kmeans_step
-from clustrd_py.cluster.search import TIED_LOSS, State
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.kernels import within
+from clustrd_py.cluster.engine.kmeans import kmeans_step
+from clustrd_py.cluster.engine.search import TIED_LOSS, State
 from clustrd_py.rbase.arrays import Floats, Labels
 
 # From this many rows on, R changes to an eigensolver that ranks by absolute value (C2).

@@ -7,13 +7,13 @@ The loss here is the within-cluster sum of squares, and ``criterion`` is the fig
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.axes import eigen_in_own_units
-from clustrd_py.cluster.design import Design
-from clustrd_py.cluster.kernels import scatter
-from clustrd_py.cluster.kmeans import kmeans_step
+from clustrd_py.cluster.engine.axes import eigen_in_own_units
+from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.kernels import scatter
+from clustrd_py.cluster.engine.kmeans import kmeans_step
+from clustrd_py.cluster.engine.search import State
 from clustrd_py.cluster.methods.mca import MCA
 from clustrd_py.cluster.methods.reduced import ReducedKMeans
-from clustrd_py.cluster.search import State
 from clustrd_py.rbase.arrays import Floats, Labels
 
 

@@ -53,7 +53,7 @@ def crossval(
     if frame is not None and frame.relearns:
         if isinstance(frame.table, AbsentTable):
             raise frame.table.refusal()
-        relearn = partial(_relearned, frame, None if recipe.scale else model._arrays.scale)
+        relearn = partial(_relearned, frame, None if recipe.scale else model.arrays.scale)
     refit = Refit(recipe, rows, flag("jackknife", jackknife), relearn)
     problem = None if relearn else recipe.prepare(rows)
     outcome = cross_validate(refit, problem, chosen, n_jobs, traces)
@@ -67,7 +67,7 @@ def crossval(
         differences.add("P52")
     return replace(
         model,
-        validation=Validation(outcome.arrays, model._names),
+        validation=Validation(outcome.arrays, model.dimnames),
         seed=chosen.seed,
         differs_from_r=in_order(differences),
     )

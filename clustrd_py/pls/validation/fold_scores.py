@@ -24,7 +24,7 @@ def cross_validated_scores(model: Mvr, n_jobs: int | None) -> tuple[Array, Array
     segments, rows = model._needs_validation().segments, model._needs_training()
     # Plain PLS of one response has q > 0 in every fold; other signs are an accident.
     by_response = rows.Y.shape[1] == 1 and model.method not in PCR_METHODS
-    reference = model._arrays.Yloadings if by_response else model._arrays.loadings
+    reference = model.arrays.Yloadings if by_response else model.arrays.loadings
     fold = _FoldScores(Refit(model._recipe, rows), reference.T, by_response)
     work = len(segments) * rows.X.size * model.ncomp
     scores, reductions, total = np.empty((len(rows.X), model.ncomp)), np.zeros(model.ncomp), 0.0

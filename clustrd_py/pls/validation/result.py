@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pandas as pd
 
-from clustrd_py.pls.fields import Cube, Dimnames, Field
+from clustrd_py.fields import Cube, Field
+from clustrd_py.pls.dimnames import ModelDimnames
 from clustrd_py.pls.validation.segments import Segments
 
 
@@ -17,8 +18,8 @@ class Validation:
     If X is scaled, they apply to X divided by that fold's ``scales``.
     """
 
-    _arrays: SimpleNamespace
-    _names: Dimnames
+    arrays: SimpleNamespace
+    dimnames: ModelDimnames
 
     method = "CV"
     pred = Field[Cube]("row", "response", "model")
@@ -31,20 +32,20 @@ class Validation:
 
     @property
     def segments(self) -> Segments:
-        segments: Segments = self._arrays.segments
+        segments: Segments = self.arrays.segments
         return segments
 
     @property
     def gammas(self) -> list[pd.Series] | None:
         """For cppls, the powers of each fold."""
-        powers = getattr(self._arrays, "gammas", None)
+        powers = getattr(self.arrays, "gammas", None)
         return (
-            None if powers is None else [self._names.label(g.copy(), "component") for g in powers]
+            None if powers is None else [self.dimnames.label(g.copy(), "component") for g in powers]
         )
 
     @property
     def ncomp(self) -> int:
-        return int(self._arrays.PRESS.shape[1])
+        return int(self.arrays.PRESS.shape[1])
 
     def __repr__(self) -> str:
         return f"Cross-validated using {len(self.segments)} {self.segments.type} segments."

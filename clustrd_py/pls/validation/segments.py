@@ -12,8 +12,8 @@ from clustrd_py.arguments import Seed, choice, flag, random_stream, short_range,
 from clustrd_py.columns import quote_some
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, warn
+from clustrd_py.labels import read_only
 from clustrd_py.pls.algorithms.problem import Rows
-from clustrd_py.pls.labels import read_only
 from clustrd_py.rbase.factors import factor
 from clustrd_py.rbase.random import RRandom
 from clustrd_py.tables import as_pandas, row_labels

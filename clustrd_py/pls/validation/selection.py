@@ -73,7 +73,7 @@ def select(
         real_number("alpha", alpha, 0, 1),
     )
     ncomp = model.ncomp if ncomp is None else whole_number("ncomp", ncomp, 1, model.ncomp)
-    validation = model._needs_validation()._arrays
+    validation = model._needs_validation().arrays
     if model._Y.shape[1] > 1:
         raise ArgumentError("selectNcomp needs one response. For several, read RMSEP(fit).")
     seen = ~np.isnan(model._Y[:, 0])

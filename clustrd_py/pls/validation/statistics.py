@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py import labels
 from clustrd_py.arguments import choice, flag
 from clustrd_py.differences import in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError, warn
-from clustrd_py.pls import labels, prediction
+from clustrd_py.pls import prediction
 from clustrd_py.pls.algorithms.problem import Array, column_moments
+from clustrd_py.pls.labels import INTERCEPT, model_labels
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.validation.values import MvrVal
 from clustrd_py.tables import as_pandas
@@ -46,7 +48,7 @@ def mvrValstats(
 ) -> ValStats:
     """The sums of squares behind ``MSEP`` and ``R2``."""
     sums = _Sums(object, estimate, newdata, ncomp, comps, intercept, se, _ESTIMATES)
-    names, responses = sums.estimates, sums.model._names.response
+    names, responses = sums.estimates, sums.model.dimnames.response
     same = (sums.counts == sums.counts[:, :1]).all()
     counts = sums.counts.astype(np.intp)
     return ValStats(
@@ -155,13 +157,9 @@ class _Sums:
         )
         with_null = self.cumulative if intercept is None else flag("intercept", intercept)
         listed = ", ".join(map(str, self._sizes))
-        models = (
-            labels.model_labels(self._sizes)
-            if self.cumulative
-            else [f"{labels.INTERCEPT}, Comp {listed}"]
-        )
+        models = model_labels(self._sizes) if self.cumulative else [f"{INTERCEPT}, Comp {listed}"]
         self.errors = errors[..., int(not with_null) :]
-        self.models = [labels.INTERCEPT] * with_null + models
+        self.models = [INTERCEPT] * with_null + models
         self.comps = (*[0] * with_null, *self._sizes)
         self.differences = in_order(self._ids)
 
@@ -173,7 +171,7 @@ class _Sums:
             self.cumulative,
             self.differences,
             values,
-            (self.estimates, model._names.response, self.models),
+            (self.estimates, model.dimnames.response, self.models),
             (model.call.arguments.get("validation"), model.call.function, model.method),
         )
 
@@ -190,7 +188,7 @@ class _Sums:
             raise ArgumentError(
                 "comps cannot be cross-validated. Use ncomp, or estimate='train' or 'test'."
             )
-        validation = model._needs_validation()._arrays
+        validation = model._needs_validation().arrays
         errors = validation.PRESS[:, columns]
         if estimate == "adjCV":
             errors = errors + self._training_errors - validation.adj[:, columns] * counts[:, None]
@@ -201,7 +199,7 @@ class _Sums:
         model = self.model
         if not self.cumulative:
             return self._errors(prediction.training_rows(model), model._Y)
-        return _sum_of_squares(model._arrays.residuals)[:, np.subtract(self._sizes, 1)]
+        return _sum_of_squares(model.arrays.residuals)[:, np.subtract(self._sizes, 1)]
 
     def _for_test(self, training_means: Array) -> tuple[Array, Array, Array]:
         X, Y = prediction.test_rows(self.model, self._newdata)
@@ -215,7 +213,7 @@ class _Sums:
         return np.column_stack([null, self._errors(X, Y)]), totals, counts
 
     def _errors(self, X: Array, Y: Array) -> Array:
-        fitted = prediction.responses(self.model._arrays, X, self._sizes, self.cumulative)
+        fitted = prediction.responses(self.model.arrays, X, self._sizes, self.cumulative)
         return _sum_of_squares(fitted - Y[:, :, None])
 
 

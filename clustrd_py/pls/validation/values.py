@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import pandas as pd
 
+from clustrd_py import labels
 from clustrd_py.arguments import flag
 from clustrd_py.display import Summary
 from clustrd_py.errors import ArgumentError
-from clustrd_py.pls import labels
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.text import Block, dropped_table
@@ -31,7 +31,7 @@ class MvrVal:
     cumulative: bool
     differs_from_r: tuple[str, ...]
     _values: Array
-    _axes: tuple[labels.Labels, labels.Labels, labels.Labels]
+    _axes: tuple[labels.Names, labels.Names, labels.Names]
     _origin: tuple[str | None, str, str]  # the model's validation, function and method
 
     @property

@@ -63,7 +63,7 @@ def variables_in(value: Any) -> Mapping[Any, Any]:
 def _restored(place: Place, name: str, variables: Mapping[Any, Any]) -> Any:
     # Imported here, as clustering needs numba and pls does not.
     if place.kind == "mvr":
-        from clustrd_py.rfiles.fits.regression import SavedModel
+        from clustrd_py.rfiles.fits.regression.read import SavedModel
 
         saved = SavedModel(place.fields, variables)
         if changed := saved.table_has_changed:
@@ -72,7 +72,7 @@ def _restored(place: Place, name: str, variables: Mapping[Any, Any]) -> Any:
                 "since. It is read without them, and so predicts only from a predictor matrix."
             )
         return saved.restored(with_rows=not changed)
-    from clustrd_py.rfiles.fits.clustering import restore_clustering
+    from clustrd_py.rfiles.fits.clustering.read import restore_clustering
 
     return restore_clustering(place.fields, place.kind, name)
 

@@ -5,12 +5,12 @@ import pytest
 
 from clustrd_py import pls
 from parity import call
-from parity.judge import independent_check
-from parity.python_side import run_python
-from parity.reference_side import Reference
+from parity.calls.python_side import run_python
+from parity.calls.reference_side import Reference
+from parity.judging.judge import independent_check
 from parity.references.expected import Rounding
 from parity.references.pls import REFERENCES
-from parity.steps import resolve
+from parity.suite.lookup import resolve
 
 from .reference import hard_data
 

@@ -8,8 +8,8 @@ from clustrd_py import pls
 from clustrd_py.errors import ConvergenceWarning
 from clustrd_py.pls.algorithms import direct
 from clustrd_py.pls.algorithms.methods import METHODS
-from parity.families.pls.data import blocks
 from parity.strategies import regressions
+from parity.suite.families.pls.data import blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 

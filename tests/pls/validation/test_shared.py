@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from clustrd_py import pls
 from clustrd_py.pls.validation import folds, shared
-from parity.families.pls.data import blocks
+from parity.suite.families.pls.data import blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 

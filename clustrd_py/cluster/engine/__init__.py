@@ -1,0 +1,1 @@
+"""What all clustering methods share: the design, the starts, the search and the k-means step."""

@@ -1,0 +1,1 @@
+"""Clusterings that R saved, as this package's results."""

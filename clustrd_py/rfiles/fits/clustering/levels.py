@@ -1,0 +1,94 @@
+"""The order that R gave the levels of text, which depends on its locale and is not saved."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from clustrd_py.cluster.engine.table import Table
+from clustrd_py.columns import kind_of
+from clustrd_py.rbase.arrays import Floats
+from clustrd_py.rbase.factors import Factor, factor
+from clustrd_py.rfiles.fits.clustering.saved import SavedFit
+
+# The levels of each text column, by its position in the data.
+Orders = dict[int, tuple[str, ...]]
+
+
+def with_levels(frame: pd.DataFrame, orders: Orders) -> pd.DataFrame:
+    levelled = frame.copy()
+    for at, levels in orders.items():
+        found = factor(frame.iloc[:, at])
+        column = pd.Categorical.from_codes(found.codes, found.levels)
+        levelled.isetitem(at, column.reorder_categories(levels))
+    return levelled
+
+
+def usual_orders(frame: pd.DataFrame) -> Orders:
+    columns = enumerate(frame.items())
+    return {at: factor(x).levels for at, (name, x) in columns if kind_of(name, x) == "text"}
+
+
+def orders_in_names(frame: pd.DataFrame, names: Sequence[str]) -> Orders:
+    """R names a category by its column, perhaps abbreviated, then a dot and its level."""
+    by_prefix: dict[str, list[str]] = {}
+    for name in names:
+        for at in (at for at, letter in enumerate(name) if letter == "."):
+            by_prefix.setdefault(name[:at], []).append(name[at + 1 :])
+    orders: Orders = {}
+    for at, levels in usual_orders(frame).items():
+        column = str(frame.columns[at])
+        fitting = [
+            prefix
+            for prefix, named in by_prefix.items()
+            if _abbreviates(prefix, column) and sorted(named) == sorted(levels)
+        ]
+        if fitting:
+            orders[at] = tuple(by_prefix[max(fitting, key=len)])
+    return orders
+
+
+def _abbreviates(short: str, name: str) -> bool:
+    letters = iter(name)
+    return all(letter in letters for letter in short.replace(".", ""))
+
+
+def orders_in_numbers(saved: SavedFit, table: Table, usual: Orders) -> Iterator[Orders]:
+    """Match each level to the saved row of category scores that its own rows imply.
+
+    The match with the largest sum of products is the same whatever the scale of each axis.
+    """
+    rows = np.nan_to_num(saved.attcoord if saved.attcatcoord is None else saved.attcatcoord)
+    factors = list(table.factors)
+    if sum(len(f.levels) for f in factors) > len(rows):
+        factors = [f.drop_unused() for f in factors]
+    ends = np.cumsum([len(f.levels) for f in factors])
+    if ends[-1] > len(rows):
+        return
+    positions, blocks = (
+        np.flatnonzero(~table.is_number).tolist(),
+        np.split(rows[-ends[-1] :], ends[:-1]),
+    )
+    for implied in _implied_scores(saved, factors):
+        orders = {}
+        for at, ours, theirs in zip(positions, np.split(implied, ends[:-1]), blocks, strict=True):
+            if at in usual:
+                matched = linear_sum_assignment(np.nan_to_num(theirs @ ours.T), maximize=True)[1]
+                orders[at] = tuple(usual[at][code] for code in matched)
+        yield orders
+
+
+def _implied_scores(saved: SavedFit, factors: list[Factor]) -> Iterator[Floats]:
+    indicators = np.hstack([f.codes[:, None] == np.arange(len(f.levels)) for f in factors]) * 1.0
+    counts = np.maximum(indicators.sum(axis=0), 1)[:, None]
+    scores = np.nan_to_num(saved.obscoord, posinf=0.0, neginf=0.0)
+    yield indicators.T @ saved.centroid[saved.labels] / counts  # clusCA and mixed RKM
+    yield indicators.T @ scores / counts  # MCAk and a tandem analysis
+    # iFCB's scores are sums of category scores, times the size of the row's cluster a round ago.
+    sums, kept = scores / np.bincount(saved.labels)[saved.labels, None], np.ones(len(scores), bool)
+    for _ in range(5):  # leave out the rows that moved in that round
+        effects = np.linalg.lstsq(indicators[kept], sums[kept])[0]
+        misses = np.linalg.norm(sums - indicators @ effects, axis=1)
+        kept = misses <= 4 * np.median(misses) + 1e-12 * np.abs(sums).max()
+        yield effects

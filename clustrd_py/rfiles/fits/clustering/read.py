@@ -1,0 +1,148 @@
+"""R's cluspca, clusmca, cluspcamix and tuneclus objects, whose containers vary with the method."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.arguments import choice
+from clustrd_py.cluster.engine.design import MAX_GRAM_WIDTH
+from clustrd_py.cluster.engine.table import as_frame
+from clustrd_py.cluster.results import ClusterFit
+from clustrd_py.cluster.tuning import Tuning
+from clustrd_py.errors import DataError, warn
+from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.rfiles.fits.clustering.derive import derive, restored
+from clustrd_py.rfiles.fits.clustering.levels import orders_in_names, with_levels
+from clustrd_py.rfiles.fits.clustering.saved import SavedFit
+from clustrd_py.rfiles.fits.fields import (
+    MissingData,
+    Unsupported,
+    count,
+    number,
+    numbers,
+    sublist,
+    switch,
+)
+from clustrd_py.rfiles.objects import r_class
+
+_FITS = ("cluspca", "clusmca", "cluspcamix")
+
+
+def restore_clustering(fields: Mapping[Any, Any], kind: str, name: str) -> ClusterFit | Tuning:
+    derivation = derive(saved_fit(fields, kind))
+    if derivation.misfit:
+        warn(
+            f"{name} does not follow from its own data, so its method is a guess. "
+            "`clustrd-parity audit` on the file says what is wrong."
+        )
+    fit = restored(derivation)
+    return saved_tuning(fields, fit) if kind == "tuneclus" else fit
+
+
+def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFit:
+    """Of a tuneclus object, its best fit. ``data`` stands in for the data that R stored."""
+    if kind == "tuneclus":
+        fields = sublist(fields, "clusobjbest")
+        kind = next((name for name in r_class(fields) if name in _FITS), "")
+        if not kind:
+            raise DataError("Its clusobjbest is no fit of clustrd.")
+    data = fields.get("odata") if data is None else _columns_used(as_frame(data), fields)
+    if data is None:
+        raise MissingData("It lacks its data (odata).")
+    odata, obscoord = as_frame(data, "odata"), _matrix(fields, "obscoord")
+    if len(odata) != len(obscoord):
+        raise DataError(f"It has scores for {len(obscoord)} rows, but the data have {len(odata)}.")
+    size, d = numbers(fields, "size").ravel(), obscoord.shape[1]
+    if len(size) == 1:  # R gives the one centroid as 0
+        centroid = np.resize(numbers(fields, "centroid"), (1, d))
+    elif len(centroid := _matrix(fields, "centroid", d)) != len(size):
+        raise DataError(f"It has {len(centroid)} centroids, but {len(size)} sizes.")
+    has_categories = kind == "cluspcamix" and fields.get("attcatcoord") is not None
+    rows = sum(
+        len(_matrix(fields, name, d)) for name in ["attcoord", *["attcatcoord"] * has_categories]
+    )
+    if rows > MAX_GRAM_WIDTH:
+        raise Unsupported(
+            f"It has {rows:,} variables or categories; the limit is {MAX_GRAM_WIDTH:,}."
+        )
+    return SavedFit(
+        function=kind,
+        odata=_with_named_levels(odata, fields) if kind != "cluspca" else odata,
+        labels=_labels(numbers(fields, "cluster").ravel(), len(size), len(odata)),
+        obscoord=obscoord,
+        attcoord=_matrix(fields, "attcoord", d),
+        attcatcoord=_matrix(fields, "attcatcoord", d) if has_categories else None,
+        centroid=centroid,
+        criterion=number(fields, "criterion"),
+        size=size,
+        nstart=count(fields, "nstart"),
+        center=switch(fields, "center"),
+        scale=switch(fields, "scale"),
+    )
+
+
+def saved_tuning(fields: Mapping[Any, Any], best: ClusterFit) -> Tuning:
+    """R's grid is text: a factor for each number of dimensions, with blanks."""
+    try:
+        text = fields["critgrid"]
+        grid = pd.DataFrame(
+            [[float(cell or "nan") for cell in row] for row in text.to_numpy(object)],
+            pd.Index([int(k) for k in text.index], name="nclus"),
+            pd.Index([int(d.removeprefix("X")) for d in text.columns], name="ndim"),
+        )
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise DataError("Its critgrid is no table by clusters and dimensions.") from None
+    widths = None
+    if fields.get("cluasw") is not None:
+        if (values := numbers(fields, "cluasw")).shape != best.size.shape:
+            raise DataError("Its cluasw must have one value for each cluster.")
+        widths = pd.Series(values, best.size.index)
+    return Tuning(
+        clusobjbest=best,
+        nclusbest=count(fields, "nclusbest"),
+        ndimbest=count(fields, "ndimbest"),
+        critbest=number(fields, "critbest"),
+        critgrid=grid,
+        crit=choice("crit", fields.get("crit"), ("asw", "ch", "crit")),
+        cluasw=widths,
+        seed=None,
+        differs_from_r=(),
+    )
+
+
+def _columns_used(data: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame:
+    """A table may hold more than the columns that the fit names."""
+    stored, loadings = fields.get("odata"), fields.get("attcoord")
+    names = getattr(stored, "columns", None)
+    if names is None and isinstance(loadings, pd.DataFrame) and "attcatcoord" not in fields:
+        names = loadings.index
+    return data[names] if names is not None and names.isin(data.columns).all() else data
+
+
+def _with_named_levels(odata: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame:
+    tables = (fields.get(name) for name in ("attcoord", "attcatcoord"))
+    names = [str(name) for x in tables if isinstance(x, pd.DataFrame) for name in x.index]
+    return with_levels(odata, orders_in_names(odata, names))
+
+
+def _matrix(fields: Mapping[Any, Any], name: str, d: int | None = None) -> Floats:
+    """In one dimension some methods drop to a vector, and so does a single row of loadings."""
+    values = numbers(fields, name)
+    if values.ndim == 1:
+        values = values[:, None] if d in (None, 1) else values[None]
+    if values.ndim != 2 or not values.size or d not in (None, values.shape[1]):
+        raise DataError(f"Its {name} has the shape {values.shape}, which does not fit the rest.")
+    return values
+
+
+def _labels(cluster: Floats, k: int, n: int) -> Labels:
+    if len(cluster) != n:
+        raise DataError(f"Its cluster has {len(cluster)} labels for {n} rows.")
+    if (strays := np.flatnonzero(~np.isin(cluster, np.arange(1, k + 1)))).size:
+        at = strays[0]
+        raise DataError(f"Its cluster is {cluster[at]:g} in row {at + 1}, but there are {k}.")
+    if (empty := np.setdiff1d(np.arange(1, k + 1), cluster)).size:
+        raise DataError(f"Its cluster has no row with the label {empty[0]}.")
+    return cluster.astype(np.uint32) - 1

@@ -1,0 +1,1 @@
+"""Models of pls that R saved, as this package's results."""

@@ -1,0 +1,1 @@
+"""The audit of clustrd's fits and tunings."""

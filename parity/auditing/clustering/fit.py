@@ -1,0 +1,193 @@
+"""The audit of a ``cluspca``, ``clusmca`` or ``cluspcamix`` fit."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from clustrd_py import ClustrdError
+from clustrd_py.differences import in_order
+from clustrd_py.rfiles.fits.clustering.saved import Derivation, SavedFit
+from clustrd_py.rfiles.fits.clustering.spectra import means_and_within
+from parity.auditing.clustering import fields as cluster_fields
+from parity.auditing.clustering import optima
+from parity.auditing.clustering.corrections import results_of, with_correction
+from parity.auditing.clustering.lost_digits import lost_digits, with_accurate_solution
+from parity.auditing.clustering.names import cluster_names, keeps_old_numbers
+from parity.auditing.clustering.reruns import Rerun, labels_of, strays
+from parity.auditing.clustering.seeds import RERUN, with_rerun
+from parity.auditing.evidence import Comparison, failure, name_rows, row_label, suspect_rows
+from parity.auditing.impact import listed, stand
+from parity.auditing.request import Request
+from parity.comparing.verdicts import FieldResult, Verdict
+from parity.judging.judge import entries_in
+from parity.reports.audit.findings import Finding, Outcome, Setting, failed
+from parity.reports.audit.plots import cluster_map
+
+_STOP = "(stopping point)"
+_IN_THE_FILE = ("nclus", "ndim", "center", "scale", "nstart")
+# From this sum of squares on, R's fallback for k-means stops after one round.
+_ONE_LLOYD_ROUND = 1e7
+
+
+def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Request) -> Finding:
+    """``fields`` are the saved ones, with their names."""
+    saved, rerun = found.saved, Rerun.of(found, request.nclus)
+    step = rerun.side().step
+    comparisons = cluster_fields.against_derived(found, step)
+    results = {
+        c.name: c.result(Verdict.UNCHECKED, found.taken[c.name])
+        if c.name in found.taken and not c.wrong.any()
+        else c.result()
+        for c in comparisons
+    }
+    wrong, left_open = [c for c in comparisons if c.wrong.any()], dict(found.taken)
+    lost: list[FieldResult] = []
+    if not (wrong or found.solution.entries) and cluster_fields.in_unlike_units(step):
+        found = with_accurate_solution(found, request)
+        rerun = Rerun.of(found, request.nclus)
+        lost = lost_digits(found, rerun)
+        results |= {result.name: result for result in lost}
+        why = "R's rounding leaves its values open. Only R's other fields check them."
+        left_open |= {result.name: why for result in lost}
+    if "C23" in found.data.entries:
+        left_open["odata"] = "R left its text columns out of the fit (C23), so nothing checks them."
+    old_numbers = {"names of centroid": "R keeps the numbers from before it sorted the clusters."}
+    finding = Finding(
+        verdict=Outcome.CONSISTENT,
+        headline=stand(results_of(saved)),
+        reason="The scores, loadings, centroids, sizes and criterion follow from the data and "
+        "the partition, and the method can stop at that partition.",
+        settings=_settings(found, rerun, request),
+        fields=(*results.values(), *cluster_names(fields, found)),
+        defects=in_order([*found.solution.entries, *entries_in(lost)]),
+        not_checked=left_open | (old_numbers if keeps_old_numbers(found) else {}),
+        notes=tuple(_notes(found, request)),
+    )
+    if finding.wrong_fields:
+        finding = _with_wrong_fields(finding, found, comparisons, request)
+    elif unsettled := [r.detail for r in lost if r.verdict is Verdict.UNCHECKED]:
+        finding = replace(finding, verdict=Outcome.NOT_CHECKED, reason=unsettled[0])
+    elif saved.k == 1:
+        reason = "With one cluster nothing is drawn, and every field matches the recomputed one."
+        finding = replace(finding, verdict=Outcome.REPRODUCED, reason=reason)
+    else:
+        finding = with_rerun(_with_stopping_point(finding, found), found, rerun, request)
+
+    shown = next((c for c in wrong if c.tolerance != "exact"), comparisons[2]).plot()
+    marks = {row - 1: row_label(row - 1, found.data.frame.index) for row in finding.rows[:50]}
+    plots = [cluster_map("The saved clusters", saved.obscoord, saved.labels, marks), shown]
+    finding = replace(finding, plots=tuple(filter(None, plots)))
+    if not finding.verdict.holds:
+        return replace(finding, defects=())
+    if finding.defects:
+        finding = _with_open_defects(replace(finding, defects=in_order(finding.defects)), saved)
+        finding = with_correction(finding, found, rerun, request)
+    if left_open:
+        finding = replace(finding, caveat=f"Not checked in full: {listed(list(left_open))}.")
+    return _with_optima(finding, found, rerun, request)
+
+
+def _with_open_defects(finding: Finding, saved: SavedFit) -> Finding:
+    """The values of C38 and C41 are rounding error. Others leave only the partition open."""
+    ids = ["C38", "C41"]
+    if finding.verdict is not Outcome.REPRODUCED:  # a rerun would confirm them
+        ids += ["C13", *["C2", "C3", "C19"] * (_STOP in finding.not_checked)]
+    if found := tuple(id_ for id_ in finding.defects if id_ in ids):
+        return replace(finding, open_defects=found, open_results=tuple(results_of(saved)))
+    return finding
+
+
+def _with_wrong_fields(
+    finding: Finding, found: Derivation, comparisons: list[Comparison], request: Request
+) -> Finding:
+    wrong, suspects, what = finding.wrong_fields, suspect_rows(comparisons), "the data"
+    if wrong[0] == "cluster":
+        what = "the scores, on which all other fields agree" if len(wrong) == 1 else "the scores"
+    elif not wrong[0].startswith("names"):
+        what += " and the partition"
+    reason = failure(wrong, suspects, found.data.frame.index, what)
+    if wrong == ["criterion"] and found.taken:  # they check each other, so either may be at fault
+        reason = f"The saved {listed([*found.taken, *wrong])} do not agree with each other."
+    if request.options_for(found.saved.function):
+        reason += " That is under the options given."
+    left_out = {f"{_STOP}, {RERUN}": "They mean nothing while the fields disagree."}
+    return failed(replace(finding, not_checked=left_out), reason, suspects)
+
+
+def _settings(found: Derivation, rerun: Rerun, request: Request) -> dict[str, Setting]:
+    given = {*request.options_for(found.saved.function), *["nclus"] * bool(request.nclus)}
+    saved = set(_IN_THE_FILE) - ({"nclus"} if found.nclus > found.saved.k else set())
+    settings = {
+        name: Setting(value, "given" if name in given else "saved" if name in saved else "inferred")
+        for name, value in rerun.arguments.items()
+    }
+    return settings | ({} if request.seed is None else {"seed": Setting(request.seed, "given")})
+
+
+def _notes(found: Derivation, request: Request) -> list[str]:
+    notes = [
+        f"{name} does not apply to this fit." for name in request.unused_by(found.saved.function)
+    ]
+    if found.misfit >= 2:
+        notes.append(
+            "The inferred settings are those that come nearest. If you know the method, alpha, "
+            "alphak or rotation, give them."
+        )
+    if found.arbitrary_axes:
+        notes.append(
+            "An axis has a tied eigenvalue, as when ndim = nclus, so its direction is arbitrary. "
+            "The saved direction was checked to be one of those allowed."
+        )
+    return notes
+
+
+def _with_stopping_point(finding: Finding, found: Derivation) -> Finding:
+    """A search may leave a few rows outside their nearest cluster, if moving them gains little."""
+    if found.clustered is None or "C41" in finding.defects:
+        reason = "Under this defect the search can stop at any partition."
+        return replace(finding, not_checked={**finding.not_checked, _STOP: reason})
+    rows, gain, within = strays(found.clustered, found.saved)
+    named = name_rows(rows, found.data.frame.index)
+    if not rows:
+        result = FieldResult(_STOP, Verdict.EQUAL, detail="Each row is in its nearest cluster.")
+    elif gain <= found.slack:
+        detail = f"Moving {named} would gain {gain:.2g}, little enough for R to stop."
+        result = FieldResult(_STOP, Verdict.EQUAL, detail=detail)
+    elif within >= _ONE_LLOYD_ROUND and optima.is_tandem(Rerun.of(found, None)):
+        reason = (
+            f"Another cluster is nearer to {named}, but in these units R's k-means can stop early."
+        )
+        return replace(finding, not_checked={**finding.not_checked, _STOP: reason})
+    else:
+        detail = f"Moving {named} gains {gain:.3g}, where R leaves up to {found.slack:.1g}."
+        result = FieldResult(_STOP, Verdict.DIFFERENT, detail=detail)
+        reason = f"The method cannot stop at this partition: another cluster is nearer to {named}."
+        finding = failed(finding, reason, rows)
+    return replace(finding, fields=(*finding.fields, result))
+
+
+def _with_optima(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Finding:
+    saved = found.saved
+    if request.starts == 0 or saved.k == 1 or finding.verdict is Outcome.NOT_CHECKED:
+        return finding
+    labels, published, whose = saved.labels, saved.criterion, "published"
+    if finding.correction:
+        fit = finding.correction.result
+        if len(fit.start_criteria) == 1 < fit.nstart and not optima.is_tandem(rerun):
+            reason = "Here the least loss is trivial, so a lower one would mean nothing."
+            return replace(finding, not_checked={**finding.not_checked, "(optima)": reason})
+        labels, published, whose = labels_of(fit), fit.criterion, "corrected"
+        rerun = replace(rerun, data=fit.odata)
+    if optima.is_tandem(rerun):
+        if finding.correction or found.clustered is None:
+            return finding
+        published = means_and_within(found.clustered, labels, saved.k)[1]
+    try:
+        best = optima.search(rerun, labels, published, whose, request)
+    except ClustrdError as error:
+        return replace(finding, not_checked={**finding.not_checked, "(optima)": str(error)})
+    noted = any("C6" in note for note in finding.notes)
+    if best.better and optima.is_tandem(rerun) and found.saved.nstart > 1 and not noted:
+        note = "In a tandem analysis R keeps its first start (C6), and other starts do better."
+        finding = replace(finding, notes=(*finding.notes, note))
+    return replace(finding, optima=best)

@@ -1,0 +1,144 @@
+"""The call that a saved ``mvr`` came from, made again: as R makes it, and without R's defects."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clustrd_py import ClustrdError, pls
+from clustrd_py.rfiles.fits.regression.read import SavedModel
+from parity.auditing.evidence import bare
+from parity.auditing.regression import folds
+from parity.auditing.sides import Side
+from parity.calls.call import Call, call
+from parity.comparing.fields import Fields
+from parity.references.expected import Defect, Part
+from parity.suite.lookup import resolve
+
+_LEARNS = ("msc(", "stdize(", "scale(", "poly(")
+_OF_VALIDATION = ("validation", "segments", "jackknife")
+_HAVE_REPLAYS = ("cppls", "nipalspls", "nipalspc")
+_OF_PREDICTORS = (
+    "coefficients", "scores", "loadings", "loading_weights", "Yscores", "Yloadings", "projection",
+    "Xmeans", "fitted_values", "residuals", "Xvar", "Xtotvar", "scale", "x", "gammas", "A", "nits",
+    "canonical_correlations", "validation",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Sides:
+    """A call with its validation, and without it for when only the model is in question."""
+
+    whole: Side
+    model: Side
+
+    def for_fields(self, names: Any) -> Side:
+        return self.whole if any(name.startswith("validation") for name in names) else self.model
+
+
+@dataclass(frozen=True)
+class Refit:
+    """``in_r`` replays what the port can replay, and ``overrides`` the rest of what can be.
+
+    ``shown`` are the defects that the file shows, and the corrected call does not.
+    """
+
+    in_r: Sides
+    right: Sides
+    scale: Any
+    overrides: Fields
+    shown: tuple[Defect, ...] = ()
+    relearns: bool = False
+
+    @cached_property
+    def replayed(self) -> Fields:
+        fields, model = self.in_r.whole.fields | self.overrides, self.in_r.whole.result
+        if model.method.startswith("nipals"):  # P1
+            fitted, means = model.fitted_values.to_numpy(), model.Ymeans.to_numpy()[:, None]
+            fitted = fitted[:, :1] - means[0] + means
+            fields |= {"fitted_values": bare(fitted)}
+            fields |= {"residuals": bare(model._Y[..., None] - fitted)}
+        return fields
+
+
+def refits(saved: SavedModel, model: pls.Mvr) -> Iterator[Refit]:
+    """Each way that the call may have been meant."""
+    rows = model._needs_training()
+    data = {"X": model._raw_predictors(), "Y": rows.Y}
+    arguments = {"formula": "Y ~ X", "data": data, "method": saved.method} | saved.options
+    arguments |= {} if rows.Y_add is None else {"Y_add": rows.Y_add}
+    arguments |= {} if rows.weights is None else {"weights": rows.weights}
+    scales = [arguments.get("scale", False), *[True] * ("scale" in saved.unknown)]
+    for scale in scales:
+        yield _of_matrices(saved, model, arguments | {"scale": scale})
+    if model.validation is None or not relearns(saved):
+        return
+    try:  # crossval() learns the transforms in each fold, from the data as they were
+        plain = saved.raw_arguments() | saved.options | {"method": saved.method}
+        segments = list(model.validation.segments)
+        for scale in scales:
+            fit = call("mvr", **plain | {"scale": scale})
+            whole = fit.then("crossval", segments, jackknife=_keeps_folds(saved))
+            right = _sides(whole, fit)
+            in_r = _sides(whole, fit, as_r=True) if saved.method in _HAVE_REPLAYS else right
+            if right.whole.fields and in_r.whole.fields:
+                yield Refit(in_r, right, scale, {}, relearns=True)
+    except ClustrdError:
+        return
+
+
+def relearns(saved: SavedModel) -> bool:
+    return any(word in str(saved.terms) for word in _LEARNS)
+
+
+def _of_matrices(saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any]) -> Refit:
+    validation, overrides, ids = _validation(saved, model, arguments)
+    shown = [Defect(id_, {"validation": Part.WHOLE}) for id_ in ids]
+    fit, whole = call("mvr", **arguments), call("mvr", **arguments | validation)
+    in_r = right = _sides(whole if validation else fit, fit)
+    if saved.method in _HAVE_REPLAYS:
+        in_r = _sides(whole if validation else fit, fit, as_r=True)
+    if saved.accurate_predictors is not None:
+        shown.append(Defect("P58", dict.fromkeys(_OF_PREDICTORS, True)))
+        accurate = arguments | {"data": arguments["data"] | {"X": saved.accurate_predictors}}
+        table = model.call.arguments
+        if "data" in table and not arguments.keys() & {"Y_add", "weights"}:
+            # The reference then makes the contrasts for itself.
+            accurate |= {k: table[k] for k in ("formula", "data", "subset") if k in table}
+        right = _sides(call("mvr", **accurate | validation), call("mvr", **accurate))
+    return Refit(in_r, right, arguments["scale"], overrides, tuple(shown))
+
+
+def _validation(
+    saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any]
+) -> tuple[dict[str, Any], Fields, list[str]]:
+    """The arguments of a sound validation, R's own fields if it is not sound, and why."""
+    if not saved.arrays.get("validation"):
+        return {}, {}, []
+    X, Y = arguments["data"].values()
+    rows, unusable = folds.validated_rows(saved, X, Y), folds.unusable_segments(saved)
+    checked = model.validation  # None if the segments are unusable
+    segments = list(checked.segments) if checked else folds.mended_segments(saved, rows)
+    sound = dict(zip(_OF_VALIDATION, ("CV", segments, _keeps_folds(saved)), strict=True))
+    by_crossval = "validation" not in saved.given
+    names_no_method = str(saved.call.function).endswith("pcr") and "method" not in saved.given
+    by_svd = saved.method == "nipalspc" and by_crossval and names_no_method
+    ids = [*[unusable] * bool(unusable), *["P8"] * by_svd]
+    if not ids and not (np.isnan(X).any() or np.isnan(Y).any()):
+        return sound, {}, ids
+    if by_svd:
+        arguments = {k: v for k, v in arguments.items() if k not in ("maxiter", "tol")}
+        arguments["method"] = "svdpc"
+    fields = folds.as_r_validates(arguments, rows, saved.arrays["validation"]["segments"])
+    return sound, {f"validation.{name}": bare(values) for name, values in fields.items()}, ids
+
+
+def _keeps_folds(saved: SavedModel) -> bool:
+    return "coefficients" in saved.arrays["validation"]
+
+
+def _sides(whole: Call, fit: Call, *, as_r: bool = False) -> Sides:
+    side = Side(resolve(whole), as_r)
+    return Sides(side, side if whole is fit else replace(side, step=resolve(fit)))

@@ -1,0 +1,51 @@
+"""A call written down, so that Python and R can each make it."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from parity.calls.inputs import Input
+from parity.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Stream:
+    """As ``seed=``: one stream for all calls that name it, like one ``set.seed`` in a script."""
+
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """A function's Python name and arguments. An argument may be another Call, or an Input."""
+
+    function: str
+    args: tuple[Any, ...]
+    kwargs: Mapping[str, Any]
+
+    def then(self, function: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> "Call":
+        """Pass the result on, to a function or to a method such as ``"predict"``."""
+        return call(function, self, *args, **kwargs)
+
+    def inputs(self) -> Iterator[Input]:
+        for argument in (*self.args, *self.kwargs.values()):
+            if isinstance(argument, Call):
+                yield from argument.inputs()
+            elif isinstance(argument, Input):
+                yield argument
+
+
+def call(function: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Call:
+    """Write down ``function(*args, **kwargs)`` without running it."""
+    if isinstance(function, str):
+        return Call(function, args, kwargs)
+    # Only the name is kept, so a function from elsewhere would be swapped for its namesake.
+    home = getattr(function, "__module__", None) or ""
+    if not (inspect.isroutine(function) and home.startswith(("clustrd_py.", "parity."))):
+        what = getattr(function, "__name__", f"A {type(function).__name__}")
+        raise UsageError(
+            f"{what} is not a function of clustrd_py. Pass the function and then its arguments, "
+            "as in (cluspca, data, 3, 2). For the arrays of another port, see parity.compare_signs."
+        )
+    return Call(function.__name__, args, kwargs)

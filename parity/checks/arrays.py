@@ -1,0 +1,215 @@
+"""Comparisons up to sign, rotation or labelling, for arrays from any port of any R function.
+
+Each side is an array, or a dict of linked arrays. The transform is estimated from the first of
+``theirs``, and that one transform is applied to all of ``ours``.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from clustrd_py.arguments import choice, real_number
+from clustrd_py.rbase.factors import factor
+from parity.comparing.fields import Fields
+from parity.comparing.measure import Scale
+from parity.comparing.mixed_tables import by_column, holds_text_and_numbers, is_table
+from parity.comparing.pair import Pair
+from parity.comparing.tolerances import TOLERANCES, Tolerance
+from parity.comparing.values import Array, to_array
+from parity.comparing.verdicts import CaseResult
+from parity.errors import UsageError
+from parity.reports.report import Report
+
+Limit = float | str
+Axes = int | Mapping[str, int | None]
+
+_DEFAULT = "decomposition"
+# Among numbers that may share their units, this share of the largest is rounding error.
+_ROUNDING = 1e-14
+
+
+def compare_arrays(
+    ours: Any, theirs: Any, *, tolerance: Limit = _DEFAULT, negligible: float = 0.0
+) -> Report:
+    """Compare as they stand, each column on its own scale and by its own type.
+
+    Args:
+        ours, theirs: an array or table each, or dicts of them.
+        tolerance: a relative error, or a row of the table of tolerances.
+        negligible: differences up to this size pass, as in a column that is zero but for rounding.
+
+    Example:
+        >>> bool(compare_arrays({"p": [0.001], "sales": [1e9]}, {"p": [0.9], "sales": [1e9]}))
+        False
+    """
+    ours, theirs = by_column(_named(ours), _named(theirs))
+    for name in ours.keys() & theirs.keys():
+        if tolerance == _DEFAULT and _are_long_integers(ours[name], theirs[name]):
+            ours[name], theirs[name] = _as_digits(ours[name]), _as_digits(theirs[name])
+    pair = _pair(ours, theirs, tolerance)
+    for name, table in theirs.items():
+        _set_scale(pair, name, shared_units=not is_table(table))
+        if limit := pair.measured(name).tolerance.limit:
+            pair.scale_only(name, real_number("negligible", negligible, 0) / limit)
+    return _report("values", pair)
+
+
+def compare_signs(
+    ours: Any, theirs: Any, *, axis: Axes = -1, tolerance: Limit = _DEFAULT
+) -> Report:
+    """Allow one sign for each component. The components run along ``axis``.
+
+    ``axis`` may be a dict with an entry for each array: None for one that must not change.
+    A vector that stands alone is one component.
+    """
+    pair = _pair(ours, theirs, tolerance)
+    reference, links = _links(pair, axis)
+    if all(array.values.ndim == 1 for array in pair.theirs.values()):
+        for side in (pair.ours, pair.theirs):
+            side |= {name: _as_column(array) for name, array in side.items()}
+        links = dict.fromkeys(links, 1)
+    pair.flip(reference, links)
+    return _report("signs", _by_component(pair, links))
+
+
+def compare_rotation(
+    ours: Any,
+    theirs: Any,
+    *,
+    blocks: Iterable[Sequence[int]] | None = None,
+    axis: Axes = -1,
+    tolerance: Limit = _DEFAULT,
+) -> Report:
+    """Allow an orthogonal rotation of all components, or only within ``blocks`` of positions."""
+    pair = _pair(ours, theirs, tolerance)
+    reference, links = _links(pair, axis)
+    components = range(pair.theirs[reference].values.shape[links[reference]])
+    blocks = [components] if blocks is None else list(blocks)
+    members = [member for block in blocks for member in np.atleast_1d(block)]
+    nested = all(np.ndim(block) == 1 for block in blocks)
+    if not nested or len(set(members) & set(components)) < len(members):
+        raise UsageError(
+            f"blocks must be lists of positions from 0 to {len(components) - 1} that do not "
+            f"overlap, such as [[0, 1]], not {blocks!r}."
+        )
+    pair.rotate(reference, links, blocks)
+    return _report("rotation", _by_component(pair, links))
+
+
+def compare_labels(
+    ours: Any, theirs: Any, *, axis: Axes = 0, tolerance: Limit = _DEFAULT
+) -> Report:
+    """Allow any renaming of clusters. Linked arrays list the clusters in order of their labels."""
+    pair = _pair(ours, theirs, tolerance)
+    reference, links = _links(pair, axis)
+    for side in (pair.ours, pair.theirs):
+        if reference in side:
+            side[reference] = _ranks(side[reference])
+    del links[reference]
+    pair.relabel(reference, links, any_sizes=True)
+    for name in pair.theirs.keys() - {reference}:
+        _set_scale(pair, name, shared_units=not is_table(_named(theirs)[name]))
+    return _report("labels", pair)
+
+
+def _as_column(vector: Array) -> Array:
+    return replace(vector, values=vector.values[:, None], names=(*vector.names, None))
+
+
+def _ranks(labels: Array) -> Array:
+    """Labels of any kind as 1, 2, 3 in their own order."""
+    flat = labels.values.ravel()
+    if labels.levels is None:
+        codes = factor(flat).codes
+    else:
+        codes = np.array([-1 if label is None else labels.levels.index(label) for label in flat])
+    ranks = np.where(codes < 0, np.nan, codes + 1.0).reshape(labels.values.shape)
+    return Array("integer", ranks, labels.names)
+
+
+def _are_long_integers(*sides: Any) -> bool:
+    """Such as identifiers. R would hold them as doubles, which can lose their last digits."""
+    arrays = [np.asarray(side) for side in sides if not isinstance(side, Array)]
+    whole = len(arrays) == len(sides) and all(array.dtype.kind in "iu" for array in arrays)
+    return whole and any(np.abs(array).max(initial=0) >= 2**31 for array in arrays)
+
+
+def _as_digits(whole_numbers: Any) -> Array:
+    digits = np.atleast_1d(whole_numbers).astype(str).astype(object)
+    return replace(to_array(whole_numbers), type="character", values=digits)
+
+
+def _set_scale(pair: Pair, name: str, *, shared_units: bool, axis: int = -1) -> None:
+    """Each slice along ``axis`` has its own scale, and so has a row far smaller than the rest."""
+    limit = pair.measured(name).tolerance.limit
+    if pair.theirs[name].is_text or not limit:
+        return
+    sizes = np.abs(np.nan_to_num(pair.theirs[name].values, posinf=0.0, neginf=0.0))
+    across = (axis % sizes.ndim,) if sizes.ndim > 1 else ()
+    columns = Scale(tuple(set(range(sizes.ndim)) - set(across))).largest(sizes)
+    with np.errstate(over="ignore"):  # such a row must have half the digits asked for
+        own = np.minimum(columns, Scale(across).largest(sizes) / min(limit, 1.0) ** 0.5)
+    least = min(_ROUNDING / limit, 1.0) * (sizes.max(initial=0.0) if shared_units else columns)
+    pair.scale_only(name, np.maximum(own, least), along=())
+
+
+def _by_component(pair: Pair, links: Mapping[str, int]) -> Pair:
+    for name in pair.theirs:
+        _set_scale(pair, name, shared_units=True, axis=links.get(name, -1))
+    return pair
+
+
+def _named(side: Any) -> dict[str, Any]:
+    return {str(k): v for k, v in side.items()} if isinstance(side, Mapping) else {"value": side}
+
+
+def _fields(side: Any) -> Fields:
+    arrays = _named(side)
+    if mixed := [name for name, array in arrays.items() if holds_text_and_numbers(array)]:
+        raise UsageError(
+            f"{mixed[0]} holds both text and numbers. Pass its numeric columns, and compare the "
+            "rest with compare_arrays."
+        )
+    fields = {name: to_array(array) for name, array in arrays.items()}
+    if not any(array.values.size for array in fields.values()):
+        raise UsageError("There is nothing to compare: one side is empty.")
+    return fields
+
+
+def _pair(ours: Any, theirs: Any, tolerance: Limit) -> Pair:
+    pair = Pair(_fields(ours), _fields(theirs), {})
+    if isinstance(tolerance, str):
+        pair.tolerate("*", choice("tolerance", tolerance, TOLERANCES))
+    else:
+        pair.tolerate("*", Tolerance("given", real_number("tolerance", tolerance, 0), ""))
+    for name in pair.ours.keys() & pair.theirs.keys():
+        a, b = pair.ours[name], pair.theirs[name]
+        if a.values.ndim == b.values.ndim:  # labels count only where both sides have them
+            b = replace(b, names=tuple(x and y for x, y in zip(a.names, b.names, strict=True)))
+        counts = a.type == "integer" and tolerance == _DEFAULT  # these have no rounding
+        if (b.type == "integer" and not counts) or (b.type == "factor" and a.type != "factor"):
+            b = replace(b, type="character" if b.is_text else "double", levels=None)
+        pair.theirs[name] = b
+    return pair
+
+
+def _links(pair: Pair, axis: Axes) -> tuple[str, dict[str, int]]:
+    """The array that the transform is estimated from, and the axis of each linked array."""
+    axes = axis if isinstance(axis, Mapping) else dict.fromkeys(pair.theirs, axis)
+    links = {name: along for name, along in axes.items() if along is not None}
+    reference = next(iter(pair.theirs))
+    if axes.keys() != pair.theirs.keys() or reference not in links:
+        raise UsageError(
+            f"axis needs an entry for each of {list(pair.theirs)}, and a number first."
+        )
+    for name, along in links.items():
+        if along not in range(-(ndim := pair.theirs[name].values.ndim), ndim):
+            raise UsageError(f"axis is {along!r}, and {name} has {ndim} dimensions.")
+    return reference, links
+
+
+def _report(kind: str, pair: Pair) -> Report:
+    result = CaseResult(kind, tuple(pair.results()), notes=tuple(pair.notes))
+    return Report(f"Comparison of {kind}", (result,))

@@ -1,0 +1,67 @@
+"""``parity.compare``: your data and your call, on both sides."""
+
+import inspect
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from clustrd_py.arguments import did_you_mean, real_number
+from clustrd_py.rbase.random import MAX_SEED
+from parity.calls.call import Call, call
+from parity.calls.family import Case
+from parity.calls.steps import Step
+from parity.errors import RFailure, RUnavailable, UsageError
+from parity.oracles.live import DEFAULT_TIMEOUT, shared_r
+from parity.reports.report import Report
+from parity.suite.lookup import resolve
+from parity.suite.trial import Trial, unchecked
+
+
+def compare(
+    function: Callable[..., Any] | str | Call,
+    /,
+    *args: Any,
+    timeout: float = DEFAULT_TIMEOUT,
+    **kwargs: Any,
+) -> Report:
+    """Run ``function(*args, **kwargs)`` here and in live R, and compare every field.
+
+    For a chain, pass ``parity.call(plsr, ...).then("predict", new_rows)``. With no ``seed``,
+    one is picked for both sides. If R is absent, or gives no answer in ``timeout`` seconds,
+    the verdict is "unchecked".
+    """
+    timeout = real_number("timeout", timeout, 0.001, 1e6)
+    case = users_case(function, args, kwargs)
+    trial = Trial.of(case, default_seed=secrets.randbelow(MAX_SEED))
+    try:
+        result = trial.conclude(shared_r().ask(trial.program, timeout), "live R")
+    except (RUnavailable, RFailure) as error:
+        result = replace(unchecked(case, error), r_code=trial.program.code)
+    return Report(f"{case.name} against R", (result,))
+
+
+def users_case(
+    function: Callable[..., Any] | str | Call, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Case:
+    if not isinstance(function, Call):
+        function = call(function, *args, **kwargs)
+    elif args or kwargs:
+        raise UsageError("A parity.call(...) holds its own arguments. Pass it alone.")
+    for step in resolve(function).chain():
+        _refuse_unknown_arguments(step)
+    return Case(function.function, function)
+
+
+def _refuse_unknown_arguments(step: Step) -> None:
+    """A slip in the call is not a difference from R, and should not wait for R either."""
+    if step.function.python is None:
+        return
+    signature = inspect.signature(step.function.python)
+    given = list(step.arguments.items())
+    try:
+        signature.bind(*given[: step.by_position], **dict(given[step.by_position :]))
+    except TypeError as error:
+        unknown = (name for name in step.arguments if name not in signature.parameters)
+        hint = did_you_mean(next(unknown, ""), signature.parameters)
+        raise UsageError(f"{step.function.name}: {error}.{hint}") from None

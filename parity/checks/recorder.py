@@ -1,0 +1,77 @@
+"""What the pytest fixture does: record R's answers for one test, or replay them."""
+
+import re
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from parity.calls.call import Call
+from parity.checks.live_call import users_case
+from parity.comparing.codec import digest
+from parity.errors import ParityError
+from parity.oracles.live import DEFAULT_TIMEOUT, shared_r
+from parity.oracles.store import Recording, read_recordings, write_recordings
+from parity.reports.report import Report
+from parity.suite.trial import Trial
+
+_LONGEST_FILE_STEM = 80
+
+
+class Recorder:
+    """Each test has a file of its own, so that no two of pytest-xdist's workers share one."""
+
+    def __init__(self, module: Path, test_id: str, *, record: bool) -> None:
+        name = test_id.partition("::")[2]
+        stem = re.sub(r"[^a-z0-9_]+", "-", name.lower())[:_LONGEST_FILE_STEM]
+        if stem != name:  # names that differ must stay apart, on any file system
+            stem = f"{stem.strip('-')}-{digest(name)[:8]}"
+        self.path = module.with_name("r_recordings") / module.stem / f"{stem}.jsonl"
+        self._remedy = f"Record it where R is installed: pytest --r-record {shlex.quote(test_id)}"
+        self._record = record
+        self._made: dict[str, Recording] = {}
+        self._calls = 0
+
+    def __call__(
+        self,
+        function: Callable[..., Any] | str | Call,
+        /,
+        *args: Any,
+        timeout: float = DEFAULT_TIMEOUT,
+        **kwargs: Any,
+    ) -> Report:
+        __tracebackhide__ = True
+        self._calls += 1
+        try:
+            trial = Trial.of(users_case(function, args, kwargs), default_seed=1)
+            recording = self._ask(trial, timeout) if self._record else self._replay(trial)
+        except ParityError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        result = trial.conclude(recording.answer, "live R" if self._record else "recording")
+        report = Report(f"{trial.case.name} against R", (result,))
+        if not report.ok:
+            raise AssertionError(str(report))
+        return report
+
+    def _ask(self, trial: Trial, timeout: float) -> Recording:
+        recording = trial.recording(shared_r().ask(trial.program, timeout))
+        self._made[f"call {self._calls}"] = recording
+        write_recordings(self.path, self._made)
+        return recording
+
+    def _replay(self, trial: Trial) -> Recording:
+        recording = read_recordings(self.path).get(f"call {self._calls}")
+        if recording is None:
+            raise ParityError(f"{self.path} has no answer for call {self._calls}.\n{self._remedy}")
+        now = trial.program
+        if recording.key != now.key:
+            before, after = ([*x.code.splitlines(), *x.inputs.values()] for x in (recording, now))
+            changes = [
+                *(f"  recorded: {line}" for line in before if line not in after),
+                *(f"  now:      {line}" for line in after if line not in before),
+            ]
+            stale = f"{self.path} is stale: the input or the arguments have changed."
+            raise ParityError("\n".join([stale, *changes, self._remedy]))
+        return recording

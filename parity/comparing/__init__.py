@@ -1,0 +1,1 @@
+"""The one comparator: fields, alignment, tolerances and verdicts."""

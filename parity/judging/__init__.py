@@ -1,0 +1,1 @@
+"""From a call and R's answer to a verdict."""

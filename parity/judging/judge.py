@@ -1,0 +1,238 @@
+"""From a call and R's answer to a verdict for each field.
+
+A difference from R passes only if a defect reaches it, and the port equals an independent
+reference in every field. Nothing that the port says about its own result counts.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from clustrd_py import ClustrdError
+from clustrd_py.differences import REGISTER, in_order
+from parity.calls.family import Case
+from parity.calls.pair import CallPair
+from parity.calls.python_side import Run, run_python
+from parity.calls.reference_side import Reference
+from parity.calls.steps import Step
+from parity.comparing.allowances import Allowance
+from parity.comparing.fields import Fields, fingerprint, matches
+from parity.comparing.measure import Measured, numbers_from
+from parity.comparing.values import Array
+from parity.comparing.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict, worst
+from parity.errors import UsageError
+from parity.judging.releases import fields_not_in, release_notes
+from parity.oracles.answers import Answer
+from parity.references.expected import Defect, NoReference, Refusal
+
+# Makes a chain of calls, with as_r=True if told to.
+Port = Callable[[Step, bool], Run]
+
+INDEPENDENT = "(independent check)"
+_movements: WeakKeyDictionary[Reference, dict[str, Measured]] = WeakKeyDictionary()
+
+
+class Judge:
+    """Holds R's answer to one call, and works out the references once, when they are needed.
+
+    A ``thorough`` judge asks the reference even if the port equals R, as both may be wrong.
+    """
+
+    def __init__(self, case: Case, step: Step, answer: Answer, *, thorough: bool = False) -> None:
+        self.case, self.step, self.answer, self._thorough = case, step, answer, thorough
+        self.reference, self.replayed = Reference(step), Reference(step, as_r=True)
+        self._too_new = fields_not_in(step, answer.versions)
+
+    def verdict(self, port: Port = run_python) -> CaseResult:
+        run, notes = port(self.step, False), list(release_notes(self.step, self.answer.versions))
+        fields = self._fields(run, self.reference, notes)
+        replays = any(REGISTER[id_].treatment == "replay" for id_ in entries_in(fields))
+        failed = run.error or any(result.verdict is Verdict.DIFFERENT for result in fields)
+        if replays and not (failed or self.answer.error or self.case.r_instead):
+            replayed = self._fields(port(self.step, True), self.replayed, [])
+            fields += [replace(result, name=f"as_r: {result.name}") for result in replayed]
+        withheld = dict.fromkeys(self.answer.withheld, "Not stored, as it reveals example data.")
+        return CaseResult(
+            self.case.name,
+            tuple(fields),
+            self.step.function.name,
+            versions=self.answer.versions,
+            differences=entries_in(fields),
+            not_compared={**self.step.function.not_compared, **withheld, **self._too_new},
+            notes=tuple(notes),
+            refused=isinstance(run.error, ClustrdError) and self.answer.error is not None,
+            fault=any(result.verdict is Verdict.UNCHECKED for result in fields),
+        )
+
+    def _fields(self, run: Run, reference: Reference, notes: list[str]) -> list[FieldResult]:
+        if run.error:
+            return [self._refusal(run.error, reference)]
+        if self.case.refused:
+            return [_call(Verdict.DIFFERENT, "The port should refuse this call, and did not.")]
+        if self.answer.error is not None:
+            return self._where_r_stops(self.answer.error, run, reference)
+        pair = paired(reference, self._as_stored(run.fields), self.answer.fields)
+        fields = pair.results()
+        if not fields:
+            return [_call(Verdict.UNCHECKED, "Neither side gave a field.")]
+        if pair.different():
+            fields = self._explained(pair, run)
+        elif self._thorough and not reference.as_r:
+            check = independent_check(run.fields, reference)
+            fields += [check] * (check.verdict in (Verdict.EQUAL, Verdict.DIFFERENT))
+        if self.case.r_instead:
+            asked = "R was asked the same question in a way that it gets right."
+            fields.insert(0, _call(Verdict.KNOWN, f"{self.case.r_instead[0]}: {asked}"))
+        notes += pair.notes
+        return fields
+
+    def _as_stored(self, fields: Fields) -> Fields:
+        left_out = (*self.answer.withheld, *self._too_new)
+        kept = {name: array for name, array in fields.items() if name not in left_out}
+        return kept | {name: fingerprint(kept[name]) for name in self.answer.hashed if name in kept}
+
+    def _explained(self, pair: CallPair, run: Run) -> list[FieldResult]:
+        reference = pair.reference
+        if self.step.function.reference is None:
+            return pair.results()
+        check = independent_check(run.fields, reference)
+        if check.verdict is Verdict.UNCHECKED:
+            return [*(_undecided(result) for result in pair.results()), check]
+        if check.verdict is Verdict.DIFFERENT and check.tolerance is None:  # it should be refused
+            return [*pair.results(), check]
+        # The search for R's faults can be long, and cannot save a port that is wrong itself.
+        if self.step.function.explain and check.verdict is not Verdict.DIFFERENT:
+            self.step.function.explain(pair)
+        defects = [] if self.case.r_instead else self._defects(reference, pair.defects)
+        return [*allowed(pair, defects), check]
+
+    def _defects(self, reference: Reference, shown: Sequence[Defect] = ()) -> list[Defect]:
+        defects = [*reference.defects, *self.case.defects, *shown]
+        if unknown := {defect.id for defect in defects} - REGISTER.keys():
+            raise UsageError(f"The register has no entry {', '.join(sorted(unknown))}.")
+        excusing = ("fix",) if reference.as_r else ("fix", "replay")
+        return [defect for defect in defects if REGISTER[defect.id].treatment in excusing]
+
+    def _where_r_stops(self, message: str, run: Run, reference: Reference) -> list[FieldResult]:
+        stopped = f"R stopped with an error: {message}"
+        check = independent_check(run.fields, reference)
+        if check.tolerance is None or self.case.r_instead:
+            return [_call(Verdict.UNCHECKED, stopped), check]
+        ids = self._entries_that_stop(message, reference)
+        if not ids:
+            return [_call(Verdict.UNCHECKED, stopped), check]
+        return [_call(Verdict.KNOWN, f"{', '.join(ids)}: {stopped}"), check]
+
+    def _refusal(self, error: Exception, reference: Reference) -> FieldResult:
+        ours, r_error = f"{type(error).__name__}: {error}", self.answer.error
+        words = self.case.refused
+        if not isinstance(error, ValueError | TypeError if words else ClustrdError):
+            return _call(Verdict.DIFFERENT, f"The port failed with {ours}")
+        if words and not re.search(words, str(error)):
+            return _call(Verdict.DIFFERENT, f"The port should refuse with {words!r}, not {ours}")
+        both = f"Both refuse. {ours} R: {r_error}"
+        if words and r_error is not None:
+            return _call(Verdict.EQUAL, both)
+        try:
+            _ = reference.fields
+        except Refusal as refusal:
+            if not re.search(refusal.words, str(error)):
+                expected = f"The port should refuse with {refusal.words!r}, not {ours}"
+                return _call(Verdict.DIFFERENT, expected)
+            if refusal.entry and r_error is None:
+                return _call(Verdict.KNOWN, f"{refusal.entry}: The port refuses with {ours}")
+        except NoReference:
+            pass
+        else:
+            if r_error is not None and self._entries_that_stop(r_error, reference):
+                return _call(Verdict.DIFFERENT, f"The call has a result, and the port gave {ours}")
+        if r_error is not None:
+            return _call(Verdict.UNCHECKED, both)
+        return _call(Verdict.DIFFERENT, f"R gives a result, and the port refuses: {ours}")
+
+    def _entries_that_stop(self, message: str, reference: Reference) -> tuple[str, ...]:
+        """Those that can make R stop with this message."""
+        defects = self._defects(reference)
+        return in_order(d.id for d in defects if d.r_error and re.search(d.r_error, message))
+
+
+def paired(reference: Reference, ours: Fields, theirs: Fields, source: str = "R") -> CallPair:
+    """Two results of the reference's call, aligned by its function."""
+    function = reference.last.function
+    theirs = {k: v for k, v in theirs.items() if not matches(k, function.not_compared)}
+    for name in theirs.keys() & ours.keys():
+        theirs[name] = _unless_renumbered(theirs[name], ours[name], reference.last)
+    pair = CallPair(reference, ours, theirs, source)
+    if function.align:
+        function.align(pair)
+    return pair
+
+
+def _unless_renumbered(theirs: Array, ours: Array, step: Step) -> Array:
+    """R can number rows from 1 where the port keeps the labels that the call gave them."""
+    rows = ours.names[0]
+    if rows and rows in step.row_labels and theirs.names[0] == numbers_from(1, len(rows)):
+        return replace(theirs, names=(rows, *theirs.names[1:]))
+    return theirs
+
+
+def allowed(pair: CallPair, defects: Sequence[Defect] = ()) -> list[FieldResult]:
+    """The verdict on each field, once ``defects`` and the rounding have been allowed for."""
+    allowances = {name: Allowance(pair.measured(name)) for name in pair.different()}
+    for allowance in allowances.values():
+        allowance.allow_defects(defects)
+    for rerun in pair.reference.reruns():
+        waiting = {name: a for name, a in allowances.items() if a.needs_rounding}
+        if not waiting:
+            break
+        moved = _movement(rerun, pair.reference)
+        for name in waiting.keys() & moved.keys():
+            waiting[name].allow_rounding(moved[name])
+    return [allowances[r.name].result() if r.name in allowances else r for r in pair.results()]
+
+
+def _movement(rerun: Reference, reference: Reference) -> dict[str, Measured]:
+    """What the other rounding of ``rerun`` does to each field."""
+    if rerun not in _movements:
+        try:
+            moved = paired(reference, rerun.fields, reference.fields)
+            _movements[rerun] = {name: moved.measured(name) for name in moved.ours | moved.theirs}
+        except (Refusal, NoReference):
+            _movements[rerun] = {}
+    return _movements[rerun]
+
+
+def independent_check(ours: Fields, reference: Reference) -> FieldResult:
+    """Every field against the reference. Without a tolerance, there was none to compare with."""
+    try:
+        pair = paired(reference, ours, reference.fields, "the reference")
+    except Refusal as refusal:
+        detail = f"The port should refuse this call with {refusal.words!r}, and did not."
+        return FieldResult(INDEPENDENT, Verdict.DIFFERENT, detail=detail)
+    except NoReference as reason:
+        return FieldResult(INDEPENDENT, Verdict.UNCHECKED, detail=str(reason))
+    results = allowed(pair)
+    verdict = worst(result.verdict for result in results)
+    if not verdict.passes:
+        first, *others = (result for result in results if result.verdict is verdict)
+        also = f" (and {', '.join(result.name for result in others)})" * bool(others)
+        return replace(first, name=INDEPENDENT, detail=f"{first.name}{also}: {first.detail}")
+    nearest = max(results, key=lambda result: (result.error or 0) / (result.limit or 1))
+    detail = f"All {len(results)} fields equal a reference computed from the call alone."
+    return replace(nearest, name=INDEPENDENT, verdict=Verdict.EQUAL, detail=detail)
+
+
+def entries_in(fields: Iterable[FieldResult]) -> tuple[str, ...]:
+    """The entries of the register that these verdicts rest on."""
+    known = (result.detail for result in fields if result.verdict is Verdict.KNOWN)
+    return in_order(id_ for detail in known for id_ in detail.partition(":")[0].split(", "))
+
+
+def _call(verdict: Verdict, detail: str) -> FieldResult:
+    return FieldResult(WHOLE_CALL, verdict, detail=detail)
+
+
+def _undecided(result: FieldResult) -> FieldResult:
+    """With no reference, nothing says which side is right."""
+    return result if result.verdict.passes else replace(result, verdict=Verdict.UNCHECKED)

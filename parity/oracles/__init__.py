@@ -1,0 +1,1 @@
+"""Where R's answers come from: live R, or a file that recorded them."""

@@ -1,0 +1,102 @@
+"""The outcome of auditing one file, as text, JSON and HTML. docs/formats.md has the JSON."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, is_dataclass
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from clustrd_py.differences import REGISTER, Difference, in_order
+from parity.comparing.tolerances import TOLERANCES, Tolerance
+from parity.reports.audit.findings import Finding, Outcome
+from parity.reports.audit.text import as_text
+from parity.reports.html import templates
+from parity.reports.report import File, python_versions, save_text
+
+FORMAT = "clustrd-parity-audit"
+FORMAT_VERSION = 1
+_NOT_IN_JSON = ("plots", "result", "caveat", "open_defects", "open_results")
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """Prints as a report, and is true if it is ``ok``. ``files`` has each file's SHA-256."""
+
+    files: Mapping[str, str]
+    fits: tuple[Finding, ...]
+    notes: tuple[str, ...]
+    command: str
+    versions: dict[str, str] = field(default_factory=python_versions)
+
+    @property
+    def verdict(self) -> Outcome:
+        """The worst of all fits."""
+        return max((fit.verdict for fit in self.fits), key=list(Outcome).index)
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict.holds
+
+    @property
+    def title(self) -> str:
+        return f"Audit of {PurePath(next(iter(self.files))).name}"
+
+    @property
+    def headline(self) -> str:
+        return self.fits[0].headline if len(self.fits) == 1 else self.reason
+
+    @property
+    def reason(self) -> str:
+        if len(self.fits) == 1:
+            return self.fits[0].reason
+        counts = Counter(fit.verdict for fit in self.fits)
+        tally = ", ".join(f"{counts[x]:,} {x}" for x in reversed(Outcome) if counts[x])
+        minor = sum(bool(fit.defects) and fit.verdict.holds for fit in self.fits)
+        also = f" In {minor:,} of those that hold, R has a minor defect." * bool(minor)
+        return f"{len(self.fits):,} fits: {tally}.{also}"
+
+    @property
+    def differences(self) -> list[Difference]:
+        return [REGISTER[id_] for id_ in in_order(i for fit in self.fits for i in fit.defects)]
+
+    @property
+    def tolerances(self) -> list[Tolerance]:
+        used = {result.tolerance for fit in self.fits for result in fit.fields}
+        return [row for name, row in TOLERANCES.items() if name in used]
+
+    def to_json(self, file: File = None) -> str:
+        names = ("ok", "verdict", "headline", "reason", *vars(self), "differences", "tolerances")
+        document = {"format": FORMAT, "version": FORMAT_VERSION}
+        document |= {name: _plain(getattr(self, name)) for name in names}
+        return save_text(json.dumps(document, indent=1, allow_nan=False) + "\n", file)
+
+    def to_html(self, file: File = None) -> str:
+        return save_text(self._page("page.html"), file)
+
+    def _page(self, layout: str) -> str:
+        template = templates().get_template("audit.html")
+        return template.render(layout=layout, title=self.title, audit=self, register=REGISTER)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        return self._page("fragment.html")
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        value = {k: x for k, x in vars(value).items() if k not in _NOT_IN_JSON}
+    if isinstance(value, Mapping):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value

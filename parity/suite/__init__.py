@@ -1,0 +1,1 @@
+"""The port's own checks: families, stored cases, campaigns, coverage and sabotage."""

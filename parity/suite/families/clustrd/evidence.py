@@ -1,0 +1,172 @@
+"""R's defects that strike by rounding, which only its answer can show."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from parity.comparing.allowances import Allowance
+from parity.comparing.fields import flatten, matches
+from parity.extend import CallPair, Defect, Step
+from parity.references.clustrd import Fit
+from parity.references.clustrd.arrays import same_partition
+from parity.references.clustrd.categorical import centred_within_variables
+from parity.references.clustrd.defects import COORDINATES, OTHER_FIT
+from parity.references.clustrd.metric import Asymmetric
+from parity.references.clustrd.options import LARGE
+from parity.references.clustrd.stability import Stability
+from parity.references.clustrd.tuning import OTHER_CELL, Tuning
+from parity.references.expected import Refusal, Rounding
+from parity.references.random import Twister
+from parity.suite.families.clustrd.asked import arguments_of, coding_of, options_of
+
+# The fewest and the most reruns. Small problems, where exact ties are common, get many.
+_RERUNS = 3, 40
+_CELLS_RERUN = 2e5
+# Tries at the rounds in which C3 struck, for each rerun.
+_TRIES = 8
+
+
+def reruns(step: Step) -> int:
+    given, coded = arguments_of(step), coding_of(step)
+    fits = 2 * given["nboot"] if "nboot" in given else 1
+    fits *= np.size(given.get("nclusrange", 1)) * np.size(given.get("ndimrange", 1))
+    cells = coded.x.size * options_of(step).nstart * fits if coded else np.inf
+    return int(np.clip(_CELLS_RERUN / cells, *_RERUNS))
+
+
+def explain(pair: CallPair) -> None:
+    expected = pair.reference.results[pair.step]
+    fit = expected.best if isinstance(expected, Tuning) else expected
+    at = "clusobjbest." * isinstance(expected, Tuning)
+    if isinstance(fit, Fit):
+        _compare_optima(pair, fit, at)
+    if isinstance(fit, Fit) and _unexplained(pair):
+        _category_means(pair, fit, at)
+    if isinstance(expected, Fit) and _unexplained(pair):
+        _arbitrary_dimension(pair, expected)
+    if _unexplained(pair):
+        _lost_symmetry(pair, expected)
+
+
+def _unexplained(pair: CallPair) -> list[str]:
+    allowances = {name: Allowance(pair.measured(name)) for name in pair.different()}
+    for allowance in allowances.values():
+        allowance.allow_defects([*pair.reference.defects, *pair.defects])
+    return [name for name, allowance in allowances.items() if allowance.needs_rounding]
+
+
+def _rs_labels(pair: CallPair, fit: Fit, at: str) -> Any:
+    """R's partition from 0, if it is one of these rows."""
+    labels = pair.theirs.get(at + "cluster")
+    usable = labels and labels.values.shape == fit.solution.labels.shape
+    return labels.values.astype(np.intp) - 1 if labels and usable else None
+
+
+def _compare_optima(pair: CallPair, fit: Fit, at: str) -> None:
+    labels, criterion = _rs_labels(pair, fit, at), pair.theirs.get(at + "criterion")
+    if labels is None or not criterion or same_partition(labels, fit.solution.labels):
+        return
+    right, in_r = fit.solution.criterion, criterion.values.item()
+    if np.isclose(right, in_r, rtol=1e-10, atol=0):
+        pair.note(f"R has another partition with the same criterion, {right:.10g}.")
+    else:
+        pair.note(f"R has another partition, with a criterion of {in_r:.10g} against {right:.10g}.")
+
+
+def _category_means(pair: CallPair, fit: Fit, at: str) -> None:
+    """C38: R's category scores are not the means of its own row scores."""
+    options, coded = fit.problem.options, fit.problem.coded
+    scores, shown = (pair.theirs.get(at + name) for name in ("obscoord", "attcoord"))
+    if options.method != "MCAk" or options.tandem or fit.problem.k == 1 or not (scores and shown):
+        return
+    means = coded.z.T @ scores.values / coded.z.sum(axis=0)[:, None]
+    right = centred_within_variables(coded, means) / np.square(scores.values[:, 0]).sum()
+    error = np.abs(shown.values - right).max() / np.abs(right).max()
+    if error < 1e-9:
+        return
+    reach = OTHER_CELL | {"critgrid": True} if at else OTHER_FIT
+    if not at and same_partition(_rs_labels(pair, fit, at), fit.solution.labels):
+        reach = {"attcoord": True, "centroid": True, "criterion": True, "obscoord": options.gamma}
+    evidence = f"R's category scores are {error:.1e} from the means of its own row scores."
+    pair.r_is_wrong(Defect("C38", reach), evidence)
+
+
+def _arbitrary_dimension(pair: CallPair, fit: Fit) -> None:
+    """C40: R's fit is right for its partition, but for dimensions that separate no clusters."""
+    problem, options = fit.problem, fit.problem.options
+    spanned = problem.k - (options.categorical or options.center)
+    labels, scores = _rs_labels(pair, fit, ""), pair.theirs.get("obscoord")
+    separates = options.method in ("clusCA", "iFCB") or not options.categorical
+    if not (separates and options.alpha == 0.5 and problem.k > 1 and (problem.d or 0) > spanned):
+        return
+    if labels is None or not scores or labels.max() + 1 != problem.k:
+        return
+    in_r = scores.values
+    if (
+        options.method == "iFCB"
+    ):  # its scores are of the partition before, but the last has no weight
+        weights = np.abs(pair.theirs["attcoord"].values).max(axis=0)
+        holds = weights[-1] < 1e-8 * weights[0]
+    else:
+        unrotated = replace(problem, options=replace(options, rotation="none"))
+        criterion = pair.theirs["criterion"].values.item()
+        holds = np.isclose(unrotated.at(labels).criterion, criterion, rtol=1e-9, atol=0)
+    if not holds:
+        return
+    reach = OTHER_FIT
+    if same_partition(labels, fit.solution.labels):
+        mixed_in = options.rotation != "none" or (options.categorical and options.gamma)
+        dimensions = (np.arange(in_r.shape[1]) >= spanned) | mixed_in
+        reach = dict.fromkeys(COORDINATES, dimensions) | {"criterion": options.method == "iFCB"}
+    evidence = f"R's fit is right in the {spanned} dimensions that its cluster means span."
+    pair.r_is_wrong(Defect("C40", reach), evidence)
+
+
+def _lost_symmetry(pair: CallPair, expected: Any) -> None:
+    """C3 strikes in rounds that rounding picks, so look for picks that give R's answer."""
+    options, coded = options_of(pair.step), coding_of(pair.step)
+    if options.categorical or options.alpha >= 0.5 or pair.step.arguments.get("nclus") == 1:
+        return
+    if coded is None or (len(coded.x) >= LARGE and coded.x.shape[1] > 2):
+        return
+    unstruck = _unlike_r(pair, Rounding())
+    wanted = {name for name in _unexplained(pair) if name in unstruck}
+    for count, left in enumerate(_replays(pair) if wanted else (), 1):
+        evidence = f"Ranking eigenvalues by size in some rounds gives R's answer (try {count})."
+        if isinstance(expected, Stability):
+            places = [p for p in expected.refits if expected.name_of(p) in wanted - left]
+            if places:
+                pair.r_is_wrong(Defect("C3", expected.reach(places)), evidence)
+            if not left:
+                pair.r_is_wrong(Defect("C3", {"Jaccard": True}), evidence)
+        elif not left:
+            reach = OTHER_CELL | {"critgrid": True} if isinstance(expected, Tuning) else OTHER_FIT
+            pair.r_is_wrong(Defect("C3", reach), evidence)
+        if not (wanted := wanted & set(_unexplained(pair))):
+            return
+
+
+def _replays(pair: CallPair) -> Iterator[set[str]]:
+    for seed in range(_TRIES * reruns(pair.step)):
+        share = (0.5, 0.25, 0.1, 0.03)[seed % 4] if seed else 1.0
+        with suppress(Refusal):
+            yield _unlike_r(pair, Asymmetric(share, seed))
+
+
+def _unlike_r(pair: CallPair, rounding: Rounding) -> set[str]:
+    """The fields in which R differs from the reference's replay of it, on this machine."""
+    results: dict[Step, Any] = {}
+    for step, arguments in pair.step.calls(results, Twister, as_r=True):
+        assert step.function.reference
+        with np.errstate(all="ignore"):
+            results[step] = step.function.reference(rounding, **arguments)
+    function = pair.step.function
+    replay = CallPair(pair.reference, flatten(results[pair.step].fields()), pair.theirs)
+    assert function.align
+    function.align(replay)
+    # A fixture has only hashes of the echoed input, and not all fields of example data.
+    left = set(replay.different()) & pair.theirs.keys()
+    return {name for name in left if not matches(name, ("*odata", "*attcatcoord"))}
