@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.alignment import column_names, column_positions
-from clustrd_py.errors import ArgumentError, ClustrdError, DataError
+from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.formula.frame import new_rows
 from clustrd_py.pls.formula.rows import rows_to_drop
-from clustrd_py.pls.formula.syntax import Call, Name, Node, deparse
 from clustrd_py.pls.formula.table import as_table
-from clustrd_py.pls.formula.terms import expand
+from clustrd_py.pls.formula.terms import computed_predictors
 from clustrd_py.pls.matrices import as_matrix, gaps_in
 from clustrd_py.tables import as_pandas
 
@@ -94,20 +93,7 @@ def _is_matrix(model: "Mvr", newdata: Any, names: list[str] | None) -> bool:
 def _code(model: "Mvr") -> list[str]:
     """The formula's variables that are computed, such as log(X). A saved model has them too."""
     formula = model.call.arguments.get("formula")
-    if formula is None:
-        return []
-    try:
-        terms = expand(formula, ())
-    except ClustrdError:  # R code that we cannot read
-        return [str(formula)]
-    used = (terms.variables[v] for v in sorted({v for term in terms.terms for v in term}))
-    return [deparse(node) for node in used if not _is_as_given(node)]
-
-
-def _is_as_given(node: Node) -> bool:
-    if isinstance(node, Call) and node.function in ("I", "cbind"):
-        return all(map(_is_as_given, node.arguments))
-    return isinstance(node, Name)
+    return [] if formula is None else computed_predictors(formula)
 
 
 def _codes_variables(model: "Mvr") -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import reduce
 
-from clustrd_py.errors import ArgumentError
+from clustrd_py.errors import ArgumentError, ClustrdError
 from clustrd_py.pls.formula.syntax import Call, Constant, Name, Node, deparse, names_in, parse
 
 MOST_TERMS = 200_000
@@ -139,3 +139,19 @@ def _merged(*terms: Term) -> Term:
 
 def _distinct(terms: list[Term]) -> list[Term]:
     return list(dict.fromkeys(terms))
+
+
+def computed_predictors(formula: str) -> list[str]:
+    """The variables on the right that are computed, such as log(X)."""
+    try:
+        terms = expand(formula, ())
+    except ClustrdError:  # R code that we cannot read
+        return [str(formula)]
+    used = (terms.variables[v] for v in sorted({v for term in terms.terms for v in term}))
+    return [deparse(node) for node in used if not _is_as_given(node)]
+
+
+def _is_as_given(node: Node) -> bool:
+    if isinstance(node, Call) and node.function in ("I", "cbind"):
+        return all(map(_is_as_given, node.arguments))
+    return isinstance(node, Name)
