@@ -1,9 +1,15 @@
 import copy
 import hashlib
 import json
+import re
 import shlex
+import subprocess
+import sys
+from dataclasses import replace
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,13 +18,19 @@ import parity
 from clustrd_py import ArgumentError, DataError, RDifferenceWarning, cluspca, datasets, read_r
 from clustrd_py.rfiles import Symbol, r_class
 from parity.cli import main
+from parity.reports.audit.drawing import as_svg
 from parity.reports.audit.findings import Outcome
+from parity.reports.audit.plots import MOST_POINTS, Plot
 from parity.reports.audit.report import Audit
 
 
 def only(path, **options):
     (finding,) = parity.audit(path, **{"starts": 0} | options).fits
     return finding
+
+
+def page_of(finding, *plots):
+    return Audit({"a.rds": ""}, (replace(finding, plots=plots),), (), "").to_html()
 
 
 def test_a_clustering_is_consistent_until_the_seed_is_known(files):
@@ -143,14 +155,17 @@ def test_an_argument_that_the_file_lacks_is_asked_for(genuine_lists, judge):
     "junk", [None, "text", 0.0, np.nan, pd.Series([1e308, -1e308]), {"a": 1}, [[]]]
 )
 def test_a_field_that_holds_anything_gives_a_verdict(files, genuine_lists, judge, junk):
-    workspace = read_r(files / "workspace.RData", fits=False)
+    workspace, drawn = read_r(files / "workspace.RData", fits=False), set()
     made = {r_class(x["fit"]): x["fit"] for x in genuine_lists}
     for fit in (workspace["transformed"], *made.values()):
         for name in fit:
             spoilt = copy.copy(fit)
             spoilt[name] = junk
             finding = judge(spoilt)
-            assert Audit({"a.rds": ""}, (finding,), (), "").to_html()
+            # Most junk leaves the plots as they were, and drawing each once is enough.
+            plots = {(p.title, p.x.tobytes(), p.y.tobytes(), *p.marks): p for p in finding.plots}
+            assert page_of(finding, *(plots[key] for key in plots.keys() - drawn))
+            drawn |= plots.keys()
             if name in ("obscoord", "attcoord", "cluster", "coefficients", "scores", "critgrid"):
                 assert not finding.verdict.holds, name
 
@@ -205,7 +220,50 @@ def test_the_page_stands_alone_and_keeps_names_as_text(files, judge):
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.extend([tag, *dict(attributes)])
     parser.feed(page)
-    assert not {"script", "b", "src", "href"} & set(tags)
+    assert not {"script", "b", "src"} & set(tags)
+    ids = re.findall(r' id="(.*?)"', page)
+    assert len(ids) == len(set(ids))
+    assert set(re.findall(r'href="(.*?)"', page)) <= {f"#{id_}" for id_ in ids}
+    assert tags.count("style") == len(re.findall(" style=", page)) + 1  # no plot brings a sheet
     assert tags.count("svg") == 2
     assert page.index("Does not hold") < page.index("<table") < page.index("SHA-256")
     assert "\x1b" not in repr(report)
+
+
+@pytest.mark.parametrize("name", ["$a^2$ & $\\frac$", "</text><script>", "東京", "\x1b[2J"])
+def test_a_plot_shows_a_name_as_it_is(name):
+    plot = Plot(name, "x", "y", np.arange(3.0), np.arange(3.0), marks={1: name})
+    svg, shown = ElementTree.fromstring(as_svg(plot)), name.replace("\x1b", r"\x1b")
+    assert svg.get("aria-label") == shown
+    assert shown in [text.text for text in svg.iter("text")]
+
+
+def test_a_large_plot_shows_a_sample_and_every_marked_point(files):
+    values = np.append(np.arange(5000.0), [np.nan, 1e308])
+    marks = dict.fromkeys((*range(20), 5000, 5001), "row")
+    plot = Plot("many", "x", "y", values, values, marks=marks)
+    series = (group.findall("use") for group in ElementTree.fromstring(as_svg(plot)).iter("g"))
+    points, rings = ({(m.get("x"), m.get("y")) for m in markers} for markers in series if markers)
+    assert MOST_POINTS / 2 < len(points) <= MOST_POINTS + 20
+    assert rings <= points
+    assert as_svg(plot).count("<use") <= MOST_POINTS + 40
+    assert "(a sample)" in page_of(only(files / "rkm.rds"), plot)
+
+
+def test_the_page_neither_follows_nor_changes_matplotlibs_settings(files):
+    report = parity.audit(files / "rkm-edited.rds", starts=0)
+    page = report.to_html()
+    with matplotlib.rc_context({"text.color": "red", "text.usetex": True, "font.size": 30}):
+        before = matplotlib.rcParams.copy()
+        assert report.to_html() == page
+        assert all(matplotlib.rcParams[name] == before[name] for name in set(before) - {"backend"})
+
+
+def test_matplotlib_is_loaded_only_for_a_page_and_pyplot_never(files):
+    program = (
+        "import sys, parity; report = parity.audit(sys.argv[1], starts=0); repr(report); "
+        "report.to_json(); print('matplotlib' in sys.modules); report.to_html(); "
+        "print('matplotlib' in sys.modules, 'matplotlib.pyplot' in sys.modules)"
+    )
+    command = [sys.executable, "-c", program, files / "workspace.RData"]
+    assert subprocess.check_output(command, text=True).split() == ["False", "True", "False"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from clustrd_py.differences import REGISTER
-from parity.reports.audit.findings import Finding
+from parity.reports.audit.findings import Finding, Optima
 from parity.reports.summary import number
 from parity.reports.text import for_console, table
 
@@ -58,21 +58,25 @@ def _evidence(fit: Finding) -> Iterator[str]:
         figures = ((name, *pair) for name, pair in fit.correction.figures.items())
         corrected = [f"  {line}" for line in table(("", "saved", "corrected"), figures)]
         corrected += _wrapped([fit.correction.agreement])
-    optima = []
-    if fit.optima:
-        optima = [fit.optima.summary, *[f"The best: {fit.optima.call}"] * bool(fit.optima.better)]
     sections = {
         "Defects of R": _wrapped(str(REGISTER[id_]) for id_ in fit.defects),
         "Corrected result": corrected,
-        f"Search for a better optimum (budget: {fit.optima and fit.optima.budget})": _wrapped(
-            optima
-        ),
+        **_search_section(fit.optima),
         "Notes": _wrapped(fit.notes),
         "Not checked": _wrapped(f"{name}: {reason}" for name, reason in fit.not_checked.items()),
     }
     for title, lines in sections.items():
         if lines:
             yield from (title, *lines)
+
+
+def _search_section(optima: Optima | None) -> dict[str, list[str]]:
+    if optima is None:
+        return {}
+    paragraphs = [optima.summary]
+    if optima.better:
+        paragraphs.append(f"The best: {optima.call}")
+    return {f"Search for a better optimum (budget: {optima.budget})": _wrapped(paragraphs)}
 
 
 def _wrapped(paragraphs: Iterable[str]) -> list[str]:
