@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from clustrd_py.arguments import did_you_mean
-from clustrd_py.columns import name_rows, quote_some
+from clustrd_py.columns import name_rows, plural, quote_some
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.factors import as_character
 from clustrd_py.tables import R_ROW_NUMBERS, as_pandas, row_labels
@@ -26,14 +26,14 @@ Labels: TypeAlias = Sequence[Any] | pd.Index
 
 @dataclass(frozen=True)
 class Taken:
-    """Some rows stood at ``positions`` in a table of ``count``."""
+    """A choice of rows: those at ``positions`` in a table of ``count`` rows."""
 
     positions: Positions
     count: int
 
 
 def is_default(labels: pd.Index) -> bool:
-    """Are these 0, 1, 2, ...?"""
+    """Whether the labels are pandas' default numbering 0, 1, 2, ..."""
     return _are_whole(labels) and np.array_equal(labels.to_numpy(), np.arange(len(labels)))
 
 
@@ -43,7 +43,7 @@ def column_names(columns: pd.Index | None) -> list[str] | None:
 
 
 def as_names(labels: list[Any]) -> list[str]:
-    """The two labels of a matrix's column are joined, as R joins them in a predictor's name."""
+    """Labels as text. The two labels of a matrix's column are joined, as R joins them."""
     if set(map(type, labels)) <= {str}:
         return labels
     return ["".join(map(str, x)) if isinstance(x, tuple) else as_character(x) for x in labels]
@@ -74,8 +74,8 @@ def row_positions(
     positions = _find(name, wanted, given)
     if (absent := positions < 0).any():
         raise DataError(
-            f"{name} lacks the row{'s' * (int(absent.sum()) > 1)} {quote_some(wanted[absent])} "
-            f"of {other}. Its labels are {quote_some(given, 3)}. {remedy}"
+            f"{name} lacks the {name_rows(wanted, absent)} of {other}. "
+            f"Its labels are {quote_some(given, 3)}. {remedy}"
         )
     renumbered = is_default(wanted) and len(given) > len(wanted)
     if renumbered or (not trust_numbering and (is_default(given) or is_default(wanted))):
@@ -88,7 +88,10 @@ def row_positions(
 
 
 def named_rows(name: str, index: pd.Index, labels: pd.Index | None) -> Positions | None:
-    """None if ``index`` holds positions, as whole numbers do for rows labelled in other ways."""
+    """The positions among ``labels`` of the rows that ``index`` names.
+
+    None means that ``index`` holds positions, as whole numbers do for rows labelled otherwise.
+    """
     if labels is None or (_are_whole(index) and not _are_whole(labels)):
         return None
     if labels.equals(index):
@@ -150,7 +153,7 @@ def in_common_order(variables: Mapping[Any, Any]) -> tuple[dict[Any, Any], pd.In
 
 
 def require_same_rows(variables: Mapping[str, Any]) -> None:
-    """For callers that must pair rows by position: the labels may not say otherwise."""
+    """Raise if the labels speak against pairing the rows by position, as the caller must."""
     (first, wanted), *others = ((k, row_labels(value)) for k, value in variables.items())
     for name, labels in others:
         if row_positions(name, labels, wanted, other=first) is not None:
@@ -182,7 +185,7 @@ def _column_positions(name: str, given: pd.Index, wanted: pd.Index) -> Positions
     if absent := [label for label in need if label not in position]:
         hint = did_you_mean(absent[0], set(have) - set(need)) or f" It has {quote_some(have)}."
         raise DataError(
-            f"{name} lacks the column{'s' * (len(absent) > 1)} {quote_some(absent)}.{hint} "
+            f"{name} lacks the {plural('column', len(absent))} {quote_some(absent)}.{hint} "
             "Columns are matched by name."
         )
     needed = set(need)
@@ -214,7 +217,7 @@ def _are_whole(labels: pd.Index) -> bool:
 
 
 def _conflict(given: pd.Index, wanted: pd.Index) -> bool:
-    """Do the labels say anything against pairing by position?"""
+    """Whether the labels say anything against pairing by position."""
     if given.equals(wanted):
         return False
     for numbered, other in ((given, wanted), (wanted, given)):
@@ -227,7 +230,7 @@ def _conflict(given: pd.Index, wanted: pd.Index) -> bool:
 
 
 def _find(name: str, wanted: pd.Index, among: pd.Index) -> Positions:
-    """-1 for what is not there."""
+    """The position of each ``wanted`` label ``among`` the others, or -1 if it is not there."""
     sides = [wanted.to_flat_index(), among.to_flat_index()]
     for at, plain in enumerate(sides[::-1]):
         numbers = _numbers_of_r(sides[at])
@@ -243,8 +246,9 @@ def _numbers_of_r(labels: pd.Index) -> pd.Index | None:
     """R's row numbers, which it also writes as text, if that is what the labels are."""
     if labels.name == R_ROW_NUMBERS and _are_whole(labels):
         return labels
-    texts = labels.inferred_type == "string" and str(labels[0]).isdecimal() if len(labels) else 0
-    return labels.astype(int) if texts and labels.str.fullmatch("[1-9][0-9]{0,8}").all() else None
+    if labels.empty or labels.inferred_type != "string" or not str(labels[0]).isdecimal():
+        return None
+    return labels.astype(int) if labels.str.fullmatch("[1-9][0-9]{0,8}").all() else None
 
 
 def _offset(name: str, plain: pd.Index, of_r: pd.Index) -> int:
@@ -266,7 +270,7 @@ def _repeats(names: list[str]) -> pd.Index:
 
 
 def _length(value: Any) -> int:
-    """0 for a scalar."""
+    """The number of rows, which is 0 for a scalar."""
     if isinstance(value, list | tuple | range):
         return len(value)
     return int(next(iter(getattr(value, "shape", ())), 0))

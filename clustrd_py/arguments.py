@@ -50,7 +50,7 @@ def whole_numbers(name: str, values: Any, low: int = 1) -> list[int]:
 
 
 def short_range(name: str, value: Any, most: int) -> Any:
-    """``value``, unless it is a range that is too long to be meant, and so to be written out."""
+    """``value``, unless it is a range of over ``most`` numbers, which could fill the memory."""
     if isinstance(value, range) and value[most:]:
         raise ArgumentError(f"{name} may hold at most {most:,} values here, not {value!r}.")
     return value
@@ -107,6 +107,6 @@ def random_stream(seed: Seed) -> tuple[RRandom, int | None]:
 
 
 def _shown(value: Any) -> str:
-    """A misplaced argument may be a whole table."""
+    """A value for a message, or only its type if it is as long as a table."""
     text = repr(value)
     return text if len(text) <= 60 and "\n" not in text else f"a {type(value).__name__}"

@@ -12,23 +12,24 @@ from functools import cache
 from typing import Any
 
 _lock = threading.Lock()
-_holders: set[object] = set()
+_open_blocks: set[object] = set()
 # By its file, each library that is limited and the threads that it had. SciPy's may come late.
 _limited: dict[str, tuple[Any, int]] = {}
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    holder = object()
+    """Limit BLAS to one thread until this block, and all that overlap it, have ended."""
+    block = object()
     try:
         with _lock:
-            _holders.add(holder)
+            _open_blocks.add(block)
         join_limit()
         yield
     finally:
         with _lock:
-            _holders.discard(holder)
-            if not _holders:
+            _open_blocks.discard(block)
+            if not _open_blocks:
                 for library, threads in _limited.values():
                     library.set_num_threads(threads)
                 _limited.clear()
@@ -38,7 +39,7 @@ def one_thread() -> Iterator[None]:
 def join_limit() -> None:
     """Extend a limit that is in force to this thread, and to libraries that were loaded since."""
     with _lock:
-        if not _holders:
+        if not _open_blocks:
             return
         # scipy.linalg is listed as soon as its import starts, but has svd only once BLAS is there.
         scipy_is_loaded = hasattr(sys.modules.get("scipy.linalg"), "svd")
@@ -52,7 +53,7 @@ def join_limit() -> None:
 
 @cache
 def _controller(scipy_is_loaded: bool) -> Any:
-    """The search for libraries is slow, so it is repeated only when SciPy brings its own."""
+    """The BLAS libraries. The search is slow, so it is repeated only when SciPy brings its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

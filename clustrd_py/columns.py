@@ -42,9 +42,14 @@ def quote_some(items: Sequence[Any] | pd.Index, most: int = 5) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
+def plural(noun: str, count: int) -> str:
+    """The noun as it goes with this count: "row" or "rows"."""
+    return noun if count == 1 else f"{noun}s"
+
+
 def name_rows(labels: pd.Index, mask: NDArray[np.bool_]) -> str:
     """The rows under ``mask`` by label, such as "rows 3, 8"."""
-    return f"row{'s' * (int(mask.sum()) > 1)} {quote_some(labels[mask])}"
+    return f"{plural('row', int(mask.sum()))} {quote_some(labels[mask])}"
 
 
 def refuse_row_names(argument: str, columns: Sequence[Any] | pd.Index, values: Any = None) -> None:
@@ -71,7 +76,7 @@ def _could_name_rows(values: Any, position: int) -> bool:
 
 
 def kind_of_dtype(dtype: Any) -> Kind | None:
-    """None where only the values can tell."""
+    """The kind of a column of this dtype, or None where only the values can tell."""
     if isinstance(dtype, pd.CategoricalDtype) or _is_arrow_dictionary(dtype):
         return "categorical"
     return _KIND_OF_DTYPE.get(dtype.kind)
@@ -114,7 +119,7 @@ def _is_arrow_dictionary(dtype: Any) -> bool:
 
 
 def refuse_written_numbers(name: str, text: Factor, rows: pd.Index, advice: str = "") -> None:
-    """Raise if the levels of a text column are numbers, apart from a few gaps and slips."""
+    """Raise if the levels of a text column are numbers, apart from a few gaps and typos."""
     for separator in ";\t|":
         if separator in str(name) and all(separator in level for level in text.levels[:20]):
             raise DataError(
@@ -123,15 +128,15 @@ def refuse_written_numbers(name: str, text: Factor, rows: pd.Index, advice: str 
             )
     values = [level for level in text.levels if level.strip().lower() not in _GAP_MARKS]
     words = [value for value in values if not _WRITTEN_NUMBER.fullmatch(value.strip())]
-    # "1", "2", "3", "4+" are categories; a few words among many numbers are slips or notes.
+    # "1", "2", "3", "4+" are categories; a few words among many numbers are typos or notes.
     if values and len(words) <= len(values) // 8:
-        strays = ""
+        also = ""
         if words:
             where = name_rows(rows, text.codes == text.levels.index(words[0]))
-            strays = f", and text such as {words[0]!r} ({where})"
+            also = f", and text such as {words[0]!r} ({where})"
         example = next(value for value in values if value not in words)
         raise DataError(
-            f"Column {name!r} holds numbers stored as text, such as {example!r}{strays}. Convert "
+            f"Column {name!r} holds numbers stored as text, such as {example!r}{also}. Convert "
             "it with pd.to_numeric, or read the file with decimal=, thousands= or na_values=."
             f"{advice}"
         )
@@ -149,21 +154,21 @@ def _refuse_identifier(name: str, text: Factor) -> None:
 
 def _check_spellings(name: str, text: Factor, rows: pd.Index) -> None:
     """Two levels that look the same are an error. Two that differ only in case may be meant."""
-    by_look: dict[str, int] = {}
+    by_shown: dict[str, int] = {}
     by_letters: dict[str, int] = {}
     for code, level in enumerate(text.levels):
-        look = " ".join(unicodedata.normalize("NFKC", level).split())
-        letters = look.casefold().rstrip(".") if len(look) > _LONGEST_CODE else look
-        twin = by_look.setdefault(look, code)
-        relative = by_letters.setdefault(letters, code)
-        if relative == code:
+        shown = " ".join(unicodedata.normalize("NFKC", level).split())
+        letters = shown.casefold().rstrip(".") if len(shown) > _LONGEST_CODE else shown
+        shown_alike = by_shown.setdefault(shown, code)
+        same_letters = by_letters.setdefault(letters, code)
+        if same_letters == code:
             continue
-        other = relative if twin == code else twin
+        other = same_letters if shown_alike == code else shown_alike
         both = [
             f"{text.levels[at]!a} ({name_rows(rows, text.codes == at)})" for at in (other, code)
         ]
         found = f"Column {name!r} has both {' and '.join(both)}."
-        if twin != code:
+        if shown_alike != code:
             raise DataError(
                 f'{found} Make them one with .str.strip().str.normalize("NFKC").{_IF_CATEGORIES}'
             )

@@ -59,13 +59,13 @@ def _table_lines(table: pd.DataFrame) -> Iterator[str]:
     """Row labels on the left and cells right-aligned, wrapped by columns as R wraps a matrix."""
     labels = ["", *map(str, table.index)]
     label_width = max(map(len, labels))
-    stubs = [label.ljust(label_width) for label in labels]
-    lines = stubs
+    row_labels = [label.ljust(label_width) for label in labels]
+    lines = row_labels
     for name, column in zip(table.columns, table.to_numpy().T.tolist(), strict=True):
         cells = [str(name), *map(str, column)]
         width = max(map(len, cells)) + 1
-        if lines is not stubs and len(lines[0]) + width > _LINE_WIDTH:
+        if lines is not row_labels and len(lines[0]) + width > _LINE_WIDTH:
             yield from lines
-            lines = stubs
+            lines = row_labels
         lines = [line + cell.rjust(width) for line, cell in zip(lines, cells, strict=True)]
     yield from lines

@@ -26,13 +26,13 @@ Outcome = TypeVar("Outcome")
 
 _SECONDS_BEFORE_PROGRESS = 2.0
 _MOST_WORKERS = 10**4
-_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BETWEEN_POLLS = 0.1
 _TASKS_PER_WORKER_AT_ONCE = 16
-_LONG_STEP = 2e8
+_LONG_STEP = 2e8  # multiplications
 
 
 class _Run:
-    """Tells the threads of one run that its caller has gone."""
+    """One call's set of tasks, with a flag that tells its threads when the caller has gone."""
 
     def __init__(self) -> None:
         self.abandoned = np.zeros(1, bool)  # an array, so that compiled loops can watch it
@@ -92,7 +92,7 @@ def _is_sequential(backend: Any) -> bool:
 
 
 def stop_flag() -> NDArray[np.bool_]:
-    """For a compiled loop, which should return once the flag's one element is True."""
+    """The flag for a compiled loop, which should return once its one element is True."""
     return (_current_run.get() or _awaited_run.get()).abandoned
 
 
@@ -139,7 +139,10 @@ def interruptible(function: Callable[[], Outcome], work: float) -> Outcome:
 
 @atexit.register
 def _wait_for_unfinished() -> None:
-    """OpenBLAS hangs if it is unloaded in mid-call. A script that Ctrl-C ends never unloads it."""
+    """Wait at exit for abandoned work, as OpenBLAS hangs if it is unloaded in mid-call.
+
+    A script that Ctrl-C ends never unloads it, and so need not wait.
+    """
     interrupted = isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
     if hasattr(sys, "ps1") or not interrupted:
         wait([outcome for outcome in _unfinished if outcome.running()])
@@ -148,7 +151,7 @@ def _wait_for_unfinished() -> None:
 def _wait_for(future: Future[Any]) -> None:
     # A wait without end would miss Ctrl-C on Windows, or if another thread got the signal.
     while not future.done():
-        wait([future], _SECONDS_BETWEEN_LOOKS)
+        wait([future], _SECONDS_BETWEEN_POLLS)
 
 
 def run_tasks(
@@ -201,7 +204,10 @@ def _on_threads(
 def _on_backend(
     backend: Any, function: Callable[[Task], Outcome], tasks: Iterable[Task], workers: int
 ) -> Generator[Outcome]:
-    """After an error or Ctrl-C, joblib ends its own worker processes. Dask's have to be told."""
+    """Yield the outcomes from the user's joblib backend.
+
+    After an error or Ctrl-C, joblib ends its own worker processes. Dask's have to be told.
+    """
     import joblib
 
     name, client = uuid.uuid4().hex, getattr(backend, "client", None)
@@ -219,9 +225,9 @@ def _on_backend(
                 yield from pool(some)
     except BaseException:
         if client:
-            messenger = threading.Thread(target=_tell_workers, args=(client, name), daemon=True)
-            messenger.start()
-            messenger.join(5 * _SECONDS_BETWEEN_LOOKS)  # a busy or dead worker may not answer
+            notifier = threading.Thread(target=_tell_workers, args=(client, name), daemon=True)
+            notifier.start()
+            notifier.join(5 * _SECONDS_BETWEEN_POLLS)  # a busy or dead worker may not answer
         raise
 
 

@@ -45,7 +45,7 @@ def as_pandas(given: Any) -> Any:
 
 
 def row_labels(given: Any) -> pd.Index | None:
-    """None for what has no such labels: arrays, lists, polars tables and most Arrow tables."""
+    """The labels of the rows. Arrays, lists, polars tables and most Arrow tables have none."""
     if isinstance(given, pd.Series | pd.DataFrame):
         return given.index
     if _holds_rows(given) and all(row.name is not None for row in given):
@@ -59,10 +59,10 @@ def row_labels(given: Any) -> pd.Index | None:
 
 def with_own_labels(table: Any) -> Any:
     """A Series or DataFrame that shares its values with ``table``, but not its labels."""
-    return _relabelled(table.copy(deep=False))
+    return _with_labels_copied(table.copy(deep=False))
 
 
-def _relabelled(table: Any) -> Any:
+def _with_labels_copied(table: Any) -> Any:
     for axis, labels in zip(("index", "columns"), table.axes, strict=False):
         # A range cannot change, and pandas builds the levels of a MultiIndex itself.
         if not isinstance(labels, pd.RangeIndex | pd.MultiIndex):
@@ -74,8 +74,8 @@ def private(value: Any) -> Any:
     """A copy that shares no memory. Copy-on-write does not see writes to an array underneath."""
     if isinstance(value, pd.Series | pd.DataFrame):
         dtypes = value.dtypes.to_numpy() if value.ndim == 2 else [value.dtype]
-        copied = _relabelled(value.copy())
-        if pd.ArrowDtype in set(map(type, dtypes)):  # pandas takes these for unchangeable
+        copied = _with_labels_copied(value.copy())
+        if pd.ArrowDtype in set(map(type, dtypes)):  # pandas never copies these, but take does
             order = np.arange(len(value))[::-1]
             copied = copied.take(order).take(order)
         return copied
@@ -114,7 +114,7 @@ def _of_data_array(given: Any) -> Any:
 
 
 def _of_columns(table: Any) -> pd.DataFrame:
-    """A column of fixed-size arrays is a matrix, which makes the columns two-level."""
+    """A narwhals table as pandas. A column of arrays is a matrix, and gives two-level columns."""
     columns = {column.name: _values(column) for column in table.iter_columns()}
     if all(values.ndim == 1 for values in columns.values()):
         return pd.DataFrame(columns)
@@ -123,7 +123,7 @@ def _of_columns(table: Any) -> pd.DataFrame:
 
 
 def _values(column: Any) -> Any:
-    """Without ``to_pandas``, for which polars needs pyarrow."""
+    """A narwhals column's values, without ``to_pandas``, for which polars needs pyarrow."""
     import narwhals as nw
 
     if column.dtype not in (nw.Enum, nw.Categorical):

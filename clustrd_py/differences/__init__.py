@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
 from clustrd_py.differences import clustrd, pls
-from clustrd_py.differences.entry import Difference
+from clustrd_py.differences.difference import Difference
 from clustrd_py.errors import RDifferenceWarning, warn
 
 __all__ = ["REGISTER", "Difference", "announce", "in_order"]
 
 REGISTER: Mapping[str, Difference] = MappingProxyType(
-    {entry.id: entry for entry in (*clustrd.ENTRIES, *pls.ENTRIES)}
+    {difference.id: difference for difference in (*clustrd.ENTRIES, *pls.ENTRIES)}
 )
 
 
@@ -20,12 +20,12 @@ def in_order(ids: Iterable[str]) -> tuple[str, ...]:
 
 
 def announce(ids: Iterable[str]) -> None:
-    """Give one warning for all the entries that changed a result. No ids, no warning."""
-    entries = [REGISTER[id_] for id_ in in_order(ids)]
-    if not entries:
+    """Give one warning for all the differences that changed a result. No ids, no warning."""
+    differences = [REGISTER[id_] for id_ in in_order(ids)]
+    if not differences:
         return
-    message = " ".join(["This result differs from R's.", *map(str, entries)])
-    replayed = [entry.id for entry in entries if entry.treatment == "replay"]
+    message = " ".join(["This result differs from R's.", *map(str, differences)])
+    replayed = [difference.id for difference in differences if difference.treatment == "replay"]
     if replayed:
         message += f" Pass as_r=True for R's numbers ({', '.join(replayed)})."
     warn(message, RDifferenceWarning)

@@ -1,6 +1,6 @@
-"""The entries for clustrd."""
+"""The differences from clustrd."""
 
-from clustrd_py.differences.entry import Difference
+from clustrd_py.differences.difference import Difference
 
 _PCA, _MCA, _MIX, _TUNE = ("cluspca",), ("clusmca",), ("cluspcamix",), ("tuneclus",)
 _GLOBAL, _LOCAL = ("global_bootclus",), ("local_bootclus",)

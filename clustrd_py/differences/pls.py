@@ -1,6 +1,6 @@
-"""The entries for pls."""
+"""The differences from pls."""
 
-from clustrd_py.differences.entry import Difference
+from clustrd_py.differences.difference import Difference
 
 _FITS = ("mvr", "plsr", "pcr", "cppls", "nipals", "nipalspcr")
 _NIPALS = ("nipals", "nipalspcr")

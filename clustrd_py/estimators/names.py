@@ -20,7 +20,7 @@ _R_NAME = re.compile(rf"\b({'|'.join(_PARAMETER_OF)})\b")
 
 @contextmanager
 def scikit_learn_names() -> Iterator[None]:
-    """A message about ``ndim`` is of no use to someone who set ``n_components``."""
+    """Reword errors in the estimators' own parameters, such as ``n_components`` for ``ndim``."""
     try:
         yield
     except (ArgumentError, ArgumentTypeError) as error:

@@ -19,8 +19,8 @@ MAX_LABELS = 60
 # Labels keep off the other points too, unless those are so many that no room would be left.
 _MOST_OBSTACLES = 150
 # In points. A label further than this from its mark is joined to it by a line.
-_LEADER_FROM = 7
-_RIM = 3.5 * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+_LINE_FROM = 7
+_MARKER_CORNERS = 3.5 * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class Labels:
     most: int = MAX_LABELS
     _labels: list[_Label] = field(default_factory=list)
     _obstacles: list[np.ndarray] = field(default_factory=list)
-    _large: list[np.ndarray] = field(default_factory=list)
-    _asked: int = 0
+    _large_markers: list[np.ndarray] = field(default_factory=list)
+    _requested: int = 0
 
     def __post_init__(self) -> None:
         self.most = whole_number("max_labels", self.most, 0)
@@ -58,7 +58,10 @@ class Labels:
         *,
         heading: bool = False,
     ) -> None:
-        """Of too many points, the outermost are named. Headings are bold, and have no limit."""
+        """Note these points, and a label for each if there are ``names``.
+
+        Of too many points, the outermost are named. Headings are bold, and have no limit.
+        """
         drawn = np.flatnonzero(np.isfinite(xy).all(axis=1))
         if len(drawn) <= _MOST_OBSTACLES:
             self._obstacles.append(xy[drawn])
@@ -73,7 +76,7 @@ class Labels:
         order = drawn[np.argsort(-np.hypot(*outward.T), kind="stable")]
         if len(order) > 2 * self.most > 0 and not heading:
             order = _spread_out(xy, order, self.most)
-        self._asked += len(drawn)
+        self._requested += len(drawn)
         # The middle is the most crowded, so it chooses first.
         for at in (order if heading else order[: self.most])[::-1]:
             weight = "bold" if heading else "normal"
@@ -81,11 +84,11 @@ class Labels:
 
     def keep_clear(self, xy: np.ndarray) -> None:
         """Keep labels off the large markers at these points."""
-        self._large.extend(xy)
+        self._large_markers.extend(xy)
 
     def place(self) -> None:
         """Draw the labels that find room, and say how many did not."""
-        if not self._asked:
+        if not self._requested:
             return
         figure_of(self.ax).draw_without_rendering()
         wanted = [
@@ -97,9 +100,9 @@ class Labels:
         for label, box in zip(wanted, boxes, strict=True):
             if box is not None:
                 self._annotate(label, box)
-        if left_out := self._asked - len(self._labels) + boxes.count(None):
+        if left_out := self._requested - len(self._labels) + boxes.count(None):
             self.ax.annotate(
-                f"{left_out:,} of {self._asked:,} labels left out", (1, 0), (-2, 2),
+                f"{left_out:,} of {self._requested:,} labels left out", (1, 0), (-2, 2),
                 xycoords="axes fraction", textcoords="offset points", ha="right", va="bottom",
                 fontsize=7, color=GREY, gid="note",
             )  # fmt: skip
@@ -109,9 +112,12 @@ class Labels:
         import textalloc
 
         anchors = np.array([label.xy for label in labels])
-        to_pixels, rim = self.ax.transData, _RIM * figure_of(self.ax).dpi / 72
-        rims = [to_pixels.inverted().transform(to_pixels.transform(xy) + rim) for xy in self._large]
-        obstacles = np.vstack([anchors, *rims, *self._obstacles])
+        to_pixels, corners = self.ax.transData, _MARKER_CORNERS * figure_of(self.ax).dpi / 72
+        outlines = [
+            to_pixels.inverted().transform(to_pixels.transform(xy) + corners)
+            for xy in self._large_markers
+        ]
+        obstacles = np.vstack([anchors, *outlines, *self._obstacles])
         with contextlib.redirect_stdout(io.StringIO()):  # it prints if nothing finds room
             texts: Any = textalloc.allocate(
                 self.ax, anchors[:, 0], anchors[:, 1], [label.text for label in labels],
@@ -127,15 +133,15 @@ class Labels:
         return boxes
 
     def _annotate(self, label: _Label, box: Any) -> None:
-        """An offset in points keeps the label beside its mark when the view changes."""
+        """Draw a label at an offset in points, so that it stays by its mark if the view changes."""
         per_pixel = 72 / figure_of(self.ax).dpi
         offset = (box.get_points().mean(axis=0) - self.ax.transData.transform(label.xy)) * per_pixel
-        gap = np.hypot(*np.maximum(np.abs(offset) - box.size * per_pixel / 2, 0))
-        leader = {"arrowstyle": "-", "color": GREY, "lw": 0.5, "shrinkA": 0, "shrinkB": 2}
+        distance = np.hypot(*np.maximum(np.abs(offset) - box.size * per_pixel / 2, 0))
+        line = {"arrowstyle": "-", "color": GREY, "lw": 0.5, "shrinkA": 0, "shrinkB": 2}
         self.ax.annotate(
             label.text, tuple(label.xy), tuple(offset), textcoords="offset points",
             ha="center", va="center", color=label.colour, fontsize=label.size,
-            fontweight=label.weight, arrowprops=leader if gap > _LEADER_FROM else None,
+            fontweight=label.weight, arrowprops=line if distance > _LINE_FROM else None,
             bbox={"boxstyle": "round,pad=0.08", "color": "white", "alpha": 0.6, "lw": 0},
             zorder=5, in_layout=False, gid="label",
         )  # fmt: skip

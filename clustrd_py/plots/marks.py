@@ -20,7 +20,7 @@ _MOST_GROUPS = len(COLOURS) * len(MARKERS)
 
 
 def crowd(count: int, size: float = 5.0) -> dict[str, Any]:
-    """Smaller and fainter markers for more points, so that their density shows."""
+    """The marker style for ``count`` points: smaller and fainter for more, so density shows."""
     thinning = min(1.0, (200 / max(count, 1)) ** 0.2)
     return {
         "markersize": size * thinning,
@@ -31,7 +31,7 @@ def crowd(count: int, size: float = 5.0) -> dict[str, Any]:
 
 
 def group_look(position: int) -> dict[str, Any]:
-    """Groups differ in shape as well as in colour."""
+    """The colour and marker of a group, counted from 0. Groups differ in both."""
     return {"color": cycled(COLOURS, position), "marker": cycled(MARKERS, position)}
 
 
@@ -41,6 +41,7 @@ def jitter(count: int) -> np.ndarray:
 
 
 def dots(ax: "Axes", xy: np.ndarray, **look: Any) -> "Line2D":
+    """Draw a marker at each row of ``xy``."""
     # Markers of a line are stamped, which is several times quicker than a scatter.
     look.setdefault("linestyle", "none")
     return ax.plot(xy[:, 0], xy[:, 1], **look)[0]
@@ -110,7 +111,7 @@ def _grouped(
 
 
 def arrows(ax: "Axes", tips: np.ndarray, colour: str) -> None:
-    """From the origin to each of ``tips``."""
+    """Draw an arrow from the origin to each of ``tips``."""
     origins = np.zeros(len(tips))
     ax.quiver(
         origins, origins, tips[:, 0], tips[:, 1],
@@ -139,6 +140,7 @@ def second_scale(ax: "Axes", by: float, title: str, colour: str, *, right: bool 
 
 
 def circles(ax: "Axes", radii: list[float]) -> None:
+    """Draw the circles of a correlation plot, and fit the axes to the unit circle."""
     from matplotlib.patches import Circle
 
     for radius in radii:

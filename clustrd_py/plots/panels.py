@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from clustrd_py.arguments import whole_number
+from clustrd_py.columns import plural
 from clustrd_py.errors import ArgumentError, ArgumentTypeError
 from clustrd_py.plots.style import FAINT, Style, plain
 
@@ -37,7 +38,7 @@ def given_axes(ax: Any, count: int) -> list["Axes"]:
         raise ArgumentTypeError(f"ax must be a matplotlib Axes or a list of them, not {ax!r}.")
     if len(axes) != count:
         raise ArgumentError(
-            f"This plot has {count} panel{'s' * (count > 1)}, and ax holds {len(axes)}. "
+            f"This plot has {count} {plural('panel', count)}, and ax holds {len(axes)}. "
             f"Pass {count}, or leave ax out for a new figure."
         )
     return axes
@@ -99,7 +100,7 @@ def zero_lines(ax: "Axes", *, vertical: bool = True, horizontal: bool = True) ->
 
 
 def add_legend(ax: "Axes", handles: Sequence["Artist"], place: Any, **layout: Any) -> None:
-    """Naming the labels keeps those that start with an underscore."""
+    """Add a legend. Its labels are passed by name, or those that start with _ would be dropped."""
     if place is not None and handles:
         labels = [str(handle.get_label()) for handle in handles]
         legend = ax.legend(handles, labels, loc=place, fontsize="small", edgecolor="none", **layout)

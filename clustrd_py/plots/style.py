@@ -18,7 +18,7 @@ DASHES = ("-", "--", ":", "-.")
 INK, GREY, FAINT = "#222222", "#777777", "#CCCCCC"
 
 _MOST_POINTS = 10**7
-_CORNERS = {
+_LEGEND_PLACES = {
     "best": "best",
     "center": "center",
     **{side: f"center {side}" for side in ("left", "right")},
@@ -28,7 +28,7 @@ _CORNERS = {
         for side in ("left", "right", "")
     },
 }
-_INSTEAD = {
+_ADVICE_FOR_R_ARGUMENTS = {
     "identify": ' Name the points with labels="names".',
     "ask": " All panels go into one figure.",
 }
@@ -64,6 +64,7 @@ def plain(text: Any) -> str:
 
 
 def cycled(choices: tuple[str, ...], position: int) -> str:
+    """The choice at ``position``, starting again after the last."""
     return choices[position % len(choices)]
 
 
@@ -90,7 +91,9 @@ class Style:
         for name, value in self.given.items():
             short_range(name, value, _MOST_POINTS)
             if name not in Options.__annotations__:
-                hint = _INSTEAD.get(name) or did_you_mean(name, Options.__annotations__)
+                hint = _ADVICE_FOR_R_ARGUMENTS.get(name) or did_you_mean(
+                    name, Options.__annotations__
+                )
                 raise ArgumentTypeError(
                     f"This plot has no argument {name!r}."
                     + (hint or " Change the Axes or Figure that it returns instead.")
@@ -116,9 +119,9 @@ class Style:
     def legend_place(self) -> str | None:
         """matplotlib's name for ``legendpos``, which may be R's name or matplotlib's."""
         place = self.given.get("legendpos", "best")
-        if place is None or place in _CORNERS.values():
+        if place is None or place in _LEGEND_PLACES.values():
             return place
-        return _CORNERS[choice("legendpos", place, _CORNERS)]
+        return _LEGEND_PLACES[choice("legendpos", place, _LEGEND_PLACES)]
 
     def series(self, position: int, usual_type: str) -> dict[str, Any]:
         """Keywords of ``Axes.plot`` for one of several series, counted from 0."""

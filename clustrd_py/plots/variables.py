@@ -24,6 +24,8 @@ _NUMBERED = re.compile(r"(.*?)(-?\d*\.?\d+(?:e[-+]\d+)?)(\D*|\s\D+?[-^]?1\W?)", 
 
 @dataclass(frozen=True)
 class VariableAxis:
+    """Where the variables stand on an axis, and the names for its ticks, if any."""
+
     positions: np.ndarray
     names: Sequence[Any] | None = None
     title: str = "variable"
@@ -31,7 +33,7 @@ class VariableAxis:
 
     @classmethod
     def of(cls, names: Sequence[Any], labels: Any, pretty: bool) -> "VariableAxis":
-        """By R's ``labels`` and ``pretty.xlabels``. A few variables are named unasked."""
+        """The axis for R's ``labels`` and ``pretty.xlabels``. A few variables are named anyway."""
         counted = np.arange(1, len(names) + 1)
         if labels is None or isinstance(labels, bool):
             return cls(

@@ -44,7 +44,7 @@ class Change:
     size: float | None
     """A share of that part's scale, or of the rows. None if R's values are no numbers."""
     material: bool
-    """Whether the change is large enough to matter, and so to be named in the headline."""
+    """Whether the change is large enough to decide the verdict."""
 
 
 @dataclass(frozen=True)
