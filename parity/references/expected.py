@@ -21,7 +21,7 @@ class Part(Enum):
 
 @dataclass(frozen=True)
 class Defect:
-    """An entry of the register, as it bears on one call.
+    """A fault of R's, as it bears on one call. ``id`` names its difference in the register.
 
     ``reach`` maps a pattern of fields to a Part, or to an array that broadcasts to the field:
     True where R's value may be anything, or else the largest relative error that R can make.
@@ -44,13 +44,13 @@ class Expected(Protocol):
         """The right result in R's form, with R's labels, and rows counted from 1."""
 
     def defects(self) -> Iterable[Defect]:
-        """Those that reach these fields, also through an earlier call, or that make R stop."""
+        """The defects that reach these fields, even through an earlier call, or that stop R."""
 
 
 class Refusal(Exception):
     """The port must refuse the call, with a message that the expression ``words`` finds.
 
-    ``entry`` is that of the register, if R goes on to give a result.
+    ``entry`` is the id of a difference in the register, if R goes on to give a result.
     """
 
     def __init__(self, words: str, entry: str | None = None) -> None:
@@ -63,7 +63,7 @@ class NoReference(Exception):
 
 
 class Rounding:
-    """Stands for another machine's rounding. With no seed, it changes nothing."""
+    """A stand-in for another machine's rounding. With no seed, it changes nothing."""
 
     def __init__(self, seed: int | None = None) -> None:
         self.random = None if seed is None else np.random.default_rng(seed)

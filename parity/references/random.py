@@ -5,9 +5,12 @@ from numpy.typing import NDArray
 
 
 class Twister:
-    """The stream after ``set.seed(seed)``."""
+    """R's Mersenne Twister, in its state after ``set.seed(seed)``."""
 
     def __init__(self, seed: int) -> None:
+        self.set_seed(seed)
+
+    def set_seed(self, seed: int) -> None:
         word, words = int(seed) % 2**32, []
         for _ in range(50 + 625):
             word = (69069 * word + 1) % 2**32
@@ -15,9 +18,6 @@ class Twister:
         self._bits = np.random.MT19937(0)
         key = np.array(words[-624:], np.uint32)
         self._bits.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
-
-    def set_seed(self, seed: int) -> None:
-        self._bits = Twister(seed)._bits
 
     def runif(self, n: int, low: float = 0.0, high: float = 1.0) -> NDArray[np.float64]:
         uniforms = self._bits.random_raw(n) / 2.0**32

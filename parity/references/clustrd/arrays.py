@@ -19,6 +19,11 @@ def group_means(values: Floats, labels: Labels, count: int | None = None) -> Flo
     return members.T @ values / np.maximum(members.sum(axis=0), 1)[:, None]
 
 
+def between_factor(values: Floats, labels: Labels) -> Floats:
+    """A matrix with a row for each group, whose cross-products are the scatter between them."""
+    return group_means(values, labels) * np.sqrt(np.bincount(labels))[:, None]
+
+
 def sum_of_squares(values: Floats) -> float:
     return float(np.square(values).sum())
 

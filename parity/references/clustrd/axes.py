@@ -17,7 +17,10 @@ _ZERO = 1e-9
 
 
 def eigen(matrix: Floats, *, unlike_units: bool = False) -> tuple[Floats, Floats]:
-    """By falling eigenvalue. Jacobi's method finds each to the accuracy of its own units."""
+    """The eigenvalues of a symmetric matrix in falling order, and its eigenvectors.
+
+    For ``unlike_units``, Jacobi's method finds each to the accuracy of its own units.
+    """
     matrix = (matrix + matrix.T) / 2
     if unlike_units:
         from parity.references.clustrd.loops import jacobi
@@ -60,6 +63,7 @@ def leading(
             own = np.abs(variances) if by_variance.in_unlike_units else None
             block[:] = leading(variances, turned, end - first, rounding, own)
         else:
+            # Falling weights with no simple ratios, so that they leave no tie.
             earliness = (np.arange(len(block)) + np.pi) ** -0.5
             block[:] = block @ eigen(block.T * earliness @ block)[1]
     return vectors[:, :d]
@@ -94,6 +98,7 @@ def separating(coded: Coded, by_cluster: Floats, d: int, rounding: Rounding) -> 
 
 
 def first_loading_signs(axes: Floats) -> Floats:
+    """For each axis, the sign of its first loading that is clearly not zero."""
     clear = np.abs(axes) > _ZERO * np.abs(axes).max(axis=0)
     return np.sign(axes[clear.argmax(axis=0), np.arange(axes.shape[1])])
 

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy.linalg
 
 from parity.references.clustrd.arrays import Floats
 from parity.references.clustrd.names import abbreviated
-from parity.references.clustrd.options import Options
-from parity.references.clustrd.tables import Table
+from parity.references.clustrd.tables import DenseTable
+
+if TYPE_CHECKING:
+    from parity.references.clustrd.options import Options
 
 # Columns of equal length are dependent where a singular value is this far below the largest.
 _DEPENDENT = 1e-6
@@ -21,34 +23,38 @@ _UNLIKE_UNITS = 1e5**0.5
 
 @dataclass(frozen=True)
 class Coded:
-    """X is the ``kept`` columns of the table written out, less ``shift``, times ``weights``."""
+    """A table and the way in which it becomes the matrix X.
 
-    table: Table
+    X is the ``kept`` columns of the table written out, less ``shift``, times ``weights``.
+    """
+
+    table: DenseTable
     kept: Any
     shift: Floats
     weights: Floats
 
     @classmethod
-    def of(cls, options: Options, table: Table) -> "Coded":
+    def of(cls, options: "Options", table: DenseTable) -> "Coded":
         raw, n, p = table.written_out, len(table), table.numbers.shape[1]
         counts = raw[:, p:].sum(axis=0)
         shift = np.zeros(p)
-        if options.center:
+        if options.center:  # about the first row, so that a large offset costs no digits
             shift = raw[0, :p] + (raw[:, :p] - raw[0, :p]).mean(axis=0)
         variances = np.ones(p)
         if options.scale:
-            variances = np.square(raw[:, :p] - shift).sum(axis=0) / (n - (not options.mixed))
+            divisor = n if options.mixed else n - 1
+            variances = np.square(raw[:, :p] - shift).sum(axis=0) / divisor
         if options.mixed:
             masses = counts / n
         else:
-            masses = counts * (len(table.factors) if options.method == "MCAk" else 1)
+            masses = counts * (len(table.factors) if options.traits.averages_variables else 1)
         squares = np.append(variances, masses)
         weights = np.where(squares > 0, 1 / np.sqrt(np.where(squares > 0, squares, 1)), 0)
-        kept = np.append(np.ones(p, bool), (counts > 0) | (options.method == "clusCA"))
+        kept = np.append(np.ones(p, bool), (counts > 0) | options.traits.keeps_unused_levels)
         return cls(table, kept, np.append(shift, counts / n)[kept], weights[kept])
 
-    def applied_to(self, table: Table) -> Floats:
-        """Other rows with the same levels. A level that was not kept counts as a gap."""
+    def applied_to(self, table: DenseTable) -> Floats:
+        """X for other rows with the same levels. A level that was not kept counts as a gap."""
         return (table.written_out[:, self.kept] - self.shift) * self.weights
 
     @cached_property
@@ -72,12 +78,13 @@ class Coded:
 
     @cached_property
     def in_unlike_units(self) -> bool:
+        """Whether the columns' lengths are so far apart that LAPACK would lose digits."""
         lengths = self.lengths[self.lengths > 0]
         return bool(lengths.size and lengths.max() > _UNLIKE_UNITS * lengths.min())
 
     @cached_property
     def row_space(self) -> Floats:
-        """An orthonormal basis, in columns. It keeps large and small units apart."""
+        """An orthonormal basis for X's rows, in columns. It keeps large and small units apart."""
         alike = self.x / np.where(self.lengths > 0, self.lengths, 1)
         _, singular, right = np.linalg.svd(alike, full_matrices=False)
         spanning = right[singular > _DEPENDENT * singular[0]].T * self.lengths[:, None]

@@ -7,25 +7,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.references.clustrd.arguments import whole
 from parity.references.clustrd.arrays import Floats
+from parity.references.clustrd.between_calls import given_labels, inherited
 from parity.references.clustrd.coding import Coded
 from parity.references.clustrd.defects import OTHER_FIT, changes, stops
-from parity.references.clustrd.links import given_labels, inherited
 from parity.references.clustrd.names import syntactic
-from parity.references.clustrd.options import CATEGORICAL, LARGE, MIXED, NUMERIC, Options, whole
-from parity.references.clustrd.problem import Problem
-from parity.references.clustrd.solution import Solution
-from parity.references.clustrd.starts import Starts, draw_seeds, stream_for
-from parity.references.clustrd.tables import Factor
+from parity.references.clustrd.options import LARGE, Options
+from parity.references.clustrd.problem import DenseProblem
+from parity.references.clustrd.solution import DenseSolution
+from parity.references.clustrd.starts import DrawnStarts, draw_seeds, stream_for
+from parity.references.clustrd.tables import FactorColumn
 from parity.references.expected import Defect, Refusal, Rounding
 from parity.references.random import Twister
 
 
 @dataclass(frozen=True)
 class Fit:
-    problem: Problem
-    solution: Solution
-    starts: Starts | None = None
+    """The result that cluspca, clusmca or cluspcamix should give."""
+
+    problem: DenseProblem
+    solution: DenseSolution
+    starts: DrawnStarts | None = None
     smart_start: Any = None
 
     def fields(self) -> dict[str, Any]:
@@ -54,17 +57,18 @@ class Fit:
         yield from stops(self.problem, self.solution)
 
     def changes(self) -> Iterator[Defect]:
+        """The defects that change R's answer, also through the fit that gave ``smart_start``."""
         yield from changes(self.problem, self.solution, self.starts)
         yield from (Defect(id_, OTHER_FIT) for id_ in inherited(self.smart_start))
 
     def _data(self) -> pd.DataFrame:
-        """As R returns it: an MCA, and a PCA of many rows, turn every column into a factor."""
+        """The data as R returns them: an MCA, and a PCA of many rows, make factors of them."""
         options, frame = self.problem.options, self.problem.coded.table.frame
         frame = frame.set_axis(syntactic(frame.columns), axis=1)
         large_pca = len(frame) >= LARGE and not options.mixed
         if self.problem.k > 1 or not (options.categorical or large_pca):
             return frame
-        factors = {name: Factor.of(column).without_unused() for name, column in frame.items()}
+        factors = {name: FactorColumn.of(column).without_unused() for name, column in frame.items()}
         return pd.DataFrame(
             {
                 name: pd.Categorical.from_codes(f.codes.tolist(), pd.Index(f.levels), f.ordered)
@@ -91,7 +95,7 @@ def cluspca(
     n_jobs: int | None = None,
 ) -> Fit:
     options = Options.of(
-        method, NUMERIC, alpha=alpha, center=center, scale=scale, rotation=rotation,
+        method, "numeric", alpha=alpha, center=center, scale=scale, rotation=rotation,
         nstart=nstart, as_r=as_r, rounding=rounding,
     )  # fmt: skip
     return fit(options, data, nclus, ndim, smartStart, seed)
@@ -116,7 +120,13 @@ def clusmca(
     if inboot:
         raise Refusal("inboot=True is internal")
     options = Options.of(
-        method, CATEGORICAL, alphak=alphak, gamma=gamma, nstart=nstart, as_r=as_r, rounding=rounding
+        method,
+        "categorical",
+        alphak=alphak,
+        gamma=gamma,
+        nstart=nstart,
+        as_r=as_r,
+        rounding=rounding,
     )
     return fit(options, data, nclus, ndim, smartStart, seed)
 
@@ -142,7 +152,7 @@ def cluspcamix(
     if inboot:
         raise Refusal("inboot=True is internal")
     options = Options.of(
-        method, MIXED, alpha=alpha, center=center, scale=scale, rotation=rotation,
+        method, "mixed", alpha=alpha, center=center, scale=scale, rotation=rotation,
         nstart=nstart, as_r=as_r, rounding=rounding,
     )  # fmt: skip
     return fit(options, data, nclus, ndim, smartStart, seed)
@@ -172,12 +182,13 @@ def for_partition(options: Options, data: Any, cluster: Any, ndim: int, earlier:
     return Fit(problem, problem.at(labels, before))
 
 
-def _problem(options: Options, data: Any, nclus: Any, ndim: Any, smart_start: Any) -> Problem:
+def _problem(options: Options, data: Any, nclus: Any, ndim: Any, smart_start: Any) -> DenseProblem:
     k, table = whole("nclus", nclus), options.read(data)
     d = (k - 1 or None) if ndim is None else whole("ndim", ndim)
+    # One cluster means an MCA, whose coding is that of MCAk.
     coding = replace(options, method="MCAk") if options.categorical and k == 1 else options
     given = given_labels(smart_start, table.frame.index)
-    return Problem(options, Coded.of(coding, table), k, d, given)
+    return DenseProblem(options, Coded.of(coding, table), k, d, given)
 
 
 def _by_dimension(values: Floats, rows: Any) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from parity.references.clustrd.arrays import Floats, indicators
-from parity.references.clustrd.tables import Factor, as_floats, kind_of
+from parity.references.clustrd.tables import FactorColumn, as_floats, kind_of
 from parity.references.expected import NoReference
 
 MOST_ROWS = 6_000
@@ -28,32 +28,34 @@ def gower(data: pd.DataFrame) -> Floats:
         if kind in ("number", "logical"):
             values, graded = as_floats(column), True
         else:
-            factor = Factor.of(column)
+            factor = FactorColumn.of(column)
             values, graded = np.where(factor.codes < 0, np.nan, factor.codes), factor.ordered
-        gaps = np.abs(values[:, None] - values)
-        counts = ~np.isnan(gaps)
+        differences = np.abs(values[:, None] - values)
+        counts = ~np.isnan(differences)
         if kind == "logical":
             counts &= (values[:, None] == 1) | (values == 1)
-        total += np.where(counts, gaps / (np.nanmax(gaps) or 1) if graded else gaps > 0, 0)
+        total += np.where(
+            counts, differences / (np.nanmax(differences) or 1) if graded else differences > 0, 0
+        )
         usable += counts
     return total / np.maximum(usable, 1)
 
 
 def silhouettes(distances: Floats, labels: Any) -> Floats:
-    """Each row's width. It is 0 for a row that is alone."""
+    """Each row's silhouette width. It is 0 for a row that is alone."""
     members = _members(labels)
     sums, sizes = distances @ members, members.sum(axis=0)
-    company = members @ sizes - 1
-    inside = (sums * members).sum(axis=1) / np.maximum(company, 1)
+    others = members @ sizes - 1
+    inside = (sums * members).sum(axis=1) / np.maximum(others, 1)
     outside = np.where(members > 0, np.inf, sums / sizes).min(axis=1)
-    defined = (company > 0) & (inside != outside)
+    defined = (others > 0) & (inside != outside)
     return np.divide(
         outside - inside, np.maximum(inside, outside), np.zeros(len(sums)), where=defined
     )
 
 
 def calinski_harabasz(distances: Floats, labels: Any, no_spread: float = 1e-20) -> float:
-    """Infinite where the spread within the clusters is at most this share of the whole."""
+    """The index, which is infinite if the share within the clusters is at most ``no_spread``."""
     members, squares = _members(labels), distances**2
     n, k = members.shape
     within = (np.diag(members.T @ squares @ members) / (2 * members.sum(axis=0))).sum()
@@ -64,7 +66,7 @@ def calinski_harabasz(distances: Floats, labels: Any, no_spread: float = 1e-20) 
 
 
 def adjusted_rand(first: Any, second: Any) -> float:
-    """From the pairs of rows that are together in both partitions, in one, and in neither."""
+    """The index, from the pairs that are together in both partitions, in one, and in neither."""
     table, n = _crossed(first, second), len(first)
     both, in_first, in_second = (
         int(np.square(counts).sum() - n) // 2 for counts in (table, table.sum(1), table.sum(0))
@@ -78,21 +80,24 @@ def adjusted_rand(first: Any, second: Any) -> float:
 
 
 def concordance(first: Any, second: Any, *, as_r: bool = False) -> float:
-    """Chi-squared over its most. R corrects a 2 x 2 table, and tests one row for uniformity."""
+    """The measure of concordance: chi-squared over its largest possible value.
+
+    R applies Yates' correction to a 2 x 2 table, and tests a single row for uniformity.
+    """
     table = _crossed(first, second)
     if table.size == 1:
         return 1.0
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
     if as_r and 1 in table.shape:
         expected = np.full(table.shape, table.mean())
-    departures = np.abs(table - expected)
+    deviations = np.abs(table - expected)
     if as_r and table.shape == (2, 2):
-        departures -= min(0.5, departures.min())
-    return float((departures**2 / expected).sum() / table.sum() / (np.sqrt(table.size) - 1))
+        deviations -= min(0.5, deviations.min())
+    return float((deviations**2 / expected).sum() / table.sum() / (np.sqrt(table.size) - 1))
 
 
 def best_jaccard(assessed: Any, labels: Any) -> list[float]:
-    """For each assessed cluster, its overlap with the likest cluster in ``labels``."""
+    """For each assessed cluster, its overlap with the most similar cluster in ``labels``."""
     ours, theirs = (_members(x).T > 0 for x in (assessed, labels))
     return [max((a & b).sum() / (a | b).sum() for b in theirs) for a in ours]
 

@@ -3,28 +3,29 @@
 import numpy as np
 
 from parity.references.clustrd.arrays import Floats, Labels
+from parity.references.clustrd.solution import Event
 from parity.references.expected import Rounding
 
 
 def kmeans(
-    scores: Floats, centres: Floats, rounding: Rounding, met: set[str], *, lloyd: bool = False
+    scores: Floats, centres: Floats, rounding: Rounding, events: set[str], *, lloyd: bool = False
 ) -> Labels:
-    """``met`` gains "empty" if a cluster needs a row, and "C8" if R would find none for it."""
+    """The partition that k-means reaches from ``centres``. Refills are recorded in ``events``."""
     from parity.references.clustrd.loops import hartigan_wong
 
-    x, centres = _last_bits_settled(scores, centres, rounding)
+    x, centres = _with_ties_settled(scores, centres, rounding)
     k = len(centres)
     choices = np.argsort(_squared_distances(x, centres), axis=1, kind="stable")
-    home, spare = choices[:, 0].copy(), choices[:, 1].copy()
-    sizes = np.bincount(home, minlength=k).astype(float)
+    labels, runner_up = choices[:, 0].copy(), choices[:, 1].copy()
+    sizes = np.bincount(labels, minlength=k).astype(float)
     if lloyd or k == len(x) or not sizes.all():
-        return _lloyd(x, centres, met)
-    means = _sums(x, home, k) / sizes[:, None]
-    hartigan_wong(x, home, spare, means, sizes, np.zeros(k, np.intp), np.zeros(k, np.intp))
-    return home
+        return _lloyd(x, centres, events)
+    means = _sums(x, labels, k) / sizes[:, None]
+    hartigan_wong(x, labels, runner_up, means, sizes, np.zeros(k, np.intp), np.zeros(k, np.intp))
+    return labels
 
 
-def _last_bits_settled(
+def _with_ties_settled(
     scores: Floats, centres: Floats, rounding: Rounding
 ) -> tuple[Floats, Floats]:
     """Ties between distances fall by rounding in R, and by a grid of 40 bits in the port.
@@ -48,18 +49,18 @@ def _squared_distances(x: Floats, centres: Floats) -> Floats:
 
 
 def _sums(x: Floats, labels: Labels, k: int) -> Floats:
-    """Row after row, so that no BLAS decides a tie."""
+    """Each cluster's sums, added row after row so that no BLAS decides a tie."""
     return np.column_stack([np.bincount(labels, column, k) for column in x.T])
 
 
-def _lloyd(x: Floats, centres: Floats, met: set[str]) -> Labels:
-    """Up to the first round whose loss does not fall. Before any round, the loss counts as 1e7."""
+def _lloyd(x: Floats, centres: Floats, events: set[str]) -> Labels:
+    """Iterate up to the first round whose loss does not fall. As in R, the loss starts at 1e7."""
     k, before = len(centres), 1e7
     for _ in range(1001):
         labels = np.sqrt(_squared_distances(x, centres)).argmin(axis=1)
         centres, squares = _means_and_squares(x, labels, k)
         if len(set(labels.tolist())) < k:
-            _refill(labels, k, np.sqrt(squares).tolist(), met)
+            _refill(labels, k, np.sqrt(squares).tolist(), events)
             centres, squares = _means_and_squares(x, labels, k)
         if squares.sum() >= before:
             break
@@ -74,9 +75,12 @@ def _means_and_squares(x: Floats, labels: Labels, k: int) -> tuple[Floats, Float
     return means, _squared_distances(x, means)[np.arange(len(x)), labels]
 
 
-def _refill(labels: Labels, k: int, distances: list[float], met: set[str]) -> None:
-    """Each empty cluster takes the row whose number is the place of the least distance left."""
-    met.add("empty")
+def _refill(labels: Labels, k: int, distances: list[float], events: set[str]) -> None:
+    """Give each empty cluster a row, by R's rule.
+
+    R takes the position of the least distance left for a row number, although the list shrinks.
+    """
+    events.add(Event.EMPTY_CLUSTER)
     for empty in sorted(set(range(k)) - set(labels.tolist())):
         can_leave = np.bincount(labels)[labels] > 1
         while distances:
@@ -84,8 +88,8 @@ def _refill(labels: Labels, k: int, distances: list[float], met: set[str]) -> No
             del distances[row]
             if can_leave[row]:
                 break
-            met.add("passed over")
+            events.add(Event.ROW_PASSED_OVER)
         else:
-            met.add("C8")
+            events.add("C8")  # R's list of rows has run out
             row = int(can_leave.argmax())
         labels[row] = empty

@@ -17,7 +17,7 @@ def _compiled(function: Callable[..., Any]) -> Any:
 
 
 @_compiled
-def _apart(x: Floats, row: int, means: Floats, cluster: int) -> float:
+def _squared_distance(x: Floats, row: int, means: Floats, cluster: int) -> float:
     total = 0.0
     for column in range(x.shape[1]):
         total += (x[row, column] - means[cluster, column]) ** 2
@@ -25,62 +25,80 @@ def _apart(x: Floats, row: int, means: Floats, cluster: int) -> float:
 
 
 @_compiled
-def _move(x: Floats, row: int, home: Labels, spare: Labels, means: Floats, size: Floats) -> None:
+def _move(
+    x: Floats, row: int, labels: Labels, runner_up: Labels, means: Floats, size: Floats
+) -> None:
     """Move a row to its second choice, which its first then becomes."""
-    old, new = home[row], spare[row]
+    old, new = labels[row], runner_up[row]
     for column in range(x.shape[1]):
         means[old, column] = (means[old, column] * size[old] - x[row, column]) / (size[old] - 1)
         means[new, column] = (means[new, column] * size[new] + x[row, column]) / (size[new] + 1)
     size[old] -= 1
     size[new] += 1
-    home[row], spare[row] = new, old
+    labels[row], runner_up[row] = new, old
 
 
 @_compiled
 def hartigan_wong(
-    x: Floats, home: Labels, spare: Labels, means: Floats, size: Floats, live: Labels, hot: Labels
+    x: Floats,
+    labels: Labels,
+    runner_up: Labels,
+    means: Floats,
+    size: Floats,
+    full_until: Labels,
+    quick_until: Labels,
 ) -> None:
     """Algorithm AS 136 in place, with R's caps: ten full passes, fifty quick ones after each.
 
-    A cluster is worth trying up to the step in ``live`` (full passes) or ``hot`` (quick ones).
+    ``runner_up`` has each row's second choice. A cluster that has changed is worth trying up to the
+    step in ``full_until`` in a full pass, and up to that in ``quick_until`` in a quick one.
     """
     n, k, unmoved = len(x), len(means), 0
     for cluster in range(k):
-        live[cluster] = n
+        full_until[cluster] = n
     for _ in range(10):
         for cluster in range(k):
-            hot[cluster] = 0
+            quick_until[cluster] = 0
         for row in range(n):
             unmoved += 1
-            old, second = home[row], spare[row]
+            old, second = labels[row], runner_up[row]
             if size[old] > 1:
-                cost = _apart(x, row, means, second) * (size[second] / (size[second] + 1))
+                cost = _squared_distance(x, row, means, second) * (
+                    size[second] / (size[second] + 1)
+                )
                 for other in range(k):
-                    if other != old and other != second and row < max(live[old], live[other]):
+                    if (
+                        other != old
+                        and other != second
+                        and row < max(full_until[old], full_until[other])
+                    ):
                         share = size[other] / (size[other] + 1)
-                        if _apart(x, row, means, other) < cost / share:
-                            spare[row], cost = other, _apart(x, row, means, other) * share
-                if cost < _apart(x, row, means, old) * (size[old] / (size[old] - 1)):
-                    live[old] = live[spare[row]] = n + row
-                    hot[old] = hot[spare[row]] = row
-                    _move(x, row, home, spare, means, size)
+                        if _squared_distance(x, row, means, other) < cost / share:
+                            runner_up[row], cost = (
+                                other,
+                                _squared_distance(x, row, means, other) * share,
+                            )
+                if cost < _squared_distance(x, row, means, old) * (size[old] / (size[old] - 1)):
+                    full_until[old] = full_until[runner_up[row]] = n + row
+                    quick_until[old] = quick_until[runner_up[row]] = row
+                    _move(x, row, labels, runner_up, means, size)
                     unmoved = 0
             if unmoved == n:
                 return
         for cluster in range(k):
-            live[cluster] -= n
+            full_until[cluster] -= n
         step, last_move = 0, -1
         while step <= last_move + n:
             if step + 1 >= 50 * n:
                 return
             row = step % n
-            old, new = home[row], spare[row]
-            if size[old] > 1 and step < max(hot[old], hot[new]):
-                saving = _apart(x, row, means, old) * (size[old] / (size[old] - 1))
-                if _apart(x, row, means, new) < saving / (size[new] / (size[new] + 1)):
-                    live[old] = live[new] = n
-                    hot[old] = hot[new] = step + n
-                    _move(x, row, home, spare, means, size)
+            old, new = labels[row], runner_up[row]
+            if size[old] > 1 and step < max(quick_until[old], quick_until[new]):
+                saving = _squared_distance(x, row, means, old) * (size[old] / (size[old] - 1))
+                if _squared_distance(x, row, means, new) < saving / (size[new] / (size[new] + 1)):
+                    full_until[old] = full_until[new] = n
+                    quick_until[old] = quick_until[new] = step + n
+                    _move(x, row, labels, runner_up, means, size)
                     unmoved, last_move = 0, step
             step += 1
         if k == 2:

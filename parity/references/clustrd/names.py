@@ -14,7 +14,7 @@ _KEYWORD = re.compile(
 
 
 def as_text(value: Any) -> str:
-    """A number has up to 15 digits, and an exponent only where that is shorter."""
+    """A value as R writes it: numbers get up to 15 digits, and an exponent if that is shorter."""
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if not isinstance(value, float | np.floating):
@@ -28,24 +28,18 @@ def as_text(value: Any) -> str:
     return short if len(short) < len(plain) else plain
 
 
-def in_dictionary_order(texts: Iterable[str]) -> list[str]:
-    import icu
-
-    return sorted(texts, key=icu.Collator.createInstance(icu.Locale.getRoot()).getSortKey)
-
-
 def syntactic(columns: Iterable[Any]) -> list[str]:
     """The names that R's ``data.frame`` gives these columns."""
     names = []
     for column in map(str, columns):
         name = re.sub(r"[^\w.]", ".", column)
         name = name if re.match(r"[^\W\d_]|\.(?!\d)", column) else f"X{name}"
-        names.append(name + "." * bool(_KEYWORD.fullmatch(name)))
+        names.append(f"{name}." if _KEYWORD.fullmatch(name) else name)
     return [f"{n}.{names[:i].count(n)}" if n in names[:i] else n for i, n in enumerate(names)]
 
 
 def abbreviated(names: Sequence[str]) -> list[str]:
-    """Three letters, and one more at a time for names that would then be alike."""
+    """The names cut to three letters, and one more at a time where they would then be alike."""
     lengths, tried = dict.fromkeys(names, 3), 3
     while True:
         short = {name: _cut(name, length) for name, length in lengths.items()}
@@ -57,6 +51,7 @@ def abbreviated(names: Sequence[str]) -> list[str]:
 
 
 def _cut(name: str, length: int) -> str:
+    """Drop small vowels, then small letters, then any letters, each from the end backwards."""
     letters = list(name)
     for can_go in (_is_small_vowel, str.islower, bool):
         for at in range(len(letters) - 1, 0, -1):

@@ -1,24 +1,25 @@
 """The options of a call, and the calls that must be refused."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from parity.references.clustrd.tables import Table
+from parity.references.clustrd.arguments import one_of, whole
+from parity.references.clustrd.methods import METHODS, DataKind, MethodTraits, method_named
+from parity.references.clustrd.tables import DenseTable
 from parity.references.expected import Refusal, Rounding
 
-NUMERIC, MIXED, CATEGORICAL = ("RKM", "FKM"), ("mixedRKM", "mixedFKM"), ("clusCA", "iFCB", "MCAk")
-METHODS = NUMERIC + MIXED + CATEGORICAL
 # From this many rows on, R's cluspca and cluspcamix run other code.
 LARGE = 700
+_READ_AS_NUMBERS = {"numeric": ("number", "logical"), "mixed": ("number",), "categorical": ()}
 
 
 @dataclass(frozen=True)
 class Options:
+    """The method of a call and its settings, checked and with the defaults filled in."""
+
     method: str
     alpha: float = 0.5
     alphak: float = 0.5
@@ -31,13 +32,15 @@ class Options:
     rounding: Rounding = field(default_factory=Rounding)
 
     @classmethod
-    def of(cls, method: Any, among: Sequence[str] = METHODS, **given: Any) -> "Options":
-        """From a call's arguments. Those that the method does not use are left out."""
-        method = one_of("method", method, among)
+    def of(cls, method: Any, data_kind: DataKind | None = None, **given: Any) -> "Options":
+        """The options from a call's arguments, less those that the method does not use."""
+        method = method_named(method, data_kind)
+        traits = METHODS[method]
         used = {name: value for name, value in given.items() if value is not None}
-        unused = ("alpha", "center", "scale", "rotation") if method in CATEGORICAL else ("alphak",)
+        categorical = traits.data_kind == "categorical"
+        unused = ("alpha", "center", "scale", "rotation") if categorical else ("alphak",)
         used = {name: value for name, value in used.items() if name not in unused}
-        used.setdefault("alpha", 0.0 if method.endswith("FKM") else 0.5)
+        used.setdefault("alpha", traits.alpha)
         for name in ("alpha", "alphak"):
             if not (isinstance(value := used.get(name, 0), Real) and 0 <= float(value) <= 1):
                 raise Refusal(f"{name} must be")
@@ -46,25 +49,40 @@ class Options:
         return cls(method, **used)
 
     @property
+    def traits(self) -> MethodTraits:
+        return METHODS[self.method]
+
+    @property
+    def numeric(self) -> bool:
+        return self.traits.data_kind == "numeric"
+
+    @property
     def categorical(self) -> bool:
-        return self.method in CATEGORICAL
+        return self.traits.data_kind == "categorical"
 
     @property
     def mixed(self) -> bool:
-        return self.method in MIXED
+        return self.traits.data_kind == "mixed"
 
     @property
     def tandem(self) -> bool:
-        return self.alphak == 1 and self.method == "MCAk" if self.categorical else self.alpha == 1
+        """Whether the axes are found first, with no regard to the clusters."""
+        if self.categorical:
+            return self.alphak == 1 and self.traits.tandem_solver is not None
+        return self.alpha == 1
 
-    def read(self, data: Any) -> Table:
-        kinds = () if self.categorical else ("number",) if self.mixed else ("number", "logical")
-        table = Table.read(data, kinds)
-        if table.factors and self.method in NUMERIC:
+    def r_ranks_by_size(self, rows: int, columns: int) -> bool:
+        """Whether R ranks eigenvalues by their absolute values, as it does for large data (C2)."""
+        return rows >= LARGE and columns > 2
+
+    def read(self, data: Any) -> DenseTable:
+        """The data as the method takes them, unless it must refuse them."""
+        table = DenseTable.read(data, _READ_AS_NUMBERS[self.traits.data_kind])
+        if table.factors and self.numeric:
             raise Refusal("holds categories or text|numbers stored as text")
         has_gaps = any(factor.codes.min() < 0 for factor in table.factors)
-        if has_gaps and self.method == "MCAk" and not self.tandem:
-            raise Refusal("has missing values .* which MCAk cannot use", "C11")
+        if has_gaps and not (self.traits.takes_gaps or self.tandem):
+            raise Refusal(f"has missing values .* which {self.method} cannot use", "C11")
         x = table.numbers
         spreads = (x - x[0]).std(axis=0) if self.center else np.abs(x).max(axis=0, initial=0)
         if self.scale and (spreads <= np.finfo(float).eps * np.abs(x[0])).any():
@@ -72,25 +90,3 @@ class Options:
         if not np.isfinite(len(x) * np.square(x).sum()):
             raise Refusal("too large or too small to square")
         return table
-
-
-def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
-    """In any case, by a unique beginning, or as the first of a list."""
-    wanted = str(value[0] if isinstance(value, list | tuple) and value else value).lower()
-    found = [choice for choice in choices if choice.lower().startswith(wanted)]
-    if len(found) != 1:
-        raise Refusal(f"{name} must be one of")
-    return found[0]
-
-
-def whole(name: str, value: Any, least: int = 1) -> int:
-    if not (isinstance(value, Real) and float(value).is_integer() and float(value) >= least):
-        raise Refusal(f"{name} must be")
-    return int(float(value))
-
-
-def wholes(name: str, values: Any, least: int = 1) -> list[int]:
-    listed = list(islice(values, 1001)) if np.iterable(values) else [values]
-    if not 0 < len(listed) <= 1000 or len(set(listed)) < len(listed):
-        raise Refusal(f"{name} (may|must) hold")
-    return [whole(name, value, least) for value in listed]

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from parity.references.clustrd.arrays import Labels
-from parity.references.clustrd.categorical import categorical_method, mca
 from parity.references.clustrd.coding import Coded
-from parity.references.clustrd.metric import Metric
+from parity.references.clustrd.mca import mca
+from parity.references.clustrd.methods import DenseSolver
+from parity.references.clustrd.metric import DenseReducedKMeans
 from parity.references.clustrd.options import LARGE, Options
-from parity.references.clustrd.solution import Solution
-from parity.references.clustrd.starts import Starts
+from parity.references.clustrd.solution import DenseSolution
+from parity.references.clustrd.starts import DrawnStarts
 from parity.references.expected import NoReference, Refusal
 from parity.references.random import Twister
 
@@ -19,8 +20,11 @@ MOST_WORK = 2e9
 
 
 @dataclass(frozen=True)
-class Problem:
-    """``d`` is None only for an MCA in R's number of dimensions. ``given`` is smartStart."""
+class DenseProblem:
+    """The search for ``k`` clusters in ``d`` dimensions.
+
+    ``d`` is None only for an MCA in R's number of dimensions. ``given`` is smartStart.
+    """
 
     options: Options
     coded: Coded
@@ -35,11 +39,12 @@ class Problem:
         if options.categorical:
             factors = [factor.without_unused() for factor in table.factors]
             most = sum(len(factor.levels) - int(factor.codes.min() >= 0) for factor in factors)
-        unchecked_in_r = not (options.categorical or options.mixed) and len(table) >= LARGE
+        unchecked_in_r = options.numeric and len(table) >= LARGE
         if d > most or (1 < k < d and not unchecked_in_r):
             raise Refusal("ndim.* must be at most")
         if table.distinct_rows() < k:
             raise Refusal("distinct row")
+        # R returns as many clusters as smartStart has, except that iFCB fails (C12).
         r_follows_given = options.categorical and options.method != "iFCB"
         too_many = self.given is not None and 1 < k < len(set(self.given.tolist()))
         if too_many and not (r_follows_given and options.as_r):
@@ -50,22 +55,18 @@ class Problem:
                 "Lower nstart or nboot."
             )
 
-    def draw(self, stream: Twister) -> Starts:
-        return Starts.draw(stream, self.options, self.coded, self.k, self.d or 1, self.given)
+    def draw(self, stream: Twister) -> DrawnStarts:
+        return DrawnStarts.draw(stream, self.options, self.coded, self.k, self.d or 1, self.given)
 
-    def search(self, starts: Starts) -> Solution:
-        method = categorical_method if self.options.categorical else Metric
-        return method(self.options, self.coded, self.d or 1).search(starts).largest_first()
+    def search(self, starts: DrawnStarts) -> DenseSolution:
+        return self._solver().search(starts).largest_first()
 
-    def at(self, labels: Labels, earlier: Labels | None = None) -> Solution:
+    def at(self, labels: Labels, earlier: Labels | None = None) -> DenseSolution:
         """The best axes for this partition, whose clusters keep their numbers."""
-        if self.k == 1:
-            return self.unclustered()
-        if self.options.categorical:
-            return categorical_method(self.options, self.coded, self.d or 1).at(labels, earlier)
-        return Metric(self.options, self.coded, self.d or 1).at(labels)
+        return self.unclustered() if self.k == 1 else self._solver().at(labels, earlier)
 
-    def unclustered(self) -> Solution:
+    def unclustered(self) -> DenseSolution:
+        """The PCA or MCA that stands for a solution of one cluster."""
         options, coded = self.options, self.coded
         if options.categorical:
             return mca(options, coded, self.d)
@@ -76,4 +77,9 @@ class Problem:
                 coded = Coded.of(replace(options, scale=False), coded.table)
             means = coded.table.written_out[:, coded.kept].mean(axis=0, dtype=np.longdouble)
             coded = replace(coded, shift=means.astype(float))
-        return Metric(options, coded, self.d).principal_components()
+        return DenseReducedKMeans(options, coded, self.d).principal_components()
+
+    def _solver(self) -> DenseSolver:
+        traits = self.options.traits
+        solver = traits.tandem_solver if self.options.tandem else None
+        return (solver or traits.solver)(self.options, self.coded, self.d or 1)

@@ -9,20 +9,20 @@ from parity.references.clustrd.coding import Coded
 from parity.references.clustrd.fits import Fit
 from parity.references.clustrd.options import Options
 from parity.references.clustrd.starts import tie_width
-from parity.references.clustrd.tables import Factor, Table
+from parity.references.clustrd.tables import DenseTable, FactorColumn
 from parity.references.expected import Rounding
 
 
 @dataclass(frozen=True)
-class Refit:
-    """``labels`` are for the rows of the whole table."""
+class ResampleFit:
+    """A fit to a resample, and the ``labels`` that it gives to the rows of the whole table."""
 
     fit: Fit
     labels: Labels
     r_assigns_otherwise: bool
 
     @classmethod
-    def of(cls, fit: Fit, table: Table, rows: Labels) -> "Refit":
+    def of(cls, fit: Fit, table: DenseTable, rows: Labels) -> "ResampleFit":
         in_r, tied = _in_raw_units(fit, table, rows)
         labels = in_r if fit.problem.options.as_r else _predicted(fit, table, rows)
         return cls(
@@ -30,12 +30,12 @@ class Refit:
         )
 
 
-def recoded_as_in_r(options: Options, table: Table, *, local: bool) -> Coded:
-    """What R's bootstraps analyse in place of the data (C30, C31)."""
+def recoded_as_in_r(options: Options, table: DenseTable, *, local: bool) -> Coded:
+    """What R's bootstraps analyse: the categories as variables, or weighed otherwise (C30, C31)."""
     p = table.numbers.shape[1]
     if options.categorical:
         columns = table.written_out.T.astype(np.intp)
-        pairs = tuple(Factor(column, ("0", "1")).without_unused() for column in columns)
+        pairs = tuple(FactorColumn(column, ("0", "1")).without_unused() for column in columns)
         return Coded.of(options, replace(table, factors=pairs))
     if local:
         return Coded.of(options, replace(table, numbers=table.written_out, factors=()))
@@ -45,10 +45,10 @@ def recoded_as_in_r(options: Options, table: Table, *, local: bool) -> Coded:
     return Coded(table, np.ones(len(shift), bool), shift, weights)
 
 
-def _predicted(fit: Fit, table: Table, rows: Labels) -> Labels:
+def _predicted(fit: Fit, table: DenseTable, rows: Labels) -> Labels:
     """The nearest cluster mean in the fitted space, except that a fitted row keeps its cluster."""
     found, x = fit.solution, fit.problem.coded.applied_to(table)
-    places = x @ found.placing
+    places = x @ found.projection
     means = group_means(places[rows], found.labels)
     nearest = _nearest(places, means, fit.problem.options.rounding)[0]
     labels = nearest.copy()
@@ -58,8 +58,11 @@ def _predicted(fit: Fit, table: Table, rows: Labels) -> Labels:
     return labels
 
 
-def _in_raw_units(fit: Fit, table: Table, rows: Labels) -> tuple[Labels, bool]:
-    """R's rule (C33). If the fit has lost a cluster, the resample's mean stands in for it."""
+def _in_raw_units(fit: Fit, table: DenseTable, rows: Labels) -> tuple[Labels, bool]:
+    """R's rule: the nearest cluster mean in the data's own units (C33), and whether any tie.
+
+    If the fit has lost a cluster, the resample's mean stands in for it.
+    """
     raw = table.written_out
     raw = raw - np.append(table.numbers.mean(axis=0), np.zeros(raw.shape[1]))[: raw.shape[1]]
     means = np.vstack([group_means(raw[rows], fit.solution.labels), raw[rows].mean(axis=0)])

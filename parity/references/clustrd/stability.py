@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from parity.references.clustrd import indexes
+from parity.references.clustrd.arguments import whole, wholes
 from parity.references.clustrd.arrays import Labels
+from parity.references.clustrd.between_calls import given_labels
 from parity.references.clustrd.coding import Coded
 from parity.references.clustrd.defects import stops
 from parity.references.clustrd.fits import Fit
-from parity.references.clustrd.links import given_labels
-from parity.references.clustrd.options import Options, whole, wholes
-from parity.references.clustrd.problem import Problem
-from parity.references.clustrd.resamples import Refit, recoded_as_in_r
+from parity.references.clustrd.options import Options
+from parity.references.clustrd.problem import DenseProblem
+from parity.references.clustrd.resamples import ResampleFit, recoded_as_in_r
 from parity.references.clustrd.starts import draw_seeds, stream_for
-from parity.references.clustrd.tables import Table
+from parity.references.clustrd.tables import DenseTable
 from parity.references.expected import Defect, Part, Refusal, Rounding
 
 Place = tuple[int, int, int]  # a replicate, one of its two resamples, and a number of clusters
@@ -27,13 +28,17 @@ _CONSTANT = "low frequency|infinite or missing values|missing value where TRUE/F
 
 @dataclass(frozen=True)
 class Stability:
-    """``index`` is by replicate, side and row. Only local_bootclus has an ``assessed`` fit."""
+    """The result that global_bootclus or local_bootclus should give.
+
+    ``index`` has the resampled rows, by replicate and side. Only local_bootclus has an ``assessed``
+    fit. ``recoding`` is the id of the difference by which R recodes these data.
+    """
 
     options: Options
-    table: Table
+    table: DenseTable
     ks: list[int]
     index: Labels
-    refits: dict[Place, Refit]
+    refits: dict[Place, ResampleFit]
     assessed: Fit | None
     recoding: str | None
     alpha_given: bool
@@ -60,7 +65,7 @@ class Stability:
         return fields | {"nclusrange": self.ks}
 
     def name_of(self, place: Place) -> str:
-        """The harness compares each partition as a field of its own."""
+        """The name of one partition, which the harness compares as a field of its own."""
         replicate, side, size = (at + 1 for at in place)
         return f"clust{side}.{replicate}.1" if self.assessed else f"clust{side}.{size}.{replicate}"
 
@@ -75,7 +80,7 @@ class Stability:
         everywhere = list(self._other_analyses())
         yield from (Defect(id_, self.reach(self.refits)) for id_ in everywhere)
         for place, refit in self.refits.items():
-            ids = ["C33"] * refit.r_assigns_otherwise
+            ids = ["C33"] if refit.r_assigns_otherwise else []
             ids += [] if everywhere else _repartitioning(refit.fit)
             yield from (Defect(id_, self.reach([place])) for id_ in ids)
         if self.assessed and not everywhere:
@@ -86,15 +91,16 @@ class Stability:
         yield from self._stops()
 
     def _other_analyses(self) -> Iterator[str]:
+        """The ids of the differences by which R refits another analysis in every resample."""
         options, table = self.options, self.table
         weighted = options.method == "MCAk" and options.alphak != 0.5
         started = self.refits[0, 0, 0].fit.problem.given is not None
         if (options.mixed and options.alpha != 0.5) or (not self.assessed and weighted) or started:
-            yield "C29"
+            yield "C29"  # R ignores these arguments
         if self.recoding and not options.as_r:
             yield self.recoding
         if "clu" in table.frame.columns[table.is_number]:
-            yield "C34"
+            yield "C34"  # R overwrites this column
 
     def _corrected_cells(self) -> Any:
         """Where chisq.test is given a 2 x 2 table, or a single row or column."""
@@ -105,7 +111,7 @@ class Stability:
 
     def _stops(self) -> Iterator[Defect]:
         options, table = self.options, self.table
-        fits = [refit.fit for refit in self.refits.values()] + [self.assessed] * bool(self.assessed)
+        fits = [*(refit.fit for refit in self.refits.values()), self.assessed]
         for fit in filter(None, fits):
             yield from stops(fit.problem, fit.solution)
         if self.assessed and self.alpha_given and (options.mixed or options.categorical):
@@ -114,11 +120,12 @@ class Stability:
             yield Defect("C35", r_error="non-numeric argument|'x' must be|incorrect number of dim")
         raw = table.written_out
         if any((np.ptp(raw[rows], axis=0) == 0).any() for rows in self.index.reshape(-1, len(raw))):
-            tandem_mca = "|^non-conformable arguments" * (options.categorical and options.tandem)
-            yield Defect("C35", r_error=_CONSTANT + tandem_mca)
+            also = "|^non-conformable arguments" if options.categorical and options.tandem else ""
+            yield Defect("C35", r_error=_CONSTANT + also)
 
 
 def _repartitioning(fit: Fit) -> list[str]:
+    """The ids of the differences by which R finds another partition than this fit's."""
     return [defect.id for defect in fit.changes() if "cluster" in defect.reach]
 
 
@@ -191,7 +198,8 @@ def _bootstrap(
     n, given = len(table), given_labels(smart_start, table.frame.index)
     sizes = [(k, k - 1 if ndim is None else whole("ndim", ndim)) for k in ks]
     for k, d in sizes:
-        Problem(options, Coded.of(options, table), k, d, given).check(2 * nboot * len(ks))
+        DenseProblem(options, Coded.of(options, table), k, d, given).check(2 * nboot * len(ks))
+    # R's bootstraps weigh mixed data otherwise (C31), and make each category a variable (C30).
     recoding = "C31" if options.mixed and table.factors else None
     if options.categorical and (options.method != "clusCA" or len(ks) > 1):
         recoding = "C30"
@@ -208,7 +216,7 @@ def _bootstrap(
             coded = Coded.of(options, resample)
         if resample.distinct_rows() < k or d > len(coded.weights):
             raise Refusal("A resample .* cannot be fitted")
-        problem = Problem(options, coded, k, d, None if given is None else given[rows])
+        problem = DenseProblem(options, coded, k, d, None if given is None else given[rows])
         stream.set_seed(inner_seed)
         starts = problem.draw(stream)
         return Fit(problem, problem.search(starts), starts)
@@ -216,6 +224,6 @@ def _bootstrap(
     refits = {}
     for replicate, side, size in np.ndindex(nboot, 2, len(ks)):
         rows = index[replicate, side]
-        refits[replicate, side, size] = Refit.of(fitted(rows, *sizes[size]), table, rows)
+        refits[replicate, side, size] = ResampleFit.of(fitted(rows, *sizes[size]), table, rows)
     assessed = fitted(np.arange(n), *sizes[0]) if local else None
     return Stability(options, table, ks, index, refits, assessed, recoding, alpha_given=False)

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from parity.references.clustrd.arguments import whole
 from parity.references.clustrd.arrays import Floats, Labels
 from parity.references.clustrd.coding import Coded
-from parity.references.clustrd.options import Options, whole
 from parity.references.expected import NoReference, Rounding
 from parity.references.random import Twister
+
+if TYPE_CHECKING:
+    from parity.references.clustrd.options import Options
 
 _LARGEST_SEED = 2**31 - 1
 
@@ -22,34 +25,41 @@ def stream_for(seed: Any) -> Twister:
 
 
 def draw_seeds(stream: Twister, count: int) -> list[int]:
+    """The seeds that R draws for its starts or replicates, spread over all its integers."""
     return [max(round(2**31 * u), -_LARGEST_SEED) for u in stream.runif(count, -1, 1)]
 
 
 @dataclass(frozen=True)
-class Starts:
-    """Each has a label for every row and, for numeric data, uniforms for its first loadings."""
+class DrawnStarts:
+    """The starts of one search, for ``k`` clusters of ``n`` rows.
+
+    Iterating gives each start's labels and, for numeric data, the uniforms for its first loadings.
+    With a ``given`` partition, every start has those labels.
+    """
 
     k: int
     n: int
-    loadings: int
+    loading_count: int
     seeds: list[int]
     given: Labels | None
     given_uniforms: list[Floats]
 
     @classmethod
     def draw(
-        cls, stream: Twister, options: Options, coded: Coded, k: int, d: int, given: Labels | None
-    ) -> "Starts":
-        """``stream`` is left where R leaves it."""
-        n, loadings = len(coded.table), 0 if options.categorical else len(coded.weights) * d
+        cls, stream: Twister, options: "Options", coded: Coded, k: int, d: int, given: Labels | None
+    ) -> "DrawnStarts":
+        """Draw the starts, and leave ``stream`` where R leaves it."""
+        n, loading_count = len(coded.table), 0 if options.categorical else len(coded.weights) * d
         seeds, uniforms = draw_seeds(stream, options.nstart), []
         if given is None:
             stream.set_seed(seeds[0 if options.categorical and options.tandem else -1])
-            stream.runif(n + loadings)
+            stream.runif(n + loading_count)
         else:
             given = np.unique(given, return_inverse=True)[1] if given.max() >= k else given
-            uniforms = [stream.runif(loadings) for _ in (seeds if loadings else seeds[:1])]
-        return cls(k, n, loadings, seeds, given, uniforms)
+            uniforms = [
+                stream.runif(loading_count) for _ in (seeds if loading_count else seeds[:1])
+            ]
+        return cls(k, n, loading_count, seeds, given, uniforms)
 
     def __iter__(self) -> Iterator[tuple[Labels, Floats]]:
         if self.given is not None:
@@ -57,7 +67,7 @@ class Starts:
             return
         for stream in map(Twister, self.seeds):
             labels = np.ceil(self.k * stream.runif(self.n)).astype(np.intp) - 1
-            yield labels, stream.runif(self.loadings)
+            yield labels, stream.runif(self.loading_count)
 
 
 def tie_width(rounding: Rounding, size: float) -> float:
@@ -66,13 +76,13 @@ def tie_width(rounding: Rounding, size: float) -> float:
 
 
 def beats(loss: float, best: float, rounding: Rounding, size: float = 0.0) -> bool:
-    """A later start must be better by more than the rounding of terms of this ``size``."""
+    """Whether ``loss`` is below ``best`` by more than the rounding of terms of this ``size``."""
     size += abs(best)
     return float(rounding.nudged(np.array(loss), size)) < best - tie_width(rounding, size)
 
 
 def with_every_label(labels: Labels, k: int) -> Labels:
-    """Close the gaps, then give each missing label every other row of the largest cluster."""
+    """Renumber from 0, then give each missing label every other row of the largest cluster."""
     labels = np.unique(labels, return_inverse=True)[1]
     for label in range(labels.max() + 1, k):
         rows: Sequence[int] = np.flatnonzero(labels == np.bincount(labels).argmax()).tolist()

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from parity.references.clustrd.arrays import Floats, Labels, indicators
-from parity.references.clustrd.names import as_text, in_dictionary_order
+from parity.references.clustrd.names import as_text
+from parity.references.collation import in_dictionary_order
 from parity.references.expected import NoReference, Refusal
 
 MOST_COLUMNS, MOST_CELLS = 2_000, 30_000_000
@@ -16,15 +17,15 @@ _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 
 
 @dataclass(frozen=True)
-class Factor:
-    """A gap has the code -1."""
+class FactorColumn:
+    """A categorical column, as codes from 0 into its levels. A gap has the code -1."""
 
     codes: Labels
     levels: tuple[str, ...]
     ordered: bool = False
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Factor":
+    def of(cls, column: pd.Series) -> "FactorColumn":
         if _is_dictionary(column):
             column = column.array.__arrow_array__().to_pandas()
         is_factor = isinstance(column.dtype, pd.CategoricalDtype)
@@ -44,24 +45,27 @@ class Factor:
     def indicators(self) -> Floats:
         return indicators(self.codes, len(self.levels))
 
-    def without_unused(self) -> "Factor":
+    def without_unused(self) -> "FactorColumn":
         used = np.unique(self.codes[self.codes >= 0])
         codes = np.where(self.codes < 0, -1, np.searchsorted(used, self.codes))
-        return Factor(codes, tuple(self.levels[at] for at in used), self.ordered)
+        return FactorColumn(codes, tuple(self.levels[at] for at in used), self.ordered)
 
 
 @dataclass(frozen=True)
-class Table:
-    """``frame`` is the data as given. Its columns under ``is_number`` are in ``numbers``."""
+class DenseTable:
+    """A table, split into a matrix of numbers and its factors.
+
+    ``frame`` is the data as given. Its columns under ``is_number`` are in ``numbers``.
+    """
 
     frame: pd.DataFrame
     kinds: tuple[str, ...]
     is_number: Any
     numbers: Floats
-    factors: tuple[Factor, ...]
+    factors: tuple[FactorColumn, ...]
 
     @classmethod
-    def read(cls, data: Any, as_numbers: tuple[str, ...]) -> "Table":
+    def read(cls, data: Any, as_numbers: tuple[str, ...]) -> "DenseTable":
         """Columns of the kinds ``as_numbers`` are numbers, and all others are factors."""
         frame = as_frame(data)
         if len(frame) < 2 or frame.columns.empty:
@@ -70,7 +74,9 @@ class Table:
         kinds = tuple(map(kind_of, columns))
         is_number = np.array([kind in as_numbers for kind in kinds])
         numbers = [as_floats(c) for c, number in zip(columns, is_number, strict=True) if number]
-        factors = [Factor.of(c) for c, number in zip(columns, is_number, strict=True) if not number]
+        factors = [
+            FactorColumn.of(c) for c, number in zip(columns, is_number, strict=True) if not number
+        ]
         width = len(numbers) + sum(len(factor.levels) for factor in factors)
         if width > MOST_COLUMNS or width * len(frame) > MOST_CELLS:
             raise NoReference(
@@ -98,7 +104,7 @@ class Table:
         columns = np.column_stack([self.numbers, *(factor.codes for factor in self.factors)])
         return len(set(map(tuple, columns.tolist())))
 
-    def take(self, rows: Labels) -> "Table":
+    def take(self, rows: Labels) -> "DenseTable":
         """A resample, whose factors keep all their levels."""
         factors = tuple(replace(factor, codes=factor.codes[rows]) for factor in self.factors)
         return replace(self, numbers=self.numbers[rows], factors=factors)
@@ -137,14 +143,14 @@ def as_frame(data: Any) -> pd.DataFrame:
 
 
 def read_partition(given: Any, rows: pd.Index) -> Labels:
-    """Numbers from 1 stand for themselves, so that 1, 2, 4 leaves the third cluster empty."""
+    """The labels of smartStart, from 0. Numbers keep their places: 1, 2, 4 leaves one empty."""
     given = _as_pandas(given)
     if isinstance(given, pd.Series | pd.DataFrame):
         given = _in_order(given, rows)
     if np.size(given) != len(rows):
         raise Refusal("smartStart")
     column = given if isinstance(given, pd.Series) else pd.Series(np.ravel(given))
-    codes = Factor.of(column).codes
+    codes = FactorColumn.of(column).codes
     if codes.min() < 0:
         raise Refusal("smartStart has no label")
     if kind_of(column) == "number" and np.isin(as_floats(column), np.arange(len(rows)) + 1).all():

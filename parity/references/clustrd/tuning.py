@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from parity.references.clustrd import indexes
+from parity.references.clustrd.arguments import one_of, wholes
 from parity.references.clustrd.arrays import Floats, group_means
+from parity.references.clustrd.between_calls import given_labels
 from parity.references.clustrd.coding import Coded
 from parity.references.clustrd.defects import OTHER_FIT, stops
 from parity.references.clustrd.fits import Fit
-from parity.references.clustrd.links import given_labels
-from parity.references.clustrd.options import NUMERIC, Options, one_of, wholes
-from parity.references.clustrd.problem import Problem
+from parity.references.clustrd.options import Options
+from parity.references.clustrd.problem import DenseProblem
 from parity.references.clustrd.starts import stream_for, tie_width
 from parity.references.expected import Defect, Part, Refusal, Rounding
 from parity.references.random import Twister
@@ -38,7 +39,10 @@ _NO_SUCH_CELL = "missing value where TRUE/FALSE needed|The number of clusters sh
 
 @dataclass(frozen=True)
 class Tuning:
-    """``tied`` has the best cells, by dimensions and then by clusters. The first is returned."""
+    """The result that tuneclus should give, for ``ks`` clusters by ``ds`` dimensions.
+
+    ``tied`` has the best cells, by dimensions and then by clusters. The first is returned.
+    """
 
     ks: list[int]
     ds: list[int]
@@ -87,6 +91,7 @@ class Tuning:
             yield from stops(fit.problem, fit.solution)
 
     def _rescores(self, defect: Defect) -> bool:
+        """Whether this defect of a cell's fit changes the cell's value in the grid."""
         if self.criterion == "crit":
             return defect.reach.get("criterion") is True
         return "cluster" in defect.reach
@@ -99,8 +104,9 @@ class Tuning:
                 yield Defect(defect.id, {"critgrid": cells} | self._choice())
 
     def _ignored_options(self) -> Iterator[Defect]:
+        """For mixed data, R ignores alpha, center, scale and rotation (C25)."""
         options = self.best.problem.options
-        usual = options.alpha == (0.5 if options.method == "mixedRKM" else 0.0)
+        usual = options.alpha == options.traits.alpha
         if options.mixed and not (usual and options.center and options.scale):
             echoed = {
                 "clusobjbest.center": not options.center,
@@ -147,7 +153,7 @@ def tuneclus(
     coded = Coded.of(options, options.read(data))
     given = given_labels(smartStart, coded.table.frame.index)
     problems = {
-        (row, column): Problem(options, coded, k, d, given)
+        (row, column): DenseProblem(options, coded, k, d, given)
         for row, k in enumerate(ks)
         for column, d in enumerate(ds)
         if k > d
@@ -158,14 +164,13 @@ def tuneclus(
         problem.check(len(problems))
     full = None
     if criterion != "crit" and dst == "full":
-        numeric = options.method in NUMERIC
-        full = indexes.euclidean(coded.x) if numeric else indexes.gower(coded.table.frame)
+        full = indexes.euclidean(coded.x) if options.numeric else indexes.gower(coded.table.frame)
     fits, widths, grid = {}, {}, np.full((len(ks), len(ds)), np.nan)
     for cell, problem in problems.items():
         starts = problem.draw(stream_for(seed))
         fits[cell] = Fit(problem, problem.search(starts), starts, smartStart)
         grid[cell], widths[cell] = _quality(fits[cell], criterion, full)
-    minimised = criterion == "crit" and options.method != "clusCA"
+    minimised = criterion == "crit" and not options.traits.maximises
     tied = _best_cells(-grid if minimised else grid, rounding)
     if shares_stream := isinstance(seed, Twister):
         problems[tied[0]].draw(seed)  # R fits the best cell again

@@ -18,23 +18,21 @@ from parity.references.pls import (
 )
 from parity.references.pls.results import Result, within_reach
 
-_BY_MODULE = {
-    refits: "update crossval",
-    models: "with_options pls_options",
-    segments: "cvsegments fac2seg",
-    predictions: "coef predict fitted residuals model_frame model_matrix",
-    extractors: "scores loadings explvar respnames prednames compnames",
-    errors: "as_data_frame selectNcomp",
-    inference: "var_jack vcov",
-    transforms: "msc stdize",
-    text: "summary",
-}
+_UNDER_OWN_NAME: tuple[Callable[..., Any], ...] = (
+    refits.update, refits.crossval,
+    models.with_options, models.pls_options,
+    segments.cvsegments, segments.fac2seg,
+    predictions.coef, predictions.predict, predictions.fitted, predictions.residuals,
+    predictions.model_frame, predictions.model_matrix,
+    extractors.scores, extractors.loadings, extractors.explvar, extractors.respnames,
+    extractors.prednames, extractors.compnames,
+    errors.as_data_frame, errors.selectNcomp,
+    inference.var_jack, inference.vcov,
+    transforms.msc, transforms.stdize,
+    text.summary,
+)  # fmt: skip
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{
-        name: getattr(module, name)
-        for module, names in _BY_MODULE.items()
-        for name in names.split()
-    },
+    **{function.__name__: function for function in _UNDER_OWN_NAME},
     **{name: partial(models.fitted_by, name) for name in models.WRAPPERS},
     **{name: partial(algorithms.algorithm, name) for name in algorithms.ALGORITHMS},
     **{name: partial(errors.Errors, name) for name in ("MSEP", "RMSEP", "R2", "mvrValstats")},
@@ -42,7 +40,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
         name: partial(extractors.field, name)
         for name in ("loading_weights", "Yscores", "Yloadings")
     },
-    "jack_test": inference.JackTest,
+    "jack_test": inference.ExpectedJackTest,
     "print": text.printed,
 }
 

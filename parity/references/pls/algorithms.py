@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from parity.references.expected import Defect, Rounding
-from parity.references.pls import flaws
+from parity.references.pls import fit_defects
 from parity.references.pls.arithmetic import lengths
-from parity.references.pls.fit import NIPALS, PCR, Data, Fit, Recipe
+from parity.references.pls.fit import NIPALS, PCR, Fit, FitMatrices, FitSettings
 from parity.references.pls.results import (
     Array,
-    Flaw,
+    FitDefect,
     Names,
     Quantity,
     Result,
@@ -21,8 +21,8 @@ from parity.references.pls.results import (
     model_names,
     ratio,
 )
-from parity.references.pls.tables import Table, names_of
-from parity.references.pls.validation import Validation, offset_gain
+from parity.references.pls.tables import NamedVariables, names_of
+from parity.references.pls.validation import ExpectedValidation, offset_gain
 
 # The arguments of each algorithm after X, Y and ncomp.
 _USUAL = ("center", "stripped")
@@ -45,10 +45,10 @@ _STRIPPED = ("coefficients", "Xmeans", "Ymeans", "gammas")
 
 
 class Fitted(Result):
-    """What an algorithm gives."""
+    """The result that a ``*_fit`` function should give: a fit with its labels."""
 
-    validation: Validation | None = None
-    loses_name = False
+    validation: ExpectedValidation | None = None
+    r_loses_name = False
 
     def __init__(
         self, fit: Fit, rows: Names, predictors: Names, responses: Names, stripped: bool = False
@@ -59,8 +59,8 @@ class Fitted(Result):
         super().__init__(self._fields, self, self._all_quantities, self._defects)
 
     @cached_property
-    def flaws(self) -> list[Flaw]:
-        return flaws.of_model(self.fit)
+    def flaws(self) -> list[FitDefect]:
+        return fit_defects.of_model(self.fit)
 
     @property
     def slope_sizes(self) -> Array:
@@ -68,7 +68,7 @@ class Fitted(Result):
         return np.asarray(ratio(self.fit.y_spreads[:, None], self.fit.x_spreads[:, None, None]))
 
     @property
-    def misfitted(self) -> Array:
+    def r_fits_as_first(self) -> Array:
         """The responses to which R's NIPALS gives the fit of the first (P1)."""
         return np.asarray((np.arange(len(self.fit.Ymeans)) > 0) & (self.method in NIPALS))
 
@@ -93,8 +93,10 @@ class Fitted(Result):
         if self.method not in (*PCR, "simpls"):
             fields["loading_weights"] = labelled(found.weights, self.predictors, components)
         for name, value in found.extras.items():
-            if name in ("nits", "gammas", "canonical_correlations", "A"):
-                fields[name] = labelled(value, *[None] * (name == "A"), components)
+            if name in ("nits", "gammas", "canonical_correlations"):
+                fields[name] = labelled(value, components)
+            elif name == "A":
+                fields[name] = labelled(value, None, components)
             elif name in ("smallNorm", "trunc_pow"):
                 fields[name] = value
         return {k: v for k, v in fields.items() if k in _STRIPPED or not self._stripped}
@@ -127,24 +129,26 @@ class Fitted(Result):
         }
 
     def _defects(self) -> Iterator[Defect]:
-        if self.misfitted.any():
+        if self.r_fits_as_first.any():
             yield Defect(
-                "P1", dict.fromkeys(("fitted_values", "residuals"), self.misfitted[:, None])
+                "P1", dict.fromkeys(("fitted_values", "residuals"), self.r_fits_as_first[:, None])
             )
 
 
 def algorithm(name: str, rounding: Rounding, /, *args: Any, **named: Any) -> Fitted:
     method, parameters = ALGORITHMS[name]
     given = dict(zip(("X", "Y", "ncomp", *parameters), args, strict=False)) | named
-    table = Table({k: given[k] for k in ("X", "Y", "Y_add", "weights") if given.get(k) is not None})
+    table = NamedVariables(
+        {k: given[k] for k in ("X", "Y", "Y_add", "weights") if given.get(k) is not None}
+    )
     blocks = {key: table[key] for key in table.names}
     X, Y = blocks["X"], blocks["Y"]
     added = blocks["Y_add"].matrix if "Y_add" in blocks else None
     weights = blocks["weights"].values.ravel() if "weights" in blocks else None
     options = {key: value for key, value in given.items() if key in OPTIONS[method]}
     center, as_r = given.get("center", True), given.get("as_r", False)
-    recipe = Recipe(method, int(given["ncomp"]), center, False, as_r, options)
-    fit = Fit(Data(X.matrix, Y.matrix, added, weights), recipe, rounding)
+    recipe = FitSettings(method, int(given["ncomp"]), center, False, as_r, options)
+    fit = Fit(FitMatrices(X.matrix, Y.matrix, added, weights), recipe, rounding)
     rows = None if table.index is None else names_of(table.index)
     return Fitted(fit, rows, X.columns, Y.columns, given.get("stripped", False))
 

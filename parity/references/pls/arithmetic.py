@@ -21,6 +21,7 @@ def decimals(values: Any) -> Array:
 
 
 def like(values: Any, model: Array) -> Array:
+    """``values`` as decimals if ``model`` holds those, and otherwise as floats."""
     return decimals(values) if model.dtype == object else np.asarray(values, float)
 
 
@@ -34,7 +35,7 @@ def length(vector: Array) -> Any:
 
 
 def lengths(columns: Array) -> Array:
-    """As floats."""
+    """The length of each column, as a float."""
     return np.asarray(np.linalg.norm(floats(columns), axis=0))
 
 
@@ -42,8 +43,8 @@ def unit(vector: Array) -> Array:
     return np.asarray(ratio(vector, length(vector)))
 
 
-def off(values: Array, basis: Sequence[Array] | Array) -> Array:
-    """What is orthogonal to the orthonormal vectors of ``basis``. Twice is enough."""
+def orthogonal_part(values: Array, basis: Sequence[Array] | Array) -> Array:
+    """``values`` less their projection on an orthonormal ``basis``, taken twice for accuracy."""
     if len(basis):
         rows = np.asarray(basis)
         for _ in range(2):

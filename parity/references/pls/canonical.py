@@ -9,8 +9,16 @@ import numpy as np
 from scipy.optimize import fminbound
 
 from parity.references.expected import Refusal, Rounding
-from parity.references.pls.arithmetic import EPS, floats, leading, length, lengths, off, unit
-from parity.references.pls.deflation import NOISE, Choice, Components, Deflation
+from parity.references.pls.arithmetic import (
+    EPS,
+    floats,
+    leading,
+    length,
+    lengths,
+    orthogonal_part,
+    unit,
+)
+from parity.references.pls.deflation import NOISE, Choice, DenseDeflation, ExtractedComponents
 from parity.references.pls.results import Array, ratio
 
 # Less than this share of a column is what rounding leaves of one that others imply.
@@ -20,7 +28,7 @@ _STEPS = 4.0  # a squared correlation gathers the rounding of several steps
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowWeights:
     """Where the weights of the rows enter, once X and Y have been multiplied by ``constant``."""
 
     constant: Array
@@ -31,6 +39,8 @@ class Rows:
 
 @dataclass(frozen=True)
 class _Mix:
+    """A mix of the candidate weights, in these ``shares``, and its ``squared`` correlation."""
+
     weights: Array
     shares: Array
     squared: float
@@ -38,17 +48,17 @@ class _Mix:
 
 
 def cppls(
-    state: Deflation,
+    state: DenseDeflation,
     ncomp: int,
     added: Array,
-    rows: Rows,
+    rows: RowWeights,
     rounding: Rounding,
     lower: Any = 0.5,
     upper: Any = 0.5,
     trunc_pow: bool = False,
     w_tol: float = EPS,
     X_tol: float = 1e-12,
-) -> Components:
+) -> ExtractedComponents:
     responses = np.hstack([state.Y0, added])
     factors = state.like(rows.in_canonical)[:, None]
     primary = _basis(state.Y0 * factors, lengths(state.Y0 * factors))[0]
@@ -68,7 +78,7 @@ def cppls(
         used_up.extend(j for j in np.flatnonzero(small).tolist() if j not in used_up)
         state.X.values[:, used_up] = state.like([0.0])[0]
 
-    def choose(state: Deflation) -> Choice:
+    def choose(state: DenseDeflation) -> Choice:
         a = state.count
         if a:
             clear_used_up()
@@ -78,7 +88,7 @@ def cppls(
             def mix_at(power: float) -> _Mix:
                 candidates = propose(power)
                 if not candidates.any():
-                    state.note("P56")
+                    state.note("P56")  # R fails at a power that leaves no predictor
                 mixes = np.eye(candidates.shape[1])
                 if not state.plain:
                     candidates, mixes = _echelon(candidates)
@@ -92,7 +102,7 @@ def cppls(
                 weighted = np.ptp(rows.constant) > 0
                 raise Refusal("leaves no predictor", "P13" if weighted else None)
         else:
-            left = np.hstack([state.Y.values, off(added, state.unit_scores)])
+            left = np.hstack([state.Y.values, orthogonal_part(added, state.unit_scores)])
             left = responses if state.plain else left
             least = NOISE if left.dtype == object else _IMPLIED
             distinct = _basis(left, lengths(responses), least)[1]
@@ -125,6 +135,7 @@ def cppls(
 
 
 def is_powered(lower: Any = 0.5, upper: Any = 0.5, **others: Any) -> bool:
+    """Whether a power is searched for. At 0.5 alone the method is plain canonical PLS."""
     return not np.ravel(lower).tolist() == np.ravel(upper).tolist() == [0.5]
 
 
@@ -133,9 +144,10 @@ def _basis(columns: Array, sizes: Array, least: float = _IMPLIED) -> tuple[list[
     basis: list[Array] = []
     new = []
     for column, size in zip(columns.T, sizes, strict=True):
-        left = off(column, basis)
+        left = orthogonal_part(column, basis)
         new.append(bool(length(left) > least * size))
-        basis += [unit(left)] * new[-1]
+        if new[-1]:
+            basis.append(unit(left))
     return basis, new
 
 
@@ -158,13 +170,14 @@ def _echelon(candidates: Array) -> tuple[Array, Array]:
 
 
 def _best_mix(
-    state: Deflation,
+    state: DenseDeflation,
     candidates: Array,
     distinct: list[bool],
     primary: list[Array],
     factors: Array,
     rounding: Rounding,
 ) -> _Mix:
+    """The mix of the candidates whose scores correlate most with the primary responses."""
     n, count = len(factors), candidates.shape[1]
     if state.plain:
         return _plain_mix(state, candidates, primary, factors)
@@ -180,9 +193,9 @@ def _best_mix(
             z = state.X.values @ w * factors[:, 0]
             for earlier, (v, its_mix) in zip(scores, kept, strict=True):
                 w, mix = w - (earlier @ z) * v, mix - (earlier @ z) * its_mix
-        t = off(state.X.values @ w, state.unit_scores)
+        t = orthogonal_part(state.X.values @ w, state.unit_scores)
         if distinct[j] and length(w) > least * sizes[j] and state.varies(w, t):
-            z = off(t * factors[:, 0], scores)
+            z = orthogonal_part(t * factors[:, 0], scores)
             kept.append((ratio(w, length(z)), ratio(mix, length(z))))
             scores.append(unit(z))
         else:
@@ -202,8 +215,10 @@ def _best_mix(
     return _Mix(w, floats(mix), min(float(length(best @ cosines)), 1.0) ** 2, unused)
 
 
-def _plain_mix(state: Deflation, candidates: Array, primary: list[Array], factors: Array) -> _Mix:
-    """From one decomposition of all the scores, cut at the rounding error of the largest."""
+def _plain_mix(
+    state: DenseDeflation, candidates: Array, primary: list[Array], factors: Array
+) -> _Mix:
+    """The best mix, from one SVD of all the scores that is cut at the largest one's rounding."""
     Z = state.X.values @ candidates * factors
     u, d, vt = np.linalg.svd(Z, full_matrices=False)
     rank = np.count_nonzero(d > EPS * d[0] * max(Z.shape))
@@ -214,7 +229,7 @@ def _plain_mix(state: Deflation, candidates: Array, primary: list[Array], factor
 
 
 def _proposals(
-    state: Deflation, responses: Array, rows: Rows, truncate: bool, lowest: float
+    state: DenseDeflation, responses: Array, rows: RowWeights, truncate: bool, lowest: float
 ) -> Callable[[float], Array]:
     """Weights that trade a predictor's spread (power 0) against its correlation (power 1)."""
     X, Y = (
@@ -230,7 +245,7 @@ def _proposals(
     widest = spreads > 1 - _IMPLIED
     spreads[widest] = 1.0
     if widest.sum() > 1 and (lowest == 0 or (truncate and lowest < 0.5)):
-        state.note("P54")
+        state.note("P54")  # R chooses among equal spreads by their rounding errors
 
     def far_from_median(values: Array, share: float) -> Array:
         distances = np.abs(values - np.median(values, axis=0))

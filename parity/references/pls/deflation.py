@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from parity.references.pls.arithmetic import EPS, floats, length, lengths, like, off, unit
+from parity.references.pls.arithmetic import (
+    EPS,
+    floats,
+    length,
+    lengths,
+    like,
+    orthogonal_part,
+    unit,
+)
 from parity.references.pls.results import Array, ratio
 
 # What is this small, beside the numbers that it came from, is rounding error.
@@ -14,8 +22,11 @@ NOISE = 32 * EPS
 
 
 @dataclass
-class Components:
-    """A column for each component. Those past ``count`` are zero, as nothing was left to fit."""
+class ExtractedComponents:
+    """The components of a fit, as plain matrices.
+
+    A column for each component. Those past ``count`` are zero, as nothing was left to fit.
+    """
 
     scores: Array
     loadings: Array
@@ -27,7 +38,7 @@ class Components:
     count: int
     # For each component: the lengths of what was left of X, of Y and of X'Y before it.
     left: Array
-    # For an entry of the register: the first component, from 0, at which it arises.
+    # By the id of a difference from R: the first component, from 0, at which it arises.
     arises: dict[str, int] = field(default_factory=dict)
     extras: dict[str, Any] = field(default_factory=dict)
 
@@ -38,12 +49,14 @@ class Components:
 
 @dataclass(frozen=True)
 class Choice:
+    """What a method chooses for its next component."""
+
     weights: Array
     scores: Array | None = None  # if they are not X times the weights
     Yscores: Array | None = None  # if they are not Yq / q'q
 
 
-class Block:
+class ResidualBlock:
     """What is left of X or Y. A gap holds 0, and ``skips`` leaves it out of each regression."""
 
     def __init__(self, values: Array, seen: Array | None, skips: bool) -> None:
@@ -64,16 +77,22 @@ class Block:
         self.values = values if self.seen is None else values * self.seen
 
 
-class Deflation:
-    """``plain`` leaves out every safeguard against rounding, to show what they are worth."""
+class DenseDeflation:
+    """X and Y while components are taken out of them, and the components so far.
 
-    def __init__(self, X: Block, Y: Block, Xmeans: Array, plain: bool = False) -> None:
+    ``plain`` leaves out every safeguard against rounding, to show what they are worth.
+    """
+
+    def __init__(
+        self, X: ResidualBlock, Y: ResidualBlock, Xmeans: Array, plain: bool = False
+    ) -> None:
         self.X, self.Y, self.X0, self.Y0, self.plain = X, Y, X.values, Y.values, plain
         self.has_gaps = X.seen is not None or Y.seen is not None
         self._x_lengths, self._y_lengths = lengths(self.X0), lengths(self.Y0)
         # The data were rounded before they were centred.
         self._means = np.abs(Xmeans)
         self._x_noise = NOISE * np.hypot(self._x_lengths, len(self.X0) ** 0.5 * self._means)
+        # Scores T, loadings P, weights W, projection R, Y scores U and Y loadings Q.
         self.parts: dict[str, list[Any]] = {name: [] for name in "TPWRUQ"}
         self.unit_scores: list[Array] = []
         self.arises: dict[str, int] = {}
@@ -86,13 +105,14 @@ class Deflation:
         return len(self._Xvar)
 
     def note(self, id_: str) -> None:
+        """Record that a difference from R arises at the component that is being chosen."""
         self.arises.setdefault(id_, self.count)
 
     def live_predictors(self) -> Array:
         return np.asarray(lengths(self.X.values) > self._x_noise)
 
     def live_responses(self) -> Array:
-        """Those that have more covariance left than rounding gives."""
+        """Which responses have more covariance left than rounding gives."""
         left = lengths(self.Y.values)
         noise = 4 * EPS * np.outer(self._x_lengths + self._means, left)
         real = (np.abs(floats(self.covariances)) > noise).any(axis=0)
@@ -110,12 +130,12 @@ class Deflation:
         return bool(float(length(scores)) > np.linalg.norm(sizes * self._x_noise))
 
     def new_part(self, weights: Array) -> Array:
-        """Of weights that are orthogonal to the earlier ones but for rounding."""
-        return weights if self.plain else off(weights, self.parts["W"])
+        """These weights, less the part along the earlier ones that only rounding leaves."""
+        return weights if self.plain else orthogonal_part(weights, self.parts["W"])
 
     def run(
-        self, choose: Callable[["Deflation"], Choice], ncomp: int, supervised: bool = True
-    ) -> Components:
+        self, choose: Callable[["DenseDeflation"], Choice], ncomp: int, supervised: bool = True
+    ) -> ExtractedComponents:
         live = self.live_responses if supervised else self.live_predictors
         while self.count < ncomp and (self.plain or live().any()):
             if not self._take(choose(self)):
@@ -130,13 +150,14 @@ class Deflation:
 
         T, P, W, R, U, Q = map(columns, self.parts.values(), (n, p, p, p, n, m))
         Xvar, left = columns(self._Xvar, 1)[0], columns(self._left, 3)
-        return Components(T, P, W, R, U, Q, Xvar, self.count, left, self.arises)
+        return ExtractedComponents(T, P, W, R, U, Q, Xvar, self.count, left, self.arises)
 
     def _take(self, choice: Choice) -> bool:
+        """Take out the chosen component. Return False if its scores are only rounding error."""
         X, Y, w = self.X, self.Y, choice.weights
         t = X.row_slopes(w) if choice.scores is None else choice.scores
         if not (self.plain or self.has_gaps):
-            t = off(t, self.unit_scores)
+            t = orthogonal_part(t, self.unit_scores)
         if not (self.plain or self.varies(w, t)):
             return False
         p, q, r = X.column_slopes(t), Y.column_slopes(t), self.direction(w)
@@ -151,7 +172,7 @@ class Deflation:
         X.remove(t, p)
         Y.remove(t, q)
         if not (self.plain or self.has_gaps):
-            Y.values = off(Y.values, self.unit_scores)
+            Y.values = orthogonal_part(Y.values, self.unit_scores)
         return True
 
     def like(self, values: Any) -> Array:

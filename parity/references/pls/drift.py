@@ -11,7 +11,7 @@ import numpy as np
 
 from parity.references.expected import Refusal, Rounding
 from parity.references.pls.arithmetic import EPS, leading, lengths, unit
-from parity.references.pls.deflation import Components
+from parity.references.pls.deflation import ExtractedComponents
 from parity.references.pls.fit import PCR, Fit
 from parity.references.pls.methods import SCORE_STEPS, SCORE_TOL, relative_change
 from parity.references.pls.results import Array, ratio
@@ -26,7 +26,7 @@ _Steps = Iterator[tuple[Array, Array, Array, Array, Array]]
 
 @np.errstate(all="ignore")
 def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
-    """For the components, the slopes, and the responses predicted for ``rows``."""
+    """Bounds on R's error in the components, the slopes and the predictions for ``rows``."""
     count, ncomp = fit.found.count, fit.recipe.ncomp
     centred = np.nan_to_num(fit.standardised(rows))
     losses = np.zeros((3, ncomp))
@@ -50,7 +50,7 @@ def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
     return dict(zip(("components", "slopes", "responses"), found, strict=True))
 
 
-def _plain_form(fit: Fit, seed: int) -> Components:
+def _plain_form(fit: Fit, seed: int) -> ExtractedComponents:
     recipe, count = fit.recipe, fit.found.count
     again = Fit(fit.data, replace(recipe, ncomp=count), Rounding(seed), plain=True)
     if recipe.method == "cppls" and (recipe.as_r or fit.weights is None):  # Y is not deflated
@@ -68,8 +68,8 @@ def _plain_form(fit: Fit, seed: int) -> Components:
     return replace(fit.found, weights=W, projection=R, scores=T, loadings=P, Yloadings=Q, Xvar=Xvar)
 
 
-def _inverted(found: Components, method: str) -> Components:
-    """With the projection as W times the inverse of P'W, which magnifies their errors."""
+def _inverted(found: ExtractedComponents, method: str) -> ExtractedComponents:
+    """The components with W (P'W)^-1 as their projection, which magnifies their errors."""
     W, products = found.weights, found.loadings.T @ found.weights
     if method == "oscorespls" and len(found.Yloadings) == 1:
         products = np.eye(len(products)) + np.diag(np.diag(products, 1), 1)
@@ -78,7 +78,7 @@ def _inverted(found: Components, method: str) -> Components:
     return replace(found, projection=W @ np.linalg.inv(products))
 
 
-def _losses(fit: Fit, rough: Components, centred: Array) -> Array:
+def _losses(fit: Fit, rough: ExtractedComponents, centred: Array) -> Array:
     right, count = fit.found, fit.found.count
     x_spreads, y_spreads = fit.x_spreads[:, None], fit.y_spreads[:, None]
     signs = np.where(np.vecdot(rough.scores.T, right.scores.T[:count]) < 0, -1.0, 1.0)
@@ -119,8 +119,8 @@ def _losses(fit: Fit, rough: Components, centred: Array) -> Array:
     return np.array([np.max(of_components, axis=0), slopes, responses])
 
 
-def _less(S: Array, part: Array, rounding: Rounding) -> Array:
-    """A large entry often cancels to exactly zero here, where R is left with its last bit."""
+def _difference(S: Array, part: Array, rounding: Rounding) -> Array:
+    """``S - part`` with an error in its last bits. R keeps one where ours can cancel to zero."""
     return rounding.nudged(S - part, part / 4)
 
 
@@ -132,7 +132,7 @@ def _kernel(X: Array, Y: Array, rounding: Rounding) -> _Steps:
         r = w - (P @ w) @ R
         t = X @ r
         p, q = t @ X / (t @ t), r @ S / (t @ t)
-        S = _less(S, (t @ t) * np.outer(p, q), rounding)
+        S = _difference(S, (t @ t) * np.outer(p, q), rounding)
         R, P = np.vstack([R, r]), np.vstack([P, p])
         yield w, r, t, p, q
 
@@ -146,7 +146,7 @@ def _simpls(X: Array, Y: Array, rounding: Rounding, orthScores: bool = False) ->
         t = X @ r
         p = t @ X
         v = unit(p - (V @ p) @ V)
-        S, V = _less(S, np.outer(v, v @ S), rounding), np.vstack([V, v])
+        S, V = _difference(S, np.outer(v, v @ S), rounding), np.vstack([V, v])
         yield w, r, t, p, t @ Y
 
 

@@ -11,9 +11,17 @@ from parity.references.expected import Defect, NoReference, Part, Refusal, Round
 from parity.references.pls.extractors import estimates_of
 from parity.references.pls.models import Model
 from parity.references.pls.predictions import extrapolation, numbers_of, of_components, of_new_rows
-from parity.references.pls.results import Array, Quantity, Result, completed, labelled, model_names
+from parity.references.pls.results import (
+    Array,
+    Quantity,
+    Result,
+    labelled,
+    matching_option,
+    model_names,
+)
 from parity.references.random import stream_of
 
+# The long and the short name that R's table of errors gives each method.
 _ALGORITHMS = {
     "kernelpls": ("kernel", "kernel"),
     "widekernelpls": ("wide kernel", "wide"),
@@ -24,7 +32,10 @@ _ALGORITHMS = {
 
 
 class Errors(Result):
-    """``statistic`` is MSEP, RMSEP, R2 or mvrValstats. Arrays are estimate x response x model."""
+    """The errors of prediction that a model should have.
+
+    ``statistic`` is MSEP, RMSEP, R2 or mvrValstats. Arrays are estimate x response x model.
+    """
 
     def __init__(
         self,
@@ -47,8 +58,9 @@ class Errors(Result):
             estimate = (
                 "test" if newdata is not None else validated if object.validation else "train"
             )
-        possible = ["train", *["test"] * (newdata is not None)]
-        possible += validated * bool(object.validation and self.cumulative)
+        possible = ["train"] if newdata is None else ["train", "test"]
+        if object.validation and self.cumulative:
+            possible += validated
         self.estimates = estimates_of(estimate, ("train", *validated, "test"), possible)
         if "test" in self.estimates:
             self._new = object.frame.new_rows(newdata, "omit", with_response=True)
@@ -56,9 +68,10 @@ class Errors(Result):
         self._SSE, self._SST, self._counts = map(np.array, parts)
         with_null = self.cumulative if intercept is None else bool(intercept)
         self._SSE = self._SSE[..., int(not with_null) :]
-        self.comps = [0] * with_null + numbers.tolist()
-        self.sizes = np.array(self.comps if self.cumulative else [0] * with_null + [numbers.max()])
-        self.models = ["(Intercept)"] * with_null + model_names(self.sizes[with_null:])
+        null, null_name = ([0], ["(Intercept)"]) if with_null else ([], [])
+        self.comps = null + numbers.tolist()
+        self.sizes = np.array(self.comps if self.cumulative else [*null, numbers.max()])
+        self.models = null_name + model_names(self.sizes[len(null) :])
         if not self.cumulative:
             self.models[-1] = f"(Intercept), Comp {', '.join(map(str, numbers))}"
 
@@ -72,6 +85,7 @@ class Errors(Result):
         return np.asarray(np.sqrt(means) if self.statistic == "RMSEP" else means)
 
     def _sums(self, estimate: str) -> tuple[Array, Array, Array]:
+        """The sums of squared errors by model size, the total sums of squares, and the counts."""
         model, numbers = self.model, self._numbers
         fit, Y = model.fit, np.asarray(self._new.Y if estimate == "test" else model.frame.Y)
         counts = np.isfinite(Y).sum(axis=0)
@@ -87,8 +101,7 @@ class Errors(Result):
         if "CV" in estimate:
             if not self.cumulative:
                 raise Refusal("comps cannot be cross-validated")
-            if (validation := model.validation) is None:
-                raise Refusal("not cross-validated")
+            validation = model.required_validation()
             adjustment = errors - counts[:, None] * validation.adj[:, numbers - 1]
             errors = validation.PRESS[:, numbers - 1] + (adjustment if estimate == "adjCV" else 0)
             null = validation.PRESS0
@@ -108,7 +121,7 @@ class Errors(Result):
         nobj = labelled(counts[:, 0], names) if same else labelled(counts, names, responses)
         return found | {"SST": labelled(self._SST, names, responses), "nobj": nobj}
 
-    def _of(self, *estimates: str) -> Array:
+    def _is_estimate(self, *estimates: str) -> Array:
         return np.isin(self.estimates, estimates)[:, None, None]
 
     def _quantity(self) -> dict[str, Quantity]:
@@ -122,33 +135,39 @@ class Errors(Result):
         gain: Any = 1.0
         if "test" in self.estimates:
             far = extrapolation(self.model, self.model.standardised(self._new.X))
-            gain = np.where(self._of("test"), far, 1.0)
-        of_model, of_folds = self.sizes * ~self._of("CV"), self.sizes * self._of("CV", "adjCV")
+            gain = np.where(self._is_estimate("test"), far, 1.0)
+        of_model, of_folds = (
+            self.sizes * ~self._is_estimate("CV"),
+            self.sizes * self._is_estimate("CV", "adjCV"),
+        )
         found = Quantity(kind, of_model, of_folds, size=size, gain=gain)
         return {self._field: found, "SST": Quantity("own")}
 
     def _defects(self) -> Iterator[Defect]:
         model, fit, fitted = self.model, self.model.fit, self.sizes > 0
-        by_comps = self._of("train") & fitted & (not self.cumulative)
+        by_comps = self._is_estimate("train") & fitted & (not self.cumulative)
         y_gaps = fit.y_gaps.any(axis=0)[:, None]
-        relearned = model.validation and "P7" in model.validation.spoilt_by
+        drops_rows = model.validation and "P7" in model.validation.refit_differences
         cells = {
-            "P1": self._of("train", "adjCV") & model.misfitted[:, None] & fitted & self.cumulative,
-            "P2": self._of("CV", "adjCV") & fitted & fit.x_gaps.any(),
+            "P1": self._is_estimate("train", "adjCV")
+            & model.r_fits_as_first[:, None]
+            & fitted
+            & self.cumulative,
+            "P2": self._is_estimate("CV", "adjCV") & fitted & fit.x_gaps.any(),
             "P3": by_comps & fit.x_gaps.any(),
-            "P5": ~self._of("test") & y_gaps,
-            "P7": self._of("CV", "adjCV") & bool(relearned),
-            "P18": by_comps & bool(model.given["x"] and model.is_scaled),
-            "P44": self._of("test") & ~fitted & (not fit.recipe.center),
+            "P5": ~self._is_estimate("test") & y_gaps,
+            "P7": self._is_estimate("CV", "adjCV") & bool(drops_rows),
+            "P18": by_comps & model.r_stores_scaled_x,
+            "P44": self._is_estimate("test") & ~fitted & (not fit.recipe.center),
         }
         yield from (Defect(id_, {self._field: at}) for id_, at in cells.items() if at.any())
         if y_gaps.any():
             yield Defect("P5", {"SST": cells["P5"][..., 0], "nobj": Part.WHOLE})
         if "test" in self.estimates:
-            if any(variable.kind != "name" for variable in model.frame.variables):
+            if model.frame.has_computed_variable:
                 yield Defect("P19", r_error="object '.*' not found")
             for defect in of_new_rows(model, self._new, self._field, 3):
-                yield replace(defect, reach={self._field: self._of("test") & fitted})
+                yield replace(defect, reach={self._field: self._is_estimate("test") & fitted})
 
 
 def as_data_frame(
@@ -206,8 +225,7 @@ def selectNcomp(
     seed: Any = None,
     **drawing: Any,
 ) -> Result:
-    if (validation := object.validation) is None:
-        raise Refusal("not cross-validated")
+    validation = object.required_validation()
     if object.frame.Y.shape[1] > 1:
         raise Refusal("needs one response")
     seen = np.isfinite(object.frame.Y[:, 0])
@@ -216,7 +234,7 @@ def selectNcomp(
     misses = np.column_stack([others, validation.pred[seen, 0]]) - y[:, None]
     rmsep = np.sqrt(np.square(misses).mean(axis=0))
     best = int(rmsep[: (ncomp or object.ncomp) + 1].argmin())
-    if completed(method, ("randomization", "onesigma")) == "onesigma":
+    if matching_option(method, ("randomization", "onesigma")) == "onesigma":
         near = rmsep - misses.std(axis=0, ddof=1) / np.sqrt(n) < rmsep[best]
     elif seed is None:
         raise NoReference("The randomization test needs a seed.")

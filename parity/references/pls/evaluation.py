@@ -8,8 +8,8 @@ import numpy as np
 
 from parity.references.expected import NoReference
 from parity.references.pls.results import Array
-from parity.references.pls.syntax import Node
-from parity.references.pls.tables import Table, Value
+from parity.references.pls.syntax import FormulaNode
+from parity.references.pls.tables import NamedVariables, Value
 from parity.references.pls.transforms import LEARNERS
 
 _SAME_NAME = "abs sqrt exp expm1 log2 log10 log1p sin cos tan sinh cosh tanh floor trunc sign"
@@ -30,16 +30,19 @@ _KNOWN = {"pi": np.pi, "T": True, "F": False}
 
 
 @dataclass
-class Evaluator:
-    """``memory`` has what the training data taught. Transforms learn from ``rows``."""
+class VariableEvaluator:
+    """A function from a formula's variable to its value in ``table``.
 
-    table: Table
+    ``memory`` has what the training data taught. Transforms learn from ``rows``.
+    """
+
+    table: NamedVariables
     memory: dict[Any, Any] = field(default_factory=dict)
     rows: Any = None
-    # Whether columns or levels had to be put in their training order.
-    mended: set[str] = field(default_factory=set)
+    # The ids of the differences met: R ignores the names of columns (P40) and of levels (P41).
+    misread_by_r: set[str] = field(default_factory=set)
 
-    def __call__(self, node: Node) -> Value:
+    def __call__(self, node: FormulaNode) -> Value:
         if node.kind == "name":
             return self._named(str(node.head))
         if node.kind == "constant":
@@ -56,7 +59,7 @@ class Evaluator:
             return _cbind(node, values)
         if name == "as.numeric" and values[0].levels is not None:
             levels = self.memory.setdefault(("levels", node), values[0].levels)
-            self.mended |= {"P41"} if levels != values[0].levels else set()
+            self.misread_by_r |= {"P41"} if levels != values[0].levels else set()
             return Value(values[0].with_levels(levels).values)
         if name in _ELEMENTARY:
             return Value(_ELEMENTARY[name](values[0].values), values[0].columns)
@@ -73,10 +76,10 @@ class Evaluator:
         if first.values.ndim == 2 and given.values.ndim == 1:
             given = replace(given, values=given.values.reshape(-1, first.values.shape[1]))
         value: Value = given.in_column_order(first.columns)
-        self.mended |= {"P40"} if value is not given else set()
+        self.misread_by_r |= {"P40"} if value is not given else set()
         return replace(value, columns=first.columns)
 
-    def _transformed(self, node: Node) -> Value:
+    def _transformed(self, node: FormulaNode) -> Value:
         x = self(node.parts[0])
         if ("transform", node) not in self.memory:
             settings = [self._setting(part) for part in node.parts[1:]]
@@ -87,8 +90,8 @@ class Evaluator:
         learned = self.memory["transform", node]
         return Value(learned.apply(x.matrix), learned.columns or x.columns)
 
-    def _setting(self, node: Node) -> Any:
-        if node == Node("constant", None):
+    def _setting(self, node: FormulaNode) -> Any:
+        if node == FormulaNode("constant", None):
             return None
         value = self(node)
         return bool(value.values.item()) if value.logical else value.values.ravel()
@@ -148,7 +151,7 @@ def _columns(x: Value, chosen: Value) -> Value:
     return Value(x.values[:, places], x.columns and [x.columns[j] for j in places])
 
 
-def _cbind(node: Node, values: list[Value]) -> Value:
+def _cbind(node: FormulaNode, values: list[Value]) -> Value:
     names: list[str] = []
     for part, keyword, value in zip(node.parts, node.keywords, values, strict=True):
         if value.values.ndim == 2:

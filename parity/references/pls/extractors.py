@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.references.expected import Defect, Refusal, Rounding
+from parity.references.expected import Defect, Rounding
 from parity.references.pls.algorithms import LEAST_SHARE, Fitted, field_of
 from parity.references.pls.fit import PCR
 from parity.references.pls.models import Model
@@ -16,9 +16,9 @@ from parity.references.pls.results import (
     Names,
     Quantity,
     Result,
-    completed,
     component_names,
     labelled,
+    matching_option,
 )
 from parity.references.pls.syntax import numbers_text
 
@@ -61,7 +61,7 @@ class WithShares(Result):
 
 
 def estimates_of(estimate: Any, allowed: tuple[str, ...], possible: list[str]) -> list[str]:
-    names = [completed(name, ("all", *allowed)) for name in np.ravel(estimate).tolist()]
+    names = [matching_option(name, ("all", *allowed)) for name in np.ravel(estimate).tolist()]
     if "all" in names:
         return [name for name in allowed if name in possible]
     return list(dict.fromkeys(names))
@@ -81,7 +81,8 @@ def scores(
     n_jobs: int | None = None,
     data: Any = None,
 ) -> Result:
-    possible = ["train", *["CV"] * bool(object.validation), *["test"] * (newdata is not None)]
+    available = {"train": True, "CV": bool(object.validation), "test": newdata is not None}
+    possible = [name for name, is_available in available.items() if is_available]
     estimate = estimate or ("train" if newdata is None else "test")
     tables = {}
     for name in estimates_of(estimate, ("train", "CV", "test"), possible):
@@ -131,10 +132,9 @@ def _of_test(model: Model, newdata: Any) -> WithShares:
 
 
 def _of_folds(model: Model, seed: Any) -> WithShares:
-    if (validation := model.validation) is None:
-        raise Refusal("not cross-validated")
+    validation = model.required_validation()
     validation = replace(validation, predictors=None) if validation.predictors else validation
-    model.pass_over_inner_draws(validation.segments, seed)
+    model.skip_inner_draws(validation.segments, seed)
     whole, one = model.fit.found, len(model.fit.Ymeans) == 1 and model.method not in PCR
     T, parts = np.empty_like(whole.scores), []
     for held, (fit, X) in zip(validation.segments.rows, validation.folds, strict=True):
@@ -161,14 +161,13 @@ def _fold_defects(model: Model, signed: bool) -> Iterator[Defect]:
         yield Defect("P30", {"value": True}, _REFITS_FAIL)
     if model.fit.x_gaps.any():
         yield Defect("P3", {"value": model.fit.x_gaps.any(axis=1)[:, None]})
-    if model.refits_by_svd:
+    if model.r_refits_by_svd:
         yield Defect("P8", {"value": True})
-    transformed = any(variable.kind != "name" for variable in frame.variables)
     listed = not np.isscalar(given["segments"])
     # R validates within each fold too, which can leave it too few rows for all the components.
-    longest = max(map(len, model.validation.segments.rows)) if model.validation else 0
+    longest = model.required_validation().segments.longest
     many = given["ncomp"] is None or model.ncomp >= len(frame.X) - 2 * longest
-    if transformed or listed or many or frame.extras or not given["model"]:
+    if frame.has_computed_variable or listed or many or frame.extras or not given["model"]:
         yield Defect("P31", r_error=_REFITS_FAIL)
 
 
@@ -206,9 +205,9 @@ def respnames(rounding: Rounding, object: Fitted) -> Result:
 
 
 def prednames(rounding: Rounding, object: Fitted, intercept: bool = False) -> Result:
-    names = ["(Intercept)"] * intercept + list(object.predictors or ())
+    names = (["(Intercept)"] if intercept else []) + list(object.predictors or ())
     lost = Defect("P51", {"value": np.arange(len(names)) >= intercept})
-    return Result(lambda: names, own=lambda: [lost] * object.loses_name)
+    return Result(lambda: names, own=lambda: [lost] if object.r_loses_name else [])
 
 
 def compnames(rounding: Rounding, object: Any, comps: Any = None, explvar: bool = False) -> Result:

@@ -11,7 +11,7 @@ import numpy as np
 from parity.references.expected import NoReference, Rounding
 from parity.references.pls import canonical, methods
 from parity.references.pls.arithmetic import DIGITS, EPS, decimals, floats, lengths, like
-from parity.references.pls.deflation import Block, Components, Deflation
+from parity.references.pls.deflation import DenseDeflation, ExtractedComponents, ResidualBlock
 from parity.references.pls.results import Array, ratio
 
 PCR = ("svdpc", "nipalspc")
@@ -27,18 +27,23 @@ _UNITS_FOR_DECIMALS, _MOST_UNITS_IN_FLOATS = 1e3, 1e6
 
 
 @dataclass(frozen=True)
-class Data:
+class FitMatrices:
+    """The matrices that a method is given. ``added`` holds CPPLS's additional responses."""
+
     X: Array
     Y: Array
     added: Array | None = None
     weights: Array | None = None
 
-    def take(self, rows: Array) -> "Data":
-        return Data(*(None if block is None else block[rows] for block in vars(self).values()))  # type: ignore[arg-type]
+    def take(self, rows: Array) -> "FitMatrices":
+        added, weights = (None if x is None else x[rows] for x in (self.added, self.weights))
+        return FitMatrices(self.X[rows], self.Y[rows], added, weights)
 
 
 @dataclass(frozen=True)
-class Recipe:
+class FitSettings:
+    """The method of a fit, and its arguments."""
+
     method: str
     ncomp: int
     center: bool = True
@@ -49,9 +54,14 @@ class Recipe:
 
 
 class Fit:
-    """``X`` and ``Y`` are centred and scaled, with 0 in each gap."""
+    """One fit, which is worked out on first use.
 
-    def __init__(self, data: Data, recipe: Recipe, rounding: Rounding, plain: bool = False) -> None:
+    ``X`` and ``Y`` are centred and scaled, with 0 in each gap.
+    """
+
+    def __init__(
+        self, data: FitMatrices, recipe: FitSettings, rounding: Rounding, plain: bool = False
+    ) -> None:
         self.data, self.recipe, self._rounding, self._plain = data, recipe, rounding, plain
         weights = data.weights
         self.weights = None if weights is None or (weights == 1).all() else weights
@@ -68,7 +78,11 @@ class Fit:
         self.x_spreads, self.y_spreads = lengths(self.X) / root, lengths(self.Y) / root
 
     @property
-    def roots(self) -> Array:
+    def has_gaps(self) -> bool:
+        return bool(self.x_gaps.any() or self.y_gaps.any())
+
+    @property
+    def root_weights(self) -> Array:
         """A row of weight 2 counts as two rows, so it is multiplied by the root of 2."""
         if self.weights is None or self.recipe.as_r:
             return np.ones(len(self.X))
@@ -76,10 +90,10 @@ class Fit:
 
     @property
     def Xtotvar(self) -> float:
-        return float(np.square(self.X * self.roots[:, None]).sum())
+        return float(np.square(self.X * self.root_weights[:, None]).sum())
 
     @cached_property
-    def found(self) -> Components:
+    def found(self) -> ExtractedComponents:
         with localcontext(prec=DIGITS):
             return self._extract(self._needs_decimals())
 
@@ -140,14 +154,15 @@ class Fit:
 
     @property
     def _y_weights(self) -> Array | None:
-        return None if self.recipe.as_r else self.weights  # P12
+        """R centres Y by its plain mean, whatever the weights (P12)."""
+        return None if self.recipe.as_r else self.weights
 
     def _needs_decimals(self) -> bool:
         recipe = self.recipe
         work = (self.X.size + self.Y.size) * recipe.ncomp * recipe.fits
         if work > MOST_WORK:
             raise NoReference(f"The fits take {work:,} steps, and the limit is {MOST_WORK:,}.")
-        if self._plain or self.x_gaps.any() or self.y_gaps.any():
+        if self._plain or self.has_gaps:
             return False
         spreads = [s[s > 0] for s in (self.x_spreads, self.y_spreads)]
         units = np.prod([s.max() / s.min() for s in spreads if s.size])
@@ -163,23 +178,30 @@ class Fit:
         mixed = several and not canonical.is_powered(**recipe.options)
         return bool((mixed or units > _UNITS_FOR_DECIMALS) and work <= MOST_WORK_IN_DECIMALS)
 
-    def _extract(self, in_decimals: bool) -> Components:
+    def _extract(self, in_decimals: bool) -> ExtractedComponents:
         recipe, options = self.recipe, dict(self.recipe.options)
         X, _, Y, _ = self._prepared(True) if in_decimals else (self.X, None, self.Y, None)
-        roots = like(self.roots, X)[:, None]
+        root_weights = like(self.root_weights, X)[:, None]
+        # R counts a gap as a value at the mean, where the right fit skips it (P4).
         blocks = (
-            Block(values * roots, 1.0 - gaps if gaps.any() else None, skips=not recipe.as_r)  # P4
+            ResidualBlock(
+                values * root_weights, 1.0 - gaps if gaps.any() else None, skips=not recipe.as_r
+            )
             for values, gaps in ((X, self.x_gaps), (Y, self.y_gaps))
         )
-        state = Deflation(next(blocks), next(blocks), self.Xmeans, self._plain)
+        state = DenseDeflation(next(blocks), next(blocks), self.Xmeans, self._plain)
         if recipe.method != "cppls":
             options |= {"as_r": recipe.as_r} if recipe.method in NIPALS else {}
-            found: Components = getattr(methods, recipe.method)(state, recipe.ncomp, **options)
+            found: ExtractedComponents = getattr(methods, recipe.method)(
+                state, recipe.ncomp, **options
+            )
             return found
         added = np.empty((len(X), 0)) if self.data.added is None else self.data.added
-        added = _centred(added, recipe.center, self._y_weights, in_decimals)[0] * roots
-        found = canonical.cppls(state, recipe.ncomp, added, self._rows(), self._rounding, **options)
-        if recipe.as_r:  # P28
+        added = _centred(added, recipe.center, self._y_weights, in_decimals)[0] * root_weights
+        found = canonical.cppls(
+            state, recipe.ncomp, added, self._row_weights(), self._rounding, **options
+        )
+        if recipe.as_r:  # R takes a component's own X score out of its Y score (P28)
             found.Yscores[:, 1:] -= found.scores[:, 1:]
         elif self.weights is not None:  # the scores of the rows themselves, not of weighted ones
             T, Q = self.X @ found.projection, found.Yloadings
@@ -187,12 +209,15 @@ class Fit:
             found = replace(found, scores=T, Yscores=ratio(left, np.square(Q).sum(axis=0)))
         return found
 
-    def _rows(self) -> canonical.Rows:
+    def _row_weights(self) -> canonical.RowWeights:
         weights, ones = self.weights, np.ones(len(self.X))
         if weights is None or not self.recipe.as_r:
-            return canonical.Rows(self.roots, self.roots / len(ones), ones, ones)
-        powered = canonical.is_powered(**self.recipe.options)  # P13
-        return canonical.Rows(
+            return canonical.RowWeights(
+                self.root_weights, self.root_weights / len(ones), ones, ones
+            )
+        # R uses a weight in some steps, and its root in others (P13).
+        powered = canonical.is_powered(**self.recipe.options)
+        return canonical.RowWeights(
             ones, weights / weights.sum(), weights, np.sqrt(weights) if powered else weights
         )
 

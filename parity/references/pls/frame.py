@@ -8,40 +8,47 @@ import numpy as np
 import pandas as pd
 
 from parity.references.expected import Refusal
-from parity.references.pls.evaluation import Evaluator
-from parity.references.pls.results import Array, completed, labelled
-from parity.references.pls.syntax import Node, parse
-from parity.references.pls.tables import Table, Value, as_pandas, names_of, value_of
-from parity.references.pls.terms import Terms
+from parity.references.pls.evaluation import VariableEvaluator
+from parity.references.pls.results import Array, labelled, matching_option
+from parity.references.pls.syntax import FormulaNode, parse
+from parity.references.pls.tables import NamedVariables, Value, as_pandas, names_of, value_of
+from parity.references.pls.terms import ExpandedFormula
 from parity.references.pls.transforms import LEARNERS, learn_poly
 
 # From so many levels, R's polynomial contrasts have lost their digits.
-_LEVELS_OF_P58 = 23
+_LEVELS_THAT_R_GETS_WRONG = 23
 
 
 @dataclass(frozen=True)
 class NewRows:
+    """The matrices of new data, as the model's formula makes them."""
+
     X: Array
     Y: Array | None
     names: list[str] | None
-    mended: frozenset[str] = frozenset()  # entries for which R would read these rows otherwise
+    misread_by_r: frozenset[str] = frozenset()  # the ids of the differences that say how
 
 
 def policy_of(na_action: str) -> str:
     name = na_action.removeprefix("na.").removeprefix("na_")
-    return completed(name, ("omit", "exclude", "fail", "pass"))
+    return matching_option(name, ("omit", "exclude", "fail", "pass"))
 
 
-class Frame:
-    """``offered`` are the rows of the subset, and ``rows`` those of them that are used."""
+class ExpectedFrame:
+    """The rows and variables that a formula selects, and their matrices X and Y.
+
+    ``offered`` are the rows of the subset, and ``rows`` those of them that are used.
+    """
 
     def __init__(
         self, formula: str, data: Any, subset: Any, policy: str, extras: dict[str, Any]
     ) -> None:
-        self.table = table = Table(data)
-        aside = extras["Y_add"].strip("`") if isinstance(extras.get("Y_add"), str) else None
-        self.terms = terms = Terms.of(formula, [name for name in table.names if name != aside])
-        self._evaluate = evaluate = Evaluator(table)
+        self.table = table = NamedVariables(data)
+        added_name = extras["Y_add"].strip("`") if isinstance(extras.get("Y_add"), str) else None
+        self.terms = terms = ExpandedFormula.of(
+            formula, [name for name in table.names if name != added_name]
+        )
+        self._evaluate = evaluate = VariableEvaluator(table)
         response = evaluate(terms.response)
         if response.levels is not None:
             raise Refusal("holds categories")
@@ -69,11 +76,12 @@ class Frame:
         }
         self.X, self.predictors, self.inaccurate_in_r = self._matrix(self.values)
         self.Y = self.response.matrix
-        lone = len(terms.terms) == len(terms.used) == 1 and terms.variables[terms.used[0]]
+        # A matrix that is the only term lends the predictors its own column names.
+        only_term = len(terms.terms) == len(terms.used) == 1 and terms.variables[terms.used[0]]
         own = self.values[terms.used[0]].columns
-        self.loses_name = False
-        if lone and lone.kind == "name" and str(lone) == lone.head and own:
-            self.predictors, self.loses_name = list(own), len(own) == 1
+        self.r_loses_name = False
+        if only_term and only_term.kind == "name" and str(only_term) == only_term.head and own:
+            self.predictors, self.r_loses_name = list(own), len(own) == 1
 
     @property
     def responses(self) -> list[str]:
@@ -82,10 +90,14 @@ class Frame:
         return list(self.response.columns or (f"Y{j + 1}" for j in range(self.Y.shape[1])))
 
     @property
-    def variables(self) -> list[Node]:
+    def variables(self) -> list[FormulaNode]:
         return [self.terms.variables[v] for v in self.terms.used]
 
-    def learners(self) -> Iterator[tuple[Node, bool]]:
+    @property
+    def has_computed_variable(self) -> bool:
+        return any(variable.kind != "name" for variable in self.variables)
+
+    def learners(self) -> Iterator[tuple[FormulaNode, bool]]:
         """Each transform that learns, and whether it is a whole variable."""
         for variable in self.variables:
             yield from ((n, n is variable) for n in variable.walk() if n.function in LEARNERS)
@@ -112,7 +124,7 @@ class Frame:
         """X, with transforms learned from these of its rows."""
         if not any(self.learners()):
             return self.X
-        evaluate = Evaluator(self.table, rows=self.rows[training])
+        evaluate = VariableEvaluator(self.table, rows=self.rows[training])
         return self._matrix([evaluate(v).take(self.rows) for v in self.terms.variables])[0]
 
     def new_rows(self, newdata: Any, policy: str, with_response: bool = False) -> NewRows:
@@ -124,20 +136,21 @@ class Frame:
             ):
                 raise Refusal("bare matrix", "P59")
             return self.finished_rows(given, policy)
-        table = Table(given)
-        evaluate = Evaluator(table, dict(self._evaluate.memory))
+        table = NamedVariables(given)
+        evaluate = VariableEvaluator(table, dict(self._evaluate.memory))
         values = {v: evaluate(self.terms.variables[v]) for v in self.terms.used}
         for v, value in values.items():
             if value.levels is not None and value.levels != self.values[v].levels:
-                evaluate.mended.add("P41")
+                evaluate.misread_by_r.add("P41")
         response = [evaluate(self.terms.response)] if with_response else []
         gaps = np.any([value.gaps for value in (*response, *values.values())], axis=0)
         kept = ~gaps | (policy == "pass")
         names = np.array(table.row_names(len(kept)))[kept].tolist()
         Y = response[0].matrix[kept] if response else None
-        return NewRows(self._matrix(values)[0][kept], Y, names, frozenset(evaluate.mended))
+        return NewRows(self._matrix(values)[0][kept], Y, names, frozenset(evaluate.misread_by_r))
 
     def finished_rows(self, given: Any, policy: str) -> NewRows:
+        """New rows that are already predictors, and so skip the formula."""
         given = as_pandas(given)
         given = given.to_frame().T if isinstance(given, pd.Series) else given
         found = value_of(given)
@@ -146,7 +159,8 @@ class Frame:
         kept = ~np.isnan(X).any(axis=1) | (policy == "pass")
         own = names_of(given.index) if isinstance(given, pd.DataFrame) else None
         names = None if own is None else np.array(own)[kept].tolist()
-        return NewRows(X[kept], None, names, frozenset(["P40"] * (ordered is not found)))
+        # R takes the columns in their order, whatever their names (P40).
+        return NewRows(X[kept], None, names, frozenset([] if ordered is found else ["P40"]))
 
     def as_list(self) -> dict[str, Any]:
         found = {_plain_name(self.terms.response): self.response}
@@ -154,10 +168,11 @@ class Frame:
         return {name: _column(value, self.row_names) for name, value in found.items()}
 
     def _is_bare(self, given: Any) -> bool:
+        """Whether new data are a matrix that does not name the formula's variables."""
         if not isinstance(given, pd.DataFrame):
             return not isinstance(given, dict)
         inputs = {n.head for v in self.variables for n in v.walk() if n.kind == "name"}
-        return not inputs & set(self.table.names) <= set(Table(given).names)
+        return not inputs & set(self.table.names) <= set(NamedVariables(given).names)
 
     def _takes_variables_as_they_are(self) -> bool:
         nodes = (node for variable in self.variables for node in variable.walk())
@@ -182,7 +197,7 @@ class Frame:
         """The predictors, their names, and which of them hold contrasts that R gets wrong."""
         blocks, names, inaccurate = [], [], []
         # With no intercept, the first factor has a column for every level.
-        owed = not self.terms.intercept
+        lacks_intercept = not self.terms.intercept
         for at, term in enumerate(self.terms.terms):
             block, labels, wrong = np.ones((1, 1)), [""], False
             for v in sorted(term):
@@ -191,9 +206,9 @@ class Frame:
                     columns, endings = values[v].matrix, _endings(trained)
                 else:
                     covered = not rest or any(rest <= other for other in self.terms.terms[:at])
-                    columns, endings = _coded(values[v], trained, owed or not covered)
-                    owed = False
-                    wrong |= endings[0] == ".L" and len(endings) + 1 >= _LEVELS_OF_P58
+                    columns, endings = _coded(values[v], trained, lacks_intercept or not covered)
+                    lacks_intercept = False
+                    wrong |= endings[0] == ".L" and len(endings) + 1 >= _LEVELS_THAT_R_GETS_WRONG
                 block = np.hstack([block * column[:, None] for column in columns.T])
                 own = [f"{self.terms.variables[v]}{ending}" for ending in endings]
                 labels = [f"{a}:{b}" if a else b for b in own for a in labels]
@@ -225,7 +240,7 @@ def _coded(value: Value, trained: Value, every_level: bool) -> tuple[Array, list
     return np.where(np.isnan(codes)[:, None], np.nan, columns), endings
 
 
-def _plain_name(node: Node) -> str:
+def _plain_name(node: FormulaNode) -> str:
     return str(node.head if node.kind == "name" else node)
 
 

@@ -11,6 +11,8 @@ from parity.references.pls.results import Array, Quantity, Result, labelled, mod
 
 
 class _Jackknife:
+    """The spread of the coefficients over the folds, for the chosen model sizes."""
+
     def __init__(self, model: Model, ncomp: Any, use_mean: bool) -> None:
         if model.validation is None or not model.validation.jackknife:
             raise Refusal("no jackknife replicates")
@@ -27,7 +29,7 @@ class _Jackknife:
         # An error in the replicates counts for more in their far smaller spread.
         self.largest = np.abs(ratio(replicates, self.units[..., None])).max(axis=(0, 3))
         self.gain = np.maximum(ratio(self.largest, ratio(self.sd, self.units).max(axis=0)), 1.0)
-        self.stops = [Defect("P37", r_error="dim")] * (self.B[..., 0].size == 1)
+        self.stops = [Defect("P37", r_error="dim")] if self.B[..., 0].size == 1 else []
 
 
 def var_jack(
@@ -53,7 +55,9 @@ def var_jack(
     )
 
 
-class JackTest(Result):
+class ExpectedJackTest(Result):
+    """The t tests that ``jack_test`` should give."""
+
     def __init__(
         self, rounding: Rounding, object: Model, ncomp: Any = None, use_mean: bool = True
     ) -> None:
@@ -81,7 +85,7 @@ class JackTest(Result):
 
 
 def vcov(rounding: Rounding, object: Model, ncomp: int | None = None) -> Result:
-    """That of least squares on the first scores, carried back to the predictors."""
+    """The covariance of least squares on the first scores, carried back to the predictors."""
     if object.method != "svdpc":
         raise Refusal("svdpc only")
     fit, size, names = object.fit, int(ncomp or object.ncomp), object.predictors
@@ -98,7 +102,7 @@ def vcov(rounding: Rounding, object: Model, ncomp: int | None = None) -> Result:
         "variances", size, size=sizes if several else sizes[..., 0], by_predictor=True
     )
     shaped = (values, names, names, object.responses) if several else (values[..., 0], names, names)
-    defects = [Defect("P36", {"value": Part.WHOLE})] * several
+    defects = [Defect("P36", {"value": Part.WHOLE})] if several else []
     if count < size or fit.found.Xvar[count - 1] < 1e-14 * fit.found.Xvar[0]:
         defects.append(Defect("P14" if count < size else "P61", r_error="singular"))
     return Result(lambda: labelled(*shaped), object, lambda: {"value": quantity}, lambda: defects)

@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 
 from parity.references.expected import Defect, Refusal, Rounding
-from parity.references.pls import flaws
+from parity.references.pls import fit_defects
 from parity.references.pls.algorithms import Fitted, field_of
 from parity.references.pls.arithmetic import EPS
-from parity.references.pls.fit import METHODS, NIPALS, PCR, PLS, Data, Fit, Recipe
-from parity.references.pls.frame import Frame, policy_of
+from parity.references.pls.fit import METHODS, NIPALS, PCR, PLS, Fit, FitMatrices, FitSettings
+from parity.references.pls.frame import ExpectedFrame, policy_of
 from parity.references.pls.results import (
     Array,
-    Flaw,
+    FitDefect,
     Quantity,
     Result,
-    completed,
     labelled,
+    matching_option,
 )
-from parity.references.pls.segments import Segments, segments_for
+from parity.references.pls.segments import ExpectedSegments, segments_for
 from parity.references.pls.tables import by_name
-from parity.references.pls.validation import Validation
+from parity.references.pls.validation import ExpectedValidation
 from parity.references.random import Twister
 
 SETTINGS: dict[str, Any] = {
@@ -58,8 +58,8 @@ class Model(Fitted):
         self.given = given = _DEFAULTS | dict(arguments)
         method = _method(function, given["method"], settings)
         self.frame = frame = _frame(given, method)
-        self.loses_name = frame.loses_name
-        self.spoilt_by: tuple[str, ...] = ()  # entries for which R fits another model
+        self.r_loses_name = frame.r_loses_name
+        self.refit_differences: tuple[str, ...] = ()  # by these ids, R fits another model
         self.stops: list[Defect] = []
         (n, p), scale = frame.X.shape, given["scale"]
         self.divisors = np.ones(p)
@@ -70,18 +70,22 @@ class Model(Fitted):
         self.is_scaled = bool(scale) or not isinstance(given["scale"], bool | np.bool_)
         weights = frame.extras.get("weights") if method == "cppls" else None
         weights = None if weights is None else weights.ravel()
-        data = Data(frame.X / self.divisors, frame.Y, frame.extras.get("Y_add"), weights)
+        data = FitMatrices(frame.X / self.divisors, frame.Y, frame.extras.get("Y_add"), weights)
         ncomp = min(n - 1, p) if given["ncomp"] is None else int(given["ncomp"])
         if ncomp > min(n - 1, p):
             raise Refusal("ncomp must be at most")
         options = {name: value for name, value in arguments.items() if name not in _DEFAULTS}
         options |= {k: settings[k] for k in ("w_tol", "X_tol") if method == "cppls"}
-        recipe = Recipe(method, ncomp, bool(given["center"]), bool(scale), given["as_r"], options)
-        self.validation_name = completed(given["validation"] or "none", ("none", "CV", "LOO"))
+        recipe = FitSettings(
+            method, ncomp, bool(given["center"]), bool(scale), given["as_r"], options
+        )
+        self.validation_name = matching_option(given["validation"] or "none", ("none", "CV", "LOO"))
         if segments := self._segments():
-            most = n - max(map(len, segments.rows)) - 1
+            most = n - segments.longest - 1
             recipe = replace(recipe, ncomp=min(ncomp, most), fits=len(segments.rows) + 1)
-            self.validation = Validation(data, recipe, segments, given["jackknife"], rounding)
+            self.validation = ExpectedValidation(
+                data, recipe, segments, given["jackknife"], rounding
+            )
         fit = Fit(data, recipe, rounding)
         super().__init__(fit, frame.row_names, frame.predictors, frame.responses)
 
@@ -92,7 +96,7 @@ class Model(Fitted):
     def standardised(self, X: Array) -> Array:
         return self.fit.standardised(X / self.divisors)
 
-    def pass_over_inner_draws(self, segments: Segments, seed: Any) -> None:
+    def skip_inner_draws(self, segments: ExpectedSegments, seed: Any) -> None:
         """R repeats the whole call in each fold, and so draws that call's segments again."""
         given = self.given
         drawn = np.isscalar(given["segments"]) and "random".startswith(given["segment_type"])
@@ -101,30 +105,45 @@ class Model(Fitted):
                 seed.sample(len(self.frame.X) - len(held))
 
     @property
-    def refits_by_svd(self) -> bool:
-        return self.function == "nipalspcr" and "method" not in self.arguments  # P8
+    def r_refits_by_svd(self) -> bool:
+        """Whether R, on repeating the call, forgets that the method was NIPALS (P8)."""
+        return self.function == "nipalspcr" and "method" not in self.arguments
+
+    @property
+    def r_stores_scaled_x(self) -> bool:
+        """Whether R keeps X already scaled, and later takes it for the raw data (P18)."""
+        return bool(self.given["x"] and self.is_scaled)
+
+    def required_validation(self) -> ExpectedValidation:
+        if self.validation is None:
+            raise Refusal("not cross-validated")
+        return self.validation
 
     @cached_property
-    def flaws(self) -> list[Flaw]:
-        found = [*flaws.of_model(self.fit), *(self.validation.flaws if self.validation else ())]
+    def flaws(self) -> list[FitDefect]:
+        found = [
+            *fit_defects.of_model(self.fit),
+            *(self.validation.flaws if self.validation else ()),
+        ]
         columns = self.frame.inaccurate_in_r
-        for id_ in (*self.spoilt_by, *["P58"] * bool(columns.any())):
-            caps = dict(Flaw.onwards(id_, 0, self.ncomp).caps)
+        contrasts = ["P58"] if columns.any() else []  # R's are rounding error at high degrees
+        for id_ in (*self.refit_differences, *contrasts):
+            caps = dict(FitDefect.onwards(id_, 0, self.ncomp).caps)
             if self.validation:
                 every = np.ones((len(self.validation.folds), 1))
-                found.append(Flaw(id_, {k: every * v for k, v in caps.items()}, in_folds=True))
+                found.append(FitDefect(id_, {k: every * v for k, v in caps.items()}, in_folds=True))
             if id_ == "P58":
                 caps |= {"Xmeans": columns, "scale": columns, "x": columns[None]}
-            found.append(Flaw(id_, {**caps, "Xtotvar": id_ == "P58"}))
+            found.append(FitDefect(id_, {**caps, "Xtotvar": id_ == "P58"}))
         return found
 
-    def _segments(self) -> Segments | None:
+    def _segments(self) -> ExpectedSegments | None:
         given, rows = self.given, self.frame.row_names
         if self.validation_name == "CV":
             folds = (given[name] for name in ("segments", "segment_type", "length_seg", "seed"))
             return segments_for(rows, *folds)
         if self.validation_name == "LOO":
-            return Segments(list(np.arange(len(rows))[:, None]), "leave-one-out")
+            return ExpectedSegments(list(np.arange(len(rows))[:, None]), "leave-one-out")
         return None
 
     def _fields(self) -> dict[str, Any]:
@@ -172,9 +191,7 @@ class Model(Fitted):
         if "weights" in frame.extras and len(frame.X) < frame.count:
             yield Defect("P27", r_error="non-conformable")
         if "Y_add" in frame.extras:
-            named = (
-                given["Y_add"] in frame.table.names if isinstance(given["Y_add"], str) else False
-            )
+            named = isinstance(given["Y_add"], str) and given["Y_add"] in frame.table.names
             unnamed = "invalid model formula|variable lengths|not found|undefined col|unexpected"
             yield Defect("P27", r_error="'\\.' in formula" if named else unnamed)
 
@@ -182,14 +199,14 @@ class Model(Fitted):
 def _method(function: str, given: str | None, settings: Mapping[str, Any]) -> str:
     if given is None:
         return str(settings.get(f"{function}alg", WRAPPERS[function][0]))
-    return completed(given.replace("_", "."), (*WRAPPERS[function], "model.frame"))
+    return matching_option(given.replace("_", "."), (*WRAPPERS[function], "model.frame"))
 
 
-def _frame(given: Mapping[str, Any], method: str) -> Frame:
+def _frame(given: Mapping[str, Any], method: str) -> ExpectedFrame:
     policy = policy_of(given["na_action"] or ("pass" if method in NIPALS else "omit"))
     policy = "fail" if policy == "pass" and method not in (*NIPALS, "model.frame") else policy
     extras = {name: given[name] for name in ("Y_add", "weights") if given[name] is not None}
-    return Frame(given["formula"], given["data"], given["subset"], policy, extras)
+    return ExpectedFrame(given["formula"], given["data"], given["subset"], policy, extras)
 
 
 def fitted_by(function: str, rounding: Rounding, /, *args: Any, **named: Any) -> Result:

@@ -14,9 +14,9 @@ from parity.references.pls.results import (
     Array,
     Quantity,
     Result,
-    completed,
     component_names,
     labelled,
+    matching_option,
     model_names,
     ratio,
 )
@@ -29,7 +29,7 @@ def numbers_of(model: Model, ncomp: Any, comps: Any = None) -> Array:
 
 
 def of_sizes(values: Array, sizes: Array) -> Array:
-    """Along the last axis, where the model of no components has zeros."""
+    """The values for these model sizes, along the last axis. Size 0 has zeros."""
     return np.asarray(values[..., sizes - 1] * (sizes > 0))
 
 
@@ -57,14 +57,14 @@ def coef(
         whole = np.abs(ratio(B, sizes)).max(axis=0)
         B = fit.found.projection[:, None, numbers - 1] * fit.found.Yloadings[:, numbers - 1]
         gain = np.maximum(whole / np.maximum(np.abs(ratio(B, sizes)).max(axis=0), 1e-4), 1.0)
-    constants = fit.Ymeans[:, None] - np.tensordot(fit.Xmeans, B, 1)
-    reach = (fit.y_spreads + np.abs(fit.Ymeans))[:, None] + np.tensordot(
+    intercepts = fit.Ymeans[:, None] - np.tensordot(fit.Xmeans, B, 1)
+    intercept_sizes = (fit.y_spreads + np.abs(fit.Ymeans))[:, None] + np.tensordot(
         np.abs(fit.Xmeans), sizes, 1
     )
     if raw:
         B, sizes = (values / object.scale[:, None, None] for values in (B, sizes))
     if intercept:
-        B, sizes = np.vstack([constants[None], B]), np.vstack([reach[None], sizes])
+        B, sizes = np.vstack([intercepts[None], B]), np.vstack([intercept_sizes[None], sizes])
         names = ["(Intercept)", *names]
     models = model_names(numbers) if comps is None else component_names(numbers)
     quantity = Quantity("slopes", numbers, size=sizes, gain=gain, by_predictor=True)
@@ -102,7 +102,7 @@ def _predicted(
     predictors: Any = None,
 ) -> Result:
     fit, frame, numbers = model.fit, model.frame, numbers_of(model, ncomp, comps)
-    wants_scores, new = completed(type, ("response", "scores")) == "scores", None
+    wants_scores, new = matching_option(type, ("response", "scores")) == "scores", None
     if predictors is not None:
         new = frame.finished_rows(predictors, policy_of(na_action))
     elif newdata is not None:
@@ -129,14 +129,14 @@ def _predicted(
         yield from _of_no_components(numbers, fails=new is not None)
         if new is not None:
             yield from of_new_rows(model, new, "value", values.ndim)
-        elif not wants_scores and comps is None and model.misfitted.any():
-            yield Defect("P1", {"value": model.misfitted[:, None]})
+        elif not wants_scores and comps is None and model.r_fits_as_first.any():
+            yield Defect("P1", {"value": model.r_fits_as_first[:, None]})
         elif not wants_scores and comps is not None:
             if fit.x_gaps.any():
                 yield Defect(
                     "P3", {"value": frame.padded(fit.x_gaps.any(axis=1), 0)[0][:, None] > 0}
                 )
-            if model.given["x"] and model.is_scaled:
+            if model.r_stores_scaled_x:
                 yield Defect("P18", {"value": True})
 
     return Result(
@@ -161,9 +161,9 @@ def of_new_rows(model: Model, new: NewRows, field: str, ndim: int) -> Iterator[D
     gaps = np.isnan(new.X).any(axis=1)
     if gaps.any() and model.method in NIPALS:
         yield Defect("P3", {field: gaps.reshape(-1, *[1] * (ndim - 1))})
-    if "P40" in new.mended:
+    if "P40" in new.misread_by_r:
         yield Defect("P40", {field: True})
-    if "P41" in new.mended:
+    if "P41" in new.misread_by_r:
         yield Defect("P41", {field: True}, "non-conformable|contrasts can be applied")
     if model.frame.is_relearned_by_r:
         yield Defect("P42", {field: True})
@@ -178,12 +178,12 @@ def fitted(rounding: Rounding, object: Model) -> Result:
 
 def residuals(rounding: Rounding, object: Model) -> Result:
     values, rows = object.frame.padded(object.fit.residuals)
-    wrong = object.misfitted
+    wrong = object.r_fits_as_first
     return Result(
         lambda: labelled(values, rows, object.responses, model_names(object.numbers)),
         object,
         lambda: {"value": object.quantities["residuals"]},
-        lambda: [Defect("P1", {"value": wrong[:, None]})] * bool(wrong.any()),
+        lambda: [Defect("P1", {"value": wrong[:, None]})] if wrong.any() else [],
     )
 
 
@@ -198,10 +198,9 @@ def model_matrix(rounding: Rounding, object: Model, newdata: Any = None) -> Resu
         if newdata is None
         else frame.new_rows(newdata, "pass")
     )
-    scaled_in_r = bool(object.given["x"] and object.is_scaled)
     return Result(
         lambda: labelled(new.X, new.names, frame.predictors),
         object,
         lambda: {"value": Quantity("x", by_predictor=True)},
-        lambda: [Defect("P18", {"value": True})] * scaled_in_r,
+        lambda: [Defect("P18", {"value": True})] if object.r_stores_scaled_x else [],
     )

@@ -10,7 +10,7 @@ from parity.references.pls.fit import METHODS
 from parity.references.pls.models import Model
 from parity.references.pls.segments import segments_for
 from parity.references.pls.transforms import LEARNERS
-from parity.references.pls.validation import Validation
+from parity.references.pls.validation import ExpectedValidation
 
 
 def update(rounding: Rounding, object: Model, formula: str | None = None, **changes: Any) -> Model:
@@ -23,10 +23,10 @@ def update(rounding: Rounding, object: Model, formula: str | None = None, **chan
         stale = OPTIONS[object.method] - OPTIONS[changes["method"]]
         kept = {name: value for name, value in kept.items() if name not in stale}
     model = Model(rounding, object.function, kept | changes)
-    if model.refits_by_svd:
-        model.spoilt_by = ("P8",)
+    if model.r_refits_by_svd:
+        model.refit_differences = ("P8",)
         model.stops.append(Defect("P8", {"method": True}))
-        if model.fit.x_gaps.any() or model.fit.y_gaps.any():  # R then drops those rows
+        if model.fit.has_gaps:  # R then drops those rows
             names = (*model.quantities, "validation", "nobj", "ncomp", "na_action", "y")
             model.stops.append(Defect("P8", dict.fromkeys(names, Part.WHOLE)))
     return model
@@ -47,28 +47,29 @@ def crossval(
 ) -> Model:
     frame, fit = object.frame, object.fit
     chosen = segments_for(frame.row_names, segments, segment_type, length_seg, seed)
-    most = len(frame.X) - max(map(len, chosen.rows)) - 1
+    most = len(frame.X) - chosen.longest - 1
     if object.ncomp > most:
         raise Refusal("allow at most")
-    object.pass_over_inner_draws(chosen, seed)
-    spoilt_by = {
-        "P7": fit.x_gaps.any() or fit.y_gaps.any(),
-        "P8": object.refits_by_svd,
+    object.skip_inner_draws(chosen, seed)
+    refit_differences = {
+        "P7": fit.has_gaps,
+        "P8": object.r_refits_by_svd,
         "P52": any(node.function in LEARNERS for node in frame.terms.response.walk()),
         "P42": frame.is_relearned_by_r,
     }
+    # The same fit, with nothing kept that was worked out from its old validation.
     model = copy(object)
     for cached in ("flaws", "quantities"):
         vars(model).pop(cached, None)
     Fitted.__init__(model, fit, object.rows, object.predictors, object.responses)
-    model.validation = Validation(
+    model.validation = ExpectedValidation(
         fit.data,
         replace(fit.recipe, fits=len(chosen.rows) + 1),
         chosen,
         jackknife,
         rounding,
         lambda training: frame.relearned(training) / object.divisors,
-        tuple(id_ for id_, arises in spoilt_by.items() if arises),
+        tuple(id_ for id_, arises in refit_differences.items() if arises),
     )
     stops = {
         ("P25", "dimnames"): jackknife and object.ncomp > 1,

@@ -59,9 +59,11 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class Flaw:
-    """A defect of R in one fit. ``caps`` maps a kind of field, or a group of kinds, to R's
-    largest relative error in each component. For the folds, each cap has a row for each.
+class FitDefect:
+    """A defect of R in one fit, before it is traced to the fields of a result.
+
+    ``caps`` maps a kind of field, or a group of kinds, to R's largest relative error in each
+    component. For the folds, each cap has a row for each fold.
     """
 
     id: str
@@ -72,11 +74,12 @@ class Flaw:
     @classmethod
     def onwards(
         cls, id_: str, first: int, ncomp: int, kinds: Iterable[str] = _GROUPS, **more: Any
-    ) -> "Flaw":
+    ) -> "FitDefect":
         """R's values can be anything from component ``first``, counted from 0."""
         return cls(id_, dict.fromkeys(kinds, np.where(np.arange(ncomp) < first, 0, np.inf)), **more)
 
     def reach(self, quantity: Quantity) -> Any:
+        """What the defect can change in a field, in the form of ``Defect.reach``, or None."""
         caps = self.caps.get(quantity.kind, self.caps.get(GROUP_OF.get(quantity.kind, "")))
         if caps is None:
             return None
@@ -91,7 +94,10 @@ class Flaw:
 
 
 class Result:
-    """``value`` makes the fields, and ``own`` the defects that do not come from ``model``'s fit."""
+    """What a function of pls should give, worked out when it is asked for.
+
+    ``value`` makes the fields, and ``own`` the defects that do not come from ``model``'s fit.
+    """
 
     def __init__(
         self,
@@ -125,11 +131,11 @@ class Result:
             if reach or r_error:
                 yield Defect(flaw.id, reach, r_error)
         named = [name for name, quantity in self.quantities.items() if quantity.by_predictor]
-        if named and self.model.loses_name:
+        if named and self.model.r_loses_name:
             yield Defect("P51", dict.fromkeys(named, Part.LABELS))
 
 
-class Attributed(dict[Any, Any]):
+class AttributedList(dict[Any, Any]):
     """An R list with attributes."""
 
     def __init__(self, items: Any, **attrs: Any) -> None:
@@ -161,7 +167,7 @@ def model_names(numbers: Iterable[int]) -> list[str]:
     return [f"{a} comps" for a in numbers]
 
 
-def completed(given: str, options: Iterable[str]) -> str:
+def matching_option(given: str, options: Iterable[str]) -> str:
     """The one option that begins so."""
     options = list(options)
     fitting = [option for option in options if option.lower().startswith(given.lower())]

@@ -18,19 +18,22 @@ _CONSTANTS = {"TRUE": True, "FALSE": False, "NULL": None, "Inf": float("inf")}
 
 
 @dataclass(frozen=True)
-class Node:
-    """``kind`` is "name", "constant", "operator", "call" or "empty"."""
+class FormulaNode:
+    """A node of an expression's tree.
+
+    ``kind`` is "name", "constant", "operator", "call" or "empty".
+    """
 
     kind: str
     head: str | float | None = None
-    parts: tuple["Node", ...] = ()
+    parts: tuple["FormulaNode", ...] = ()
     keywords: tuple[str, ...] = ()
 
     @property
     def function(self) -> str:
         return str(self.head).rpartition("::")[2] if self.kind in ("call", "operator") else ""
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["FormulaNode"]:
         yield self
         for part in self.parts:
             yield from part.walk()
@@ -77,7 +80,7 @@ def numbers_text(values: list[float], digits: int) -> list[str]:
     return [words.get(text := format(value + 0.0, layout), text) for value in values]
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> FormulaNode:
     tokens = ["", *reversed(_TOKEN.findall(text))]
     node = _expression(tokens, 0)
     _expect(tokens, "")
@@ -89,50 +92,50 @@ def _expect(tokens: list[str], token: str) -> None:
         raise NoReference("The reference cannot read this formula.")
 
 
-def _expression(tokens: list[str], binding: int) -> Node:
+def _expression(tokens: list[str], binding: int) -> FormulaNode:
     left = _operand(tokens)
     while True:
         operator = "^" if tokens[-1] == "**" else tokens[-1]
         if operator == "[":
             tokens.pop()
             parts, keywords = _arguments(tokens, "]")
-            left = Node("call", "[", (left, *parts), ("", *keywords))
+            left = FormulaNode("call", "[", (left, *parts), ("", *keywords))
         elif _BINDING.get(operator, 0) > binding:
             tokens.pop()
             right = _expression(tokens, _BINDING[operator] - (operator == "^"))
-            left = Node("operator", operator, (left, right))
+            left = FormulaNode("operator", operator, (left, right))
         else:
             return left
 
 
-def _operand(tokens: list[str]) -> Node:
+def _operand(tokens: list[str]) -> FormulaNode:
     token = tokens.pop()
     if token == "(":
         inner = _expression(tokens, 0)
         _expect(tokens, ")")
-        return Node("operator", "(", (inner,))
+        return FormulaNode("operator", "(", (inner,))
     if token in ("-", "+", "!"):
         binding = _BINDING["!" if token == "!" else "sign"]
-        return Node("operator", token, (_expression(tokens, binding),))
+        return FormulaNode("operator", token, (_expression(tokens, binding),))
     if token[0] in "\"'":
-        return Node("constant", token[1:-1])
+        return FormulaNode("constant", token[1:-1])
     if re.match(r"\.?\d", token):
-        return Node("constant", float(token.removesuffix("L")))
+        return FormulaNode("constant", float(token.removesuffix("L")))
     if token in _CONSTANTS:
-        return Node("constant", _CONSTANTS[token])
+        return FormulaNode("constant", _CONSTANTS[token])
     if tokens[-1] == "(":
         tokens.pop()
-        return Node("call", token, *_arguments(tokens, ")"))
-    return Node("name", token.strip("`"))
+        return FormulaNode("call", token, *_arguments(tokens, ")"))
+    return FormulaNode("name", token.strip("`"))
 
 
-def _arguments(tokens: list[str], end: str) -> tuple[tuple[Node, ...], tuple[str, ...]]:
+def _arguments(tokens: list[str], end: str) -> tuple[tuple[FormulaNode, ...], tuple[str, ...]]:
     parts, keywords = [], []
     while True:
         keywords.append(tokens[-1].strip("`\"'") if tokens[-2] == "=" else "")
         if keywords[-1]:
             del tokens[-2:]
-        parts.append(Node("empty") if tokens[-1] in (",", end) else _expression(tokens, 0))
+        parts.append(FormulaNode("empty") if tokens[-1] in (",", end) else _expression(tokens, 0))
         if tokens[-1] == end:
             tokens.pop()
             return tuple(parts), tuple(keywords)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.references.collation import in_dictionary_order
 from parity.references.expected import NoReference, Refusal
 from parity.references.pls.results import Array, Names
 from parity.references.pls.syntax import number_text
@@ -75,7 +76,7 @@ def label_text(label: Any) -> str:
 
 
 def names_of(index: pd.Index) -> Names:
-    """Positions from 0 are no names."""
+    """The labels as text, or None if they are only the positions from 0."""
     if index.dtype.kind in "iuO" and index.tolist() == list(range(len(index))):
         return None
     return [label_text(label) for label in index]
@@ -104,10 +105,7 @@ def value_of(given: Any) -> Value:
     kind = pd.api.types.infer_dtype(column)
     if kind != "string":
         return Value(column.to_numpy(float, na_value=np.nan), logical=kind == "boolean")
-    import icu
-
-    key = icu.Collator.createInstance(icu.Locale.getRoot()).getSortKey
-    codes = {text: j for j, text in enumerate(sorted(set(column.dropna()), key=key), 1)}
+    codes = {text: j for j, text in enumerate(in_dictionary_order(set(column.dropna())), 1)}
     values = np.array([codes.get(text, np.nan) for text in column], float)
     return Value(values, levels=tuple(codes), text=True)
 
@@ -122,7 +120,7 @@ def by_name(given: Any, names: Names) -> Array:
     return Value(given.to_numpy(float), own).in_column_order(plain).values
 
 
-class Table:
+class NamedVariables:
     """Variables by name. ``index`` has the labels of the rows, if any variable has some."""
 
     def __init__(self, data: Any) -> None:

@@ -2,26 +2,29 @@
 
 from dataclasses import dataclass
 
-from parity.references.pls.syntax import Node, parse
+from parity.references.pls.syntax import FormulaNode, parse
 
-DOT = Node("name", ".")
+DOT = FormulaNode("name", ".")
 Term = frozenset[int]
 
 
 @dataclass
-class Terms:
-    """``variables`` are in the order of their appearance, and include those that were removed."""
+class ExpandedFormula:
+    """A formula's terms, each as a set of positions in ``variables``.
 
-    response: Node
-    variables: list[Node]
+    ``variables`` are in the order of their appearance, and include those that were removed.
+    """
+
+    response: FormulaNode
+    variables: list[FormulaNode]
     terms: list[Term]
     intercept: bool = True
 
     @classmethod
-    def of(cls, formula: str, columns: list[str]) -> "Terms":
+    def of(cls, formula: str, columns: list[str]) -> "ExpandedFormula":
         response, right = parse(formula).parts
         in_response = {node.head for node in response.walk() if node.kind == "name"}
-        dot = [Node("name", name) for name in columns if name not in in_response]
+        dot = [FormulaNode("name", name) for name in columns if name not in in_response]
         found = cls(response, [], [])
         terms = found._expand(right, dot, adding=True)
         own = {j for j, node in enumerate(found.variables) if node == response}
@@ -37,14 +40,14 @@ class Terms:
         labels = [":".join(str(self.variables[v]) for v in sorted(term)) for term in self.terms]
         right = parse(f"({' + '.join(labels)}{'' if self.intercept else ' - 1'})")
 
-        def filled(node: Node, old: Node) -> Node:
+        def filled(node: FormulaNode, old: FormulaNode) -> FormulaNode:
             parts = tuple(filled(part, old) for part in node.parts)
-            return old if node == DOT else Node(node.kind, node.head, parts, node.keywords)
+            return old if node == DOT else FormulaNode(node.kind, node.head, parts, node.keywords)
 
         new = parse(f".{change}" if change.lstrip().startswith("~") else change).parts
         return f"{filled(new[0], self.response)} ~ {filled(new[1], right)}"
 
-    def _expand(self, node: Node, dot: list[Node], adding: bool) -> list[Term]:
+    def _expand(self, node: FormulaNode, dot: list[FormulaNode], adding: bool) -> list[Term]:
         if node.kind == "constant":
             self.intercept = (node.head == 1) == adding
             return []

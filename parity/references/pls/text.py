@@ -10,9 +10,9 @@ from parity.references.pls.arithmetic import EPS
 from parity.references.pls.errors import Errors
 from parity.references.pls.extractors import training_shares
 from parity.references.pls.fit import PCR
-from parity.references.pls.inference import JackTest
+from parity.references.pls.inference import ExpectedJackTest
 from parity.references.pls.models import Model
-from parity.references.pls.results import Array, Quantity, Result, completed, model_names
+from parity.references.pls.results import Array, Quantity, Result, matching_option, model_names
 from parity.references.pls.syntax import numbers_text
 
 _WIDTH = 80
@@ -31,7 +31,7 @@ _LEGEND = "--- Signif. codes: 0 *** 0.001 ** 0.01 * 0.05 . 0.1 1"
 def summary(
     rounding: Rounding, object: Model, what: str = "all", digits: int = 4, print_gap: int = 2
 ) -> Result:
-    what, frame = completed(what, ("all", "validation", "training")), object.frame
+    what, frame = matching_option(what, ("all", "validation", "training")), object.frame
     (n, p), m = frame.X.shape, frame.Y.shape[1]
     lines = [
         f"Data: X dimension: {n} {p} Y dimension: {n} {m} Fit method: {object.method}",
@@ -136,7 +136,7 @@ def _wrapped(rows: Sequence[str], columns: list[list[str]], gap: int) -> Iterato
         yield from map(" ".join, zip(*block, strict=True))
 
 
-def _tests(test: JackTest, P_values: bool = True) -> Iterator[str]:
+def _tests(test: ExpectedJackTest, P_values: bool = True) -> Iterator[str]:
     predictors, responses, models = test.names
     for j, a in np.ndindex(test.B.shape[1:]):
         B, sd, t, p = (values[:, j, a] for values in (test.B, test.sd, test.t, test.p))

@@ -8,11 +8,13 @@ import numpy as np
 
 from parity.references.expected import Defect, Rounding
 from parity.references.pls.results import Array, Names, Quantity, Result, labelled
-from parity.references.pls.tables import Table, Value, by_name, names_of
+from parity.references.pls.tables import NamedVariables, Value, by_name, names_of
 
 
 @dataclass(frozen=True)
 class Learned:
+    """A transform that has learned from its training rows, and the attributes that R shows."""
+
     apply: Callable[[Array], Array]
     attributes: dict[str, Array | None] = field(default_factory=dict)
     columns: Names = None
@@ -89,7 +91,7 @@ class Transformed(Result):
     """The result of ``msc`` or ``stdize``."""
 
     def __init__(self, learned: Learned, given: Any, columns: Names = None) -> None:
-        table = Table({"x": given})
+        table = NamedVariables({"x": given})
         found = table["x"]
         self._learned, self._given = learned, found.in_column_order(columns)
         self._rows = None if table.index is None else names_of(table.index)
@@ -99,7 +101,7 @@ class Transformed(Result):
         super().__init__(
             self._table,
             quantities=lambda: {f"value@{k}": Quantity("own", size=v) for k, v in sizes.items()},
-            own=lambda: [Defect("P40", {"value": True})] * moved,
+            own=lambda: [Defect("P40", {"value": True})] if moved else [],
         )
 
     def _table(self) -> Any:
@@ -112,7 +114,7 @@ class Transformed(Result):
 
 
 def _learned_from(learn: Callable[..., Learned], given: Any, *settings: Any) -> Transformed:
-    x: Value = Table({"x": given})["x"]
+    x: Value = NamedVariables({"x": given})["x"]
     values = (s if s is None or isinstance(s, bool) else by_name(s, x.columns) for s in settings)
     return Transformed(learn(x.matrix, *values), given)
 

@@ -8,23 +8,26 @@ from typing import Any
 import numpy as np
 
 from parity.references.expected import Defect, Part, Rounding
-from parity.references.pls import flaws
-from parity.references.pls.fit import Data, Fit, Recipe
-from parity.references.pls.results import Array, Flaw, Quantity, labelled, model_names, ratio
-from parity.references.pls.segments import Segments
+from parity.references.pls import fit_defects
+from parity.references.pls.fit import Fit, FitMatrices, FitSettings
+from parity.references.pls.results import Array, FitDefect, Quantity, labelled, model_names, ratio
+from parity.references.pls.segments import ExpectedSegments
 
 
 @dataclass(frozen=True)
-class Validation:
-    """``predictors`` gives X of all rows, as the training rows of a fold would make it."""
+class ExpectedValidation:
+    """The cross-validation that a model should have.
 
-    data: Data
-    recipe: Recipe
-    segments: Segments
+    ``predictors`` gives X of all rows, as the training rows of a fold would make it.
+    """
+
+    data: FitMatrices
+    recipe: FitSettings
+    segments: ExpectedSegments
     jackknife: bool
     rounding: Rounding
     predictors: Callable[[Array], Array] | None = None
-    spoilt_by: tuple[str, ...] = ()  # entries for which R fits other folds
+    refit_differences: tuple[str, ...] = ()  # by these ids, R fits other folds
 
     @cached_property
     def folds(self) -> list[tuple[Fit, Array]]:
@@ -114,12 +117,12 @@ class Validation:
         return {f"validation.{name}": quantity for name, quantity in found.items()}
 
     @cached_property
-    def flaws(self) -> list[Flaw]:
-        found = list(flaws.of_folds(self.folds))
-        for id_ in (*self.segments.moved_by, *self.spoilt_by):
-            caps = Flaw.onwards(id_, 0, self.recipe.ncomp).caps
+    def flaws(self) -> list[FitDefect]:
+        found = list(fit_defects.of_folds(self.folds))
+        for id_ in (*self.segments.differences, *self.refit_differences):
+            caps = FitDefect.onwards(id_, 0, self.recipe.ncomp).caps
             every = {kind: np.tile(cap, (len(self.folds), 1)) for kind, cap in caps.items()}
-            found.append(Flaw(id_, every, in_folds=True))
+            found.append(FitDefect(id_, every, in_folds=True))
         return found
 
     def defects(self) -> Iterator[Defect]:
@@ -129,13 +132,13 @@ class Validation:
             yield Defect("P2", {"validation.pred": x_gaps[:, None, None], **sums})
         if y_gaps.any():
             yield Defect("P5", {"validation.PRESS0": y_gaps, "validation.adj": y_gaps[:, None]})
-        for id_ in self.segments.moved_by:
+        for id_ in self.segments.differences:
             by_fold = ("validation.segments", "validation.coefficients", "validation.gammas")
             yield Defect(id_, dict.fromkeys(by_fold, Part.WHOLE))
         for defect in self.segments.defects():
             if "value@incomplete" in defect.reach:
                 yield Defect(defect.id, {"validation.segments@incomplete": True})
-        if "P7" in self.spoilt_by:
+        if "P7" in self.refit_differences:
             too_few = "too large for cross|More segments|Invalid number of components"
             yield Defect("P7", {"validation": Part.WHOLE}, too_few)
 

@@ -1,4 +1,7 @@
-"""The defects of R that arise inside one fit, and the components that each can reach."""
+"""The defects of R that arise inside one fit, and the components that each can reach.
+
+The register of differences (docs/differences.md) says for each id what R does.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +9,7 @@ import numpy as np
 
 from parity.references.pls import drift
 from parity.references.pls.fit import NIPALS, Fit
-from parity.references.pls.results import Array, Flaw
+from parity.references.pls.results import Array, FitDefect
 
 # How often a plain form is run. The folds of a small table share four times as many runs.
 _TRIES, _SMALL = 5, 1000
@@ -14,7 +17,7 @@ _DRIFT = {"simpls": "P45", "widekernelpls": "P55"}
 _NOT_FINITE = "infinite or missing values|missing value where TRUE/FALSE|NA/NaN/Inf"
 _BREAKS_DOWN = f"{_NOT_FINITE}|singular|has rank 0"
 # From where one of these arises, R follows another direction, or stops with these words.
-_ASTRAY = {
+_WRONG_DIRECTION = {
     "P9": None, "P10": "singular", "P15": _NOT_FINITE, "P54": "has rank 0", "P57": "singular",
     "P61": "singular",
 }  # fmt: skip
@@ -22,12 +25,12 @@ _SIGNED = ("scores", "loadings", "weights", "projection", "Yscores", "Yloadings"
 _FROM_PROJECTION = ("projection", "slopes", "responses")
 
 
-def of_model(fit: Fit) -> list[Flaw]:
+def of_model(fit: Fit) -> list[FitDefect]:
     return [*_certain(fit), *_drift(fit, drift.caps(fit, fit.data.X, tries=_TRIES))]
 
 
-def of_folds(folds: Sequence[tuple[Fit, Array]]) -> Iterator[Flaw]:
-    """Each fold comes with all the rows that it predicts."""
+def of_folds(folds: Sequence[tuple[Fit, Array]]) -> Iterator[FitDefect]:
+    """The defects of the folds' fits. Each fold comes with all the rows that it predicts."""
     tries = max(2, 4 * _TRIES // len(folds)) if folds[0][0].X.size <= _SMALL else 2
     each = [drift.caps(fit, rows, tries) for fit, rows in folds]
     # So few tries say little of one fold, so all get the largest.
@@ -36,50 +39,52 @@ def of_folds(folds: Sequence[tuple[Fit, Array]]) -> Iterator[Flaw]:
         own = (np.arange(len(folds)) == j)[:, None]
         for flaw in (*_certain(fit), *_drift(fit, pooled)):
             caps = {k: np.where(own, v, 0.0) for k, v in flaw.caps.items() if np.ndim(v) == 1}
-            yield Flaw(flaw.id, caps, flaw.r_error, in_folds=True)
+            yield FitDefect(flaw.id, caps, flaw.r_error, in_folds=True)
 
 
-def _certain(fit: Fit) -> Iterator[Flaw]:
-    """Those that follow from the call, or from what the fit met on its way."""
+def _certain(fit: Fit) -> Iterator[FitDefect]:
+    """The defects that follow from the call, or from what the fit met on its way."""
     recipe, found = fit.recipe, fit.found
     method, ncomp = recipe.method, recipe.ncomp
     if fit.constant.any():
-        spoilt = Flaw.onwards("P17", 0, ncomp).caps
+        everything = FitDefect.onwards("P17", 0, ncomp).caps
         columns = {"Xmeans": fit.constant, "scale": fit.constant, "x": fit.constant[None]}
-        yield Flaw("P17", {**spoilt, **columns, "Xtotvar": True}, _BREAKS_DOWN)
+        yield FitDefect("P17", {**everything, **columns, "Xtotvar": True}, _BREAKS_DOWN)
     if found.count < ncomp:
-        stops = None if method in NIPALS else _BREAKS_DOWN
-        yield Flaw.onwards("P14", found.count, ncomp, r_error=stops)
+        r_error = None if method in NIPALS else _BREAKS_DOWN
+        yield FitDefect.onwards("P14", found.count, ncomp, r_error=r_error)
         if method == "nipalspls":
-            yield Flaw("P11", {}, "singular")
+            yield FitDefect("P11", {}, "singular")
         if method in ("cppls", "nipalspls"):  # they invert P'W whole, with those components in it
             mixed = _FROM_PROJECTION if method == "nipalspls" else ["projection"]
-            yield Flaw.onwards("P14", 0, ncomp, mixed)
+            yield FitDefect.onwards("P14", 0, ncomp, mixed)
     if method == "widekernelpls":
         # Its sign rests on the cube of what is left of Y. A wrong one errs by twice the value.
         unsigned = found.left[1] < 1e-4 * found.left[1, 0]
-        yield Flaw("P55", dict.fromkeys(_SIGNED, 2.01 * unsigned))
-    for id_, r_error in _ASTRAY.items():
+        yield FitDefect("P55", dict.fromkeys(_SIGNED, 2.01 * unsigned))
+    for id_, r_error in _WRONG_DIRECTION.items():
         if id_ in found.arises:
-            yield Flaw.onwards(id_, found.arises[id_], ncomp, r_error=r_error)
+            yield FitDefect.onwards(id_, found.arises[id_], ncomp, r_error=r_error)
     if "P56" in found.arises:
-        yield Flaw("P56", {}, "has rank 0")
-    if method in NIPALS and (fit.x_gaps.any() or fit.y_gaps.any()):
+        yield FitDefect("P56", {}, "has rank 0")
+    if method in NIPALS and fit.has_gaps:
         only_y = method == "nipalspc" and not fit.x_gaps.any()
-        kinds = ("Yloadings", *_FROM_PROJECTION, *["components"] * (not only_y))
-        yield Flaw.onwards("P4", 0, ncomp, kinds)
+        kinds = ["Yloadings", *_FROM_PROJECTION] + ([] if only_y else ["components"])
+        yield FitDefect.onwards("P4", 0, ncomp, kinds)
     if method == "nipalspls" and fit.x_gaps.any() and ncomp > 1:
-        yield Flaw.onwards("P6", 0, ncomp, _FROM_PROJECTION)
+        yield FitDefect.onwards("P6", 0, ncomp, _FROM_PROJECTION)
     if method == "cppls":
-        yield Flaw.onwards("P28", 1, ncomp, ["Yscores"])
+        yield FitDefect.onwards("P28", 1, ncomp, ["Yscores"])
     if fit.weights is not None:
-        spoilt = Flaw.onwards("P13", 0, ncomp).caps
-        yield Flaw("P13", {**spoilt, "Xtotvar": True}, "has rank 0" if recipe.options else None)
+        everything = FitDefect.onwards("P13", 0, ncomp).caps
+        yield FitDefect(
+            "P13", {**everything, "Xtotvar": True}, "has rank 0" if recipe.options else None
+        )
         if recipe.center:
-            yield Flaw("P12", {**spoilt, "Ymeans": True})
+            yield FitDefect("P12", {**everything, "Ymeans": True})
 
 
-def _drift(fit: Fit, caps: dict[str, Array]) -> Iterator[Flaw]:
+def _drift(fit: Fit, caps: dict[str, Array]) -> Iterator[FitDefect]:
     """What the plain form misses is put down to the cause that the fit has met by then."""
     arises, numbers = fit.found.arises, np.arange(fit.recipe.ncomp)
     first = "P53" if "P53" in arises else _DRIFT.get(fit.recipe.method, "P61")
@@ -89,4 +94,4 @@ def _drift(fit: Fit, caps: dict[str, Array]) -> Iterator[Flaw]:
         if own.any():
             lost = np.isinf(caps["components"][own]).any()
             mine = {kind: np.where(own, cap, 0.0) for kind, cap in caps.items()}
-            yield Flaw(id_, mine, _BREAKS_DOWN if lost else None)
+            yield FitDefect(id_, mine, _BREAKS_DOWN if lost else None)

@@ -13,7 +13,7 @@ from parity.references.random import Twister
 
 
 @dataclass(frozen=True)
-class Partition:
+class EarlierPartition:
     """The clusters of an earlier fit."""
 
     fit: Expected
@@ -27,6 +27,8 @@ class Partition:
 
 @dataclass(frozen=True)
 class Uniforms:
+    """The next draws of a shared stream, which show where a call has left it."""
+
     values: Floats
 
     def fields(self) -> Floats:
@@ -36,8 +38,8 @@ class Uniforms:
         return ()
 
 
-def cluster_of(rounding: Rounding, fit: Expected) -> Partition:
-    return Partition(fit)
+def cluster_of(rounding: Rounding, fit: Expected) -> EarlierPartition:
+    return EarlierPartition(fit)
 
 
 def next_uniforms(rounding: Rounding, after: Expected, seed: Twister) -> Uniforms:
@@ -45,11 +47,13 @@ def next_uniforms(rounding: Rounding, after: Expected, seed: Twister) -> Uniform
 
 
 def given_labels(smart_start: Any, rows: pd.Index) -> Labels | None:
-    if isinstance(smart_start, Partition):
+    if isinstance(smart_start, EarlierPartition):
         smart_start = smart_start.fields()
     return None if smart_start is None else read_partition(smart_start, rows)
 
 
 def inherited(smart_start: Any) -> list[str]:
-    """The entries through which R starts from another partition."""
-    return [d.id for d in smart_start.defects()] if isinstance(smart_start, Partition) else []
+    """The ids of the differences through which R starts from another partition."""
+    return (
+        [d.id for d in smart_start.defects()] if isinstance(smart_start, EarlierPartition) else []
+    )
