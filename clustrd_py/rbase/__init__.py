@@ -1,1 +1,1 @@
-"""What base R supplies to clustrd and pls. Imports nothing from the rest of the package."""
+"""What base R supplies to clustrd and pls. Of the rest of the package it imports only errors."""

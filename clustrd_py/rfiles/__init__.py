@@ -4,7 +4,7 @@ A file passes through ``stream`` (unpacking), ``parser`` (a tree of nodes), ``co
 (Python values) and ``fits`` (results).
 """
 
-from clustrd_py.rfiles.language import Call, Symbol, TypedNA
+from clustrd_py.rbase.syntax import Call, Symbol, TypedNA
 from clustrd_py.rfiles.objects import Environment, Opaque, attributes, r_class
 from clustrd_py.rfiles.read import read_r
 

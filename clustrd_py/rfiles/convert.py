@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.errors import warn
+from clustrd_py.rbase.recursion import Steps
+from clustrd_py.rbase.syntax import Call, Symbol, TypedNA
 from clustrd_py.rfiles import tables
-from clustrd_py.rfiles.language import Call, Symbol, TypedNA
-from clustrd_py.rfiles.limits import SERIES_BYTES, Budget, Steps
+from clustrd_py.rfiles.limits import SERIES_BYTES, Budget
 from clustrd_py.rfiles.nodes import NA_INTEGER, Node
 from clustrd_py.rfiles.objects import (
     Environment,

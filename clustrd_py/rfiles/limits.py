@@ -1,13 +1,8 @@
-"""The limits on size and nesting, which keep a small file from taking all memory or stack."""
-
-from collections.abc import Generator
-from typing import Any
+"""The limits on size, which keep a small file from taking all memory or time."""
 
 from clustrd_py.errors import DataError
 
 MAX_BYTES = 2**30
-# A formula nests one level for each term, and R expands `y ~ .` before it saves a fit.
-MAX_DEPTH = 20_000
 
 # What each part takes in memory on top of its data, roughly.
 REFERENCE_BYTES = 32
@@ -16,8 +11,6 @@ NODE_BYTES = 256
 SERIES_BYTES = 2048
 # Items take time rather than memory: there may be one for each so many bytes of the limit.
 _BYTES_PER_ITEM = 2048
-
-Steps = Generator[Any, Any, Any]
 
 
 class Budget:
@@ -50,21 +43,3 @@ class Budget:
                 f"it holds more than the limit of {self._most_items:,} objects. If you trust the "
                 "file, pass a larger max_bytes to read_r; or save only what you need in R."
             )
-
-
-def descend(steps: Steps) -> Any:
-    """Run a recursive generator without Python's stack: it writes ``f(x)`` as ``(yield f(x))``."""
-    stack, result = [steps], None
-    while stack:
-        try:
-            stack.append(stack[-1].send(result))
-            result = None
-        except StopIteration as finished:
-            stack.pop()
-            result = finished.value
-        if len(stack) > MAX_DEPTH:
-            raise DataError(
-                f"its objects are nested beyond the limit of {MAX_DEPTH:,} levels. Save only "
-                "what you need in R."
-            )
-    return result

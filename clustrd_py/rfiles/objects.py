@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from clustrd_py.rbase.syntax import Embedded
+
 
 class RList(list[Any]):
     """A list without names that has a class or other attributes."""
@@ -14,7 +16,7 @@ class RNamedList(dict[str | int, Any]):
     """A list with names that has a class or other attributes."""
 
 
-class Environment(dict[str, Any]):
+class Environment(dict[str, Any], Embedded):
     """An environment's variables. R saves only the ``name`` of the global one and of packages."""
 
     name: str | None = None
@@ -25,10 +27,13 @@ class Environment(dict[str, Any]):
 
 
 @dataclass(eq=False, repr=False)
-class Opaque:
+class Opaque(Embedded):
     """What has meaning only inside R, such as a function. ``type`` is R's ``typeof``."""
 
     type: str
+
+    def placeholder(self) -> str:
+        return repr(self)
 
     def __repr__(self) -> str:
         return f"<{next(iter(r_class(self)), self.type)}>"

@@ -17,10 +17,11 @@ from rdata.parser._parser import Parser
 from rdata.parser._xdr import ParserXDR
 
 from clustrd_py.errors import DataError, warn
+from clustrd_py.rbase.recursion import Steps, descend
 from clustrd_py.rfiles import altrep
-from clustrd_py.rfiles.limits import NODE_BYTES, REFERENCE_BYTES, STRING_BYTES, Steps, descend
+from clustrd_py.rfiles.limits import NODE_BYTES, REFERENCE_BYTES, STRING_BYTES
 from clustrd_py.rfiles.nodes import NA_INTEGER, Node
-from clustrd_py.rfiles.stream import Stream
+from clustrd_py.rfiles.stream import UnpackedFile
 
 # Every object starts with an integer: its type code in the low byte, then these flags.
 _HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
@@ -62,7 +63,7 @@ _NO_ENCODING = (None, "ANSI_X3.4-1968", "US-ASCII", "ASCII", "646")
 _HEADER = re.compile(rb"(?P<workspace>RD[ABX][23]\r?\n)?(?P<format>[ABX])\r?\n")
 
 
-def parse(stream: Stream, encoding: str | None) -> tuple[Node, bool]:
+def parse(stream: UnpackedFile, encoding: str | None) -> tuple[Node, bool]:
     """The object in a file, and whether it is a workspace."""
     start = stream.peek(24)
     header = _HEADER.match(start)
@@ -92,7 +93,7 @@ def parse(stream: Stream, encoding: str | None) -> tuple[Node, bool]:
 class _Walk(Parser):
     """The walk over the objects, common to the three ways of writing numbers."""
 
-    def __init__(self, stream: Stream, encoding: str | None) -> None:
+    def __init__(self, stream: UnpackedFile, encoding: str | None) -> None:
         self.file: Any = stream
         self._budget = stream.budget
         self._encoding = encoding or ""
@@ -287,7 +288,7 @@ class _Xdr(_Walk, ParserXDR):
 
 
 class _Native(_Walk, ParserBinary):
-    def __init__(self, stream: Stream, encoding: str | None) -> None:
+    def __init__(self, stream: UnpackedFile, encoding: str | None) -> None:
         super().__init__(stream, encoding)
         self.byteorder = ">" if stream.peek(1) == b"\0" else "<"
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from clustrd_py.arguments import flag, whole_number
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
+from clustrd_py.rbase.recursion import descend
 from clustrd_py.rfiles.convert import Converter
 from clustrd_py.rfiles.fits import restore_fits
-from clustrd_py.rfiles.limits import MAX_BYTES, Budget, descend
-from clustrd_py.rfiles.stream import Stream
+from clustrd_py.rfiles.limits import MAX_BYTES, Budget
+from clustrd_py.rfiles.stream import UnpackedFile
 
 # How a decompressor, rdata, NumPy or pandas objects to content that R cannot have written.
 _SIGNS_OF_DAMAGE = (
@@ -82,7 +83,7 @@ def _read(path: Path, encoding: str | None, budget: Budget) -> Any:
         raise DataError(f"{error.strerror}. Give the path of a file on this machine.") from None
     try:
         with file:
-            root, is_workspace = parse(Stream(file, budget), encoding)
+            root, is_workspace = parse(UnpackedFile(file, budget), encoding)
         converter = Converter(budget)
         return descend(converter.by_name(root.by_tag()) if is_workspace else converter.value(root))
     except DataError:

@@ -24,8 +24,8 @@ _OTHER_COMPRESSIONS = {
 }
 
 
-class Stream:
-    """Reads that are charged to a budget, and that raise ``EOFError`` rather than fall short."""
+class UnpackedFile:
+    """A file whose reads are charged to a budget, and raise ``EOFError`` rather than fall short."""
 
     def __init__(self, file: io.BufferedReader, budget: Budget) -> None:
         self.budget = budget

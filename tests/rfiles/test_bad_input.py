@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clustrd_py import ArgumentError, ArgumentTypeError, DataError, read_r
-from clustrd_py.rfiles.limits import MAX_DEPTH
+from clustrd_py.rbase.recursion import MAX_DEPTH
 
 PAIRLIST, INTEGER, DOUBLE, TEXT, LIST, ALTREP, NULL = 2, 13, 14, 16, 19, 238, 254
 WITH_ATTRIBUTES, WITH_TAG = 1 << 9, 1 << 10

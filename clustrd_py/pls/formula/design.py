@@ -15,18 +15,18 @@ from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.pls.algorithms.problem import Array, Rows
 from clustrd_py.pls.formula import functions
 from clustrd_py.pls.formula.evaluation import Evaluator, Memory, row_variables
-from clustrd_py.pls.formula.syntax import Name, Node, backticked, deparse, is_syntactic
 from clustrd_py.pls.formula.table import Numbers, Table, Value
 from clustrd_py.pls.formula.terms import Term, expand
 from clustrd_py.rbase.factors import Factor
 from clustrd_py.rbase.polynomials import FEWEST_LEVELS_INACCURATE_IN_R, polynomial_contrasts
+from clustrd_py.rbase.syntax import Expression, Symbol, backticked, deparse, is_syntactic
 
 MOST_CODED_CELLS = 2**28
 MOST_ORDERED_LEVELS = 95  # as in R
 
 
 @dataclass(frozen=True)
-class Run:
+class ColumnRun:
     """Neighbouring terms that are plain numeric columns, which are far quicker to fetch as one."""
 
     names: tuple[str, ...]
@@ -36,35 +36,37 @@ class Run:
         return tuple(map(backticked, self.names))
 
 
-Variable = Node | Run
+Variable = Expression | ColumnRun
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A formula's terms on one table. ``removed`` variables only decide which rows are whole."""
+    """A formula's terms on one table. ``removed`` variables only decide which rows have gaps."""
 
-    response: Node
+    response: Expression
     variables: tuple[Variable, ...]
     terms: tuple[Term, ...]
-    removed: tuple[Node, ...]
+    removed: tuple[Expression, ...]
     intercept: bool
     repeats_response: bool
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
         """The variables of the data that the predictors are made of, row by row."""
-        each = (v.names if isinstance(v, Run) else row_variables(v) for v in self.variables)
+        each = (v.names if isinstance(v, ColumnRun) else row_variables(v) for v in self.variables)
         return tuple(dict.fromkeys(name for names in each for name in names))
 
 
 @lru_cache(maxsize=32)
-def plan(formula: str, names: tuple[str, ...], plain: tuple[bool, ...], aside: str | None) -> Plan:
-    """``plain`` says which of ``names`` may join a run. A dot does not include ``aside``."""
-    found = expand(formula, tuple(name for name in names if name != aside))
+def plan(
+    formula: str, names: tuple[str, ...], plain: tuple[bool, ...], left_out: str | None
+) -> Plan:
+    """``plain`` says which of ``names`` may join a run. A dot does not include ``left_out``."""
+    found = expand(formula, tuple(name for name in names if name != left_out))
     if not found.terms:
         raise ArgumentError(f"The formula {formula!r} has no predictors.")
     crossed = {v for term in found.terms if len(term) > 1 for v in term}
-    joinable = {Name(name) for name, is_plain in zip(names, plain, strict=True) if is_plain}
+    joinable = {Symbol(name) for name, is_plain in zip(names, plain, strict=True) if is_plain}
     variables: dict[int, Variable] = {}
     terms: list[Term] = []
     for joins, group in groupby(
@@ -73,7 +75,7 @@ def plan(formula: str, names: tuple[str, ...], plain: tuple[bool, ...], aside: s
         members = list(group)
         if joins and len(members) > 1:
             run = tuple(found.variables[v].name for (v,) in members)  # type: ignore[union-attr]
-            variables[members[0][0]] = Run(run)
+            variables[members[0][0]] = ColumnRun(run)
             terms.append(members[0])
         else:
             variables.update({v: found.variables[v] for term in members for v in term})
@@ -91,16 +93,18 @@ def plan(formula: str, names: tuple[str, ...], plain: tuple[bool, ...], aside: s
 
 
 def label_of(variable: Variable) -> str:
-    return "the data" if isinstance(variable, Run) else deparse(variable)
+    """What a variable is called in the names of terms and in messages."""
+    return "the data" if isinstance(variable, ColumnRun) else deparse(variable)
 
 
 def evaluate(evaluator: Evaluator, variable: Variable, as_categories: bool = False) -> Value:
-    if isinstance(variable, Run):
+    if isinstance(variable, ColumnRun):
         return Numbers(evaluator.table.numbers(variable.names), variable.names)
     return evaluator.value(variable, as_categories)
 
 
 def take(value: Value, rows: Rows | None) -> Value:
+    """The value on these rows, or on all for None."""
     if rows is None:
         return value
     if isinstance(value, Factor):
@@ -143,7 +147,9 @@ class Coding:
         return _numbered(label, self.width) if endings is None else [label + e for e in endings]
 
     def count(self, every_level: bool) -> int:
-        return self.width if self.levels is None else len(self.levels) - (not every_level)
+        if self.levels is None:
+            return self.width
+        return len(self.levels) if every_level else len(self.levels) - 1
 
     def encode(self, label: str, value: Value, every_level: bool, rows: pd.Index) -> Array:
         if self.levels is None:
@@ -163,7 +169,7 @@ class Coding:
         if self.ordered and not every_level:
             block = polynomial_contrasts(len(self.levels))[0][codes]
         else:
-            coded = np.arange(not every_level, len(self.levels))
+            coded = np.arange(0 if every_level else 1, len(self.levels))
             block = (codes[:, None] == coded).astype(np.float64)
         block[codes < 0] = np.nan
         return np.asarray(block)
@@ -191,17 +197,17 @@ class Design:
         """
         parts: list[list[tuple[int, bool]]] = []
         containing: dict[int, list[set[int]]] = {}
-        owed = not self.plan.intercept
+        needs_constant = not self.plan.intercept
         for term in self.plan.terms:
             parts.append([])
             for v in term:
                 levels, rest = self.codings[v].levels, set(term) - {v}
                 every = levels is not None and (
-                    owed
+                    needs_constant
                     or len(levels) == 1
                     or bool(rest and not any(rest <= t for t in containing.get(min(rest), ())))
                 )
-                owed = owed and levels is None
+                needs_constant = needs_constant and levels is None
                 parts[-1].append((v, every))
             for v in term:
                 containing.setdefault(v, []).append(set(term))
@@ -212,7 +218,7 @@ class Design:
         variables = self.plan.variables
         labels: list[str] = []
         for term in self.plan.terms:
-            if isinstance(run := variables[term[0]], Run):
+            if isinstance(run := variables[term[0]], ColumnRun):
                 labels += run.labels
             else:
                 labels.append(":".join(label_of(variables[v]) for v in term))
@@ -225,7 +231,7 @@ class Design:
 
     @property
     def has_contrasts_inaccurate_in_r(self) -> bool:
-        """Does an ordered factor get polynomials of a degree that R gets wrong (P58)?"""
+        """Does an ordered factor get polynomials of a degree that R computes inaccurately? (P58)"""
         return any(
             self.codings[v].ordered
             and not every_level
@@ -236,13 +242,13 @@ class Design:
 
     @property
     def names_lone_column(self) -> bool:
-        """Is the only term a named matrix of one column? R then loses the name (P51)."""
+        """Is the only term a named matrix of one column? R then loses the name. (P51)"""
         return self.codings[0].width == 1 and self._lone_matrix_names is not None
 
     @cached_property
     def _lone_matrix_names(self) -> list[str] | None:
         first = self.plan.variables[0]
-        if len(self.plan.variables) == 1 and isinstance(first, Name) and is_syntactic(first.name):
+        if len(self.plan.variables) == 1 and isinstance(first, Symbol) and is_syntactic(first.name):
             return column_names(self.codings[0].columns)
         return None
 
@@ -258,7 +264,7 @@ class Design:
 
     def _names_of(self, v: int, every_level: bool) -> Sequence[str]:
         variable = self.plan.variables[v]
-        if isinstance(variable, Run):
+        if isinstance(variable, ColumnRun):
             return variable.labels
         return self.codings[v].names(deparse(variable), every_level)
 
@@ -294,5 +300,5 @@ class Design:
         old = self.memory
         transforms = dict(old.transforms) if learn_from is None else {}
         known = dict(old.matrices), set(old.factors), dict(old.constants), dict(old.levels)
-        memory = Memory(transforms, *known, fresh=False)
+        memory = Memory(transforms, *known, is_training=False)
         return Evaluator(table, memory, learn_from)

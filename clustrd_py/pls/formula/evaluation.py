@@ -15,10 +15,10 @@ from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import ArgumentError, DataError, warn
 from clustrd_py.pls.algorithms.problem import Rows
 from clustrd_py.pls.formula import functions
-from clustrd_py.pls.formula.syntax import EMPTY, Call, Constant, Name, Node, deparse
 from clustrd_py.pls.formula.table import Numbers, Table, Value
 from clustrd_py.pls.matrices import gaps_in
 from clustrd_py.rbase.factors import Factor
+from clustrd_py.rbase.syntax import EMPTY, Call, Expression, Symbol, deparse
 
 _R_CONSTANTS = {
     "T": Numbers(np.ones(1), logical=True),
@@ -30,43 +30,43 @@ _ALLOWED = sorted([*functions.PLAIN, *functions.LEARNERS, "cbind"], key=str.lowe
 
 @dataclass
 class Memory:
-    """What the training data taught, so that new data is treated alike."""
+    """What was learned from the training data, so that new data are treated alike."""
 
     transforms: dict[Call, functions.Transform] = field(default_factory=dict)
     matrices: dict[str, tuple[int, pd.Index | None]] = field(default_factory=dict)
     factors: set[str] = field(default_factory=set)
     constants: dict[str, Value] = field(default_factory=dict)
     levels: dict[Call, tuple[str, ...]] = field(default_factory=dict)  # for as.numeric
-    fresh: bool = True  # False for new data, which need not hold every level
+    is_training: bool = True  # False for new data, which need not hold every level
 
 
-def row_variables(node: Node) -> Iterator[str]:
+def row_variables(node: Expression) -> Iterator[str]:
     """The names in ``node`` that stand for a value in each row, and not for a setting."""
-    if isinstance(node, Name):
+    if isinstance(node, Symbol):
         yield node.name
     elif isinstance(node, Call):
-        has_settings = node.function.rpartition("::")[2] in functions.TAKE_SETTINGS
-        for argument in node.arguments[: 1 if has_settings else None]:
+        has_settings = node.function_name in functions.TAKE_SETTINGS
+        for argument in node.operands[: 1 if has_settings else None]:
             yield from row_variables(argument)
 
 
 class Evaluator:
-    """Fills ``memory`` where it is silent, learning from ``rows`` (default: all) of ``table``."""
+    """Evaluates code on ``table``. What ``memory`` lacks is learned from ``rows``, or from all."""
 
     def __init__(self, table: Table, memory: Memory, rows: Rows | None = None) -> None:
         self.table, self.memory, self._rows = table, memory, rows
 
-    def value(self, node: Node, as_categories: bool = False) -> Value:
-        if isinstance(node, Name):
+    def value(self, node: Expression, as_categories: bool = False) -> Value:
+        if isinstance(node, Symbol):
             return self._named(node.name, as_categories)
-        if isinstance(node, Constant):
-            if isinstance(node.value, str):
-                return Factor(np.zeros(1, np.int8), (node.value,))
-            if node.value is None:
-                raise ArgumentError("NULL has no value to use in a formula.")
-            return Numbers(np.array([float(node.value)]), logical=isinstance(node.value, bool))
-        with np.errstate(all="ignore"):
-            return self._call(node)
+        if isinstance(node, Call):
+            with np.errstate(all="ignore"):
+                return self._call(node)
+        if isinstance(node, str):
+            return Factor(np.zeros(1, np.int8), (node,))
+        if node is None:
+            raise ArgumentError("NULL has no value to use in a formula.")
+        return Numbers(np.array([float(node)]), logical=isinstance(node, bool))
 
     def _named(self, name: str, as_categories: bool) -> Value:
         memory = self.memory
@@ -98,7 +98,7 @@ class Evaluator:
         return Numbers(values, columns)
 
     def _call(self, node: Call) -> Value:
-        function, arguments = node.function.rpartition("::")[2], node.arguments
+        function, arguments = node.function_name, node.operands
         if function == "(":
             return self.value(arguments[0])
         if function in functions.LEARNERS:
@@ -114,33 +114,33 @@ class Evaluator:
                 f"{function} is not allowed in a formula.{did_you_mean(function, _ALLOWED)} "
                 f"Compute it as a column of the data, or use {', '.join(_ALLOWED)}.",
             )
-        text = function in (*functions.MAKES_FACTORS, "==", "!=", "%in%")
-        values = [self.value(argument, text) for argument in arguments]
+        as_categories = function in (*functions.MAKES_FACTORS, "==", "!=", "%in%")
+        values = [self.value(argument, as_categories) for argument in arguments]
         if function == "as.numeric" and len(values) == 1:
             values = [self._with_training_levels(node, values[0])]
         if function == "cbind":
             names = [
-                keyword or (argument.name if isinstance(argument, Name) else "")
-                for keyword, argument in zip(node.keywords, arguments, strict=True)
+                keyword or (argument.name if isinstance(argument, Symbol) else "")
+                for keyword, argument in zip(node.names, arguments, strict=True)
             ]
             return _explained(node, functions.cbind, values, names)
         if function in functions.OPERATORS:
             result = _explained(node, functions.operate, function, values)
         else:
             result = _invoke(node, functions.PLAIN[function], values)
-        if function == "relevel" and self.memory.fresh and isinstance(result, Factor):
+        if function == "relevel" and self.memory.is_training and isinstance(result, Factor):
             _require_level(node, result.levels[0], functions.categories(values[0]))
         self._warn_of_new_gaps(node, values, result)
         return result
 
-    def _setting(self, node: Node, as_categories: bool = False) -> Value:
+    def _setting(self, node: Expression, as_categories: bool = False) -> Value:
         return _SettingEvaluator(self.table, self.memory, self._rows).value(node, as_categories)
 
     def _with_training_levels(self, node: Call, value: Value) -> Value:
         """A level keeps its number in new data, whichever levels those hold."""
         levels = self.memory.levels.get(node)
         if levels is None:
-            if isinstance(value, Factor) and not self.memory.fresh:
+            if isinstance(value, Factor) and not self.memory.is_training:
                 raise _refusal(node, "the model has no levels for it. Give that column as numbers.")
             if isinstance(value, Factor):
                 self.memory.levels[node] = value.levels
@@ -152,7 +152,8 @@ class Evaluator:
         return Factor(codes, levels)
 
     def _transformed(self, node: Call, learn: Callable[..., functions.Transform]) -> Numbers:
-        if not node.arguments or node.keywords[0] not in (None, "x", "X"):
+        """A transform such as msc, which learns from the training rows only."""
+        if not node.arguments or node.names[0] not in ("", "x", "X"):
             raise _refusal(node, "give the data as its first argument.")
         x = _explained(node, functions.numbers, self.value(node.arguments[0]))
         matrix = x.values[:, None] if x.values.ndim == 1 else x.values
@@ -161,12 +162,14 @@ class Evaluator:
         if node not in self.memory.transforms:
             settings = [
                 None
-                if a == Constant("NULL", None)
+                if a is None
                 else _explained(node, functions.setting, deparse(a), self._setting(a), x.columns)
                 for a in node.arguments[1:]
             ]
             training = matrix if self._rows is None else matrix[self._rows]
-            self.memory.transforms[node] = _invoke(node, learn, [training, *settings], first=1)
+            self.memory.transforms[node] = _invoke(
+                node, learn, [training, *settings], data_first=True
+            )
         transform = self.memory.transforms[node]
         columns = transform.columns if isinstance(transform, functions.Powers) else x.columns
         return Numbers(transform.apply(matrix, rows), columns)
@@ -198,9 +201,11 @@ def _require_level(node: Call, level: str, found: Factor) -> None:
         raise _refusal(node, f"{level!r} is not among the levels {quote_some(found.levels)}.")
 
 
-def _invoke(node: Call, function: Callable[..., Any], values: list[Any], first: int = 0) -> Any:
-    """Call ``function`` with the keywords of ``node``, ignoring the ``first`` few."""
-    keywords = [None] * first + list(node.keywords[first:])
+def _invoke(
+    node: Call, function: Callable[..., Any], values: list[Any], *, data_first: bool = False
+) -> Any:
+    """Call ``function`` with the keywords of ``node``. ``data_first`` drops that of the data."""
+    keywords = ("", *node.names[1:]) if data_first else node.names
     named = {k: value for k, value in zip(keywords, values, strict=True) if k}
     unnamed = [value for k, value in zip(keywords, values, strict=True) if not k]
     signature = _signature(function)
@@ -216,6 +221,7 @@ _signature = cache(inspect.signature)
 
 
 def _explained(node: Call, function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
+    """The result of ``function``, whose refusals are made to name ``node``."""
     try:
         return function(*arguments, **named)
     except ArgumentError as error:

@@ -13,9 +13,9 @@ from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError, warn
 from clustrd_py.pls.algorithms.problem import Array, Mask, Rows
 from clustrd_py.pls.formula.design import (
     Coding,
+    ColumnRun,
     Design,
     Plan,
-    Run,
     evaluate,
     label_of,
     length,
@@ -29,16 +29,18 @@ from clustrd_py.pls.formula.rows import (
     incomplete_rows,
     rows_to_drop,
 )
-from clustrd_py.pls.formula.syntax import Call, Name, Node, deparse, parse
 from clustrd_py.pls.formula.table import Numbers, Table, Text, Value
 from clustrd_py.pls.matrices import as_matrix
 from clustrd_py.rbase.factors import Factor
+from clustrd_py.rbase.syntax import Call, Expression, Symbol, deparse, parse
 
 Labelled = list[tuple[str, Value]]
 
 
 @dataclass(frozen=True)
 class Frame:
+    """The response and the variables of a model, and which rows of the table they come from."""
+
     design: Design
     table: Table
     labels: pd.Index  # of the rows used
@@ -107,7 +109,7 @@ def _as_columns(variable: Any, value: Value) -> tuple[pd.DataFrame, list[tuple[s
     else:
         data = value.values
     block = pd.DataFrame(data, copy=True)
-    if isinstance(variable, Run):
+    if isinstance(variable, ColumnRun):
         return block, [(name, "") for name in variable.names]
     label, width = _plain_label(variable), block.shape[1]
     if isinstance(value, Factor) or value.values.ndim == 1:
@@ -128,11 +130,16 @@ def model_frame(
             f"formula must be text such as 'y ~ X', not {type(formula).__name__}. For arrays, "
             "add data={'y': y, 'X': X}."
         )
-    aside = parse(extras["Y_add"]) if isinstance(extras.get("Y_add"), str) else None
+    added_response = parse(extras["Y_add"]) if isinstance(extras.get("Y_add"), str) else None
     # Runs only pay with many columns, and finding out the columns' types is not free.
-    many = "." in formula or formula.count("+") > 3
-    plain = table.plain_numbers() if many else (False,) * len(table.names)
-    terms = plan(formula, table.names, plain, aside.name if isinstance(aside, Name) else None)
+    has_many_terms = "." in formula or formula.count("+") > 3
+    plain = table.plain_numbers() if has_many_terms else (False,) * len(table.names)
+    terms = plan(
+        formula,
+        table.names,
+        plain,
+        added_response.name if isinstance(added_response, Symbol) else None,
+    )
     if terms.repeats_response:
         warn(f"The response {deparse(terms.response)} was dropped from the predictors.")
     inputs = [*row_variables(terms.response), *terms.inputs]
@@ -145,16 +152,23 @@ def model_frame(
     offered = table.row_labels(count)
     values = [evaluate(evaluator, variable) for variable in terms.variables]
 
-    aside_evaluator = Evaluator(table, Memory())
+    # What is no predictor must not add to what new data need.
+    side_evaluator = Evaluator(table, Memory())
     variables = _labelled(terms, response, values)
-    variables += [(deparse(node), aside_evaluator.value(node, True)) for node in terms.removed]
+    variables += [(deparse(node), side_evaluator.value(node, True)) for node in terms.removed]
     for label, value in variables:
         if isinstance(value, Numbers) and isinstance(value.columns, pd.Index):
             refuse_row_names(label, value.columns, value.values)
-    rows = chosen_rows(subset, aside_evaluator, offered)
+    rows = chosen_rows(subset, side_evaluator, offered)
     # As in R, weights may also be given for just the rows that end up in the model.
-    late = {k: v for k, v in extras.items() if k == "weights" and _has_other_length(v, offered)}
-    added = {k: _extra(k, v, aside_evaluator, offered) for k, v in extras.items() if k not in late}
+    for_kept_rows = {
+        k: v for k, v in extras.items() if k == "weights" and _has_other_length(v, offered)
+    }
+    added = {
+        k: _extra(k, v, side_evaluator, offered)
+        for k, v in extras.items()
+        if k not in for_kept_rows
+    }
     variables += added.items()
     _check_lengths(variables, len(offered))
 
@@ -165,21 +179,23 @@ def model_frame(
     dropped = rows_to_drop(gaps, offered, gap_policy)
     labels = offered
     if dropped is not None:
-        whole = np.flatnonzero(~dropped)
-        labels, rows = offered[whole], whole if rows is None else rows[whole]
-        variables = [(label, take(value, whole)) for label, value in variables]
+        complete = np.flatnonzero(~dropped)
+        labels, rows = offered[complete], complete if rows is None else rows[complete]
+        variables = [(label, take(value, complete)) for label, value in variables]
     if len(labels) < 2:
         cause = f" {describe_gaps(gaps, offered)}." if gaps else ""
         raise DataError(f"A model needs at least 2 rows, but {len(labels)} remain.{cause}")
-    late = {k: _extra(k, given, aside_evaluator, labels) for k, given in late.items()}
-    _check_lengths(list(late.items()), len(labels))
+    for_kept_rows = {
+        k: _extra(k, given, side_evaluator, labels) for k, given in for_kept_rows.items()
+    }
+    _check_lengths(list(for_kept_rows.items()), len(labels))
     kept: list[Any] = [value for _, value in variables]
-    followed = dict(zip(added, kept[len(kept) - len(added) :], strict=True)) | late
+    extra_values = dict(zip(added, kept[len(kept) - len(added) :], strict=True)) | for_kept_rows
     values = [v.drop_unused() if isinstance(v, Text) else v for v in kept[1 : 1 + len(values)]]
     design = Design(terms, tuple(map(Coding.of, terms.variables, values)), evaluator.memory)
     pads = gap_policy == "exclude"
     return Frame(
-        design, table, labels, rows, offered, dropped, kept[0], values, followed, count, pads,
+        design, table, labels, rows, offered, dropped, kept[0], values, extra_values, count, pads,
         table.labelled,
     )  # fmt: skip
 
@@ -196,19 +212,19 @@ def new_rows(
     variables = _labelled(design.plan, response, values)
     _check_lengths(variables, len(labels))
     dropped = rows_to_drop(incomplete_rows(variables, labels), labels, gap_policy)
-    whole = None if dropped is None else np.flatnonzero(~dropped)
-    labels = labels if whole is None else labels[whole]
-    X = design.assemble([take(value, whole) for value in values], labels)
+    complete = None if dropped is None else np.flatnonzero(~dropped)
+    labels = labels if complete is None else labels[complete]
+    X = design.assemble([take(value, complete) for value in values], labels)
     if response is None:
         return X, None, labels
     Y = response.values[:, None] if response.values.ndim == 1 else response.values
-    return X, Y if whole is None else Y[whole], labels
+    return X, Y if complete is None else Y[complete], labels
 
 
 def _learns(variable: Any, design: Design) -> bool:
     if not isinstance(variable, Call):
         return False
-    inner = (_learns(argument, design) for argument in variable.arguments)
+    inner = (_learns(argument, design) for argument in variable.operands)
     return variable in design.memory.transforms or any(inner)
 
 
@@ -217,7 +233,7 @@ def _labelled(terms: Plan, response: Numbers | None, values: list[Value]) -> Lab
     return variables if response is None else [(deparse(terms.response), response), *variables]
 
 
-def _response(evaluator: Evaluator, node: Node) -> Numbers:
+def _response(evaluator: Evaluator, node: Expression) -> Numbers:
     value = evaluator.value(node)
     if isinstance(value, Factor):
         raise DataError(
@@ -254,4 +270,4 @@ def _check_lengths(variables: Labelled, n: int) -> None:
 
 
 def _plain_label(variable: Any) -> str:
-    return variable.name if isinstance(variable, Name) else deparse(variable)
+    return variable.name if isinstance(variable, Symbol) else deparse(variable)

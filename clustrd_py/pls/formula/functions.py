@@ -39,12 +39,14 @@ OPERATORS = {*_ARITHMETIC, *_COMPARISONS, "&", "|", "!", ":", "%in%"}
 
 
 def numbers(value: Value | None) -> Numbers:
+    """The value, which must not be a factor."""
     if not isinstance(value, Numbers):
         raise ArgumentError(f"it needs numbers, not {'NULL' if value is None else 'categories'}.")
     return value
 
 
 def categories(value: Value) -> Factor:
+    """The value as a factor."""
     if isinstance(value, Factor):
         return value
     if value.values.size != len(value.values):
@@ -76,6 +78,7 @@ def _by_column(name: str, x: Numbers, columns: Any) -> Array:
 
 
 def operate(operator: str, operands: list[Value]) -> Value:
+    """An operator on one operand, or on several from the left."""
     if len(operands) > 1:
         return reduce(lambda left, right: _binary(operator, left, right), operands)
     x = numbers(operands[0])
@@ -222,6 +225,7 @@ def _as_numeric(x: Value) -> Value:
     return Numbers(x.values, x.columns)
 
 
+# These learn nothing from the rows.
 PLAIN: dict[str, Callable[..., Value]] = {
     **{name: _elementary(function) for name, function in _ELEMENTARY.items()},
     "I": lambda x: x,

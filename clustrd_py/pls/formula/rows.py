@@ -11,10 +11,10 @@ from clustrd_py.columns import name_rows
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.pls.algorithms.problem import Mask, Rows
 from clustrd_py.pls.formula.evaluation import Evaluator
-from clustrd_py.pls.formula.syntax import parse
 from clustrd_py.pls.formula.table import Numbers, Value
 from clustrd_py.pls.matrices import gaps_in
 from clustrd_py.rbase.factors import Factor
+from clustrd_py.rbase.syntax import parse
 from clustrd_py.tables import as_pandas
 
 
@@ -55,8 +55,8 @@ def chosen_rows(subset: Any, evaluator: Evaluator, labels: pd.Index) -> Rows | N
         if len(values) != n:
             raise ArgumentError(f"subset has {len(values)} flags for {n} rows.")
         return np.flatnonzero(values)
-    if (strays := values[~np.isin(values, np.arange(n))]).size:
-        raise ArgumentError(f"subset holds {strays[0]}, but row positions run from 0 to {n - 1}.")
+    if (outside := values[~np.isin(values, np.arange(n))]).size:
+        raise ArgumentError(f"subset holds {outside[0]}, but row positions run from 0 to {n - 1}.")
     if n > 2 and len(values) == n and values.max() == 1:
         raise ArgumentError("subset holds only 0 and 1. If these are flags, use .astype(bool).")
     return values.astype(np.intp)

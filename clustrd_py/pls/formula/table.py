@@ -46,7 +46,7 @@ class Table:
         return name in self.names
 
     def value(self, name: str, as_categories: bool = False) -> Value:
-        """``as_categories`` takes any text at its word, even text that looks like numbers."""
+        """``as_categories`` takes any text for categories, even text that looks like numbers."""
         raise NotImplementedError
 
     def row_labels(self, count: int) -> pd.Index:
@@ -165,7 +165,7 @@ class _FrameTable(Table):
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        """Each name's place among ``names``, and -1 if there are several."""
+        """Each name's position among ``names``, and -1 if there are several."""
         positions = dict(zip(self.names, range(len(self.names)), strict=True))
         if len(positions) < len(self.names):
             positions.update({k: -1 for j, k in enumerate(self.names) if positions[k] != j})

@@ -2,12 +2,24 @@
 
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any
 
 from clustrd_py.errors import ArgumentError, ClustrdError
-from clustrd_py.pls.formula.syntax import Call, Constant, Name, Node, deparse, names_in, parse
+from clustrd_py.rbase.syntax import (
+    Call,
+    Expression,
+    Symbol,
+    deparse,
+    is_call_of,
+    names_in,
+    operation,
+    parse,
+)
 
 MOST_TERMS = 200_000
-DOT = Name(".")
+DOT = Symbol(".")
+# These combine terms. Any other call is a variable.
+TERM_OPERATORS = ("(", "+", "-", "*", "/", ":", "^", "%in%")
 
 Term = tuple[int, ...]  # ascending positions among the variables
 
@@ -16,25 +28,25 @@ Term = tuple[int, ...]  # ascending positions among the variables
 class Terms:
     """R's ``terms``. Variables are in order of appearance, and include any that were removed."""
 
-    response: Node
-    variables: tuple[Node, ...]
+    response: Expression
+    variables: tuple[Expression, ...]
     terms: tuple[Term, ...]
     intercept: bool
     repeats_response: bool
 
 
-def sides(formula: str) -> tuple[Node, Node]:
+def _sides(formula: str) -> tuple[Expression, Expression]:
     node = parse(formula)
-    if not (isinstance(node, Call) and node.function == "~" and len(node.arguments) == 2):
+    if not (is_call_of(node, "~") and len(node.arguments) == 2):
         raise ArgumentError(f"formula must read 'response ~ predictors', not {formula!r}.")
     return node.arguments[0], node.arguments[1]
 
 
 def expand(formula: str, columns: tuple[str, ...]) -> Terms:
     """The terms, by degree. A dot stands for the ``columns`` that the response does not use."""
-    response, right = sides(formula)
+    response, right = _sides(formula)
     used = names_in(response)
-    algebra = _Algebra([Name(name) for name in columns if name not in used])
+    algebra = _Algebra([Symbol(name) for name in columns if name not in used])
     terms = algebra.terms_of(right, adding=True)
     own = (algebra.positions.get(response, -1),)
     kept = tuple(sorted((term for term in terms if term != own), key=len))
@@ -43,47 +55,52 @@ def expand(formula: str, columns: tuple[str, ...]) -> Terms:
 
 def updated(formula: str, change: str, term_labels: list[str] | None) -> str:
     """R's ``update.formula``: a dot on either side of ``change`` stands for that side."""
-    left, right = sides(formula)
+    left, right = _sides(formula)
     if "." in names_in(right) and term_labels:  # it must not grow when the response changes
         intercept = expand(formula, ()).intercept
         right = parse(" + ".join(term_labels) + ("" if intercept else " - 1"))
-    new_left, new_right = sides("." + change if change.lstrip().startswith("~") else change)
-    old_right = right if isinstance(right, Name) else Call("(", (right,))
-    return f"{deparse(_for_dot(new_left, left))} ~ {deparse(_for_dot(new_right, old_right))}"
+    new_left, new_right = _sides("." + change if change.lstrip().startswith("~") else change)
+    old_right = right if isinstance(right, Symbol) else operation("(", [right])
+    new_left, new_right = _with_dot_as(new_left, left), _with_dot_as(new_right, old_right)
+    return f"{deparse(new_left)} ~ {deparse(new_right)}"
 
 
-def _for_dot(node: Node, old: Node) -> Node:
+def _with_dot_as(node: Expression, old: Expression) -> Expression:
     if not isinstance(node, Call):
         return old if node == DOT else node
-    arguments = [_for_dot(argument, old) for argument in node.arguments]
+    given = node.operands
+    operands: list[Any] = [_with_dot_as(operand, old) for operand in given]
     # A sum binds from the left anyway, so that . + x needs no brackets.
-    if node.function in "+-" and len(arguments) > 1 and node.arguments[0] == DOT:
-        first = arguments[0]
-        if isinstance(first, Call) and first.function == "(":
-            arguments[0] = first.arguments[0]
-    return Call(node.function, tuple(arguments), node.keywords)
+    adds_to_dot = is_call_of(node, "+", "-") and len(given) > 1 and given[0] == DOT
+    if adds_to_dot and is_call_of(old, "("):
+        operands[0] = old.arguments[0]
+    if len(operands) > len(node.arguments):  # a run of one operator
+        return operation(node.function_name, operands)
+    return Call(node.function, tuple(operands), node.names)
 
 
 class _Algebra:
-    def __init__(self, dot: list[Name]) -> None:
+    """Expands a right side, and notes its variables and its intercept on the way."""
+
+    def __init__(self, dot: list[Symbol]) -> None:
         self._dot = dot
-        self.positions: dict[Node, int] = {}
+        self.positions: dict[Expression, int] = {}
         self.intercept = True
 
-    def terms_of(self, node: Node, adding: bool) -> list[Term]:
-        if isinstance(node, Constant):
-            if node.text not in ("0", "1"):
+    def terms_of(self, node: Expression, adding: bool) -> list[Term]:
+        if not isinstance(node, Call | Symbol):
+            if (text := deparse(node)) not in ("0", "1"):
                 raise ArgumentError(
-                    f"{node.text} is not a term. Put arithmetic inside I(), and a column name "
+                    f"{text} is not a term. Put arithmetic inside I(), and a column name "
                     "that is not a word in backticks."
                 )
-            self.intercept = (node.text == "1") == adding
+            self.intercept = (text == "1") == adding
             return []
         if node == DOT:
             return [self._variable(name) for name in self._dot]
-        if not isinstance(node, Call) or node.function not in (*"(+-*/:^", "%in%"):
+        if not is_call_of(node, *TERM_OPERATORS):
             return [self._variable(node)]
-        operator, (first, *others) = node.function, node.arguments
+        operator, (first, *others) = node.function_name, node.operands
         if operator == "^":
             return self._power(self.terms_of(first, adding), others[0])
         if operator == "-" and not others:
@@ -91,18 +108,17 @@ class _Algebra:
             return []
         operands = [self.terms_of(first, adding)]
         operands += [self.terms_of(other, adding != (operator == "-")) for other in others]
-        if operator in "(+":
+        if operator in ("(", "+"):
             return _distinct([term for operand in operands for term in operand])
         return reduce(lambda left, right: _combine(operator, left, right), operands)
 
-    def _variable(self, node: Node) -> Term:
+    def _variable(self, node: Expression) -> Term:
         return (self.positions.setdefault(node, len(self.positions)),)
 
-    def _power(self, base: list[Term], exponent: Node) -> list[Term]:
-        degree = exponent.value if isinstance(exponent, Constant) else None
+    def _power(self, base: list[Term], degree: Expression) -> list[Term]:
         if not (isinstance(degree, float) and degree.is_integer() and degree >= 1):
             raise ArgumentError(
-                f"^{deparse(exponent)} must be a whole number: in a formula, ^ gives interactions. "
+                f"^{deparse(degree)} must be a whole number: in a formula, ^ gives interactions. "
                 "For a power, write I(x^0.5)."
             )
         terms = base
@@ -151,7 +167,7 @@ def computed_predictors(formula: str) -> list[str]:
     return [deparse(node) for node in used if not _is_as_given(node)]
 
 
-def _is_as_given(node: Node) -> bool:
-    if isinstance(node, Call) and node.function in ("I", "cbind"):
+def _is_as_given(node: Expression) -> bool:
+    if is_call_of(node, "I", "cbind"):
         return all(map(_is_as_given, node.arguments))
-    return isinstance(node, Name)
+    return isinstance(node, Symbol)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from clustrd_py.errors import ClustrdError, warn
-from clustrd_py.rfiles.language import Symbol
+from clustrd_py.rbase.syntax import Symbol
 from clustrd_py.rfiles.objects import r_class
 
 CLASSES = ("cluspca", "clusmca", "cluspcamix", "tuneclus", "mvr")

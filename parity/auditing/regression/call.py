@@ -12,10 +12,10 @@ from clustrd_py import ClustrdError
 from clustrd_py.pls.algorithms.methods import PCR_METHODS
 from clustrd_py.pls.fitting import FUNCTIONS
 from clustrd_py.pls.formula.terms import expand
+from clustrd_py.rbase.syntax import Call, Symbol
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from clustrd_py.rfiles.fits.regression.scope import Scope
 from clustrd_py.rfiles.fits.regression.sources import formula_of_names
-from clustrd_py.rfiles.language import Call, Symbol
 from parity.comparing.verdicts import FieldResult, Verdict
 
 _CONSTANTS = Scope(None, None, {})

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from clustrd_py.rbase.syntax import Call, Symbol
 from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression.read import SavedModel
-from clustrd_py.rfiles.language import Call, Symbol
 from clustrd_py.rfiles.objects import attributes
 from parity.auditing.names import misnamed, names_on, numbered, unlike, verdicts
 from parity.comparing.values import Names, labels_of

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.pls.formula.functions import OPERATORS, PLAIN
+from clustrd_py.rbase.syntax import Call
 from clustrd_py.rfiles.fits.regression.read import SavedModel
-from clustrd_py.rfiles.language import Call
 from clustrd_py.rfiles.objects import attributes
 from parity.comparing.verdicts import FieldResult, Verdict
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from clustrd_py import ArgumentError, DataError, pls
-from clustrd_py.pls.formula.syntax import deparse, parse
+from clustrd_py.rbase.syntax import deparse, parse
 
 
 @pytest.mark.parametrize(

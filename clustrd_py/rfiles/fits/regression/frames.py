@@ -10,10 +10,10 @@ from clustrd_py.errors import ClustrdError
 from clustrd_py.pls.formula import functions
 from clustrd_py.pls.formula.evaluation import Memory
 from clustrd_py.pls.formula.frame import Frame
-from clustrd_py.pls.formula.syntax import Call, Name, Node, parse
 from clustrd_py.pls.formula.table import Numbers
 from clustrd_py.pls.preprocessing import ScatterCorrection, Standardisation, per_column
 from clustrd_py.rbase.polynomials import Polynomials
+from clustrd_py.rbase.syntax import Call, Expression, Symbol, parse
 
 _FIXED = {*functions.PLAIN, *functions.OPERATORS, "cbind", "[", "("}
 
@@ -29,7 +29,7 @@ def with_code(frame: Frame, learned: Mapping[str, Mapping[str, Any]]) -> Frame:
     memory = Memory({}, dict(old.matrices), set(old.factors), dict(old.constants))
 
     def as_code(variable: Any, value: Any) -> Any:
-        if not (isinstance(variable, Name) and variable.name in learned):
+        if not (isinstance(variable, Symbol) and variable.name in learned):
             return variable
         try:
             node = parse(variable.name)
@@ -38,12 +38,12 @@ def with_code(frame: Frame, learned: Mapping[str, Mapping[str, Any]]) -> Frame:
             if not isinstance(node, Call) or not isinstance(value, Numbers):
                 return variable
             width = value.values.size // len(value.values)
-            transform = _transform(node.function, learned[variable.name], width)
+            transform = _transform(str(node.function), learned[variable.name], width)
         except (ClustrdError, LookupError, TypeError, ValueError):
             return variable
         if not _is_fixed(source := node.arguments[0]):
             return variable
-        if isinstance(source, Name) and width > 1 and node.function != "poly":
+        if isinstance(source, Symbol) and width > 1 and node.function_name != "poly":
             memory.matrices[source.name] = width, value.columns
         memory.transforms[node] = transform
         return node
@@ -56,11 +56,11 @@ def with_code(frame: Frame, learned: Mapping[str, Mapping[str, Any]]) -> Frame:
     return replace(frame, design=replace(design, plan=plan, memory=memory))
 
 
-def _is_fixed(node: Node) -> bool:
+def _is_fixed(node: Expression) -> bool:
     """Whether we can run the code, and it learns nothing from the rows."""
     if not isinstance(node, Call):
         return True
-    return node.function.rpartition("::")[2] in _FIXED and all(map(_is_fixed, node.arguments))
+    return node.function_name in _FIXED and all(map(_is_fixed, node.operands))
 
 
 def _transform(function: str, noted: Mapping[str, Any], width: int) -> functions.Transform:

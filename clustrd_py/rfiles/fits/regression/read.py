@@ -16,6 +16,7 @@ from clustrd_py.pls.call import ModelCall
 from clustrd_py.pls.fitting import FUNCTIONS, frame_for
 from clustrd_py.pls.formula.frame import Frame
 from clustrd_py.pls.model import Mvr
+from clustrd_py.rbase.syntax import Call, Symbol
 from clustrd_py.rfiles.fits.fields import MissingData, Unsupported, count, numbers, sublist, switch
 from clustrd_py.rfiles.fits.regression import sources
 from clustrd_py.rfiles.fits.regression.contrasts import (
@@ -29,7 +30,6 @@ from clustrd_py.rfiles.fits.regression.frames import with_code
 from clustrd_py.rfiles.fits.regression.numbers import SavedNumbers
 from clustrd_py.rfiles.fits.regression.scope import Scope
 from clustrd_py.rfiles.fits.regression.sources import Source
-from clustrd_py.rfiles.language import Call, Symbol
 from clustrd_py.rfiles.objects import attributes, r_class
 
 _NOT_NUMBERS = ("method", "center", "trunc.pow", "validation", "call", "terms", "model")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.rfiles.language import Call, Symbol
+from clustrd_py.rbase.syntax import Call, Symbol
 from clustrd_py.rfiles.objects import Environment, Opaque
 
 _MOST_PARTS = 200

@@ -10,10 +10,10 @@ import pandas as pd
 from clustrd_py.columns import kind_of, quote_some
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.factors import factor
+from clustrd_py.rbase.recursion import Steps, descend
+from clustrd_py.rbase.syntax import Call, Symbol
 from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression.scope import Scope
-from clustrd_py.rfiles.language import Call, Symbol
-from clustrd_py.rfiles.limits import Steps, descend
 from clustrd_py.rfiles.objects import attributes
 
 _JOIN_TERMS = {Symbol(name) for name in ("~", "+", "-", "*", "/", ":", "^", "(", "%in%")}

@@ -12,8 +12,8 @@ from clustrd_py import pls
 from clustrd_py.display import Summary
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.formula.rows import gap_policy
-from clustrd_py.pls.formula.syntax import Name, parse
 from clustrd_py.pls.validation.segments import TYPES
+from clustrd_py.rbase import syntax
 from parity.extend import Formula, Function, Symbol, as_matrix, from_one, one_of
 from parity.references.pls import REFERENCES
 from parity.suite.families.pls import judgement, views
@@ -25,8 +25,8 @@ def _expression(otherwise: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def convert(value: Any) -> Any:
         if not isinstance(value, str):
             return otherwise(value)
-        node = parse(value)
-        return Symbol(node.name) if isinstance(node, Name) else Formula(value)
+        node = syntax.parse(value)
+        return Symbol(node.name) if isinstance(node, syntax.Symbol) else Formula(value)
 
     return convert
 
