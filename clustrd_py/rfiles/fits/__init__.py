@@ -16,7 +16,7 @@ CLASSES = ("cluspca", "clusmca", "cluspcamix", "tuneclus", "mvr")
 
 @dataclass(frozen=True)
 class Place:
-    """``path`` is how R would reach the fit, and is empty for a file's only object."""
+    """Where a fit is. ``path`` is how R would reach it, and is empty for a file's only object."""
 
     path: str
     kind: str
@@ -87,18 +87,18 @@ def _parts(path: str, value: Any) -> Iterator[tuple[str, Any, Any]]:
     if isinstance(value, pd.DataFrame):
         for at in (value.dtypes == "object").to_numpy().nonzero()[0]:
             cells = _Column(value, int(at))
-            column = _step(path, value.columns.get_level_values(0)[at])
+            column = _path_to(path, value.columns.get_level_values(0)[at])
             rows = (row for row, cell in enumerate(value.iloc[:, at]) if _may_hold_fits(cell))
-            yield from ((_step(column, row), cells, row) for row in rows)
+            yield from ((_path_to(column, row), cells, row) for row in rows)
     elif isinstance(value, dict | list):
         keys = list(value) if isinstance(value, dict) else range(len(value))
-        yield from ((_step(path, key), value, key) for key in keys)
+        yield from ((_path_to(path, key), value, key) for key in keys)
 
 
-def _step(path: str, key: Any) -> str:
-    return (
-        f"{path}[[{key + 1}]]" if isinstance(key, int) else f"{path}{'$' * bool(path)}{Symbol(key)}"
-    )
+def _path_to(path: str, key: Any) -> str:
+    if isinstance(key, int):
+        return f"{path}[[{key + 1}]]"
+    return f"{path}${Symbol(key)}" if path else str(Symbol(key))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from clustrd_py import ClustrdError
 from clustrd_py.pls.algorithms.methods import PCR_METHODS
 from clustrd_py.pls.fitting import FUNCTIONS
 from clustrd_py.pls.formula.terms import expand
-from clustrd_py.rbase.syntax import Call, Symbol
+from clustrd_py.rbase.syntax import Call, Symbol, is_call_of, operation
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from clustrd_py.rfiles.fits.regression.scope import Scope
 from clustrd_py.rfiles.fits.regression.sources import formula_of_names
@@ -25,11 +25,11 @@ _DEFAULTS = {"scale": False, "center": True}
 def call_results(saved: SavedModel) -> Iterator[FieldResult]:
     """One for each argument that the fit contradicts, or that the file cannot settle."""
     function = saved.call.function
-    if isinstance(function, Symbol | Call) and _function(saved) not in FUNCTIONS:
+    if isinstance(function, Symbol | Call) and saved.call.function_name not in FUNCTIONS:
         yield FieldResult("call", Verdict.UNCHECKED, detail="It calls no function of pls.")
         return
     yield from _formula(saved)
-    if (_function(saved), saved.method in PCR_METHODS) in (("plsr", True), ("pcr", False)):
+    if (saved.call.function_name, saved.method in PCR_METHODS) in (("plsr", True), ("pcr", False)):
         yield _fault("call", f"The call is of {function}, but the method is {saved.method}.")
     for name in ("ncomp", "method", "scale", "center"):
         if name not in saved.given and name not in _DEFAULTS:
@@ -38,13 +38,13 @@ def call_results(saved: SavedModel) -> Iterator[FieldResult]:
         try:
             fact = _contradiction(saved, name, _CONSTANTS.value(code))
         except (LookupError, TypeError, ValueError):
-            yield _left(name, f"{code} is no constant, so the fit's own value is taken.")
+            yield _unchecked(name, f"{code} is no constant, so the fit's own value is taken.")
             continue
         if fact:
-            said = Call(Symbol("="), (Symbol(name), code), ("", ""))
+            said = operation("=", [Symbol(name), code])
             yield _fault(f"call${name}", f"The call means {str(said)[:80]}, but {fact}.")
     for name in sorted(saved.given.keys() & {"data", "subset"}):
-        yield _left(name, "The rows are those that the fit names, whatever this would choose.")
+        yield _unchecked(name, "The rows are those that the fit names, whatever this would choose.")
 
 
 def segment_results(saved: SavedModel) -> Iterator[FieldResult]:
@@ -72,24 +72,21 @@ def segment_results(saved: SavedModel) -> Iterator[FieldResult]:
         (asked.startswith("L") and longest > 1)
         or (asked.startswith("C") and isinstance(number, int | float) and number != count)
     ):
-        yield _left(
+        yield _unchecked(
             "validation",
             f"The call asks for other segments than the {count} saved. crossval() leaves a call "
             "so, and so does an edit.",
         )
 
 
-def _function(saved: SavedModel) -> str:
-    return str(saved.call.function).rpartition("::")[2]
-
-
 def _contradiction(saved: SavedModel, name: str, value: Any) -> str:
+    """What in the fit contradicts this value of an argument, or "" if nothing does."""
     if name == "method":
         agrees = not isinstance(value, str) or saved.method.startswith(value)
         return "" if agrees else f"the method is {saved.method}"
     if name == "center":  # older releases have no such field
         centred = saved.fields.get("center", value is True)
-        return "" if centred == (value is True) else f"the fit is {'not ' * (not centred)}centred"
+        return "" if centred == (value is True) else _the_fit_is("centred", centred)
     if name == "ncomp":
         ncomp, validated = saved.options["ncomp"], saved.arrays.get("validation")
         longest = max(map(len, validated["segments"]), default=0) if validated else 0
@@ -100,25 +97,29 @@ def _contradiction(saved: SavedModel, name: str, value: Any) -> str:
     scale = saved.arrays.get("scale")
     if value is None or isinstance(value, bool | str):
         agrees = (value is True) == (scale is not None)
-        return "" if agrees else f"the fit is {'not ' * (scale is None)}scaled"
+        return "" if agrees else _the_fit_is("scaled", scale is not None)
     agrees = scale is not None and np.allclose(np.ravel(value), scale, rtol=1e-12, atol=0)
     return "" if agrees else "the fit has another scale"
 
 
+def _the_fit_is(state: str, holds: bool) -> str:
+    return f"the fit is {state}" if holds else f"the fit is not {state}"
+
+
 def _formula(saved: SavedModel) -> Iterator[FieldResult]:
     code = saved.given.get("formula")
-    if not (isinstance(code, Call) and code.function == Symbol("~") and len(code.arguments) == 2):
-        yield _left("formula", "It is not written out, so the fit's terms are taken.")
+    if not (is_call_of(code, "~") and len(code.arguments) == 2):
+        yield _unchecked("formula", "It is not written out, so the fit's terms are taken.")
         return
     try:
         called, fitted = (_terms(formula, saved) for formula in (code, saved.terms))
     except ClustrdError:
-        yield _left("formula", "We cannot expand it, so the fit's terms are taken.")
+        yield _unchecked("formula", "We cannot expand it, so the fit's terms are taken.")
         return
     agrees = called == fitted
     if _has_dot(code):
         agrees = called <= fitted or _dot_changes_others(code)
-        yield _left("formula's dot", "It is taken to stand for the fit's other terms.")
+        yield _unchecked("formula's dot", "It is taken to stand for the fit's other terms.")
     if not agrees or str(code.arguments[0]) != str(saved.terms.arguments[0]):
         detail = f"The call has {str(code)[:80]}, but the fit is of {str(saved.terms)[:80]}."
         yield _fault("call$formula", detail)
@@ -132,15 +133,14 @@ def _has_dot(code: Any) -> bool:
 def _dot_changes_others(formula: Call) -> bool:
     """Mostly a dot only adds terms. Nested or taken away, it alters those that are written out."""
     return any(
-        (part.function in (Symbol("/"), Symbol("%in%")) and _has_dot(part))
-        or (part.function == Symbol("-") and any(map(_has_dot, part.arguments[-1:])))
+        (is_call_of(part, "/", "%in%") and _has_dot(part))
+        or (is_call_of(part, "-") and any(map(_has_dot, part.arguments[-1:])))
         for part in formula.walk()
-        if isinstance(part, Call) and isinstance(part.function, Symbol)
     )
 
 
 def _terms(formula: Call, saved: SavedModel) -> set[frozenset[Any]]:
-    """Without the one that R takes out for ``Y.add``."""
+    """The formula's terms, without the one that R takes out for ``Y.add``."""
     plan = expand(formula_of_names(formula), ())
     added = frozenset([str(saved.given.get("Y_add", "")).strip('`"')])
     names = [getattr(variable, "name", variable) for variable in plan.variables]
@@ -151,5 +151,5 @@ def _fault(name: str, detail: str) -> FieldResult:
     return FieldResult(name, Verdict.DIFFERENT, detail=detail)
 
 
-def _left(argument: str, detail: str) -> FieldResult:
+def _unchecked(argument: str, detail: str) -> FieldResult:
     return FieldResult(f"call${argument}", Verdict.UNCHECKED, detail=detail)

@@ -5,28 +5,40 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from clustrd_py.rbase.syntax import Call, Symbol
+from clustrd_py.fields import fields_of
+from clustrd_py.pls.model import Mvr
+from clustrd_py.pls.validation.result import Validation
+from clustrd_py.rbase.syntax import Call
 from clustrd_py.rfiles.fits.fields import Unsupported
+from clustrd_py.rfiles.fits.regression import sources
 from clustrd_py.rfiles.fits.regression.read import SavedModel
-from clustrd_py.rfiles.objects import attributes
 from parity.auditing.names import misnamed, names_on, numbered, unlike, verdicts
 from parity.comparing.values import Names, labels_of
 from parity.comparing.verdicts import FieldResult
 
-# Rows n, predictors p, responses m, components a, model sizes s, and segments k.
-AXES = {
-    "coefficients": "pms", "scores": "na", "loadings": "pa", "loading.weights": "pa",
-    "Yscores": "na", "Yloadings": "ma", "projection": "pa", "fitted.values": "nms",
-    "residuals": "nms", "Xvar": "a", "gammas": "a", "canonical.correlations": "a", "nits": "a",
-    "A": "-a", "Xmeans": "p", "Ymeans": "m", "scale": "p", "x": "np", "y": "nm",
-    "validation$pred": "nms", "validation$PRESS": "ms", "validation$adj": "ms",
-    "validation$PRESS0": "m", "validation$coefficients": "pmsk",
+# Rows n, predictors p, responses m, components a, model sizes s, segments k, and no names -.
+_LETTERS = {
+    "row": "n", "predictor": "p", "response": "m", "component": "a", "model": "s", "segment": "k",
+    "position": "-",
 }  # fmt: skip
+
+
+def _declared_axes(result_class: type, prefix: str = "") -> dict[str, str]:
+    return {
+        prefix + field.r_name: "".join(_LETTERS[axis] for axis in field.axes)
+        for field in fields_of(result_class).values()
+        if field.axes and field.in_r and not field.is_computed
+    }
+
+
+# The axes of each array in R's list. It also stores x and y, which our models compute.
+AXES = _declared_axes(Mvr) | {"x": "np", "y": "nm"} | _declared_axes(Validation, "validation$")
 _NUMBERED = {"a": "Comp {}", "s": "{} comps", "k": "Seg {}"}
 _WORDS = {"n": "rows", "p": "predictors", "m": "responses"}
 
 
 def model_names(saved: SavedModel) -> list[FieldResult]:
+    """Whether the names on the fields agree with each other and with the data."""
     named = list(_named_axes(saved))
     usual = {
         kind: counts.most_common(1)[0][0]
@@ -43,7 +55,7 @@ def model_names(saved: SavedModel) -> list[FieldResult]:
 def _of_fewer_rows(
     named: list[tuple[str, str, tuple[str, ...]]], usual: dict[str, tuple[str, ...]]
 ) -> Iterator[tuple[str, str]]:
-    """Under P7 the validation has only some of the rows, in their order."""
+    """R's crossval can drop the rows with gaps (P7). The rest must keep their order."""
     rows = usual.get("n", ())
     for field, axis, names in named:
         if (field, axis) == ("validation$pred", "n") and len(names) < len(rows):
@@ -75,7 +87,7 @@ def _against_the_data(
     except Unsupported:
         return
     if frame is not None:
-        from_elsewhere = saved.source.origin != "its model frame"
+        from_elsewhere = saved.source.origin != sources.MODEL_FRAME
         for axis, names in (("p", frame.design.names), ("m", frame.response_names)):
             fault = misnamed(usual.get(axis), list(map(str, names)), only_if_moved=from_elsewhere)
             yield f"the {_WORDS[axis]}", fault
@@ -83,9 +95,8 @@ def _against_the_data(
 
 def _of_variables(saved: SavedModel, table: pd.DataFrame) -> str:
     """The columns of a model frame are named after the variables of its terms."""
-    noted = attributes(attributes(table).get("terms")) or attributes(saved.terms)
-    if not isinstance(variables := noted.get("variables"), Call):
+    variables = sources.terms_attributes(table, saved.terms).get("variables")
+    if not isinstance(variables, Call):
         return ""
     columns: Names = tuple(map(str, table.columns.unique(0)))
-    expected = [x.name if isinstance(x, Symbol) else str(x) for x in variables.arguments]
-    return misnamed(columns, expected)
+    return misnamed(columns, sources.variable_names(variables))

@@ -22,6 +22,7 @@ _LEARN_NOTHING = {*PLAIN, *OPERATORS, "cbind"}
 
 
 def predvars_results(saved: SavedModel) -> Iterator[FieldResult]:
+    """A result if the code for prediction contradicts the fit, or cannot be checked in full."""
     model = saved.fields.get("model")
     own, of_frame = _predvars(saved.terms), _predvars(attributes(model).get("terms"))
     if not own:
@@ -42,7 +43,8 @@ def predvars_results(saved: SavedModel) -> Iterator[FieldResult]:
             verdict = Verdict.UNCHECKED if "Y_add" in saved.given else Verdict.DIFFERENT
             yield FieldResult(_NAME, verdict, detail=detail)
             return
-        learned += [name] * (str(code) != name)
+        if str(code) != name:
+            learned.append(name)
     if learned:
         detail = (
             f"What {', '.join(learned)} learned is held only to the model frame's copies of it, "
@@ -66,7 +68,7 @@ def _is_form_of(variable: Any, code: Any) -> bool:
         return True
     if not (isinstance(variable, Call) and isinstance(code, Call)):
         return False
-    function = str(variable.function).rpartition("::")[2].strip("`")
+    function = variable.function_name
     if function not in _LEARNERS:
         return function not in _LEARN_NOTHING
     inputs = {str(argument) for argument in variable.arguments}
@@ -74,13 +76,13 @@ def _is_form_of(variable: Any, code: Any) -> bool:
     return str(code.function) == str(variable.function) and has_input
 
 
-def _agrees_with_column(code: Any, noted: Mapping[str, Any]) -> bool:
+def _agrees_with_column(code: Any, of_column: Mapping[str, Any]) -> bool:
     """A transform leaves what it learned on its column, as "coefs" or "scaled:center"."""
-    learns = isinstance(code, Call) and str(code.function).rpartition("::")[2] in _LEARNERS
+    learns = isinstance(code, Call) and code.function_name in _LEARNERS
     settings = {k: x for k, x in code.keywords.items() if k in _LEARNED} if learns else {}
     return all(
         _same(settings[name], value)
-        for key, value in noted.items()
+        for key, value in of_column.items()
         if (name := key.rpartition(":")[2]) in settings
         and isinstance(settings[name], float | pd.Series | dict)
     )

@@ -27,7 +27,10 @@ from clustrd_py.rfiles.fits.regression.numbers import SavedNumbers
 
 @dataclass(frozen=True, kw_only=True)
 class Contrasts(Coding):
-    """A factor coded by a matrix with a row for each level. If ``ordered``, it is R's of P58."""
+    """A factor coded by a matrix with a row for each level.
+
+    If ``ordered``, the matrix is R's ``contr.poly``, which is inaccurate for many levels (P58).
+    """
 
     matrix: Array = field(compare=False)
     endings: tuple[str, ...]
@@ -43,21 +46,24 @@ class Contrasts(Coding):
         return indicators if every_level else indicators @ self.matrix
 
 
-def coded_as_saved(frame: Frame, saved: SavedNumbers, noted: Mapping[str, Any]) -> Frame:
-    """``noted`` has the matrices of contrasts that columns of the data carry, by their names."""
-    rivals = {}
+def coded_as_saved(frame: Frame, saved: SavedNumbers, carried: Mapping[str, Any]) -> Frame:
+    """The frame with the coding of each factor that best explains the saved names and numbers.
+
+    ``carried`` has the matrices of contrasts that columns of the data carry, by their names.
+    """
+    candidates = {}
     for v, coding in enumerate(frame.design.codings):
         if coding.levels:
-            rivals[v] = _codings_with_these_names(frame, v, saved.names, noted)
-            frame = _with_coding(frame, v, rivals[v][0])
+            candidates[v] = _codings_with_these_names(frame, v, saved.names, carried)
+            frame = _with_coding(frame, v, candidates[v][0])
     if not saved.has_names_of(frame):
         return frame
-    for v, codings in rivals.items():
+    for v, codings in candidates.items():
         tried = [_with_coding(frame, v, coding) for coding in codings]
-        tried = [_signed(f, v, saved) for f in tried if saved.has_names_of(f)]
+        tried = [_with_saved_signs(f, v, saved) for f in tried if saved.has_names_of(f)]
         frame = min(tried, key=saved.misfit) if len(tried) > 1 else tried[0]
     for v in inaccurate_in(frame):
-        frame = min(frame, _turned(frame, v, saved), key=saved.misfit)
+        frame = min(frame, _rotated(frame, v, saved), key=saved.misfit)
     return frame
 
 
@@ -67,13 +73,14 @@ def inaccurate_in(frame: Frame) -> list[int]:
 
 
 def with_accurate_contrasts(frame: Frame) -> Frame:
+    """The frame with accurate polynomial contrasts in place of R's inaccurate ones."""
     for v in inaccurate_in(frame):
         frame = _with_coding(frame, v, Coding(frame.design.codings[v].levels, True))
     return frame
 
 
 def with_accurate_columns(X: Array, names: Sequence[str]) -> Array | None:
-    """The same for a finished matrix, whose linear contrast gives away each row's level."""
+    """The same for a finished matrix, whose linear contrast shows each row's level."""
     accurate, position = None, {name: j for j, name in enumerate(names)}
     for label in (name.removesuffix(".L") for name in names if name.endswith(".L")):
         count = next(degree for degree in itertools.count(4) if f"{label}^{degree}" not in position)
@@ -96,9 +103,9 @@ def _with_coding(frame: Frame, v: int, coding: Coding) -> Frame:
 
 
 def _codings_with_these_names(
-    frame: Frame, v: int, names: Sequence[str], noted: Mapping[str, Any]
+    frame: Frame, v: int, names: Sequence[str], carried: Mapping[str, Any]
 ) -> list[Coding]:
-    """The likeliest first. If there is none, the default."""
+    """The codings of a factor that give these names, the likeliest first, or else the default."""
     variable, usual = frame.design.plan.variables[v], frame.design.codings[v]
     # For each way to complete a name, the endings that follow this factor's label, in order.
     runs: dict[tuple[str, str], list[str]] = {}
@@ -107,7 +114,7 @@ def _codings_with_these_names(
         for before, ending, after in _endings(label, name):
             runs.setdefault((before, after), []).append(ending)
     used = functions.categories(frame.values[v]).drop_unused().levels
-    matrix = noted.get(getattr(variable, "name", ""))
+    matrix = carried.get(getattr(variable, "name", ""))
     texts = [_joined(run) for run in runs.values()]
 
     def runs_explained(coding: Coding) -> int:
@@ -115,7 +122,7 @@ def _codings_with_these_names(
         # A run may also hold the names of other variables, so a part of it counts for less.
         return sum(any(names in text for names in wanted) + (text in wanted) for text in texts)
 
-    possible = _possible(usual, used, list(runs.values()), matrix)
+    possible = _possible_codings(usual, used, list(runs.values()), matrix)
     return sorted(filter(runs_explained, possible), key=runs_explained, reverse=True) or [usual]
 
 
@@ -142,13 +149,15 @@ def _in_r(level: str) -> str:
     return "NA" if level == "<NA>" else level
 
 
-def _possible(
-    usual: Coding, used: tuple[str, ...], runs: list[list[str]], noted: Any
+def _possible_codings(
+    usual: Coding, used: tuple[str, ...], runs: list[list[str]], carried: Any
 ) -> Iterator[Coding]:
     levels = usual.levels or ()
-    if isinstance(noted, pd.DataFrame) and len(noted) == len(levels):
-        names = None if isinstance(noted.columns, pd.RangeIndex) else list(map(str, noted.columns))
-        yield _by_matrix(levels, noted.to_numpy(float), names)
+    if isinstance(carried, pd.DataFrame) and len(carried) == len(levels):
+        names = (
+            None if isinstance(carried.columns, pd.RangeIndex) else list(map(str, carried.columns))
+        )
+        yield _by_matrix(levels, carried.to_numpy(float), names)
     # Treatment contrasts name all levels but the first. Text has no levels outside the rows used.
     orders, by_name = [] if usual.ordered else [levels], {_in_r(level): level for level in levels}
     for run in runs:
@@ -178,7 +187,7 @@ def _polynomial(levels: tuple[str, ...]) -> Coding:
     return Contrasts(levels, True, matrix=contrasts_as_in_r(len(levels)), endings=endings)
 
 
-def _signed(frame: Frame, v: int, saved: SavedNumbers) -> Frame:
+def _with_saved_signs(frame: Frame, v: int, saved: SavedNumbers) -> Frame:
     """Rounding decides the signs of R's inaccurate contrasts, and the loadings show them."""
     coding, label = frame.design.codings[v], _label(frame, v, saved.names)
     if not (isinstance(coding, Contrasts) and coding.ordered):
@@ -191,7 +200,7 @@ def _signed(frame: Frame, v: int, saved: SavedNumbers) -> Frame:
     return _with_coding(frame, v, replace(coding, matrix=coding.matrix * signs))
 
 
-def _turned(frame: Frame, v: int, saved: SavedNumbers) -> Frame:
+def _rotated(frame: Frame, v: int, saved: SavedNumbers) -> Frame:
     """Remove what our rounding error has that R's had not, for a factor that is a term itself.
 
     Both sets of contrasts are orthonormal bases of one space. Of the rotations that give the
@@ -203,7 +212,7 @@ def _turned(frame: Frame, v: int, saved: SavedNumbers) -> Frame:
     if len(columns) != len(coding.endings) or columns.min() < 0:
         return frame
     indicators = np.nan_to_num(coding.encode(label, frame.values[v], True, frame.labels))
-    ours, theirs = saved.images(frame, columns, indicators, coding.matrix)
+    ours, theirs = saved.paired_vectors(frame, columns, indicators, coding.matrix)
     known, sizes, mixing = np.linalg.svd(theirs, full_matrices=False)
     clear = sizes > 1e-5
     known, image = known[:, clear], ours @ mixing[clear].T / sizes[clear]

@@ -9,23 +9,25 @@ import pandas as pd
 
 from clustrd_py.columns import kind_of, quote_some
 from clustrd_py.errors import DataError
+from clustrd_py.pls.formula.terms import TERM_OPERATORS
 from clustrd_py.rbase.factors import factor
 from clustrd_py.rbase.recursion import Steps, descend
-from clustrd_py.rbase.syntax import Call, Symbol
+from clustrd_py.rbase.syntax import Call, Symbol, is_call_of
 from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression.scope import Scope
 from clustrd_py.rfiles.objects import attributes
 
-_JOIN_TERMS = {Symbol(name) for name in ("~", "+", "-", "*", "/", ":", "^", "(", "%in%")}
+# Two origins of rows, as they read in "The rows are those of ...".
+MODEL_FRAME, PREDICTOR_MATRIX = "its model frame", "its x"
 _UNITS: dict[str, Any] = {"secs": "s", "mins": "min", "hours": "h", "days": "D", "weeks": "W"}
 
 
 @dataclass(frozen=True)
 class Source:
-    """``arguments`` give the model's rows to ``mvr``.
+    """A place where the model's rows were found. ``arguments`` give them to ``mvr``.
 
     ``computed`` has the columns that are named after the code that made them, each with the
-    arguments that R noted down for prediction. ``contrasts`` has those that columns carry.
+    arguments that R saved for prediction. ``contrasts`` has those that columns carry.
     """
 
     origin: str
@@ -35,8 +37,9 @@ class Source:
 
 
 def of_model_frame(model: Any, terms: Call, scope: Scope) -> Source:
-    noted = attributes(attributes(model).get("terms")) or attributes(terms)
-    variables, for_prediction = noted.get("variables"), noted.get("predvars")
+    """The rows of R's model frame, whose columns have been through the formula's code."""
+    of_terms = terms_attributes(model, terms)
+    variables, for_prediction = of_terms.get("variables"), of_terms.get("predvars")
     if not (isinstance(model, pd.DataFrame) and isinstance(variables, Call)):
         raise DataError("Its model is no model frame.")
     if not isinstance(for_prediction, Call):
@@ -45,17 +48,27 @@ def of_model_frame(model: Any, terms: Call, scope: Scope) -> Source:
     if not len(keys) == len(variables.arguments) == len(for_prediction.arguments):
         raise DataError("Its model frame does not have one column for each variable.")
     computed = {
-        str(variable): _noted_arguments(code, scope)
+        str(variable): _argument_values(code, scope)
         for variable, code in zip(variables.arguments, for_prediction.arguments, strict=True)
         if isinstance(variable, Call)
     }
     data: Any = _with_factors(model)
-    names = [x.name if isinstance(x, Symbol) else str(x) for x in variables.arguments]
+    names = variable_names(variables)
     contrasts = {name: _contrasts(model, key) for name, key in zip(names, keys, strict=True)}
     if computed:
         data = {name: data[key] for name, key in zip(names, keys, strict=True)}
     formula = formula_of_names(terms)
-    return Source("its model frame", {"formula": formula, "data": data}, computed, contrasts)
+    return Source(MODEL_FRAME, {"formula": formula, "data": data}, computed, contrasts)
+
+
+def of_predictor_matrix(arrays: Mapping[str, Any]) -> Source:
+    """The rows of a model that was fitted with ``x = TRUE``."""
+    try:
+        Y = arrays.get("y", (arrays["fitted_values"] + arrays["residuals"])[:, :, 0])
+        data = {"Y": Y, "X": arrays["x"] * arrays.get("scale", 1.0)}
+    except (LookupError, ValueError):
+        raise DataError("Its x does not fit its other fields.") from None
+    return Source(PREDICTOR_MATRIX, {"formula": "Y ~ X", "data": data})
 
 
 def of_table(origin: str, data: Any, terms: Call, rows: pd.Index, *, is_subset: bool) -> Source:
@@ -95,7 +108,18 @@ def with_levels(data: Any, levels: Mapping[str, tuple[tuple[str, ...], bool]]) -
     return data
 
 
+def terms_attributes(model: Any, terms: Call) -> dict[str, Any]:
+    """The attributes of a model frame's own terms, or else those of the fit's."""
+    return attributes(attributes(model).get("terms")) or attributes(terms)
+
+
+def variable_names(variables: Call) -> list[str]:
+    """What a model frame calls its columns, from the ``variables`` of its terms."""
+    return [x.name if isinstance(x, Symbol) else str(x) for x in variables.arguments]
+
+
 def formula_of_names(formula: Call) -> str:
+    """The formula's text, in which each variable that is code has become a name."""
     return str(descend(_with_names(formula)))
 
 
@@ -126,22 +150,21 @@ def _with_factors(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _noted_arguments(code: Any, scope: Scope) -> dict[str, Any]:
-    noted = {}
+def _argument_values(code: Any, scope: Scope) -> dict[str, Any]:
+    values = {}
     for name, argument in (code.keywords if isinstance(code, Call) else {}).items():
         try:
-            noted[name] = scope.value(argument)
+            values[name] = scope.value(argument)
         except LookupError:
-            noted[name] = None
-    return noted
+            values[name] = None
+    return values
 
 
 def _with_names(part: Any) -> Steps:
-    """The formula with a name in place of each variable that is code."""
     if not isinstance(part, Call):
         return part
-    if not (isinstance(part.function, Symbol) and part.function in _JOIN_TERMS):
-        return 1.0 if str(part.function) == "offset" else Symbol(str(part))  # pls ignores offsets
+    if not is_call_of(part, "~", *TERM_OPERATORS):
+        return 1.0 if is_call_of(part, "offset") else Symbol(str(part))  # pls ignores offsets
     arguments = []
     for argument in part.arguments:
         arguments.append((yield _with_names(argument)))

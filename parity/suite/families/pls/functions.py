@@ -115,7 +115,7 @@ def with_options(settings: dict[str, Any], formula: str, ncomp: int, data: Any) 
         return pls.mvr(formula, ncomp, data=data).coefficients
 
 
-def _dotted(settings: Any) -> Any:
+def _with_r_names(settings: Any) -> Any:
     if not isinstance(settings, dict):
         return settings
     return {name.replace("_", "."): value for name, value in settings.items()}
@@ -185,11 +185,11 @@ FUNCTIONS = [
         publishable=("value",),
     ),
     _function("print", printed, r=_PRINTED % "print(object, ...)", view=views.words),
-    _function("pls_options", options_set, parameters=["wanted"], to_r={"wanted": _dotted}),
+    _function("pls_options", options_set, parameters=["wanted"], to_r={"wanted": _with_r_names}),
     _compared(
         "with_options",
         with_options,
         r=_WITH_OPTIONS,
-        to_r={"formula": Formula, "settings": _dotted},
+        to_r={"formula": Formula, "settings": _with_r_names},
     ),
 ]

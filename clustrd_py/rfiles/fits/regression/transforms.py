@@ -15,13 +15,13 @@ from clustrd_py.pls.preprocessing import ScatterCorrection, Standardisation, per
 from clustrd_py.rbase.polynomials import Polynomials
 from clustrd_py.rbase.syntax import Call, Expression, Symbol, parse
 
-_FIXED = {*functions.PLAIN, *functions.OPERATORS, "cbind", "[", "("}
+_LEARN_NOTHING = {*functions.PLAIN, *functions.OPERATORS, "cbind", "[", "("}
 
 
 def with_code(frame: Frame, learned: Mapping[str, Mapping[str, Any]]) -> Frame:
-    """Have new data go through the code that the frame's columns are named after.
+    """Make new data go through the code that the frame's columns are named after.
 
-    ``learned`` has, for each such name, the arguments that R noted down for prediction. Code that
+    ``learned`` has, for each such name, the arguments that R saved for prediction. Code that
     we cannot run stays a name, so that new data may bring that column ready-made.
     """
     design = frame.design
@@ -33,7 +33,7 @@ def with_code(frame: Frame, learned: Mapping[str, Mapping[str, Any]]) -> Frame:
             return variable
         try:
             node = parse(variable.name)
-            if _is_fixed(node):
+            if _learns_nothing(node):
                 return node
             if not isinstance(node, Call) or not isinstance(value, Numbers):
                 return variable
@@ -41,7 +41,7 @@ def with_code(frame: Frame, learned: Mapping[str, Mapping[str, Any]]) -> Frame:
             transform = _transform(str(node.function), learned[variable.name], width)
         except (ClustrdError, LookupError, TypeError, ValueError):
             return variable
-        if not _is_fixed(source := node.arguments[0]):
+        if not _learns_nothing(source := node.arguments[0]):
             return variable
         if isinstance(source, Symbol) and width > 1 and node.function_name != "poly":
             memory.matrices[source.name] = width, value.columns
@@ -56,31 +56,32 @@ def with_code(frame: Frame, learned: Mapping[str, Mapping[str, Any]]) -> Frame:
     return replace(frame, design=replace(design, plan=plan, memory=memory))
 
 
-def _is_fixed(node: Expression) -> bool:
+def _learns_nothing(node: Expression) -> bool:
     """Whether we can run the code, and it learns nothing from the rows."""
     if not isinstance(node, Call):
         return True
-    return node.function_name in _FIXED and all(map(_is_fixed, node.operands))
+    return node.function_name in _LEARN_NOTHING and all(map(_learns_nothing, node.operands))
 
 
-def _transform(function: str, noted: Mapping[str, Any], width: int) -> functions.Transform:
+def _transform(function: str, settings: Mapping[str, Any], width: int) -> functions.Transform:
+    """A transform of ``width`` columns from what R saved of it, or else ``LookupError``."""
     if function == "msc":
-        return ScatterCorrection(per_column("reference", noted["reference"], width))
+        return ScatterCorrection(per_column("reference", settings["reference"], width))
     if function in ("scale", "stdize"):
-        if not {"center", "scale"} & noted.keys():
+        if not {"center", "scale"} & settings.keys():
             raise LookupError(function)
         center, scale = (
-            None if noted.get(name, False) is False else per_column(name, noted[name], width)
+            None if settings.get(name, False) is False else per_column(name, settings[name], width)
             for name in ("center", "scale")
         )
         return Standardisation(center, scale)
     if function != "poly":
         raise LookupError(function)
-    if noted.get("raw") is True:
+    if settings.get("raw") is True:
         return functions.Powers(width, None)
     # R keeps the three-term recurrence: a centre for each degree, and the squared lengths.
-    centres = per_column("alpha", noted["coefs"]["alpha"], width)
-    lengths = np.sqrt(per_column("norm2", noted["coefs"]["norm2"], width + 2))[1:]
+    centres = per_column("alpha", settings["coefs"]["alpha"], width)
+    lengths = np.sqrt(per_column("norm2", settings["coefs"]["norm2"], width + 2))[1:]
     steps, recurrence = lengths[1:] / lengths[:-1], np.zeros((width, width + 1))
     recurrence[:, :-1] = np.diag(centres) + np.diag(steps[:-1], -1)
     recurrence[:, 1:] += np.diag(steps)
