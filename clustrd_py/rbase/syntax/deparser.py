@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.rbase.recursion import Steps, descend
-from clustrd_py.rbase.syntax.atoms import Embedded, Symbol, atom_text, backticked
+from clustrd_py.rbase.syntax.atoms import Embedded, Symbol, atom_text, backticked, is_syntactic
 from clustrd_py.rbase.syntax.operators import GROUPED_FROM_RIGHT, PREFIX_RANK, RANK, infix_rank
 
 if TYPE_CHECKING:
@@ -123,6 +123,8 @@ def _infix(name: str, rank: int, operands: tuple[Any, ...]) -> Steps:
     for operand in operands[1:]:
         if after < least_on_left:
             texts = [f"({separator.join(texts)})"]
+        if name in ("$", "@") and isinstance(operand, str) and is_syntactic(operand):
+            operand = Symbol(operand)  # R writes a$"b" as a$b
         right = yield _code(operand)
         right = right.bracketed(right.before < least_on_right)
         texts.append(right.text)

@@ -97,6 +97,8 @@ class _Parser:
         while self._accept("["):
             depth = self._deeper(depth)
             indexes, names = self._arguments("]", depth)
+            if not indexes:  # in R, x[] has one empty index
+                indexes, names = (EMPTY,), ("",)
             node = Call(Symbol("["), (node, *indexes), ("", *names))
         return node
 

@@ -146,7 +146,7 @@ def _key_of_part(part: Any) -> Hashable:
     if isinstance(part, Call):
         return Call, part.names
     if isinstance(part, Symbol | TypedNA):
-        return type(part), part.name
+        return part
     if isinstance(part, str | int | float | complex):
         return repr(part)  # which keeps TRUE, 1L and 1 apart, and makes NaN equal to itself
     return id(part)
