@@ -17,7 +17,21 @@ def load(name: str) -> pd.DataFrame:
 
     iris, USArrests, mtcars and quakes come with the package. The others are downloaded on first
     use, unless the environment variable ``CLUSTRD_PY_DATA`` names a folder that holds their files.
-    ``DatasetUnavailableError`` says what to do when neither works.
+
+    Args:
+        name: the name of the data set in R, such as "USArrests" or "gasoline".
+
+    Returns:
+        The data frame. One with a matrix column, such as ``NIR``, has two levels of column labels.
+
+    Raises:
+        DatasetUnavailableError: if the set is not on this machine and cannot be downloaded.
+
+    Example:
+        >>> from clustrd_py import datasets
+        >>> arrests = datasets.load("USArrests")
+        >>> arrests.shape, arrests.columns.tolist()
+        ((50, 4), ['Murder', 'Assault', 'UrbanPop', 'Rape'])
     """
     name = choice("name", name, CATALOGUE)
     dataset = CATALOGUE[name]
@@ -27,7 +41,17 @@ def load(name: str) -> pd.DataFrame:
 
 
 def available() -> pd.DataFrame:
-    """One row for each data set: its R package, whether it is bundled, its content and credit."""
+    """The data sets that ``load`` knows.
+
+    Returns:
+        A row for each set, under its name. The columns are its R ``package``, whether it is
+        ``bundled`` and so needs no download, its ``content``, and the ``credit`` for it.
+
+    Example:
+        >>> from clustrd_py import datasets
+        >>> datasets.available().query("bundled").index.tolist()
+        ['iris', 'USArrests', 'mtcars', 'quakes']
+    """
     rows = [(d.package, d.sha256 is None, d.content, d.credit) for d in CATALOGUE.values()]
     names = pd.Index(list(CATALOGUE), name="name")
     return pd.DataFrame(rows, names, ["package", "bundled", "content", "credit"])

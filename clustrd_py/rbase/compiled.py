@@ -18,10 +18,11 @@ helper = register_jitable(**_OPTIONS)
 # For the helpers of inner loops. A real call would pass every field of every array.
 inlined = register_jitable(forceinline=True, **_OPTIONS)
 # For a helper with one caller and large helpers of its own, which are then optimised once less.
-pasted = njit(inline="always")
+merged_into_caller = njit(inline="always")
 
 
 def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls."""
     try:
         return njit(function, cache=True, nogil=True, **_OPTIONS)
     except RuntimeError:  # neither the package's folder nor the user's home can hold a cache

@@ -6,8 +6,8 @@ Full passes try every cluster; between them, quick passes try only each row's ru
 The order of the rows, the strictness of each comparison and the form of each update decide
 ties, so they are R's.
 
-Most rows lie so deep in their clusters that they cannot move unless the means stray far. The
-passes leave those out, and are run again with more rows if the means did stray.
+Most rows lie so deep in their clusters that they cannot move unless the means drift far. The
+passes leave those out, and are run again with more rows if the means did drift that far.
 """
 
 from typing import Any, NamedTuple
@@ -17,18 +17,18 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from clustrd_py.rbase.arrays import Flag, Floats, Labels
-from clustrd_py.rbase.compiled import helper, inlined, kernel, pasted
+from clustrd_py.rbase.compiled import helper, inlined, kernel, merged_into_caller
 
 # R's `ifault` codes.
 CONVERGED, EMPTY_CLUSTER, ITERATION_CAP, BAD_CLUSTER_COUNT, TRANSFER_CAP = range(5)
 
 _MOST_QUICK_PASSES = 50
 _BLOCK = 256
-# How far the means are expected to stray, in lengths of their first step from the centres.
-_REACH = 3.0
+# How far the means are expected to drift, in lengths of their first step from the centres.
+_EXPECTED_DRIFT = 3.0
 
 
-class _Seats(NamedTuple):
+class _Nearest(NamedTuple):
     """Each row's nearest two centres, and the clusters that the nearest ones make."""
 
     runner_up: Labels
@@ -39,25 +39,28 @@ class _Seats(NamedTuple):
     distances: Floats  # of one block of rows
 
 
-class _Movers(NamedTuple):
+class _Movable(NamedTuple):
     """The rows that might move, packed at the front of each array."""
 
     rows: Labels
     points: Floats
-    home: Labels
+    own: Labels  # the cluster that each row is in
     runner_up: Labels
 
 
 class _Clusters(NamedTuple):
+    """The state of the clusters, which each move updates."""
+
     means: Floats
     size: Floats
     leave: Floats  # the factors on a squared distance, for leaving and for joining
     join: Floats
-    # The step before which a cluster counts as changed, in a full and in a quick pass.
-    fresh: NDArray[np.int64]
-    fresh_quick: NDArray[np.int64]
-    # The furthest squared distance from its centre, and the least size, that it has had.
-    strayed: Floats
+    # The step before which a cluster counts as changed, in a full and in a quick pass. The paper
+    # calls such clusters the live set.
+    live: NDArray[np.int64]
+    live_quick: NDArray[np.int64]
+    # Its mean's greatest squared distance from the starting centre so far, and its least size.
+    drift: Floats
     least_size: Floats
 
 
@@ -74,14 +77,14 @@ def hartigan_wong(
     labels, status = np.zeros((count, n), np.uint32), np.full(count, BAD_CLUSTER_COUNT)
     if 1 < k < n:
         by_row, by_cluster = np.empty((4, n), np.uint32), np.empty((6, k))
-        means, fresh = np.empty((2, k, d)), np.empty((2, k), np.int64)
-        seats = _Seats(
+        means, live = np.empty((2, k, d)), np.empty((2, k), np.int64)
+        nearest = _Nearest(
             by_row[0], np.empty(n), np.empty(n), means[0], by_cluster[0], np.empty(_BLOCK)
         )
-        movers = _Movers(by_row[1], np.empty((n, d)), by_row[2], by_row[3])
-        clusters = _Clusters(means[1], *by_cluster[1:4], *fresh, *by_cluster[4:])
+        movable = _Movable(by_row[1], np.empty((n, d)), by_row[2], by_row[3])
+        clusters = _Clusters(means[1], *by_cluster[1:4], *live, *by_cluster[4:])
         columns, centres = np.ascontiguousarray(points.mT), np.ascontiguousarray(centres)
-        _solve_each(columns, centres, iter_max, labels, status, seats, movers, clusters, stop)
+        _solve_each(columns, centres, iter_max, labels, status, nearest, movable, clusters, stop)
     return labels, status
 
 
@@ -106,42 +109,47 @@ def _solve_each(
     iter_max: int,
     all_labels: Labels,
     status: NDArray[Any],
-    seats: _Seats,
-    movers: _Movers,
+    nearest: _Nearest,
+    movable: _Movable,
     clusters: _Clusters,
     stop: Flag,
 ) -> None:
     for problem in range(len(stack)):
         columns, centres, labels = stack[problem], all_centres[problem], all_labels[problem]
-        _seat(columns, centres, labels, seats, stop)
+        _find_nearest(columns, centres, labels, nearest, stop)
         if stop[0]:
             return
-        strayed, least_size = _restart(seats, centres, clusters)
+        drift, least_size = _restart(nearest, centres, clusters)
         if least_size == 0:
             status[problem] = EMPTY_CLUSTER
             continue
         count = 0
-        reach, floor = -1.0, np.inf
-        while strayed > reach or least_size < floor:
-            reach, floor = (_REACH if reach < 0 else 2.0) * strayed, 0.75 * least_size
-            _restart(seats, centres, clusters)
-            count = _find_movers(columns, labels, seats, reach, floor, movers)
-            status[problem] = _transfer(movers, count, centres, clusters, iter_max, stop)
-            strayed, least_size = _extremes(clusters)
+        max_drift, min_size = -1.0, np.inf
+        while drift > max_drift or least_size < min_size:
+            max_drift, min_size = (
+                (_EXPECTED_DRIFT if max_drift < 0 else 2.0) * drift,
+                0.75 * least_size,
+            )
+            _restart(nearest, centres, clusters)
+            count = _find_movable(columns, labels, nearest, max_drift, min_size, movable)
+            status[problem] = _transfer(movable, count, centres, clusters, iter_max, stop)
+            drift, least_size = _extremes(clusters)
         for at in range(count):
-            labels[movers.rows[at]] = movers.home[at]
+            labels[movable.rows[at]] = movable.own[at]
 
 
 @helper
-def _seat(columns: Floats, centres: Floats, labels: Labels, seats: _Seats, stop: Flag) -> None:
-    """Give each row its nearest centre and the next nearest, many rows to an instruction."""
-    (d, n), distances, sums, sizes = columns.shape, seats.distances, seats.sums, seats.sizes
+def _find_nearest(
+    columns: Floats, centres: Floats, labels: Labels, nearest: _Nearest, stop: Flag
+) -> None:
+    """Give each row its nearest centre and the next nearest, in blocks that vectorise."""
+    (d, n), distances, sums, sizes = columns.shape, nearest.distances, nearest.sums, nearest.sizes
     for start in range(0, n, _BLOCK):
         if stop[0]:
             return
         block = slice(start, start + _BLOCK)
-        first, second = labels[block], seats.runner_up[block]
-        least, next_least = seats.least[block], seats.next_least[block]
+        first, second = labels[block], nearest.runner_up[block]
+        least, next_least = nearest.least[block], nearest.next_least[block]
         for row in range(len(first)):
             least[row] = next_least[row] = np.inf
             distances[row] = 0.0
@@ -183,88 +191,99 @@ def add_rows(columns: Floats, labels: Labels, sums: Floats, sizes: Floats) -> No
 
 
 @helper
-def _restart(seats: _Seats, centres: Floats, clusters: _Clusters) -> tuple[float, float]:
+def _restart(nearest: _Nearest, centres: Floats, clusters: _Clusters) -> tuple[float, float]:
+    """Set the clusters to those of the nearest centres, and give their ``_extremes``."""
     for cluster in range(len(centres)):
         for column in range(centres.shape[1]):
-            clusters.means[cluster, column] = seats.sums[cluster, column] / seats.sizes[cluster]
-        clusters.strayed[cluster], clusters.least_size[cluster] = 0.0, np.inf
-        _resize(clusters, uintp(cluster), seats.sizes[cluster], centres)
+            clusters.means[cluster, column] = nearest.sums[cluster, column] / nearest.sizes[cluster]
+        clusters.drift[cluster], clusters.least_size[cluster] = 0.0, np.inf
+        _resize(clusters, uintp(cluster), nearest.sizes[cluster], centres)
     return _extremes(clusters)
 
 
 @inlined
 def _extremes(clusters: _Clusters) -> tuple[float, float]:
-    strayed, least_size = 0.0, np.inf
+    """The greatest drift of any mean, and the least size of any cluster."""
+    drift, least_size = 0.0, np.inf
     for cluster in range(len(clusters.size)):
-        strayed = max(strayed, clusters.strayed[cluster])
+        drift = max(drift, clusters.drift[cluster])
         least_size = min(least_size, clusters.least_size[cluster])
-    return np.sqrt(strayed), least_size
+    return np.sqrt(drift), least_size
 
 
 @helper
-def _find_movers(
-    columns: Floats, labels: Labels, seats: _Seats, reach: float, floor: float, movers: _Movers
+def _find_movable(
+    columns: Floats,
+    labels: Labels,
+    nearest: _Nearest,
+    max_drift: float,
+    min_size: float,
+    movable: _Movable,
 ) -> int:
-    """The rows that could move while the means stay within ``reach`` and the sizes above ``floor``.
+    """Pack the rows that could move into ``movable``, and give their count.
 
-    A row at a from its centre and at least b from the others stays if
-    (b - reach)^2 floor / (floor + 1) > (a + reach)^2 floor / (floor - 1).
+    Let no mean drift by more than r = ``max_drift``, and no size fall below m = ``min_size``.
+    Then a row at a from its centre and at least b from the others stays if
+    (b - r)^2 m / (m + 1) > (a + r)^2 m / (m - 1).
     """
-    ratio = np.sqrt(max(floor - 1, 0.0) / (floor + 1)) * (1 - 1e-9)
-    rows, least, next_least, stays = movers.rows, seats.least, seats.next_least, movers.home
+    ratio = np.sqrt(max(min_size - 1, 0.0) / (min_size + 1)) * (1 - 1e-9)
+    rows, least, next_least, stays = movable.rows, nearest.least, nearest.next_least, movable.own
     for row in range(len(labels)):
-        stays[row] = ratio * (np.sqrt(next_least[row]) - reach) > np.sqrt(least[row]) + reach
+        stays[row] = (
+            ratio * (np.sqrt(next_least[row]) - max_drift) > np.sqrt(least[row]) + max_drift
+        )
     count = uintp(0)
     for row in range(len(labels)):
         rows[count] = row
         count += uintp(1 - stays[row])
     for at in range(count):
         row = rows[at]
-        movers.home[at], movers.runner_up[at] = labels[row], seats.runner_up[row]
+        movable.own[at], movable.runner_up[at] = labels[row], nearest.runner_up[row]
         for column in range(len(columns)):
-            movers.points[at, column] = columns[column, row]
+            movable.points[at, column] = columns[column, row]
     return int(count)
 
 
-@pasted
+@merged_into_caller
 def _transfer(
-    movers: _Movers, count: int, centres: Floats, clusters: _Clusters, iter_max: int, stop: Flag
+    movable: _Movable, count: int, centres: Floats, clusters: _Clusters, iter_max: int, stop: Flag
 ) -> int:
-    n, k, calm = len(movers.rows), len(centres), np.int64(0)
+    """Alternate full and quick passes, and give R's status code."""
+    n, k, since_move = len(movable.rows), len(centres), np.int64(0)
     for cluster in range(k):
-        clusters.fresh[cluster] = n
+        clusters.live[cluster] = n
     for _ in range(iter_max):
         for cluster in range(k):
-            clusters.fresh_quick[cluster] = 0
-        calm = _full_pass(movers, count, centres, clusters, calm, stop)
-        if calm == n or stop[0]:
+            clusters.live_quick[cluster] = 0
+        since_move = _full_pass(movable, count, centres, clusters, since_move, stop)
+        if since_move == n or stop[0]:
             return CONVERGED
         for cluster in range(k):
-            clusters.fresh[cluster] -= n
-        moves = _quick_passes(movers, count, centres, clusters, stop)
+            clusters.live[cluster] -= n
+        moves = _quick_passes(movable, count, centres, clusters, stop)
         if moves < 0:
             return TRANSFER_CAP
         if k == 2:  # the runner-up is the only choice, so nothing is left to try
             return CONVERGED
         if moves:
-            calm = np.int64(0)
+            since_move = np.int64(0)
     return ITERATION_CAP
 
 
 @helper
 def _full_pass(
-    movers: _Movers, count: int, centres: Floats, clusters: _Clusters, calm: Any, stop: Flag
+    movable: _Movable, count: int, centres: Floats, clusters: _Clusters, since_move: Any, stop: Flag
 ) -> Any:
-    """Move each row to its cheapest cluster. ``calm`` counts the rows seen since the last move."""
-    rows, points, homes, runner_up = movers
-    means, size, leave, join, fresh, fresh_quick, _, _ = clusters
+    """Move each row to its cheapest cluster. ``since_move`` counts rows since the last move."""
+    rows, points, labels, runner_up = movable
+    means, size, leave, join, live, live_quick, _, _ = clusters
     n = len(rows)
-    last_step = n - 1 - calm
+    last_step = n - 1 - since_move
     for at in range(count):
-        step, home = np.int64(rows[at]), uintp(homes[at])
+        step, own = np.int64(rows[at]), uintp(labels[at])
         if step > last_step or stop[0]:
             break
-        if size[home] == 1:
+        if size[own] == 1:
             continue
         best = tried = uintp(runner_up[at])
         cost = squared_distance(points, uintp(at), means, best) * join[best]
@@ -274,63 +293,63 @@ def _full_pass(
             # This rough test spares nearly all the divisions of the exact one.
             close = distance * join[other] <= cost * 1.000001
             if (
-                close & (other != home) & (other != tried)
-                and step < max(fresh[home], fresh[other])
+                close & (other != own) & (other != tried)
+                and step < max(live[own], live[other])
                 and distance < cost / join[other]
             ):
                 best, cost = other, distance * join[other]
         runner_up[at] = best
-        if cost < squared_distance(points, uintp(at), means, home) * leave[home]:
-            _move(points, uintp(at), home, best, centres, clusters)
-            homes[at], runner_up[at] = best, home
-            fresh[home] = fresh[best] = last_step = n + step
-            fresh_quick[home] = fresh_quick[best] = step
+        if cost < squared_distance(points, uintp(at), means, own) * leave[own]:
+            _move(points, uintp(at), own, best, centres, clusters)
+            labels[at], runner_up[at] = best, own
+            live[own] = live[best] = last_step = n + step
+            live_quick[own] = live_quick[best] = step
     return n if last_step < n else 2 * n - 1 - last_step
 
 
 @helper
 def _quick_passes(
-    movers: _Movers, count: int, centres: Floats, clusters: _Clusters, stop: Flag
+    movable: _Movable, count: int, centres: Floats, clusters: _Clusters, stop: Flag
 ) -> int:
     """Swap rows with their runners-up until none gains. Gives the moves made, or -1 at the cap."""
-    rows, points, homes, runner_up = movers
-    means, size, leave, join, fresh, fresh_quick, _, _ = clusters
+    rows, points, labels, runner_up = movable
+    means, size, leave, join, live, live_quick, _, _ = clusters
     n, moves = len(rows), 0
     last_step, cap = n - 1, _MOST_QUICK_PASSES * n - 2
-    for lap in range(_MOST_QUICK_PASSES):
+    for sweep in range(_MOST_QUICK_PASSES):
         for at in range(count):
-            step, home, to = lap * n + int(rows[at]), uintp(homes[at]), uintp(runner_up[at])
+            step, own, other = sweep * n + int(rows[at]), uintp(labels[at]), uintp(runner_up[at])
             if step > min(last_step, cap):
                 break
-            if (step < max(fresh_quick[home], fresh_quick[to])) & (size[home] > 1):
-                saving = squared_distance(points, uintp(at), means, home) * leave[home]
-                if squared_distance(points, uintp(at), means, to) < saving / join[to]:
-                    _move(points, uintp(at), home, to, centres, clusters)
-                    homes[at], runner_up[at] = to, home
-                    fresh[home] = fresh[to] = n
-                    fresh_quick[home] = fresh_quick[to] = last_step = step + n
+            if (step < max(live_quick[own], live_quick[other])) & (size[own] > 1):
+                saving = squared_distance(points, uintp(at), means, own) * leave[own]
+                if squared_distance(points, uintp(at), means, other) < saving / join[other]:
+                    _move(points, uintp(at), own, other, centres, clusters)
+                    labels[at], runner_up[at] = other, own
+                    live[own] = live[other] = n
+                    live_quick[own] = live_quick[other] = last_step = step + n
                     moves += 1
-        if last_step < (lap + 1) * n or stop[0]:
+        if last_step < (sweep + 1) * n or stop[0]:
             break
     return moves if last_step <= cap else -1
 
 
 @inlined
 def _move(
-    points: Floats, at: Any, home: Any, to: Any, centres: Floats, clusters: _Clusters
+    points: Floats, at: Any, own: Any, other: Any, centres: Floats, clusters: _Clusters
 ) -> None:
-    means, left, joined = clusters.means, clusters.size[home], clusters.size[to]
+    means, left, joined = clusters.means, clusters.size[own], clusters.size[other]
     for column in range(points.shape[1]):
-        means[home, column] = (means[home, column] * left - points[at, column]) / (left - 1)
-        means[to, column] = (means[to, column] * joined + points[at, column]) / (joined + 1)
-    _resize(clusters, home, left - 1, centres)
-    _resize(clusters, to, joined + 1, centres)
+        means[own, column] = (means[own, column] * left - points[at, column]) / (left - 1)
+        means[other, column] = (means[other, column] * joined + points[at, column]) / (joined + 1)
+    _resize(clusters, own, left - 1, centres)
+    _resize(clusters, other, joined + 1, centres)
 
 
 @inlined
 def _resize(clusters: _Clusters, cluster: Any, size: float, centres: Floats) -> None:
     clusters.size[cluster] = size
     clusters.leave[cluster], clusters.join[cluster] = size / (size - 1), size / (size + 1)
-    strayed = squared_distance(clusters.means, cluster, centres, cluster)
-    clusters.strayed[cluster] = max(clusters.strayed[cluster], strayed)
+    drift = squared_distance(clusters.means, cluster, centres, cluster)
+    clusters.drift[cluster] = max(clusters.drift[cluster], drift)
     clusters.least_size[cluster] = min(clusters.least_size[cluster], size)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from clustrd_py.rbase.arrays import Floats
 
 # Up to 22 levels R's contr.poly is within 2e-10 of the truth. From 23 it is off by 0.5 or more.
 FEWEST_LEVELS_INACCURATE_IN_R = 23
@@ -22,19 +21,21 @@ class Polynomials:
 
     centre: float
     constant: float  # the polynomial of degree 0
-    recurrence: Array
-    known: dict[float, Array] = field(default_factory=dict)
+    recurrence: Floats
+    known: dict[float, Floats] = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, points: Array, degree: int) -> "Polynomials":
+    def learn(cls, points: Floats, degree: int) -> "Polynomials":
         """``degree`` must be below the number of distinct points."""
         centre = float(points.mean())
         values, recurrence = _orthonormalised(points - centre, degree)
         found = cls(centre, len(points) ** -0.5, recurrence)
-        lost = np.abs(found.at(points) - values).max(axis=1, initial=0.0) > 1e-13
-        return replace(found, known=dict(zip(points[lost].tolist(), values[lost], strict=True)))
+        inaccurate = np.abs(found.at(points) - values).max(axis=1, initial=0.0) > 1e-13
+        return replace(
+            found, known=dict(zip(points[inaccurate].tolist(), values[inaccurate], strict=True))
+        )
 
-    def at(self, points: Array) -> Array:
+    def at(self, points: Floats) -> Floats:
         """A row for each point, and a column for each degree."""
         basis = np.full((len(self.recurrence) + 1, len(points)), self.constant)
         for d, step in enumerate(self.recurrence):
@@ -45,32 +46,33 @@ class Polynomials:
         return basis[1:].T
 
 
-def polynomial_contrasts(levels: int) -> tuple[Array, list[str]]:
+def polynomial_contrasts(levels: int) -> tuple[Floats, list[str]]:
     """The coding of an ordered factor, and the endings of its columns' names."""
     values, _ = _orthonormalised(np.linspace(-1, 1, levels), levels - 1)
     names = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, levels))]
     return values, names[: levels - 1]
 
 
-def contrasts_as_in_r(levels: int) -> Array:
-    """R's inaccurate coding (P58), up to rounding and to the signs of its last columns.
+def contrasts_as_in_r(levels: int) -> Floats:
+    """R's ``contr.poly``, which is inaccurate for many levels (P58).
 
     A QR decomposition of the powers passes over those within 1e-7 of the span of the lower ones.
     The directions that its reflections leave over then stand in for the highest degrees.
+    This matches R up to rounding and to the signs of the last columns.
     """
     basis, rank = np.eye(levels), 0
     for power in np.vander(np.linspace(-1, 1, levels), increasing=True).T:
-        mirror = power @ basis[:, rank:]
-        if (length := np.linalg.norm(mirror)) >= 1e-7 * np.linalg.norm(power):
-            sign = np.copysign(1.0, mirror[0])
-            mirror[0] += sign * length
-            basis[:, rank:] -= np.outer(basis[:, rank:] @ mirror, 2 * mirror / (mirror @ mirror))
+        normal = power @ basis[:, rank:]
+        if (length := np.linalg.norm(normal)) >= 1e-7 * np.linalg.norm(power):
+            sign = np.copysign(1.0, normal[0])
+            normal[0] += sign * length
+            basis[:, rank:] -= np.outer(basis[:, rank:] @ normal, 2 * normal / (normal @ normal))
             basis[:, rank] *= -sign
             rank += 1
     return basis[:, 1:]
 
 
-def _orthonormalised(centred: Array, degree: int) -> tuple[Array, Array]:
+def _orthonormalised(centred: Floats, degree: int) -> tuple[Floats, Floats]:
     """Arnoldi's process: the values of degrees 1 and up at the points, and their recurrence."""
     basis = np.full((degree + 1, len(centred)), len(centred) ** -0.5)
     recurrence = np.zeros((degree, degree + 1))

@@ -28,6 +28,7 @@ def seeded_states(seeds: Any) -> NDArray[np.uint32]:
 
 
 def as_uniforms(words: NDArray[np.unsignedinteger]) -> NDArray[np.float64]:
+    """The twister's 32-bit words as R's uniform numbers."""
     uniforms = words * 2.0**-32
     return np.maximum(uniforms, _SMALLEST_UNIFORM, out=uniforms)
 
@@ -54,6 +55,17 @@ class RRandom:
 
     Pass one as ``seed=`` to several calls, and it advances as R's global stream does.
     A stream is not safe to share between threads.
+
+    Args:
+        seed: a whole number of at most 2,147,483,647 in size, as for R's ``set.seed``.
+
+    Example:
+        >>> from clustrd_py import RRandom
+        >>> stream = RRandom(1)
+        >>> stream.runif(2).round(4).tolist()
+        [0.2655, 0.3721]
+        >>> stream.runif(2).round(4).tolist()  # it goes on where it stopped
+        [0.5729, 0.9082]
     """
 
     def __init__(self, seed: int) -> None:
@@ -61,7 +73,18 @@ class RRandom:
         self.set_seed(seed)
 
     def set_seed(self, seed: int) -> None:
-        """Restart the stream, as ``set.seed(seed)`` does."""
+        """Restart the stream, as ``set.seed(seed)`` does.
+
+        Args:
+            seed: a whole number of at most 2,147,483,647 in size.
+
+        Example:
+            >>> from clustrd_py import RRandom
+            >>> stream = RRandom(7)
+            >>> stream.set_seed(1)
+            >>> stream.runif(1).round(4).tolist()
+            [0.2655]
+        """
         if isinstance(seed, bool) or not isinstance(seed, Real):
             raise TypeError(f"seed must be a whole number, not {seed!r}.")
         if not abs(seed) <= MAX_SEED or seed != int(seed):
@@ -71,7 +94,21 @@ class RRandom:
         self._twister.state = state
 
     def runif(self, n: float, min: float = 0.0, max: float = 1.0) -> NDArray[np.float64]:
-        """Draw ``n`` uniforms, as ``runif(n, min, max)`` does."""
+        """Draw uniform numbers, as ``runif(n, min, max)`` does.
+
+        Args:
+            n: how many to draw. As in R, a fraction is dropped.
+            min: the lower end of the range.
+            max: the upper end of the range.
+
+        Returns:
+            An array of ``n`` numbers.
+
+        Example:
+            >>> from clustrd_py import RRandom
+            >>> RRandom(1).runif(3, 0, 10).round(3).tolist()
+            [2.655, 3.721, 5.729]
+        """
         n = _count("n", n, MOST_DRAWS)
         if not -np.inf < min <= max < np.inf:
             raise ValueError(f"min and max must be finite and in order, not {min} and {max}.")
@@ -81,7 +118,23 @@ class RRandom:
         return uniforms if (min, max) == (0, 1) else min + (max - min) * uniforms
 
     def sample(self, x: Any, size: float | None = None, replace: bool = False) -> NDArray[Any]:
-        """Draw from the elements of ``x``, or from 1..x for a number, as ``sample`` does."""
+        """Draw elements with equal probabilities, as ``sample(x, size, replace)`` does.
+
+        Args:
+            x: the elements to draw from. One number of 1 or more stands for 1, 2, ..., x.
+            size: how many to draw. By default as many as there are.
+            replace: whether an element may be drawn more than once.
+
+        Returns:
+            An array of the elements, in the order in which they were drawn.
+
+        Example:
+            >>> from clustrd_py import RRandom
+            >>> RRandom(1).sample(5).tolist()
+            [1, 4, 3, 5, 2]
+            >>> RRandom(1).sample(["a", "b", "c"], 4, replace=True).tolist()
+            ['a', 'c', 'a', 'b']
+        """
         if isinstance(x, range):
             return x.start + x.step * self.positions(len(x), size, replace)
         values = np.asarray(x)
@@ -93,7 +146,22 @@ class RRandom:
     def positions(
         self, n: float, size: float | None = None, replace: bool = False
     ) -> NDArray[np.intp]:
-        """Draw row positions, counted from 0: ``sample.int(n, size, replace) - 1``."""
+        """Draw row positions, counted from 0: ``sample.int(n, size, replace) - 1``.
+
+        Args:
+            n: the number of rows to draw from.
+            size: how many to draw. By default ``n``.
+            replace: whether a row may be drawn more than once.
+
+        Returns:
+            An array of positions from 0 to ``n - 1``, which can index an array or ``iloc``.
+
+        Example:
+            >>> from clustrd_py import RRandom, datasets
+            >>> rows = RRandom(1).positions(50, 3)
+            >>> datasets.load("USArrests").index[rows].tolist()
+            ['Arkansas', 'Rhode Island', 'Alabama']
+        """
         n = _count("The number of items", n, _LARGEST_POPULATION)
         size = _count("size", n if size is None else size, MOST_DRAWS)
         if size > 0 and n < 1:
@@ -104,7 +172,7 @@ class RRandom:
             raise ValueError(f"Cannot draw size={size} from {n} items unless replace=True.")
         if n > _LARGEST_LISTED_POPULATION and size <= n / 2:
             return self._distinct_below(n, size)
-        return self._deal(n, size)
+        return self._without_replacement(n, size)
 
     def _candidates(self, bits: int, count: int) -> NDArray[np.intp]:
         """Whole numbers of ``bits`` bits, made from the top 16 bits of successive uniforms."""
@@ -132,7 +200,7 @@ class RRandom:
             drawn.update(dict.fromkeys(self._below(n, size - len(drawn)).tolist()))
         return np.fromiter(drawn, np.intp, size)
 
-    def _deal(self, n: int, size: int) -> NDArray[np.intp]:
+    def _without_replacement(self, n: int, size: int) -> NDArray[np.intp]:
         pool, drawn, left = list(range(n)), [], int(n)
         while left > n - size:
             bits = (left - 1).bit_length()

@@ -33,17 +33,17 @@ def varimax(x: ArrayLike, normalize: bool = True, eps: float = 1e-5) -> Rotation
     if normalize:
         lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
         rows = loadings / np.where(lengths > _NEGLIGIBLE_ROW * lengths.max(), lengths, np.inf)
-    reached = 0.0
+    previous = 0.0
     for _ in range(_MOST_STEPS):
         rotated = rows @ rotmat
         squares = rotated**2
-        left, strengths, right = np.linalg.svd(rows.T @ (rotated * (squares - squares.mean(0))))
-        if strengths.sum() < _NO_GRADIENT * np.square(squares).sum():
+        left, singular, right = np.linalg.svd(rows.T @ (rotated * (squares - squares.mean(0))))
+        if singular.sum() < _NO_GRADIENT * np.square(squares).sum():
             break  # as for two standardised columns, where rounding error would pick the rotation
         rotmat = left @ right
-        if strengths.sum() < reached * (1 + eps):
+        if singular.sum() < previous * (1 + eps):
             break
-        reached = strengths.sum()
+        previous = singular.sum()
     return Rotation(loadings @ rotmat, rotmat)
 
 

@@ -110,7 +110,7 @@ class Converter:
         index = tables.row_index(node)
         names = node.text("names") or [""] * len(node.value)
         columns: list[tables.Column] = []
-        noted = {}
+        column_attributes = {}
         for name, item in zip(names, node.value, strict=True):
             parts = yield from self._columns(name, item)
             if parts is None or any(len(values) != len(index) for _, _, values in parts):
@@ -121,9 +121,9 @@ class Converter:
                 return None
             columns += parts
             if is_vector(item) and (others := _not_shown(item)):
-                noted[name] = yield from self.by_name(others)
+                column_attributes[name] = yield from self.by_name(others)
         frame = tables.data_frame(columns, index)
-        attach_to_columns(frame, noted)
+        attach_to_columns(frame, column_attributes)
         return frame
 
     def _columns(self, name: str, node: Node) -> Steps:

@@ -17,10 +17,12 @@ class RNamedList(dict[str | int, Any]):
 
 
 class Environment(dict[str, Any], Embedded):
-    """An environment's variables. R saves only the ``name`` of the global one and of packages."""
+    """An environment of R, as a dict of its variables."""
 
     name: str | None = None
+    """The name of the global environment or of a package's, of which R saves nothing else."""
     parent: "Environment | None" = None
+    """The enclosing environment, where R looks next for a variable."""
 
     def __repr__(self) -> str:
         return f"<environment: {self.name or ', '.join(self) or 'empty'}>"
@@ -28,9 +30,10 @@ class Environment(dict[str, Any], Embedded):
 
 @dataclass(eq=False, repr=False)
 class Opaque(Embedded):
-    """What has meaning only inside R, such as a function. ``type`` is R's ``typeof``."""
+    """An object that has meaning only inside R, such as a function."""
 
     type: str
+    """R's ``typeof`` of the object, such as "closure"."""
 
     def placeholder(self) -> str:
         return repr(self)
@@ -44,18 +47,19 @@ def attributes(value: Any, column: str | None = None) -> dict[str, Any]:
 
     They belong to that very object: a subset or a copy of a table has none.
 
-    Parameters
-    ----------
-    value
-        An object as it was read.
-    column
-        The name of a column of a data frame, for that column's attributes, such as SPSS's value
-        labels, units or contrasts.
+    Args:
+        value: an object as it was read.
+        column: the name of a column of a data frame, for that column's attributes, such as SPSS's
+            value labels, units or contrasts.
 
-    Examples
-    --------
-    >>> attributes(read_r("survey.rds"), "q")["na_values"]  # doctest: +SKIP
-    99.0
+    Returns:
+        The attributes by their names in R. The dict is empty if there are none.
+
+    Example:
+        >>> from clustrd_py import datasets
+        >>> from clustrd_py.rfiles import attributes
+        >>> attributes(datasets.load("iris"))
+        {'class': 'data.frame'}
     """
     if column is not None:
         return getattr(value, "__dict__", {}).get("_r_column_attributes", {}).get(column, {})
@@ -65,11 +69,25 @@ def attributes(value: Any, column: str | None = None) -> dict[str, Any]:
 
 
 def r_class(value: Any) -> tuple[str, ...]:
-    """The ``class`` attribute of something that ``read_r`` returned, such as ``("mvr",)``."""
+    """The ``class`` attribute of something that ``read_r`` returned.
+
+    Args:
+        value: an object as it was read.
+
+    Returns:
+        The names of its classes, such as ``("mvr",)``. The tuple is empty if it has none.
+
+    Example:
+        >>> from clustrd_py import datasets
+        >>> from clustrd_py.rfiles import r_class
+        >>> r_class(datasets.load("iris"))
+        ('data.frame',)
+    """
     return tuple(map(str, np.atleast_1d(attributes(value).get("class", ()))))
 
 
 def attach(value: Any, r_attributes: dict[str, Any]) -> None:
+    """Keep R's attributes with a value, for ``attributes`` to find."""
     if _is_data_array(value):
         value.attrs = r_attributes
     elif r_attributes:

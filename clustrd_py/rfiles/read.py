@@ -30,27 +30,30 @@ def read_r(
 ) -> Any:
     """Read a file that R saved. R is not needed, and nothing in the file is run.
 
-    A file from ``saveRDS`` gives its object, and one from ``save`` a dict of its objects by name.
     Vectors become Series, matrices and data frames DataFrames, arrays DataArrays, and lists
     dicts or lists. ``clustrd_py.rfiles.attributes`` and ``r_class`` give what else R stored.
     The fits of clustrd and pls become this package's results, with R's numbers.
 
-    Parameters
-    ----------
-    path
-        An .rds, .RData or .rda file. Its content, not its name, says which it is.
-    fits
-        False leaves fits as the lists that R saved.
-    encoding
-        The encoding of text that R did not mark. By default the one that the file declares, and
-        UTF-8 for files from before R 3.6, which declare none.
-    max_bytes
-        The most that the file may unpack to.
+    Args:
+        path: an .rds, .RData or .rda file. Its content, not its name, says which it is.
+        fits: whether fits become results. False leaves them as the lists that R saved.
+        encoding: the encoding of text that R did not mark. By default the one that the file
+            declares, and UTF-8 for files from before R 3.6, which declare none.
+        max_bytes: the most that the file may unpack to.
 
-    Raises
-    ------
-    DataError
-        If the file is missing, foreign, cut, damaged, unsupported or past a limit.
+    Returns:
+        The object of a file from ``saveRDS``. For a file from ``save`` or ``save.image``, a dict
+        of its objects by name.
+
+    Raises:
+        DataError: if the file is missing, foreign, cut, damaged, unsupported or past a limit.
+
+    Example:
+        >>> from importlib.resources import files
+        >>> from clustrd_py import read_r
+        >>> iris = read_r(files("clustrd_py.datasets") / "bundled" / "iris.rds")
+        >>> iris.shape, iris["Species"].cat.categories.tolist()
+        ((150, 5), ['setosa', 'versicolor', 'virginica'])
     """
     if not isinstance(path, str | os.PathLike):
         raise ArgumentTypeError(f"path must be the path of a file, not a {type(path).__name__}.")

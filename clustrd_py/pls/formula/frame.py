@@ -130,7 +130,7 @@ def model_frame(
             f"formula must be text such as 'y ~ X', not {type(formula).__name__}. For arrays, "
             "add data={'y': y, 'X': X}."
         )
-    added_response = parse(extras["Y_add"]) if isinstance(extras.get("Y_add"), str) else None
+    Y_add = parse(extras["Y_add"]) if isinstance(extras.get("Y_add"), str) else None
     # Runs only pay with many columns, and finding out the columns' types is not free.
     has_many_terms = "." in formula or formula.count("+") > 3
     plain = table.plain_numbers() if has_many_terms else (False,) * len(table.names)
@@ -138,7 +138,7 @@ def model_frame(
         formula,
         table.names,
         plain,
-        added_response.name if isinstance(added_response, Symbol) else None,
+        Y_add.name if isinstance(Y_add, Symbol) else None,
     )
     if terms.repeats_response:
         warn(f"The response {deparse(terms.response)} was dropped from the predictors.")
@@ -161,13 +161,9 @@ def model_frame(
             refuse_row_names(label, value.columns, value.values)
     rows = chosen_rows(subset, side_evaluator, offered)
     # As in R, weights may also be given for just the rows that end up in the model.
-    for_kept_rows = {
-        k: v for k, v in extras.items() if k == "weights" and _has_other_length(v, offered)
-    }
+    of_kept = {k: v for k, v in extras.items() if k == "weights" and _has_other_length(v, offered)}
     added = {
-        k: _extra(k, v, side_evaluator, offered)
-        for k, v in extras.items()
-        if k not in for_kept_rows
+        k: _extra(k, v, side_evaluator, offered) for k, v in extras.items() if k not in of_kept
     }
     variables += added.items()
     _check_lengths(variables, len(offered))
@@ -185,12 +181,10 @@ def model_frame(
     if len(labels) < 2:
         cause = f" {describe_gaps(gaps, offered)}." if gaps else ""
         raise DataError(f"A model needs at least 2 rows, but {len(labels)} remain.{cause}")
-    for_kept_rows = {
-        k: _extra(k, given, side_evaluator, labels) for k, given in for_kept_rows.items()
-    }
-    _check_lengths(list(for_kept_rows.items()), len(labels))
+    of_kept = {k: _extra(k, given, side_evaluator, labels) for k, given in of_kept.items()}
+    _check_lengths(list(of_kept.items()), len(labels))
     kept: list[Any] = [value for _, value in variables]
-    extra_values = dict(zip(added, kept[len(kept) - len(added) :], strict=True)) | for_kept_rows
+    extra_values = dict(zip(added, kept[len(kept) - len(added) :], strict=True)) | of_kept
     values = [v.drop_unused() if isinstance(v, Text) else v for v in kept[1 : 1 + len(values)]]
     design = Design(terms, tuple(map(Coding.of, terms.variables, values)), evaluator.memory)
     pads = gap_policy == "exclude"
