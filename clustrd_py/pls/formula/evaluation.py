@@ -157,7 +157,7 @@ class Evaluator:
             raise _refusal(node, "give the data as its first argument.")
         x = _explained(node, functions.numbers, self.value(node.arguments[0]))
         matrix = x.values[:, None] if x.values.ndim == 1 else x.values
-        rows = self.table.row_labels(len(matrix))
+        rows = self._row_labels(len(matrix))
         gaps_in(deparse(node.arguments[0]), matrix, rows, x.columns)
         if node not in self.memory.transforms:
             settings = [
@@ -174,6 +174,13 @@ class Evaluator:
         columns = transform.columns if isinstance(transform, functions.Powers) else x.columns
         return Numbers(transform.apply(matrix, rows), columns)
 
+    def _row_labels(self, count: int) -> pd.Index:
+        """``count`` labels, even for a value such as 1:5 that does not follow the rows."""
+        labels = self.table.row_labels(count)
+        if len(labels) == count:
+            return labels
+        return labels[:count] if len(labels) > count else pd.RangeIndex(count)
+
     def _warn_of_new_gaps(self, node: Call, inputs: list[Value], result: Value) -> None:
         if isinstance(result, Factor) or not (made := np.isnan(result.values)).any():
             return
@@ -182,7 +189,7 @@ class Evaluator:
             gaps = value.codes < 0 if isinstance(value, Factor) else np.isnan(value.values)
             made &= ~gaps.reshape(len(gaps), -1).any(axis=1)
         if made.any() and self._rows is None:
-            where = name_rows(self.table.row_labels(len(made))[: len(made)], made)
+            where = name_rows(self._row_labels(len(made)), made)
             warn(f"{deparse(node)} is not a number in {where}, and counts as missing there.")
 
 

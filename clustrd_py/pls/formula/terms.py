@@ -20,6 +20,7 @@ MOST_TERMS = 200_000
 DOT = Symbol(".")
 # These combine terms. Any other call is a variable.
 TERM_OPERATORS = ("(", "+", "-", "*", "/", ":", "^", "%in%")
+_LOOSER_THAN_COLON = ("|", "&", "!", "==", "!=", "<", ">", "<=", ">=", "%%", "%/%")
 
 Term = tuple[int, ...]  # ascending positions among the variables
 
@@ -57,12 +58,20 @@ def updated(formula: str, change: str, term_labels: list[str] | None) -> str:
     """R's ``update.formula``: a dot on either side of ``change`` stands for that side."""
     left, right = _sides(formula)
     if "." in names_in(right) and term_labels:  # it must not grow when the response changes
-        intercept = expand(formula, ()).intercept
-        right = parse(" + ".join(term_labels) + ("" if intercept else " - 1"))
+        right = _written_out(expand(formula, ()), term_labels)
     new_left, new_right = _sides("." + change if change.lstrip().startswith("~") else change)
     old_right = right if isinstance(right, Symbol) else operation("(", [right])
     new_left, new_right = _with_dot_as(new_left, left), _with_dot_as(new_right, old_right)
     return f"{deparse(new_left)} ~ {deparse(new_right)}"
+
+
+def _written_out(terms: Terms, labels: list[str]) -> Expression:
+    """The sum of the terms with these labels, in which x > 0 gets back its brackets."""
+    for variable in terms.variables:
+        if is_call_of(variable, *_LOOSER_THAN_COLON):
+            bare, bracketed = f":{variable}:", f":({variable}):"
+            labels = [f":{label}:".replace(bare, bracketed)[1:-1] for label in labels]
+    return parse(" + ".join(labels) + ("" if terms.intercept else " - 1"))
 
 
 def _with_dot_as(node: Expression, old: Expression) -> Expression:

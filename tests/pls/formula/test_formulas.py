@@ -51,6 +51,26 @@ def test_anything_else_is_refused_by_name(mixed, right, words):
         pls.plsr(f"y ~ {right}", data=mixed)
 
 
+@pytest.mark.parametrize("infinite", ["1/0", "1/(0:99)"])
+def test_an_infinite_value_of_another_length_is_explained(mtcars, infinite):
+    with pytest.raises(DataError, match="infinite"):
+        pls.plsr(f"mpg ~ wt + scale({infinite})", data=mtcars)
+
+
+@pytest.mark.parametrize(
+    ("right", "terms"),
+    [
+        ("wt > 3", ["wt > 3", "log(hp)"]),
+        (". + (wt > 3)", ["wt", "hp", "wt > 3", "log(hp)"]),
+        (".:(wt > 3)", ["log(hp)", "wt:wt > 3", "wt > 3:hp"]),
+    ],
+)
+def test_update_keeps_a_comparison_apart_from_other_terms(mtcars, right, terms):
+    # R's own update drops the brackets, and so fits the one term wt > 3 + log(hp).
+    model = pls.plsr(f"mpg ~ {right}", 1, data=mtcars[["mpg", "wt", "hp"]])
+    assert model.update(". ~ . + log(hp)").terms == terms
+
+
 def test_thousands_of_terms(close):
     X = np.random.default_rng(1).normal(size=(8, 3_000))
     table = pd.DataFrame(X).add_prefix("x").assign(y=np.arange(8.0))
