@@ -126,10 +126,8 @@ def _solve_each(
         count = 0
         max_drift, min_size = -1.0, np.inf
         while drift > max_drift or least_size < min_size:
-            max_drift, min_size = (
-                (_EXPECTED_DRIFT if max_drift < 0 else 2.0) * drift,
-                0.75 * least_size,
-            )
+            max_drift = (_EXPECTED_DRIFT if max_drift < 0 else 2.0) * drift
+            min_size = 0.75 * least_size
             _restart(nearest, centres, clusters)
             count = _find_movable(columns, labels, nearest, max_drift, min_size, movable)
             status[problem] = _transfer(movable, count, centres, clusters, iter_max, stop)

@@ -134,12 +134,8 @@ def model_frame(
     # Runs only pay with many columns, and finding out the columns' types is not free.
     has_many_terms = "." in formula or formula.count("+") > 3
     plain = table.plain_numbers() if has_many_terms else (False,) * len(table.names)
-    terms = plan(
-        formula,
-        table.names,
-        plain,
-        Y_add.name if isinstance(Y_add, Symbol) else None,
-    )
+    left_out = Y_add.name if isinstance(Y_add, Symbol) else None
+    terms = plan(formula, table.names, plain, left_out)
     if terms.repeats_response:
         warn(f"The response {deparse(terms.response)} was dropped from the predictors.")
     inputs = [*row_variables(terms.response), *terms.inputs]

@@ -125,6 +125,10 @@ def _infix(name: str, rank: int, operands: tuple[Any, ...]) -> Steps:
             texts = [f"({separator.join(texts)})"]
         if name in ("$", "@") and isinstance(operand, str) and is_syntactic(operand):
             operand = Symbol(operand)  # R writes a$"b" as a$b
+        if isinstance(operand, Symbol):  # most terms of a long formula, so worth a short cut
+            texts.append(repr(operand))
+            after = rank
+            continue
         right = yield _code(operand)
         right = right.bracketed(right.before < least_on_right)
         texts.append(right.text)
