@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from clustrd_py import ArgumentError, DataError, pls
-from clustrd_py.pls.formula.syntax import deparse, parse
+from clustrd_py.rbase.syntax import deparse, parse
 
 
 @pytest.mark.parametrize(
@@ -49,6 +49,26 @@ def test_terms_are_named_as_in_r(text, as_r_prints_it):
 def test_anything_else_is_refused_by_name(mixed, right, words):
     with pytest.raises(ArgumentError, match=words):
         pls.plsr(f"y ~ {right}", data=mixed)
+
+
+@pytest.mark.parametrize("infinite", ["1/0", "1/(0:99)"])
+def test_an_infinite_value_of_another_length_is_explained(mtcars, infinite):
+    with pytest.raises(DataError, match="infinite"):
+        pls.plsr(f"mpg ~ wt + scale({infinite})", data=mtcars)
+
+
+@pytest.mark.parametrize(
+    ("right", "terms"),
+    [
+        ("wt > 3", ["wt > 3", "log(hp)"]),
+        (". + (wt > 3)", ["wt", "hp", "wt > 3", "log(hp)"]),
+        (".:(wt > 3)", ["log(hp)", "wt:wt > 3", "wt > 3:hp"]),
+    ],
+)
+def test_update_keeps_a_comparison_apart_from_other_terms(mtcars, right, terms):
+    # R's own update drops the brackets, and so fits the one term wt > 3 + log(hp).
+    model = pls.plsr(f"mpg ~ {right}", 1, data=mtcars[["mpg", "wt", "hp"]])
+    assert model.update(". ~ . + log(hp)").terms == terms
 
 
 def test_thousands_of_terms(close):

@@ -12,8 +12,8 @@ from clustrd_py import pls
 from clustrd_py.display import Summary
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.formula.rows import gap_policy
-from clustrd_py.pls.formula.syntax import Name, parse
 from clustrd_py.pls.validation.segments import TYPES
+from clustrd_py.rbase import syntax
 from parity.extend import Formula, Function, Symbol, as_matrix, from_one, one_of
 from parity.references.pls import REFERENCES
 from parity.suite.families.pls import judgement, views
@@ -25,8 +25,8 @@ def _expression(otherwise: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def convert(value: Any) -> Any:
         if not isinstance(value, str):
             return otherwise(value)
-        node = parse(value)
-        return Symbol(node.name) if isinstance(node, Name) else Formula(value)
+        node = syntax.parse(value)
+        return Symbol(node.name) if isinstance(node, syntax.Symbol) else Formula(value)
 
     return convert
 
@@ -115,7 +115,7 @@ def with_options(settings: dict[str, Any], formula: str, ncomp: int, data: Any) 
         return pls.mvr(formula, ncomp, data=data).coefficients
 
 
-def _dotted(settings: Any) -> Any:
+def _with_r_names(settings: Any) -> Any:
     if not isinstance(settings, dict):
         return settings
     return {name.replace("_", "."): value for name, value in settings.items()}
@@ -185,11 +185,11 @@ FUNCTIONS = [
         publishable=("value",),
     ),
     _function("print", printed, r=_PRINTED % "print(object, ...)", view=views.words),
-    _function("pls_options", options_set, parameters=["wanted"], to_r={"wanted": _dotted}),
+    _function("pls_options", options_set, parameters=["wanted"], to_r={"wanted": _with_r_names}),
     _compared(
         "with_options",
         with_options,
         r=_WITH_OPTIONS,
-        to_r={"formula": Formula, "settings": _dotted},
+        to_r={"formula": Formula, "settings": _with_r_names},
     ),
 ]
