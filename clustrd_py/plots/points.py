@@ -32,11 +32,10 @@ class Points:
     @classmethod
     def of_fit(cls, fit: Any) -> "Points":
         """The rows that a regression used."""
-        frame = getattr(fit, "_frame", None)
-        if frame is None:
+        training = getattr(fit, "training", None)
+        if training is None:
             return cls(fit.dimnames.row)
-        taken = None if frame.rows is None else Taken(frame.rows, frame.count)
-        return cls(fit.dimnames.row, labelled=frame.labelled, taken=taken)
+        return cls(fit.dimnames.row, labelled=training.labelled, taken=training.taken)
 
     def each(self, argument: str, given: Any, things: str = "points") -> Any:
         """``given`` in the order of the points."""

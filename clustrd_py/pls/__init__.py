@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from clustrd_py.lazy import on_first_use
+from clustrd_py.pls.algorithms.methods import Recipe
 from clustrd_py.pls.assembly import from_arrays
 from clustrd_py.pls.call import ModelCall
 from clustrd_py.pls.extract import (
@@ -16,27 +17,26 @@ from clustrd_py.pls.extract import (
     respnames,
     scores,
 )
-from clustrd_py.pls.fits import (
-    Fit,
-    cppls_fit,
-    kernelpls_fit,
+from clustrd_py.pls.fits.direct import cppls_fit, kernelpls_fit, simpls_fit, svdpc_fit
+from clustrd_py.pls.fits.iterative import (
     nipals_fit,
     nipalspc_fit,
     oscorespls_fit,
-    simpls_fit,
-    svdpc_fit,
     widekernelpls_fit,
 )
-from clustrd_py.pls.fitting import cppls, mvr, nipals, nipalspcr, pcr, plsr
+from clustrd_py.pls.functions import cppls, mvr, nipals, nipalspcr, pcr, plsr
 from clustrd_py.pls.inference import JackTest, jack_test, var_jack
 from clustrd_py.pls.model import Mvr
+from clustrd_py.pls.notation import Notation
 from clustrd_py.pls.options import pls_options
-from clustrd_py.pls.preprocessing import msc, stdize
+from clustrd_py.pls.preprocessing import Msc, Stdized, msc, stdize
+from clustrd_py.pls.results import Fit, StrippedFit
+from clustrd_py.pls.training import TrainingData
 from clustrd_py.pls.validation.crossval import crossval
 from clustrd_py.pls.validation.result import Validation
 from clustrd_py.pls.validation.segments import Segments, cvsegments, fac2seg
 from clustrd_py.pls.validation.selection import selectNcomp
-from clustrd_py.pls.validation.statistics import MSEP, R2, RMSEP, mvrValstats
+from clustrd_py.pls.validation.statistics import MSEP, R2, RMSEP, ValStats, mvrValstats
 from clustrd_py.pls.validation.values import MvrVal
 
 if TYPE_CHECKING:
@@ -55,8 +55,9 @@ else:
     )
 
 __all__ = [
-    "MSEP", "R2", "RMSEP", "Fit", "JackTest", "ModelCall", "Mvr", "MvrVal", "Segments",
-    "Validation", "Yloadings", "Yscores",
+    "MSEP", "R2", "RMSEP", "Fit", "JackTest", "ModelCall", "Msc", "Mvr", "MvrVal", "Notation",
+    "Recipe", "Segments", "Stdized", "StrippedFit", "TrainingData", "ValStats", "Validation",
+    "Yloadings", "Yscores",
     "coefplot", "compnames", "corrplot", "cppls", "cppls_fit", "crossval", "cvsegments",
     "explvar", "fac2seg", "from_arrays", "jack_test", "kernelpls_fit", "loading_weights",
     "loadingplot", "loadings", "msc", "mvr", "mvrValstats", "nipals", "nipals_fit", "nipalspc_fit",

@@ -8,14 +8,26 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.pls.formula.table import Table
+from clustrd_py.pls.readonly import ReadOnlyMapping
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ModelCall:
-    """``function`` is "plsr", "pcr", "cppls", "nipals", "nipalspcr" or "mvr"."""
+    """The call that made a model.
+
+    Example:
+        >>> from clustrd_py import pls
+        >>> pls.ModelCall("plsr", {"formula": "y ~ X", "ncomp": 2})
+        plsr('y ~ X', ncomp=2)
+    """
 
     function: str
+    """One of "plsr", "pcr", "cppls", "nipals", "nipalspcr" and "mvr"."""
     arguments: Mapping[str, Any]
+    """The arguments that were not left at their defaults, by name. They cannot be changed."""
+
+    def __post_init__(self) -> None:
+        vars(self)["arguments"] = ReadOnlyMapping(self.arguments)
 
     def __repr__(self) -> str:
         shown = (
@@ -35,6 +47,6 @@ def _brief(value: Any) -> str:
     if isinstance(value, list | tuple) and (len(value) > 4 or not all(map(np.isscalar, value))):
         return f"<{type(value).__name__} of {len(value)}>"
     plain = value is None or isinstance(value, str | int | float | list | tuple | range | slice)
-    return (
-        repr(value) if plain else str(value) if np.isscalar(value) else f"<{type(value).__name__}>"
-    )
+    if plain:
+        return repr(value)
+    return str(value) if np.isscalar(value) else f"<{type(value).__name__}>"

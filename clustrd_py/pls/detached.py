@@ -8,20 +8,15 @@ import numpy as np
 from clustrd_py.alignment import in_row_order
 from clustrd_py.errors import DataError
 from clustrd_py.pls import prediction
-from clustrd_py.pls.algorithms.methods import Training
 from clustrd_py.pls.formula.frame import Frame
 from clustrd_py.pls.formula.table import AbsentTable
-from clustrd_py.pls.model import Mvr
-from clustrd_py.pls.solution import Solution
+from clustrd_py.pls.mvr_fields import Model
+from clustrd_py.pls.training import frame_for, training_of
 from clustrd_py.tables import row_labels
 
-_MADE_FROM_ROWS = ("scores", "Yscores", "fitted_values", "residuals")
 
-
-def without_table(model: Mvr, keep_predictors: bool) -> Mvr:
+def without_table(model: Model, frame: Frame, keep_predictors: bool) -> Model:
     """What remains is R's fields, the responses, and what it takes to code new data."""
-    frame, solution = model._frame, model.arrays
-    assert frame is not None
     absent = AbsentTable(frame.table.description)
     arguments: dict[str, Any] = {**model.call.arguments, "data": absent}
     # Their labels would name the rows outside the subset.
@@ -32,35 +27,32 @@ def without_table(model: Mvr, keep_predictors: bool) -> Mvr:
             holds_positions = name == "subset" and given.dtype.kind in "iuf"
             given = in_row_order(name, given, None if holds_positions else rows)
             arguments[name] = _plain(given, flags=name == "subset" and not holds_positions)
-    fields = {name: value for name, value in vars(solution).items() if not name.startswith("_")}
-    fields |= {name: getattr(solution, name) for name in _MADE_FROM_ROWS}
-    response = replace(frame.response, values=model._Y)
     return replace(
         model,
-        arrays=Solution(fields),
+        arrays=model.arrays.without_data(),
         call=replace(model.call, arguments=arguments),
-        _training=model._training if keep_predictors else None,
-        _frame=replace(frame, table=absent, response=response, values=[], extras={}),
+        training=model.training.without_table(absent, keep_predictors),
     )
 
 
-def with_table(model: Mvr, frame: Frame, training: Training) -> Mvr:
-    """The model with its rows again, if these are the rows that it was fitted to."""
-    X, solution = training.X, model.arrays
-    same = frame.Y.shape == model._Y.shape and X.shape[1] == len(solution.Xmeans)
+def with_table(model: Model, data: Any) -> Model:
+    """The model with ``data`` as its table, if any is given. It must be the one of the fit."""
+    if data is None:
+        return model
+    frame = frame_for({**model.call.arguments, "data": data}, model.method)
+    rows, solution, Y = training_of(frame, frame.X), model.arrays, model.training.Y
+    same = frame.Y.shape == Y.shape and rows.X.shape[1] == len(solution.Xmeans)
     if same:
-        X = prediction.standardised(model, X)
+        X = prediction.standardised(model, rows.X)
         fitted = prediction.responses(solution, X, [model.ncomp], cumulative=True)[:, :, 0]
-        found, own = (fitted, frame.Y), (solution.fitted_values[:, :, -1], model._Y)
-        same = np.allclose(found, own, 1e-9, 1e-6 * np.nanstd(model._Y), equal_nan=True)
+        found, own = (fitted, frame.Y), (solution.fitted_values[:, :, -1], Y)
+        same = np.allclose(found, own, 1e-9, 1e-6 * np.nanstd(Y), equal_nan=True)
     if not same:
         raise DataError(
             "data is not the table that the model was fitted to. For other data, use "
             "fit.update(data=...) first."
         )
-    if not model._recipe.scale and solution.scale is not None:
-        training = replace(training, X=training.X / solution.scale)
-    return replace(model, _training=training, _frame=frame)
+    return replace(model, training=model.training.with_table(frame, rows))
 
 
 def _plain(given: Any, flags: bool) -> Any:

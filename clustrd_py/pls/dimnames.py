@@ -1,31 +1,40 @@
 """The labels along the axes of a model's fields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
 from clustrd_py import labels
-from clustrd_py.fields import Dimnames
+from clustrd_py.fields import Cube, Dimnames
+from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.formula.design import Design
 from clustrd_py.pls.labels import component_labels, model_labels, segment_labels
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ModelDimnames(Dimnames):
-    """The predictors' names may be left to a design, as many names are slow to build."""
+    """The labels of a model's rows, responses and predictors."""
 
-    row: pd.Index
-    response: labels.Names
-    predictors: labels.Names | Design
-
-    @cached_property
-    def predictor(self) -> pd.Index:
-        return pd.Index(self._predictor_labels)
+    _rows: pd.Index
+    _responses: tuple[str, ...] | pd.Index
+    _predictors: labels.Names | Design  # left to a design, as many names are slow to build
 
     @property
-    def _predictor_labels(self) -> labels.Names:
-        return self.predictors.names if isinstance(self.predictors, Design) else self.predictors
+    def row(self) -> pd.Index:
+        """The labels of the rows used."""
+        return self._rows.view()  # an index of its own, as a user may set its name
+
+    @property
+    def response(self) -> labels.Names:
+        """The names of the responses."""
+        return self._responses if isinstance(self._responses, tuple) else self._responses.view()
+
+    @property
+    def predictor(self) -> pd.Index:
+        """The names of the predictors."""
+        return self._predictor_index.view()
 
     def along(self, axis: str, size: int) -> labels.Names:
         numbers = range(1, size + 1)
@@ -37,4 +46,18 @@ class ModelDimnames(Dimnames):
             return segment_labels(size)
         if axis == "predictor":
             return self._predictor_labels
-        return pd.RangeIndex(size) if axis == "position" else getattr(self, axis)
+        if axis == "candidate":
+            return pd.RangeIndex(size)
+        return {"row": self._rows, "response": self._responses}[axis]
+
+    def by_model(self, values: Array, rows: pd.Index, sizes: Iterable[int]) -> Cube:
+        """Label an array of any rows x the responses x the models of these sizes."""
+        return labels.cube(values, row=rows, response=self._responses, model=model_labels(sizes))
+
+    @cached_property
+    def _predictor_index(self) -> pd.Index:
+        return pd.Index(self._predictor_labels)
+
+    @property
+    def _predictor_labels(self) -> labels.Names:
+        return self._predictors.names if isinstance(self._predictors, Design) else self._predictors

@@ -1,6 +1,8 @@
 """R's extractors: scores, loadings, explained variance and names."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -11,37 +13,65 @@ from clustrd_py.differences import in_order
 from clustrd_py.errors import ArgumentTypeError
 from clustrd_py.pls import prediction
 from clustrd_py.pls.algorithms.problem import Array
-from clustrd_py.pls.fits import Fit
-from clustrd_py.pls.fitting import given_its_data
+from clustrd_py.pls.detached import with_table
+from clustrd_py.pls.inputs import Choices, Data, Wholes
 from clustrd_py.pls.labels import INTERCEPT, component_labels, counts
 from clustrd_py.pls.model import Mvr, fitted_model
+from clustrd_py.pls.mvr_fields import required_validation
+from clustrd_py.pls.results import Fit
 from clustrd_py.pls.validation.crossval import skip_inner_draws
 from clustrd_py.pls.validation.fold_scores import cross_validated_scores, explained, percentages
-from clustrd_py.pls.validation.statistics import chosen_estimates
+from clustrd_py.pls.validation.sums import ESTIMATES, chosen_estimates, possible_estimates
 from clustrd_py.rbase.formatting import format_numbers
 from clustrd_py.rbase.random import RRandom
 
 
+# fmt: off
+@overload
+def scores(object: Fit, estimate: Literal["all"] | list[str] | tuple[str, ...],
+           newdata: Data | None = None, *, seed: RRandom | None = None, n_jobs: int | None = None,
+           data: Data | None = None) -> dict[str, pd.DataFrame] | Any: ...
+@overload
+def scores(object: Fit, estimate: Choices | None = None, newdata: Data | None = None, *,
+           seed: RRandom | None = None, n_jobs: int | None = None,
+           data: Data | None = None) -> pd.DataFrame | Any: ...
+# fmt: on
 def scores(
     object: Fit,
-    estimate: Any = None,
-    newdata: Any = None,
+    estimate: Choices | None = None,
+    newdata: Data | None = None,
     *,
     seed: RRandom | None = None,
     n_jobs: int | None = None,
-    data: Any = None,
-) -> Any:
-    """The scores of the "train" rows, of the "test" rows in ``newdata``, or from "CV".
+    data: Data | None = None,
+) -> pd.DataFrame | dict[str, pd.DataFrame]:
+    """The X scores: the coordinates of rows on the components.
 
-    Several estimates, or "all", give a dict. ``explvar`` reads each table's percentages.
-    The result needs no ``seed``; pass a stream to advance it as R's "CV" scores do.
-    "CV" needs the training table as ``data`` if the model was fitted with ``model=False``.
+    Args:
+        object: a model, or the result of a ``*_fit`` function.
+        estimate: "train", "CV" (each row by the fold that held it out), "test", a list of those,
+            or "all". By default the test set if there is one, else the training rows.
+        newdata: the test set.
+        seed: a stream to advance as R's "CV" scores do. The result does not depend on it.
+        n_jobs: how many folds to fit at once; -1 uses all cores. It never changes a result.
+        data: for "CV", the training table of a model that was fitted with ``model=False``.
+
+    Returns:
+        A table, row x component, from which ``explvar`` can read the percentages explained.
+        Several estimates give a dict of such tables.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.scores(fit).loc["Fiat 128"].abs().round(2).to_dict()
+        {'Comp 1': 1.77, 'Comp 2': 0.07}
     """
     validated = getattr(object, "validation", None) is not None
-    possible = ["train", *["CV"] * validated, *["test"] * (newdata is not None)]
+    possible = possible_estimates(validated, newdata)
     if estimate is None:
         estimate = "train" if newdata is None else "test"
-    wanted = chosen_estimates(estimate, ("train", "CV", "test"), possible)
+    wanted = chosen_estimates(estimate, ESTIMATES, possible)
     tables = {}
     if "train" in wanted:
         tables["train"] = _with_shares(_fit(object).scores.copy(), _shares(object))
@@ -49,40 +79,111 @@ def scores(
         tables["test"] = _test_scores(fitted_model(object), newdata)
     if "CV" in wanted:
         model = fitted_model(object)
-        values, shares = cross_validated_scores(given_its_data(model, data), n_jobs)
-        skip_inner_draws(model, model._needs_validation().segments, seed)
+        values, shares = cross_validated_scores(with_table(model, data), n_jobs)
+        skip_inner_draws(model, required_validation(model).segments, seed)
         table = model.dimnames.label(values, "row", "component")
-        plain = model._Y.shape[1] == 1 and model.loading_weights is not None
-        ids = ["P33", *["P29"] * (not plain or model.method == "cppls")]
-        ids += ["P30"] * (model.nobj < model.nobjOrig)
-        tables["CV"] = _with_shares(table, shares, *ids)
+        plain = len(model.arrays.Ymeans) == 1 and model.arrays.loading_weights is not None
+        differences = ["P33"]
+        if not plain or model.method == "cppls":
+            differences.append("P29")
+        if model.nobj < model.nobjOrig:
+            differences.append("P30")
+        tables["CV"] = _with_shares(table, shares, *differences)
     return tables if len(tables) > 1 else tables[wanted[0]]
 
 
 def loadings(object: Fit) -> pd.DataFrame:
-    """The X loadings, from which ``explvar`` can read the percentages explained."""
+    """The X loadings: the slopes of the predictors on the scores.
+
+    Args:
+        object: a model, or the result of a ``*_fit`` function.
+
+    Returns:
+        A table, predictor x component, from which ``explvar`` can read the percentages explained.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.loadings(fit)["Comp 1"].abs().round(2).to_dict()
+        {'wt': 0.6, 'hp': 0.68, 'qsec': 0.46}
+    """
     return _with_shares(_fit(object).loadings.copy(), _shares(object))
 
 
 def loading_weights(object: Fit) -> pd.DataFrame | None:
-    """None for SIMPLS and PCR, which have none."""
+    """The weights that make each score from what is left of X.
+
+    Args:
+        object: a model, or the result of a ``*_fit`` function.
+
+    Returns:
+        A table, predictor x component. None for SIMPLS and PCR, which have no such weights.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.loading_weights(fit)["Comp 1"].abs().round(2).to_dict()
+        {'wt': 0.7, 'hp': 0.63, 'qsec': 0.34}
+    """
     return _fit(object).loading_weights
 
 
 def Yscores(object: Fit) -> pd.DataFrame | None:
-    """None for PCR, which has none."""
+    """The Y scores: the combination of the responses that each component predicts.
+
+    Args:
+        object: a model, or the result of a ``*_fit`` function.
+
+    Returns:
+        A table, row x component. None for PCR, which has no Y scores.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.Yscores(fit).corrwith(fit.scores).round(2).to_dict()
+        {'Comp 1': 0.88, 'Comp 2': 0.48}
+    """
     return _fit(object).Yscores
 
 
 def Yloadings(object: Fit) -> pd.DataFrame:
-    """The loadings of the responses, with a column for each component."""
+    """The Y loadings: the slopes of the responses on the scores.
+
+    Args:
+        object: a model, or the result of a ``*_fit`` function.
+
+    Returns:
+        A table, response x component.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.Yloadings(fit).abs().round(2)
+             Comp 1  Comp 2
+        mpg     3.8    1.47
+    """
     return _fit(object).Yloadings
 
 
 def explvar(object: Fit | pd.DataFrame) -> pd.Series:
-    """The percentage of X's sum of squares that each component explains.
+    """The percentage of the sum of squares of X that each component explains.
 
-    ``object`` is a model, or a table from ``scores`` or ``loadings``.
+    Args:
+        object: a model, or a table from ``scores`` or ``loadings``.
+
+    Returns:
+        A percentage for each component.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.explvar(fit).round(1).to_dict()
+        {'Comp 1': 67.3, 'Comp 2': 28.8}
     """
     if not isinstance(object, pd.DataFrame):
         return _fit(object).dimnames.label(_shares(object), "component")
@@ -93,17 +194,65 @@ def explvar(object: Fit | pd.DataFrame) -> pd.Series:
 
 
 def respnames(object: Fit) -> list[str]:
-    """The names of the responses."""
+    """The names of the responses.
+
+    Args:
+        object: a model, or the result of a ``*_fit`` function.
+
+    Returns:
+        A name for each response, as R gives it.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.respnames(fit)
+        ['mpg']
+    """
     return list(_fit(object).dimnames.response)
 
 
 def prednames(object: Fit, intercept: bool = False) -> list[str]:
-    """The names of the predictors, after that of the intercept if asked for."""
-    return [INTERCEPT] * flag("intercept", intercept) + list(_fit(object).dimnames.predictor)
+    """The names of the predictors.
+
+    Args:
+        object: a model, or the result of a ``*_fit`` function.
+        intercept: put "(Intercept)" first.
+
+    Returns:
+        A name for each column of the predictor matrix, as R gives it.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.prednames(fit, intercept=True)
+        ['(Intercept)', 'wt', 'hp', 'qsec']
+    """
+    first = [INTERCEPT] if flag("intercept", intercept) else []
+    return [*first, *_fit(object).dimnames.predictor]
 
 
-def compnames(object: Fit | pd.DataFrame, comps: Any = None, explvar: bool = False) -> list[str]:
-    """Names such as "Comp 2", or with ``explvar`` such as "Comp 2 (52 %)"."""
+def compnames(
+    object: Fit | pd.DataFrame, comps: Wholes | None = None, explvar: bool = False
+) -> list[str]:
+    """The names of the components.
+
+    Args:
+        object: a model, or a table from ``scores`` or ``loadings``.
+        comps: the components, counted from 1. By default all.
+        explvar: add the percentage of X that each explains.
+
+    Returns:
+        Names such as "Comp 2", or with ``explvar`` such as "Comp 2 (52 %)".
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.compnames(fit, explvar=True)
+        ['Comp 1 (67 %)', 'Comp 2 (29 %)']
+    """
     if isinstance(object, pd.DataFrame):
         names = list(object.columns)
     else:
@@ -136,7 +285,7 @@ def _with_shares(table: pd.DataFrame, shares: Array, *differences: str) -> pd.Da
 
 
 def _test_scores(model: Mvr, newdata: Any) -> pd.DataFrame:
-    X, rows = prediction.unseen_rows(model, newdata, "pass")
+    X, rows = prediction.new_rows(model, newdata, "pass")
     values = X @ model.arrays.projection
     whole = ~np.isnan(X).any(axis=1)
     X = X[whole]

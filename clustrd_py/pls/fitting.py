@@ -1,18 +1,13 @@
-"""R's ``mvr`` and its wrappers: from a formula and a table to a model."""
+"""From the arguments of ``mvr`` or of a wrapper to a model."""
 
-import copy
-import inspect
-import re
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, ParamSpec
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
-import pandas as pd
 
-from clustrd_py.alignment import Labels, in_column_order
-from clustrd_py.arguments import Seed, choice, flag, whole_number
+from clustrd_py.arguments import choice, flag, whole_number
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, warn
 from clustrd_py.parallel import worker_count
@@ -22,224 +17,71 @@ from clustrd_py.pls.algorithms.methods import (
     PCR_METHODS,
     PLS_METHODS,
     Recipe,
-    Training,
     checked_options,
 )
-from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.call import ModelCall
-from clustrd_py.pls.detached import with_table, without_table
+from clustrd_py.pls.detached import without_table
 from clustrd_py.pls.dimnames import ModelDimnames
-from clustrd_py.pls.formula.frame import Frame, model_frame
-from clustrd_py.pls.formula.rows import gap_policy
-from clustrd_py.pls.formula.table import Table, as_table
+from clustrd_py.pls.divisors import given_divisors
+from clustrd_py.pls.formula.frame import Frame
 from clustrd_py.pls.formula.terms import updated
-from clustrd_py.pls.model import Mvr
-from clustrd_py.pls.preprocessing import per_column
+from clustrd_py.pls.mvr_fields import Model, MvrFields
+from clustrd_py.pls.newdata import RowCoder
+from clustrd_py.pls.readonly import ReadOnlyMapping, independent
+from clustrd_py.pls.signature import DEFAULTS, is_default, read_arguments
 from clustrd_py.pls.solution import Solution
+from clustrd_py.pls.training import TrainingData, frame_for, training_of
 from clustrd_py.pls.validation.folds import Refit
-from clustrd_py.pls.validation.result import Validation
 from clustrd_py.pls.validation.run import cross_validate, most_components
 from clustrd_py.pls.validation.segments import Segments, segments_for
 from clustrd_py.rbase.random import MAX_SEED, RRandom
-from clustrd_py.tables import private, row_labels
 
-Parameters = ParamSpec("Parameters")
-
-_ARGUMENTS = """
-
-    Args:
-        formula: such as "y ~ NIR", "y ~ ." or "cbind(a, b) ~ msc(NIR) + batch"
-        ncomp: components; by default as many as the data allow
-        Y_add: for cppls, additional responses: a column's name, or an array
-        data: a pandas, polars or Arrow table, or a dict of arrays
-        subset: flags, positions from 0, row labels as an index, or a condition such as "age > 30"
-        na_action: "omit" (the default), "exclude", "fail", or "pass" (the default for NIPALS)
-        scale: True divides X by its standard deviations, in each fold anew; or give divisors
-        validation: "none", "CV" or "LOO"
-        model: False keeps no copy of the data, so that ``crossval`` and ``update`` need them again
-        segments: for "CV": how many (10), or a list of the row positions of each
-        segment_type: as in ``cvsegments``
-        length_seg: as in ``cvsegments``
-        jackknife: keep the coefficients of each fold, for ``var_jack`` and ``jack_test``
-        weights: for cppls, a weight for each row: a column's name, or an array
-        seed: R's ``set.seed`` just before the call, or an ``RRandom`` stream
-        as_r: give R's numbers where they are wrong and can be replayed
-        **options: the method's own, as in its ``*_fit`` function
-    """
 _OF_FOLDS = ("segments", "segment_type", "length_seg")
 
 
 @dataclass(frozen=True)
-class _Wrapper:
-    """A way into ``mvr``. ``usual`` is its method, or the option that names it."""
+class OfferedMethods:
+    """The methods of a fitting function, and the ``pls_options`` setting that picks the default."""
 
-    name: str
-    methods: tuple[str, ...]
-    usual: str
+    names: tuple[str, ...]
+    setting: str | None = None
 
-    def method(self, given: Any) -> str:
+    @property
+    def default(self) -> str:
+        return self.names[0] if self.setting is None else str(settings.current[self.setting])
+
+    def chosen(self, given: Any) -> str:
         if given is None:
-            return str(settings.current.get(self.usual, self.usual))
+            return self.default
         given = "model.frame" if given == "model_frame" else given
-        return choice("method", given, (*self.methods, "model.frame"))
+        return choice("method", given, (*self.names, "model.frame"))
 
 
-def _arguments(
-    formula: str,
-    ncomp: int | None = None,
-    Y_add: Any = None,
-    data: Any = None,
-    subset: Any = None,
-    na_action: str | None = None,
-    method: str | None = None,
-    scale: Any = False,
-    center: bool = True,
-    validation: str = "none",
-    model: bool = True,
-    x: bool = False,
-    y: bool = False,
-    *,
-    segments: Any = 10,
-    segment_type: str = "random",
-    length_seg: int | None = None,
-    jackknife: bool = False,
-    trace: bool = False,
-    weights: Any = None,
-    seed: Seed = None,
-    n_jobs: int | None = None,
-    as_r: bool = False,
-    **options: Any,
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The signature that ``mvr`` and its wrappers share. Gives the arguments, and the options."""
-    given = locals()
-    return {key: given[key] for key in _DEFAULTS}, options
-
-
-def _public(
-    read: Callable[Parameters, tuple[dict[str, Any], dict[str, Any]]], wrapper: _Wrapper, title: str
-) -> Callable[Parameters, Mvr]:
-    def function(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Mvr:
-        try:
-            given, options = read(*args, **kwargs)
-        except TypeError as error:
-            raise ArgumentTypeError(str(error).replace(read.__name__, wrapper.name)) from None
-        model: Mvr = _fit(wrapper, given, options)
-        return model
-
-    signature = inspect.signature(read).replace(return_annotation=Mvr)
-    vars(function).update(__signature__=signature)
-    function.__name__ = function.__qualname__ = wrapper.name
-    function.__doc__ = title + _ARGUMENTS
-    return function
-
-
-mvr = _public(
-    _arguments,
-    _Wrapper("mvr", tuple(METHODS), "mvralg"),
-    "Multivariate regression by any ``method``.",
-)
-plsr = _public(
-    _arguments, _Wrapper("plsr", PLS_METHODS, "plsralg"), "Partial least squares regression."
-)
-pcr = _public(_arguments, _Wrapper("pcr", PCR_METHODS, "pcralg"), "Principal component regression.")
-cppls = _public(
-    _arguments,
-    _Wrapper("cppls", ("cppls",), "cpplsalg"),
-    "Canonical powered partial least squares.",
-)
-nipals = _public(
-    _arguments, _Wrapper("nipals", ("nipalspls",), "nipalspls"), "PLS regression on data with gaps."
-)
-nipalspcr = _public(
-    _arguments, _Wrapper("nipalspcr", ("nipalspc",), "nipalspc"), "PCR on data with gaps."
-)
-
-FUNCTIONS = {f.__name__: f for f in (mvr, plsr, pcr, cppls, nipals, nipalspcr)}
-_DEFAULTS = {
-    name: parameter.default
-    for name, parameter in inspect.signature(mvr).parameters.items()
-    if name != "options"
+FUNCTIONS = {
+    "mvr": OfferedMethods(tuple(METHODS), "mvralg"),
+    "plsr": OfferedMethods(PLS_METHODS, "plsralg"),
+    "pcr": OfferedMethods(PCR_METHODS, "pcralg"),
+    "cppls": OfferedMethods(("cppls",), "cpplsalg"),
+    "nipals": OfferedMethods(("nipalspls",)),
+    "nipalspcr": OfferedMethods(("nipalspc",)),
 }
 
 
-def update(model: Mvr, formula: str | None, changes: dict[str, Any]) -> Mvr:
-    arguments = dict(model.call.arguments)
-    if formula is not None:
-        if not isinstance(formula, str):
-            raise ArgumentTypeError("update takes a formula, then the changes by name.")
-        changes = {**changes, "formula": updated(arguments["formula"], formula, model.terms)}
-    function = model.call.function
-    usual = {"mvr": "mvralg", "plsr": "plsralg", "pcr": "pcralg"}.get(function)
-    if usual and settings.current[usual] != model.method:
-        arguments["method"] = model.method
-    # What belonged to the old validation or the old method does not carry over.
-    stale: set[str] = set()
-    if "validation" in changes and (new := _validation(changes["validation"])) != "CV":
-        stale |= {*_OF_FOLDS, *["jackknife"] * (new == "none")}
-    if "segments" in changes:
-        stale.add("length_seg")
-    if changes.get("method") in METHODS:
-        stale |= set(METHODS[model.method].options) - set(METHODS[changes["method"]].options)
-    kept = {name: value for name, value in arguments.items() if name not in stale}
-    result: Mvr = FUNCTIONS[function](**(kept | changes))
-    return result
-
-
-def frame_for(arguments: dict[str, Any], method: str) -> Frame:
-    """The model frame of a call's arguments, whose ``data`` is replaced by a private copy."""
-    if arguments.get("data") is None:
-        raise ArgumentTypeError(
-            "Pass the table by name, as data=...: a DataFrame, or a dict of arrays. As in R, the "
-            "second and third arguments are ncomp and Y_add."
-        )
-    keep = arguments.get("model", True) or arguments.get("x", False)
-    table = arguments["data"] = as_table(arguments["data"], keep=keep)
-    extras = {k: arguments[k] for k in ("Y_add", "weights") if arguments.get(k) is not None}
-    allows_gaps = method in METHODS and METHODS[method].allows_gaps
-    policy = gap_policy(arguments.get("na_action"), "pass" if allows_gaps else "omit")
-    if policy == "pass" and not allows_gaps and method in METHODS:
-        policy = "fail"
-    frame = model_frame(arguments["formula"], table, arguments.get("subset"), policy, extras)
-    if method in ("cppls", "model.frame") or not extras:
-        return frame
-    for name, numbers in frame.extras.items():
-        if name == "Y_add" or np.ptp(numbers.values) != 0:  # equal weights suit any method
-            raise ArgumentError(f"{name} works only with cppls; R's {method} ignores it.")
-    return replace(frame, extras={})
-
-
-def training_of(frame: Frame, X: Array) -> Training:
-    extras = {name: numbers.values for name, numbers in frame.extras.items()}
-    return Training.checked(X, frame.Y.copy(), **extras)
-
-
-def given_its_data(model: Mvr, data: Any) -> Mvr:
-    """For the functions that take the training table of a ``model=False`` fit as ``data``."""
-    if data is None:
-        return model
-    frame = frame_for({**model.call.arguments, "data": data}, model.method)
-    return with_table(model, frame, training_of(frame, frame.X))
-
-
-def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> Any:
+def fit_model(
+    model_class: type[Model], function: str, given: dict[str, Any], options: dict[str, Any]
+) -> Model:
+    """Fit and validate. The class is an argument because its own ``update`` calls this."""
     started = time.perf_counter()
-    method = wrapper.method(given["method"])
-    if method == "model.frame":
-        return frame_for(given, method).as_table()
-    checked = checked_options(method, options, tuple(_DEFAULTS)) | settings.tolerances_for(method)
-    for name in ("center", "model", "x", "y", "jackknife", "trace", "as_r"):
-        given[name] = flag(name, given[name])
-    given["validation"] = _validation(given["validation"])
-    if given["seed"] is not None and not isinstance(given["seed"], RRandom):
-        whole_number("seed", given["seed"], -MAX_SEED, MAX_SEED)
-    worker_count(given["n_jobs"], large=False)
-    if isinstance(given["segments"], Iterator):
-        given["segments"] = list(given["segments"])
+    method = FUNCTIONS[function].chosen(given["method"])
+    if method == "model.frame":  # R's way to see the variables, which the types leave out
+        return cast(Model, frame_for(given, method).as_table())
+    checked = checked_options(method, options, tuple(DEFAULTS)) | settings.tolerances_for(method)
+    _check_in_place(given)
     frame = frame_for(given, method)
-    names = ModelDimnames(frame.labels, frame.response_names, frame.design)
+    names = ModelDimnames(frame.labels, tuple(frame.response_names), frame.design)
     X, divisors = frame.X, None
     if not isinstance(given["scale"], bool | np.bool_):
-        divisors = _divisors(given["scale"], names, frame)
+        divisors = given_divisors(given["scale"], names, frame)
         X = X / divisors
     rows = training_of(frame, X)
     segments = _segments(given, frame)
@@ -249,7 +91,7 @@ def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> A
         given["center"],
         divisors is None and bool(given["scale"]),
         given["as_r"],
-        checked,
+        ReadOnlyMapping(checked),
     )
 
     problem = recipe.prepare(rows)
@@ -257,7 +99,7 @@ def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> A
     if segments is not None:  # first, as the fit can use the products that the folds make
         refit = Refit(recipe, rows, given["jackknife"])
         outcome = cross_validate(refit, problem, segments, given["n_jobs"], given["trace"])
-        validation, unconverged = Validation(outcome.arrays, names), outcome.unconverged
+        validation, unconverged = outcome.arrays, outcome.unconverged
         differences = outcome.differences | set(segments.differs_from_r)
     found = recipe.fit(problem, rows.Y_add)
     differences |= found.differences | ({"P51"} if frame.design.names_lone_column else set())
@@ -268,70 +110,74 @@ def _fit(wrapper: _Wrapper, given: dict[str, Any], options: dict[str, Any]) -> A
     recipe.announce(differences, (problem, found))
     if divisors is not None:
         found.fields["scale"] = divisors
-    made_here = segments is not None and isinstance(given["segments"], int | float | np.number)
-    model = Mvr(
+    found.fields.update(
+        validation=validation, nobjOrig=frame.count, fit_time=time.perf_counter() - started
+    )
+    coder = RowCoder(frame.design, given["formula"], names, X.shape[1])
+    model = model_class(
         Solution.of(problem, found, METHODS[method].allows_gaps),
         names,
         in_order(differences) if differences else (),
-        call=ModelCall(wrapper.name, _remembered(given | options)),
-        validation=validation,
-        seed=None if segments is None else segments.seed,
-        fit_time=time.perf_counter() - started,
-        nobjOrig=frame.count,
-        _recipe=recipe,
-        _Y=rows.Y,
-        _training=rows,
-        _frame=frame,
-        _draws_segments=made_here and _draws(given),
+        ModelCall(function, _remembered(given | options)),
+        recipe,
+        TrainingData(coder, rows.Y, rows, frame, divisors),
+        None if segments is None else segments.seed,
     )
-    return model if given["model"] else without_table(model, given["x"])
+    return model if given["model"] else without_table(model, frame, given["x"])
+
+
+def updated_arguments(
+    model: MvrFields, formula: str | None, changes: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The arguments and the options that repeat a model's call with these changes."""
+    arguments = dict(model.call.arguments)
+    if formula is not None:
+        if not isinstance(formula, str):
+            raise ArgumentTypeError("update takes a formula, then the changes by name.")
+        changes = {**changes, "formula": updated(arguments["formula"], formula, model.terms)}
+    offered = FUNCTIONS[model.call.function]
+    if len(offered.names) > 1 and offered.default != model.method:
+        arguments["method"] = model.method
+    # What belonged to the old validation or the old method does not carry over.
+    stale: set[str] = set()
+    if "validation" in changes and (new := _validation(changes["validation"])) != "CV":
+        stale.update(_ignored_under(new))
+    if "segments" in changes:
+        stale.add("length_seg")
+    if changes.get("method") in METHODS:
+        stale |= set(METHODS[model.method].options) - set(METHODS[changes["method"]].options)
+    kept = {name: value for name, value in arguments.items() if name not in stale} | changes
+    if "formula" not in kept:
+        raise ArgumentTypeError("The model was restored without a formula, which update needs.")
+    return read_arguments(**kept)
+
+
+def _check_in_place(given: dict[str, Any]) -> None:
+    """Check the arguments that do not depend on the data, and put them in their plain forms."""
+    for name in ("center", "model", "x", "y", "jackknife", "trace", "as_r"):
+        given[name] = flag(name, given[name])
+    given["validation"] = _validation(given["validation"])
+    if given["seed"] is not None and not isinstance(given["seed"], RRandom):
+        whole_number("seed", given["seed"], -MAX_SEED, MAX_SEED)
+    worker_count(given["n_jobs"], large=False)
+    if isinstance(given["segments"], Iterator):
+        given["segments"] = list(given["segments"])
+
+
+def _remembered(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that were given, out of the reach of later changes."""
+    return {
+        name: independent(value) for name, value in arguments.items() if not is_default(name, value)
+    }
+
+
+def _ignored_under(validation: str) -> tuple[str, ...]:
+    """The arguments that have no effect with "none" or "LOO"."""
+    return (*_OF_FOLDS, "jackknife") if validation == "none" else _OF_FOLDS
 
 
 def _validation(given: Any) -> str:
     return "none" if given is None else choice("validation", given, ("none", "CV", "LOO"))
-
-
-def _draws(given: dict[str, Any]) -> bool:
-    return given["validation"] == "CV" and "random".startswith(str(given["segment_type"]).lower())
-
-
-def _is_default(name: str, value: Any) -> bool:
-    default = _DEFAULTS.get(name, _DEFAULTS)
-    return value is default or (type(value) is type(default) and value == default)
-
-
-def _remembered(arguments: dict[str, Any]) -> dict[str, Any]:
-    """The arguments that were given, out of the reach of later changes. A stream stays shared."""
-    return {
-        name: value if isinstance(value, str | int | Table | Segments | RRandom) else _copy(value)
-        for name, value in arguments.items()
-        if not _is_default(name, value)
-    }
-
-
-def _copy(value: Any) -> Any:
-    return private(value) if isinstance(value, pd.Series | pd.DataFrame) else copy.deepcopy(value)
-
-
-def _divisors(scale: Any, names: ModelDimnames, frame: Frame) -> Array:
-    predictors = names.predictor.tolist()
-    if scale is None or isinstance(scale, str) or (np.isscalar(scale) and len(predictors) > 1):
-        raise ArgumentTypeError(
-            f"scale must be True, False, or a number for each predictor, not {scale!r}."
-        )
-    scale = in_column_order("scale", scale, _names_in_use(predictors, scale, frame))
-    return per_column("scale", scale, len(predictors))
-
-
-def _names_in_use(predictors: list[str], scale: Any, frame: Frame) -> Labels:
-    """A column's own name will do for that of its predictor, such as "log(X)a" or "`a b`"."""
-    labels, (first, *others) = row_labels(scale), frame.design.codings
-    if labels is not None and not others and isinstance(first.columns, pd.Index):
-        own = first.columns
-        if len(own) == len(predictors) and own.isin(labels).all():
-            return own
-    quoted = labels is not None and any(str(label).startswith("`") for label in labels)
-    return predictors if quoted else [re.sub(r"^`([^`]*)`$", r"\1", name) for name in predictors]
 
 
 def _segments(given: dict[str, Any], frame: Frame) -> Segments | None:
@@ -339,9 +185,10 @@ def _segments(given: dict[str, Any], frame: Frame) -> Segments | None:
     if validation == "CV":
         folds = {name: given[name] for name in _OF_FOLDS}
         return segments_for(n, seed=given["seed"], rows=frame.own_labels, **folds)
-    unused = (*_OF_FOLDS, "jackknife") if validation == "none" else _OF_FOLDS
-    if idle := [name for name in unused if not _is_default(name, given[name])]:
-        warn(f"{idle[0]} has no effect with validation={validation!r}. Use validation='CV'.")
+    if ignored := [
+        name for name in _ignored_under(validation) if not is_default(name, given[name])
+    ]:
+        warn(f"{ignored[0]} has no effect with validation={validation!r}. Use validation='CV'.")
     return Segments.leave_one_out(n) if validation == "LOO" else None
 
 

@@ -1,39 +1,59 @@
-"""Variances of the coefficients: by the jackknife, and by theory for PCR."""
+"""Jackknife variances of the coefficients, and the tests that follow from them."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from clustrd_py import labels
-from clustrd_py.arguments import flag, whole_number
+from clustrd_py.arguments import flag
 from clustrd_py.display import Printable, Summary
 from clustrd_py.errors import ArgumentError, warn
-from clustrd_py.pls.algorithms.components import ratio
+from clustrd_py.fields import Cube
 from clustrd_py.pls.algorithms.problem import Array
-from clustrd_py.pls.labels import model_labels
+from clustrd_py.pls.covariance import check_covariances
+from clustrd_py.pls.inputs import Wholes
+from clustrd_py.pls.labels import chosen_numbers, model_labels
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.text import STAR_LEGEND, Block, coefficient_table
-
-if TYPE_CHECKING:
-    from xarray import DataArray
-
-_MOST_COVARIANCES = 2**30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class JackTest(Printable):
-    """Each array is predictor x response x model."""
+    """Jackknife t tests of the coefficients. Each array is predictor x response x model."""
 
-    coefficients: "DataArray"
-    sd: "DataArray"
-    tvalues: "DataArray"
+    coefficients: Cube
+    """The coefficients of the model itself."""
+    sd: Cube
+    """Their jackknife standard errors."""
+    tvalues: Cube
+    """The coefficients over their standard errors."""
     df: int
-    pvalues: "DataArray"
+    """The degrees of freedom: one less than the number of segments."""
+    pvalues: Cube
+    """The two-sided p-values."""
     differs_from_r: tuple[str, ...]
+    """The differences from R that touch the model."""
 
     def print(self, P_values: bool = True) -> None:
-        """R's ``print``, which can leave out the p-values."""
+        """Print the tests as R does.
+
+        Args:
+            P_values: False leaves out the p-values.
+
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + qsec", 2, data=cars, validation="LOO", jackknife=True)
+            >>> pls.jack_test(fit).print(P_values=False)
+            Response mpg (2 comps):
+                 Estimate Std. Error Df t value
+            wt   -5.04798    0.66113 31 -7.6354
+            qsec  0.92920    0.27444 31  3.3858
+        """
         print(self._printed(flag("P_values", P_values)))
 
     def _printed(self, P_values: bool = True) -> Summary:
@@ -46,25 +66,41 @@ class JackTest(Printable):
             at = np.s_[:, j, a]
             shown = p[at] if P_values else None
             table = coefficient_table(B[at], sd[at], self.df, t[at], shown, list(predictors))
-            blocks += ["\n" * bool(blocks) + f"Response {responses[j]} ({models[a]}):", table]
-            blocks += [STAR_LEGEND] * ("" in table)
+            title = f"Response {responses[j]} ({models[a]}):"
+            blocks += [f"\n{title}" if blocks else title, table]
+            if "" in table:  # the column of stars
+                blocks.append(STAR_LEGEND)
         return Summary(tuple(blocks))
 
 
 def var_jack(
-    object: Mvr, ncomp: Any = None, covariance: bool = False, use_mean: bool = True
-) -> "DataArray":
-    """Jackknife variances of the coefficients, for a model fitted with ``jackknife=True``.
+    object: Mvr, ncomp: Wholes | None = None, covariance: bool = False, use_mean: bool = True
+) -> Cube:
+    """Jackknife variances of the regression coefficients.
 
-    ``use_mean`` measures from the mean of the folds, and not from the model's own coefficients.
-    ``covariance`` gives a matrix for each model size, with predictors running fastest.
+    Args:
+        object: a model that was validated with ``jackknife=True``.
+        ncomp: one or more model sizes. By default the largest.
+        covariance: give the covariances too.
+        use_mean: measure from the mean of the folds' coefficients, and not from the model's own.
+
+    Returns:
+        An array, predictor x response x model. With ``covariance``, a matrix for each model size,
+        with a row and a column for each coefficient, and the predictors running fastest.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + qsec", 2, data=cars, validation="LOO", jackknife=True)
+        >>> pls.var_jack(fit).squeeze().to_series().round(2).to_dict()
+        {'wt': 0.44, 'qsec': 0.08}
     """
     model = fitted_model(object)
     deviations, sizes = _deviations(model, ncomp, use_mean)
     if not flag("covariance", covariance):
         return _by_coefficient(model, np.vecdot(deviations, deviations), sizes)
     p, m, count, k = deviations.shape
-    _check_size(count * (p * m) ** 2)
+    check_covariances(count * (p * m) ** 2)
     flat = deviations.transpose(2, 1, 0, 3).reshape(count, m * p, k)
     predictors, responses = model.dimnames.predictor, model.dimnames.response
     names = [f"{y}:{x}" for y in responses for x in predictors]
@@ -73,10 +109,25 @@ def var_jack(
     return labels.cube((flat @ flat.mT).T, coefficient=names, other=names, model=models)
 
 
-def jack_test(object: Mvr, ncomp: Any = None, use_mean: bool = True) -> JackTest:
+def jack_test(object: Mvr, ncomp: Wholes | None = None, use_mean: bool = True) -> JackTest:
     """Approximate t tests of the coefficients, from their jackknife variances.
 
     The distribution of these statistics is not known, so read the p-values as a guide only.
+
+    Args:
+        object: a model that was validated with ``jackknife=True``.
+        ncomp: one or more model sizes. By default the largest.
+        use_mean: measure from the mean of the folds' coefficients, and not from the model's own.
+
+    Returns:
+        The coefficients with their standard errors, t values and p-values.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + qsec", 2, data=cars, validation="LOO", jackknife=True)
+        >>> pls.jack_test(fit).tvalues.squeeze().to_series().round(1).to_dict()
+        {'wt': -7.6, 'qsec': 3.4}
     """
     from scipy.special import stdtr
 
@@ -86,33 +137,9 @@ def jack_test(object: Mvr, ncomp: Any = None, use_mean: bool = True) -> JackTest
     sd, df = np.sqrt(np.vecdot(deviations, deviations)), deviations.shape[-1] - 1
     with np.errstate(divide="ignore", invalid="ignore"):
         t = B / sd
-    B, sd, t, p = (_by_coefficient(model, x, sizes) for x in (B, sd, t, 2 * stdtr(df, -np.abs(t))))
-    return JackTest(B, sd, t, df, p, model.differs_from_r)
-
-
-def vcov(model: Mvr, ncomp: int | None) -> Any:
-    if model.method != "svdpc":
-        raise ArgumentError(
-            f"vcov is defined for pcr's svdpc only, not for {model.method}. Use "
-            "var_jack(fit, covariance=True)."
-        )
-    if ncomp is None:
-        warn(f"vcov was given no ncomp, and uses all {model.ncomp} components.")
-    ncomp = model.ncomp if ncomp is None else whole_number("ncomp", ncomp, 1, model.ncomp)
-    solution, names = model.arrays, model.dimnames
-    loadings, sizes = solution.loadings[:, :ncomp], solution.Xvar[:ncomp]
-    _check_size(len(loadings) ** 2 * len(solution.Ymeans))
-    df = model.nobj - np.count_nonzero(sizes) - model.center
-    if df < 1:
-        raise ArgumentError(f"{ncomp} components leave no residual degrees of freedom. Use fewer.")
-    variances = np.square(solution.residuals[:, :, ncomp - 1]).sum(axis=0) / df
-    values = (ratio(loadings, sizes) @ loadings.T)[:, :, None] * variances
-    if len(variances) == 1:
-        return labels.table(values[:, :, 0], names.predictor, names.predictor)
-    each = labels.cube(
-        values, predictor=names.predictor, other=names.predictor, response=names.response
-    )
-    return each.assign_attrs(differs_from_r=("P36",))
+    label = partial(_by_coefficient, model, sizes=sizes)
+    p = 2 * stdtr(df, -np.abs(t))
+    return JackTest(label(B), label(sd), label(t), df, label(p), model.differs_from_r)
 
 
 def _deviations(model: Mvr, ncomp: Any, use_mean: bool) -> tuple[Array, list[int]]:
@@ -123,7 +150,7 @@ def _deviations(model: Mvr, ncomp: Any, use_mean: bool) -> tuple[Array, list[int
             "The model has no jackknife replicates. Fit it with jackknife=True and "
             "validation='LOO' or 'CV'."
         )
-    sizes = model._sizes(model.ncomp if ncomp is None else ncomp)
+    sizes = chosen_numbers(model.ncomp, model.ncomp if ncomp is None else ncomp)
     if len(set(map(len, validation.segments))) > 1:
         warn("The segments differ in length, which the jackknife estimate ignores.")
     columns, k = np.subtract(sizes, 1), len(validation.segments)
@@ -135,14 +162,6 @@ def _deviations(model: Mvr, ncomp: Any, use_mean: bool) -> tuple[Array, list[int
     return (replicates - centre[..., None]) * np.sqrt((k - 1) / k), sizes
 
 
-def _by_coefficient(model: Mvr, values: Array, sizes: list[int]) -> Any:
+def _by_coefficient(model: Mvr, values: Array, sizes: list[int]) -> Cube:
     names, models = model.dimnames, model_labels(sizes)
     return labels.cube(values, predictor=names.predictor, response=names.response, model=models)
-
-
-def _check_size(cells: int) -> None:
-    if cells > _MOST_COVARIANCES:
-        raise ArgumentError(
-            f"That would be {cells:,} covariances; the limit is {_MOST_COVARIANCES:,}. Use "
-            "var_jack(fit) for the variances alone."
-        )

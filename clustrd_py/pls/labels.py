@@ -31,3 +31,12 @@ def counts(name: str, value: Any, most: int, least: int = 1) -> list[int]:
     if not values:
         raise ArgumentError(f"{name} is empty. Give numbers from {least} to {most}.")
     return [whole_number(name, number, least, most) for number in values]
+
+
+def chosen_numbers(most: int, ncomp: Any, comps: Any = None, least: int = 1) -> list[int]:
+    """The components ``comps`` if given, as in R; else the model sizes ``ncomp``; else all."""
+    if comps is not None:
+        return counts("comps", comps, most)
+    if ncomp is None:
+        return list(range(1, most + 1))
+    return counts("ncomp", ncomp, most, least)

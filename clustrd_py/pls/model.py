@@ -1,227 +1,230 @@
-"""R's ``mvr`` object: a fit, with its formula, its data and its validation."""
+"""R's ``mvr`` object, with R's generic functions as its methods."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
-import numpy as np
 import pandas as pd
 
-from clustrd_py import labels
-from clustrd_py.arguments import choice, flag
+from clustrd_py.arguments import choice
 from clustrd_py.display import Summary
-from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
-from clustrd_py.fields import Field
+from clustrd_py.errors import ArgumentTypeError
+from clustrd_py.fields import Cube
 from clustrd_py.pls import prediction
-from clustrd_py.pls.algorithms.methods import Recipe, Training
-from clustrd_py.pls.algorithms.problem import Array
-from clustrd_py.pls.call import ModelCall
-from clustrd_py.pls.fits import Fit
-from clustrd_py.pls.formula.frame import Frame, new_rows
+from clustrd_py.pls.covariance import pcr_covariance
+from clustrd_py.pls.fitting import fit_model, updated_arguments
 from clustrd_py.pls.formula.rows import gap_policy
-from clustrd_py.pls.formula.table import AbsentTable, as_table
-from clustrd_py.pls.labels import INTERCEPT, component_labels, counts, model_labels
-from clustrd_py.pls.newdata import raw_rows
-from clustrd_py.pls.validation.result import Validation
+from clustrd_py.pls.inputs import Data, PlotLabels, Values, Whole, Wholes
+from clustrd_py.pls.mvr_fields import MvrFields
+from clustrd_py.pls.notation import Notation, in_notation
+from clustrd_py.pls.summary import description, explained_variance, summary
 
 if TYPE_CHECKING:
-    from xarray import DataArray
-
     from clustrd_py.plots.panels import Drawn
     from clustrd_py.plots.style import Options
-    from clustrd_py.pls.notation import Notation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mvr(Fit):
+class Mvr(MvrFields):
     """A fitted model. R's list fields are attributes, and R's generics are methods.
 
     With ``scale``, ``coefficients`` and ``Xmeans`` refer to X divided by it, as in R.
     ``coef(raw=True)`` gives the coefficients of X itself.
     """
 
-    call: ModelCall
-    validation: Validation | None
-    seed: int | None
-    fit_time: float
-    nobjOrig: int
-    _recipe: Recipe
-    _Y: Array
-    _training: Training | None  # X divided by a given scale, but not by its own deviations
-    _frame: Frame | None
-    _draws_segments: bool = False
-
-    scale = Field[pd.Series | None]("predictor")
-
-    @property
-    def ncomp(self) -> int:
-        return self._recipe.ncomp
-
-    @property
-    def method(self) -> str:
-        return self._recipe.method
-
-    @property
-    def center(self) -> bool:
-        return self._recipe.center
-
-    @property
-    def nobj(self) -> int:
-        return len(self._Y)
-
-    @property
-    def terms(self) -> list[str] | None:
-        """The labels of the formula's terms, with any dot expanded."""
-        return None if self._frame is None else self._frame.design.term_labels
-
-    @property
-    def na_action(self) -> pd.Series | None:
-        """The positions in the subset of the rows dropped for gaps, under their labels."""
-        frame = self._frame
-        if frame is None or frame.dropped is None:
-            return None
-        return labels.vector(np.flatnonzero(frame.dropped), frame.offered[frame.dropped])
-
-    @property
-    def model(self) -> pd.DataFrame | None:
-        wanted = self._frame is not None and self.call.arguments.get("model", True)
-        return self.model_frame() if wanted else None
-
-    @property
-    def x(self) -> pd.DataFrame | None:
-        """With ``x=True``, the predictor matrix divided by ``scale``."""
-        if not self.call.arguments.get("x"):
-            return None
-        return self.model_matrix() / (1.0 if self.scale is None else self.arrays.scale)
-
-    @property
-    def y(self) -> pd.DataFrame | None:
-        wanted = self.call.arguments.get("y")
-        return self.dimnames.label(self._Y.copy(), "row", "response") if wanted else None
-
     def coef(
-        self, ncomp: Any = None, comps: Any = None, intercept: bool = False, *, raw: bool = False
-    ) -> "DataArray":
-        """Coefficients, predictor x response x model, of the largest model by default.
+        self,
+        ncomp: Wholes | None = None,
+        comps: Wholes | None = None,
+        intercept: bool = False,
+        *,
+        raw: bool = False,
+    ) -> Cube:
+        """The regression coefficients.
 
-        ``comps`` gives what single components add instead. ``raw`` undoes ``scale``, so that
-        with ``intercept`` they turn a row of ``model_matrix()`` into its prediction.
+        Args:
+            ncomp: one or more model sizes. By default the largest.
+            comps: instead, single components, each with what it adds to the coefficients.
+            intercept: put the intercept before the predictors.
+            raw: undo ``scale``, so that the coefficients apply to ``model_matrix()``.
+
+        Returns:
+            An array, predictor x response x model.
+
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> fit.coef(intercept=True, raw=True).squeeze().to_series().round(2).to_dict()
+            {'(Intercept)': 33.93, 'wt': -3.82, 'hp': -0.03, 'qsec': 0.17}
         """
-        solution, predictors = self.arrays, self.dimnames.predictor
-        if flag("intercept", intercept) and comps is not None:  # P60
-            raise ArgumentError(
-                "A single component has no intercept. Drop intercept=True, or ask for whole "
-                "models with ncomp."
-            )
-        numbers = self._sizes(self.ncomp if ncomp is None and comps is None else ncomp, comps, 0)
-        if comps is None:
-            B, models = prediction.of_sizes(solution, numbers), model_labels(numbers)
-        else:
-            B, models = (
-                prediction.of_components(solution, numbers),
-                component_labels(numbers),
-            )
-        intercepts = solution.Ymeans[:, None] - np.tensordot(solution.Xmeans, B, 1)
-        if flag("raw", raw) and solution.scale is not None:
-            B = B / solution.scale[:, None, None]
-        if intercept:
-            B, predictors = np.vstack([intercepts[None], B]), [INTERCEPT, *predictors]
-        return labels.cube(B, predictor=predictors, response=self.dimnames.response, model=models)
+        return prediction.coefficients(self, ncomp, comps, intercept, raw)
 
-    def fitted(self) -> "DataArray":
-        """``fitted_values``, with NaN for the rows that ``na_action="exclude"`` dropped."""
-        return self._by_model(*self._padded(self.arrays.fitted_values.copy()))
-
-    def resid(self) -> "DataArray":
-        """R's ``residuals(fit)``: ``residuals``, padded like ``fitted()``."""
-        return self._by_model(*self._padded(self.arrays.residuals.copy()))
-
+    # fmt: off
+    @overload
+    def predict(self, newdata: Data | None = None, ncomp: Wholes | None = None, comps: None = None,
+                type: Literal["response"] = "response", na_action: str = "pass", *,
+                predictors: Values | None = None) -> Cube: ...
+    @overload
+    def predict(self, newdata: Data | None = None, ncomp: Wholes | None = None,
+                comps: Wholes | None = None, type: str = "response", na_action: str = "pass", *,
+                predictors: Values | None = None) -> pd.DataFrame | Any: ...
+    # fmt: on
     def predict(
         self,
-        newdata: Any = None,
-        ncomp: Any = None,
-        comps: Any = None,
+        newdata: Data | None = None,
+        ncomp: Wholes | None = None,
+        comps: Wholes | None = None,
         type: str = "response",
         na_action: str = "pass",
         *,
-        predictors: Any = None,
-    ) -> Any:
-        """Predictions, row x response x model, for all model sizes by default.
+        predictors: Values | None = None,
+    ) -> Cube | pd.DataFrame:
+        """Predict the responses or the scores of new rows.
 
-        ``newdata`` is matched by name and goes through the formula. A bare array will do only if
-        the formula takes its variables as they are. In its place, ``predictors`` is a finished
-        matrix like ``model_matrix()``, to which the formula is not applied. ``comps`` gives one
-        table, from the sum of those components, and ``type="scores"`` gives a table of scores.
+        Args:
+            newdata: rows whose variables are matched by name and go through the formula. A bare
+                matrix will do only if the formula takes its variables as they are. By default
+                the training rows.
+            ncomp: one or more model sizes. By default all.
+            comps: instead, the components whose sum makes one model.
+            type: "response", or "scores".
+            na_action: for rows with gaps: "pass" keeps them, "omit" drops them, "fail" refuses.
+            predictors: in place of ``newdata``, a finished matrix like ``model_matrix()``.
+
+        Returns:
+            An array, row x response x model. With ``comps`` it is a table, row x response, and
+            for "scores" a table, row x component.
+
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> new = {"wt": [2.5], "hp": [120], "qsec": [18]}
+            >>> round(fit.predict(new, ncomp=2).item(), 1)
+            23.7
         """
         wants_scores = choice("type", type, ("response", "scores")) == "scores"
         new = prediction.given_rows(self, newdata, predictors, gap_policy(na_action, "pass"))
         return prediction.predicted(self, new, ncomp, comps, wants_scores)
 
-    def model_frame(self) -> pd.DataFrame:
-        """The formula's variables on the rows used."""
-        if self._frame is None or self._is_detached:
-            raise self._without_data()
-        return self._frame.as_table()
-
-    def model_matrix(self, newdata: Any = None) -> pd.DataFrame:
-        """The predictors in their own units, for the rows used or for ``newdata``."""
-        if newdata is None:
-            X, rows = self._raw_predictors(), self.dimnames.row
-        else:
-            X, rows = raw_rows(self, newdata, "pass")
-        return labels.table(X.copy(), rows, self.dimnames.predictor)
-
-    def model_response(self, newdata: Any = None) -> pd.DataFrame:
-        """The responses as the formula gives them, for the rows used or for ``newdata``."""
-        Y, rows = self._Y, self.dimnames.row
-        if newdata is not None:
-            if self._frame is None:
-                raise self._without_data()
-            table = as_table(newdata, "newdata")
-            _, given, rows = new_rows(self._frame.design, table, "pass", with_response=True)
-            if given is None or given.shape[1] != Y.shape[1]:
-                raise DataError(f"newdata must have the model's {Y.shape[1]} response(s).")
-            Y = given
-        return labels.table(Y.copy(), rows, self.dimnames.response)
-
-    # The modules below build on this class, so they are imported when they are needed.
-
     def explained_variance(self) -> pd.DataFrame:
-        """The cumulative percentages of X and of each response that ``summary`` prints."""
-        from clustrd_py.pls.summary import explained_variance
+        """The cumulative percentages of variance explained in the training rows.
 
+        Returns:
+            A row for X and one for each response, with a column for each model size.
+
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> fit.explained_variance().round(1)
+                 1 comps  2 comps
+            X       67.3     96.1
+            mpg     78.0     83.0
+        """
         return explained_variance(self)
 
     def summary(self, what: str = "all", digits: int = 4, print_gap: int = 2) -> Summary:
-        """Dimensions, "validation" errors and "training" variance explained."""
-        from clustrd_py.pls.summary import summary
+        """The dimensions, the cross-validated errors and the variance explained, as R prints them.
 
+        Args:
+            what: "all", "validation" for the errors, or "training" for the variance explained.
+            digits: the significant digits to show.
+            print_gap: the spaces between columns.
+
+        Returns:
+            Text, which shows as tables in a notebook.
+
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> print(*str(fit.summary()).splitlines()[-4:], sep="\\n")
+            TRAINING: % variance explained
+                 1 comps  2 comps
+            X      67.29    96.08
+            mpg    77.96    83.02
+        """
         return summary(self, what, digits, print_gap)
 
-    def vcov(self, ncomp: int | None = None) -> Any:
-        """The covariance of PCR's coefficients: a table, or one for each response."""
-        from clustrd_py.pls.inference import vcov
+    def vcov(self, ncomp: Whole | None = None) -> pd.DataFrame | Cube:
+        """The covariance matrix of the coefficients of a principal component regression.
 
-        return vcov(self, ncomp)
+        Args:
+            ncomp: the size of the model. By default the largest, with a warning.
 
-    def notation(self, source: str) -> "Notation":
-        """The model in the letters and scaling of "abdi", "mevik", "sas" or "sklearn"."""
-        from clustrd_py.pls.notation import notation
+        Returns:
+            A table, predictor x predictor. Several responses make it an array with one for each.
 
-        return notation(self, source)
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> pls.pcr("mpg ~ wt + qsec", data=cars).vcov(2).round(3)
+                     wt   qsec
+            wt    0.234  0.022
+            qsec  0.022  0.070
+        """
+        return pcr_covariance(self, ncomp)
 
-    def update(self, formula: str | None = None, **changes: Any) -> "Mvr":
-        """Fit again with some arguments changed. In ``formula``, a dot is the old side."""
-        from clustrd_py.pls.fitting import update
+    def notation(self, source: str) -> Notation:
+        """The model in the letters and the scaling of another account of PLS.
 
-        return update(self, formula, changes)
+        Args:
+            source: "abdi", "mevik", "sas" or "sklearn".
 
-    def plot(self, plottype: str = "prediction", *first: Any, **arguments: Any) -> "Drawn":
-        """One of pls's plots. Returns the Axes of a lone panel, or the Figure of several.
+        Returns:
+            That source's matrices under its own names.
 
-        ``plottype`` is "prediction", "validation", "coefficients", "scores", "loadings",
-        "biplot" or "correlation", or the beginning of one. The rest goes to ``predplot``,
-        ``validationplot``, ``coefplot``, ``scoreplot``, ``loadingplot``, ``fit.biplot`` or
-        ``corrplot``.
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> list(fit.notation("mevik"))
+            ['W', 'T', 'P', 'Q_weights', 'U', 'Q', 'R', 'B']
+        """
+        return in_notation(self, source)
+
+    def update(self, formula: str | None = None, **changes: Any) -> Self:
+        """Fit again with some arguments changed.
+
+        Args:
+            formula: a new formula, in which a dot stands for that side of the old one.
+            **changes: new values for any other arguments of the call.
+
+        Returns:
+            A new model. This one stays as it is.
+
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> fit.update(". ~ . - qsec", ncomp=1).terms
+            ['wt', 'hp']
+        """
+        arguments, options = updated_arguments(self, formula, changes)
+        return fit_model(type(self), self.call.function, arguments, options)
+
+    def plot(self, plottype: str = "prediction", *first: Any, **arguments: Any) -> Drawn:
+        """Draw one of pls's plots.
+
+        Args:
+            plottype: "prediction" (``predplot``), "validation" (``validationplot``),
+                "coefficients" (``coefplot``), "scores" (``scoreplot``), "loadings"
+                (``loadingplot``), "biplot" (``fit.biplot``) or "correlation" (``corrplot``).
+            *first: that function's arguments after the model, by position.
+            **arguments: its arguments by name.
+
+        Returns:
+            The matplotlib Axes of a lone panel, or the Figure of several.
+
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> fit.plot("coefficients").get_title()
+            'mpg, 2 comps'
         """
         from clustrd_py.plots.pls.models import plot_function
 
@@ -229,89 +232,47 @@ class Mvr(Fit):
 
     def biplot(
         self,
-        comps: Any = (1, 2),
+        comps: Wholes = (1, 2),
         which: str = "x",
         var_axes: bool = False,
-        xlabs: Any = None,
-        ylabs: Any = None,
-        **options: "Unpack[Options]",
-    ) -> "Drawn":
-        """Two sets of points on two ``comps``. The second set reads on the top and right axes.
+        xlabs: PlotLabels = None,
+        ylabs: PlotLabels = None,
+        **options: Unpack[Options],
+    ) -> Drawn:
+        """Draw two sets of points together. The second set reads on the top and right axes.
 
         Args:
+            comps: two components, counted from 1.
             which: "x" (X scores and loadings), "y" (Y scores and loadings), "scores" (of X and
                 of Y) or "loadings" (likewise).
             var_axes: draw the second set as arrows.
-            xlabs, ylabs: labels for the first and the second set, or False for none.
-            options: ``ax``, ``main`` and the other keywords that pls's plots share.
+            xlabs: a label for each point of the first set, or False. By default their names.
+            ylabs: likewise for the second set.
+            **options: ``ax``, ``main``, ``col`` and the other keywords that pls's plots share.
+
+        Returns:
+            The matplotlib Axes.
+
+        Example:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> fit.biplot(var_axes=True).get_title()
+            'X scores and X loadings'
         """
         from clustrd_py.plots.pls.components import biplot
 
         return biplot(self, comps, which, var_axes, xlabs, ylabs, **options)
 
     def __repr__(self) -> str:
-        return repr(self._description())
+        return repr(description(self))
 
     def _repr_html_(self) -> str:
-        return self._description()._repr_html_()
-
-    def _description(self) -> Summary:
-        from clustrd_py.pls.summary import description
-
-        return description(self)
-
-    def _sizes(self, ncomp: Any, comps: Any = None, least: int = 1) -> list[int]:
-        """``comps`` if given, as in R; else ``ncomp``; else all."""
-        if comps is not None:
-            return counts("comps", comps, self.ncomp)
-        if ncomp is None:
-            return list(range(1, self.ncomp + 1))
-        return counts("ncomp", ncomp, self.ncomp, least)
-
-    def _by_model(self, values: Array, rows: pd.Index, sizes: Any = None) -> "DataArray":
-        models = model_labels(sizes or self._sizes(None))
-        return labels.cube(values, row=rows, response=self.dimnames.response, model=models)
-
-    def _padded(self, values: Array) -> tuple[Array, pd.Index]:
-        frame = self._frame
-        if frame is None or frame.dropped is None or not frame.pads:
-            return values, self.dimnames.row
-        padded = np.full((len(frame.offered), *values.shape[1:]), np.nan)
-        padded[~frame.dropped] = values
-        return padded, frame.offered
-
-    def _raw_predictors(self) -> Array:
-        X, given = self._needs_training().X, None if self._recipe.scale else self.arrays.scale
-        if given is None:
-            return X
-        return X * given if self._frame is None or self._is_detached else self._frame.X
-
-    def _needs_training(self) -> Training:
-        if self._training is None:
-            raise self._without_data()
-        return self._training
-
-    @property
-    def _is_detached(self) -> bool:
-        return isinstance(self.call.arguments.get("data"), AbsentTable)
-
-    def _without_data(self) -> ArgumentError:
-        if self._is_detached:
-            return AbsentTable.refusal()
-        return ArgumentError(
-            "This needs the model's data, and the model was restored without them."
-        )
-
-    def _needs_validation(self) -> Validation:
-        if self.validation is None:
-            raise ArgumentError(
-                "The model is not cross-validated. Fit it with validation='CV' or 'LOO', or use "
-                "crossval(fit)."
-            )
-        return self.validation
+        return description(self)._repr_html_()
 
 
 def fitted_model(object: Any) -> Mvr:
+    """``object``, which must be a model."""
     if not isinstance(object, Mvr):
         raise ArgumentTypeError(
             f"object must be a model from plsr, pcr, cppls or mvr, not {type(object).__name__}."

@@ -12,7 +12,7 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.components import per_unit_loading, ratio
 from clustrd_py.pls.algorithms.methods import PLS_METHODS
 from clustrd_py.pls.algorithms.problem import Array, column_moments
-from clustrd_py.pls.model import Mvr
+from clustrd_py.pls.mvr_fields import MvrFields
 
 _SOURCES = {
     "abdi": "Abdi (2007)",
@@ -23,14 +23,18 @@ _SOURCES = {
 # Data that were standardised and then rounded for print still count as standardised.
 _NEAR_ONE = 1e-6
 
-Entry = tuple[str, Array, tuple[str, ...]]  # meaning, values, axes
+Defined = tuple[str, Array, tuple[str, ...]]  # a matrix: its meaning, its values and its axes
 
 
 class Notation(Mapping[str, Any]):
     """A source's matrices by its own names, as ``n["W"]`` or ``n.W``. See ``meanings``."""
 
     def __init__(self, source: str, values: dict[str, Any], meanings: dict[str, str]) -> None:
-        self.source, self.meanings, self._values = source, meanings, values
+        self.source = source
+        """One of "abdi", "mevik", "sas" and "sklearn"."""
+        self.meanings = meanings
+        """What each of the source's names stands for."""
+        self._values = values
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
@@ -61,18 +65,24 @@ class Notation(Mapping[str, Any]):
         return self._summary()._repr_html_()
 
 
-def notation(model: Mvr, source: str) -> Notation:
+def in_notation(model: MvrFields, source: str) -> Notation:
+    """What ``Mvr.notation`` returns."""
     source = choice("source", source, _SOURCES)
     _check_same_model(model, source)
-    parts = _Parts(model)
-    entries = {"abdi": parts.abdi, "mevik": parts.mevik, "sas": parts.sas, "sklearn": parts.sklearn}
+    parts = _Rescalings(model)
+    matrices = {
+        "abdi": parts.abdi,
+        "mevik": parts.mevik,
+        "sas": parts.sas,
+        "sklearn": parts.sklearn,
+    }
     values, meanings = {}, {}
-    for name, (meaning, array, axes) in entries[source]().items():
+    for name, (meaning, array, axes) in matrices[source]().items():
         values[name], meanings[name] = model.dimnames.label(np.array(array), *axes), meaning
     return Notation(source, values, meanings)
 
 
-def _check_same_model(model: Mvr, source: str) -> None:
+def _check_same_model(model: MvrFields, source: str) -> None:
     def refuse(reason: str, remedy: str) -> ArgumentError:
         return ArgumentError(f"This is not the model of {_SOURCES[source]}: {reason}. {remedy}.")
 
@@ -83,16 +93,16 @@ def _check_same_model(model: Mvr, source: str) -> None:
         )
     if not model.center:
         raise refuse("it is not centred", "Fit it with center=True")
-    if np.isnan(model._Y).any() or np.isnan(model._needs_training().X).any():
+    if np.isnan(model.training.Y).any() or np.isnan(model.training.rows().X).any():
         raise refuse("the data have gaps", "Fit it with na_action='omit'")
     if source == "mevik" or (source == "sklearn" and model.arrays.scale is None):
         return
     remedy = "Write the formula as 'stdize(Y) ~ X', and pass scale=True"
     if source == "sklearn":
         remedy += "; or leave scale=False, for PLSRegression(scale=False)"
-    if not _is_standardised(model._Y):
+    if not _is_standardised(model.training.Y):
         raise refuse("Y is not standardised", remedy)
-    if not (model._recipe.scale or _is_standardised(model._needs_training().X)):
+    if not (model.recipe.scale or _is_standardised(model.training.rows().X)):
         raise refuse("X is not standardised", remedy)
 
 
@@ -101,10 +111,10 @@ def _is_standardised(block: Array) -> bool:
     return bool(((np.abs(squares / (counts - 1) - 1) < _NEAR_ONE) | (squares == 0)).all())
 
 
-class _Parts:
+class _Rescalings:
     """R's matrices, one column for each component, and the sources' rescalings of them."""
 
-    def __init__(self, model: Mvr) -> None:
+    def __init__(self, model: MvrFields) -> None:
         solution = model.arrays
         self.W = np.asarray(solution.loading_weights)
         self.T, self.P, self.Q = solution.scores, solution.loadings, solution.Yloadings
@@ -112,10 +122,10 @@ class _Parts:
         self.q_lengths = np.linalg.norm(self.Q, axis=0)
         self.C = ratio(self.Q, self.q_lengths)
         # What is left of Y before each component, times that component's Y weights.
-        centred = model._Y - solution.Ymeans
+        centred = model.training.Y - solution.Ymeans
         self.U = centred @ self.C - self.T @ np.triu(self.Q.T @ self.C, 1)
 
-    def abdi(self) -> dict[str, Entry]:
+    def abdi(self) -> dict[str, Defined]:
         lengths = np.linalg.norm(self.T, axis=0)
         P, b = self.P * lengths, self.q_lengths * lengths
         return {
@@ -130,16 +140,16 @@ class _Parts:
             "B_PLS": ("coefficients", self.B, ("predictor", "response")),
         }
 
-    def mevik(self) -> dict[str, Entry]:
+    def mevik(self) -> dict[str, Defined]:
         return self._unnormalised("Q_weights", "Q") | {
             "R": ("X weights for the undeflated X, T = XR", self.R, _OF_X),
             "B": ("coefficients, RQ'", self.B, ("predictor", "response")),
         }
 
-    def sas(self) -> dict[str, Entry]:
+    def sas(self) -> dict[str, Defined]:
         return self._unnormalised("Q", "C")
 
-    def _unnormalised(self, y_weights: str, y_loadings: str) -> dict[str, Entry]:
+    def _unnormalised(self, y_weights: str, y_loadings: str) -> dict[str, Defined]:
         return {
             "W": ("X weights, of length 1", self.W, _OF_X),
             "T": ("X scores, Xw", self.T, _OF_ROWS),
@@ -149,7 +159,7 @@ class _Parts:
             y_loadings: ("Y loadings, Y't / t't", self.Q, _OF_Y),
         }
 
-    def sklearn(self) -> dict[str, Entry]:
+    def sklearn(self) -> dict[str, Defined]:
         # It makes the largest weight of each component positive.
         signs = np.sign(np.take_along_axis(self.W, np.abs(self.W).argmax(axis=0)[None], 0))
         Q = self.Q * signs

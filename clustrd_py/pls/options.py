@@ -1,6 +1,6 @@
 """R's ``pls.options``: the default methods, the default parallelism and two tolerances."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self
 
@@ -22,11 +22,9 @@ current: dict[str, Any] = {
 
 def _n_jobs(name: str, value: Any) -> int | None:
     """As for ``n_jobs``, -1 is all cores."""
-    return (
-        value
-        if value is None or (type(value) is int and value == -1)
-        else whole_number(name, value)
-    )
+    if value is None or (type(value) is int and value == -1):
+        return value
+    return whole_number(name, value)
 
 
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
@@ -57,14 +55,29 @@ class Options(dict[str, Any]):
         current.update(self._before)
 
 
-def pls_options(*wanted: Any, **changes: Any) -> Options:
-    """Read or change the defaults, for the whole process.
+def pls_options(*wanted: str | Sequence[str] | Mapping[str, Any], **changes: Any) -> Options:
+    """Read or change the defaults, for the whole process or for one ``with`` block.
 
-    ``pls_options()`` gives all, ``pls_options("plsralg")`` some, and
-    ``pls_options(plsralg="simpls")`` or a dict changes them and gives the new settings.
-    ``with pls_options(...):`` changes them for one block. ``parallel`` is the default ``n_jobs``.
+    Args:
+        *wanted: the names of the settings to read, or a dict of changes. By default all are read.
+        **changes: new values. ``mvralg``, ``plsralg``, ``cpplsalg`` and ``pcralg`` are the default
+            methods of those functions, and ``parallel`` is the default ``n_jobs``. In cppls, a
+            weight below ``w_tol`` counts as zero, and so does a predictor with at most ``X_tol``
+            left of it.
+
+    Returns:
+        A dict of the settings after the changes. In a ``with`` statement it undoes them at the end.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> with pls.pls_options(plsralg="simpls"):
+        ...     pls.plsr("mpg ~ .", 2, data=cars).method
+        'simpls'
+        >>> pls.pls_options("plsralg")
+        {'plsralg': 'kernelpls'}
     """
-    names: list[str] = []
+    names: list[Any] = []
     for item in wanted:
         if isinstance(item, Mapping):
             changes = {**item, **changes}

@@ -1,22 +1,19 @@
 """Coefficients and predictions of a model."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clustrd_py import labels
-from clustrd_py.errors import ArgumentError, DataError
+from clustrd_py.arguments import flag
+from clustrd_py.errors import ArgumentError
+from clustrd_py.fields import Cube
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.algorithms.problem import Array, fill_gaps
-from clustrd_py.pls.formula.frame import new_rows
-from clustrd_py.pls.formula.table import as_table
-from clustrd_py.pls.labels import component_labels
-from clustrd_py.pls.newdata import finished_rows, is_bare, raw_rows
+from clustrd_py.pls.labels import INTERCEPT, chosen_numbers, component_labels, model_labels
+from clustrd_py.pls.mvr_fields import MvrFields
 from clustrd_py.pls.solution import Solution
-
-if TYPE_CHECKING:
-    from clustrd_py.pls.model import Mvr
 
 
 def of_sizes(solution: Solution, sizes: Any) -> Array:
@@ -30,6 +27,27 @@ def of_components(solution: Solution, comps: list[int]) -> Array:
     return of_sizes(solution, comps) - of_sizes(solution, np.subtract(comps, 1))
 
 
+def coefficients(model: MvrFields, ncomp: Any, comps: Any, intercept: bool, raw: bool) -> Cube:
+    """What ``coef`` returns."""
+    solution, predictors, most = model.arrays, model.dimnames.predictor, model.recipe.ncomp
+    if flag("intercept", intercept) and comps is not None:  # R ignores the intercept here [P60]
+        raise ArgumentError(
+            "A single component has no intercept. Drop intercept=True, or ask for whole "
+            "models with ncomp."
+        )
+    numbers = chosen_numbers(most, most if ncomp is None else ncomp, comps, least=0)
+    if comps is None:
+        B, models = of_sizes(solution, numbers), model_labels(numbers)
+    else:
+        B, models = of_components(solution, numbers), component_labels(numbers)
+    intercepts = solution.Ymeans[:, None] - np.tensordot(solution.Xmeans, B, 1)
+    if flag("raw", raw) and solution.scale is not None:
+        B = B / solution.scale[:, None, None]
+    if intercept:
+        B, predictors = np.vstack([intercepts[None], B]), [INTERCEPT, *predictors]
+    return labels.cube(B, predictor=predictors, response=model.dimnames.response, model=models)
+
+
 def responses(solution: Solution, X: Array, numbers: list[int], cumulative: bool) -> Array:
     """Predictions from standardised rows: for each size, or for one sum of components."""
     if cumulative:
@@ -41,50 +59,44 @@ def responses(solution: Solution, X: Array, numbers: list[int], cumulative: bool
     return fitted
 
 
-def standardised(model: "Mvr", X: Array) -> Array:
+def standardised(model: MvrFields, X: Array) -> Array:
     """Rows in the model's units. For NIPALS, as in fitting, a gap is its column's mean."""
     solution = model.arrays
     centred = (X if solution.scale is None else X / solution.scale) - solution.Xmeans
-    return fill_gaps(centred) if METHODS[model.method].allows_gaps else centred
+    return fill_gaps(centred) if METHODS[model.recipe.method].allows_gaps else centred
 
 
-def training_rows(model: "Mvr") -> Array:
-    return standardised(model, model._raw_predictors())
+def training_rows(model: MvrFields) -> Array:
+    """The training rows, standardised."""
+    return standardised(model, model.training.predictors())
 
 
-def test_rows(model: "Mvr", newdata: Any) -> tuple[Array, Array]:
-    """Standardised X, and Y, of the complete rows of a test set."""
-    if model._frame is None or is_bare(newdata):
-        raise ArgumentError("newdata must be a table with the formula's response and predictors.")
-    table = as_table(newdata, "newdata")
-    X, Y, _ = new_rows(model._frame.design, table, "omit", with_response=True)
-    if Y is None or Y.shape[1] != model._Y.shape[1]:
-        raise DataError(f"newdata must have {model._Y.shape[1]} response(s), as in fitting.")
-    return standardised(model, X), Y
-
-
-def unseen_rows(model: "Mvr", newdata: Any, gap_policy: str) -> tuple[Array, pd.Index]:
-    X, rows = raw_rows(model, newdata, gap_policy)
+def new_rows(model: MvrFields, newdata: Any, gap_policy: str) -> tuple[Array, pd.Index]:
+    """The rows of ``newdata``, standardised, and their labels."""
+    X, rows = model.training.coder.raw_rows(newdata, gap_policy)
     return standardised(model, X), rows
 
 
 def given_rows(
-    model: "Mvr", newdata: Any, predictors: Any, gap_policy: str
+    model: MvrFields, newdata: Any, predictors: Any, gap_policy: str
 ) -> tuple[Array, pd.Index] | None:
     """The standardised rows that ``predict`` was given in either form, and their labels."""
     if predictors is None:
-        return None if newdata is None else unseen_rows(model, newdata, gap_policy)
+        return None if newdata is None else new_rows(model, newdata, gap_policy)
     if newdata is not None:
         raise ArgumentError("Give newdata or predictors, not both.")
-    X, rows = finished_rows(model, "predictors", predictors, gap_policy)
+    X, rows = model.training.coder.finished_rows("predictors", predictors, gap_policy)
     return standardised(model, X), rows
 
 
 def predicted(
-    model: "Mvr", new: tuple[Array, pd.Index] | None, ncomp: Any, comps: Any, wants_scores: bool
-) -> Any:
+    model: MvrFields, new: tuple[Array, pd.Index] | None, ncomp: Any, comps: Any, wants_scores: bool
+) -> "Cube | pd.DataFrame":
     """What ``predict`` returns, for ``new`` rows or else for the training rows."""
-    solution, numbers = model.arrays, model._sizes(ncomp, comps, least=int(wants_scores))
+    solution, numbers = (
+        model.arrays,
+        chosen_numbers(model.recipe.ncomp, ncomp, comps, least=int(wants_scores)),
+    )
     columns = np.subtract(numbers, 1)
     if new is not None:
         X, rows = new
@@ -92,15 +104,17 @@ def predicted(
             values = X @ solution.projection[:, columns]
         else:
             values = responses(solution, X, numbers, comps is None)
-    elif wants_scores:
-        values, rows = model._padded(solution.scores[:, columns])
-    elif comps is None:
-        fitted = solution.fitted_values[:, :, columns]
-        values, rows = model._padded(np.where(columns < 0, solution.Ymeans[:, None], fitted))
     else:
-        values, rows = model._padded(responses(solution, training_rows(model), numbers, False))
+        if wants_scores:
+            values = solution.scores[:, columns]
+        elif comps is None:
+            fitted = solution.fitted_values[:, :, columns]
+            values = np.where(columns < 0, solution.Ymeans[:, None], fitted)
+        else:
+            values = responses(solution, training_rows(model), numbers, False)
+        values, rows = model.training.padded(values, model.dimnames.row)
     if wants_scores:
         return labels.table(values, rows, component_labels(numbers))
     if comps is not None:
         return labels.table(values[:, :, 0], rows, model.dimnames.response)
-    return model._by_model(values, rows, numbers)
+    return model.dimnames.by_model(values, rows, numbers)

@@ -1,5 +1,7 @@
 """Scatter correction and standardisation, which remember what they learned for new data."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -13,11 +15,14 @@ from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.labels import read_only, vector
 from clustrd_py.pls.algorithms.components import ratio
 from clustrd_py.pls.algorithms.problem import ROUNDING, Array, column_moments
+from clustrd_py.pls.inputs import Values
 from clustrd_py.pls.matrices import Matrix, as_matrix, gaps_in
 
 
 @dataclass(frozen=True)
 class ScatterCorrection:
+    """What ``msc`` learns: the spectrum on which every other is regressed."""
+
     reference: Array
 
     @classmethod
@@ -56,6 +61,8 @@ class ScatterCorrection:
 
 @dataclass(frozen=True)
 class Standardisation:
+    """What ``stdize`` learns: what it subtracts from each column, and what it divides by."""
+
     center: Array | None
     scale: Array | None
 
@@ -75,9 +82,10 @@ def per_column(name: str, given: Any, count: int) -> Array:
     """A copy of ``given``, which must be a finite number for each of ``count`` columns."""
     values = np.ravel(short_range(name, given, count))
     if values.dtype.kind not in "fiu" or len(values) != count or not np.isfinite(values).all():
+        noun = "value" if len(values) == 1 else "values"
         raise ArgumentError(
             f"{name} must hold one finite number for each of the {count} columns, but it has "
-            f"{len(values)} value{'s' * (len(values) != 1)}: {values[:3].tolist()}."
+            f"{len(values)} {noun}: {values[:3].tolist()}."
         )
     if name == "scale" and not values.all():
         raise ArgumentError(f"scale is 0 at position {np.argmin(values != 0)}. Use 1 there.")
@@ -102,8 +110,20 @@ class _Transformed(pd.DataFrame):
         result._transform = transform
         return result
 
-    def predict(self, newdata: Any = None) -> Self:
-        """Transform new rows with what was learned from these."""
+    def predict(self, newdata: Values | None = None) -> Self:
+        """Transform new rows with what was learned from these.
+
+        Args:
+            newdata: a matrix with the same columns, matched by name. By default these rows.
+
+        Returns:
+            The transformed rows.
+
+        Example:
+            >>> from clustrd_py import pls
+            >>> pls.stdize([[1, 10], [2, 20], [3, 30]]).predict([[4, 0]]).to_numpy().tolist()
+            [[2.0, -2.0]]
+        """
         if newdata is None:
             return self
         new = _spectra("newdata", newdata)
@@ -122,6 +142,7 @@ class Msc(_Transformed):
 
     @property
     def reference(self) -> pd.Series:
+        """The spectrum against which these were corrected."""
         return self._by_column(self._transform.reference)
 
 
@@ -130,28 +151,52 @@ class Stdized(_Transformed):
 
     @property
     def center(self) -> pd.Series | None:
+        """What was subtracted from each column, or None."""
         return self._by_column(self._transform.center)
 
     @property
     def scale(self) -> pd.Series | None:
+        """What each column was divided by, or None."""
         return self._by_column(self._transform.scale)
 
 
-def msc(X: Any, reference: Any = None) -> Msc:
-    """Multiplicative scatter correction of the spectra in the rows of ``X``.
+def msc(X: Values, reference: Values | None = None) -> Msc:
+    """Multiplicative scatter correction: remove each spectrum's offset and slope on a reference.
 
-    ``reference`` defaults to the mean spectrum. ``.predict(newdata)`` corrects new spectra
-    against the same reference.
+    Args:
+        X: the spectra, one in each row.
+        reference: the reference spectrum. By default the mean of ``X``.
+
+    Returns:
+        The corrected spectra, as a table whose ``predict`` corrects others by the same reference.
+
+    Example:
+        >>> from clustrd_py import pls
+        >>> pls.msc([[1, 2, 4], [3, 5, 9]]).round(2).to_numpy().tolist()
+        [[2.0, 3.5, 6.5], [2.0, 3.5, 6.5]]
     """
     spectra = _training("X", X)
     reference = in_column_order("reference", reference, spectra.columns)
     return Msc._of(ScatterCorrection.learn(spectra.values, reference), spectra)
 
 
-def stdize(x: Any, center: Any = True, scale: Any = True) -> Stdized:
-    """Subtract column means and divide by standard deviations, or by the numbers given.
+def stdize(x: Values, center: bool | Values = True, scale: bool | Values = True) -> Stdized:
+    """Centre and scale the columns of a matrix.
 
-    A constant column keeps a scale of 1. ``.predict(newdata)`` applies the same numbers.
+    Args:
+        x: a matrix or a table of numbers.
+        center: True subtracts the means, and False nothing. Or give a number for each column.
+        scale: True divides by the standard deviations, or by 1 for a constant column, and False
+            by nothing. Or give a number for each column.
+
+    Returns:
+        The standardised table, whose ``predict`` applies the same numbers to other rows.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> pls.stdize(cars[["wt", "hp"]]).scale.round(2).to_dict()
+        {'wt': 0.98, 'hp': 68.56}
     """
     matrix = _training("x", x)
     center = in_column_order("center", center, matrix.columns)

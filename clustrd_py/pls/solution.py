@@ -1,17 +1,17 @@
 """The numbers of a fit under R's names and in R's shapes. The large ones are made on first use."""
 
-from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from clustrd_py.pls.algorithms import components
-from clustrd_py.pls.algorithms.problem import Array, Problem
+from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
+from clustrd_py.pls.readonly import ReadOnlyArrays
+from clustrd_py.pls.validation.result import ValidationArrays
 
 
-class Solution:
-    """Holds plain arrays. Any field that is not given is derived, or else is None."""
+class Solution(ReadOnlyArrays):
+    """A fit's fields as read-only NumPy arrays. One that is not given is derived, or is None."""
 
     projection: Array
     loadings: Array
@@ -22,14 +22,17 @@ class Solution:
     Xtotvar: float
     scale: Array | None = None
     loading_weights: Array | None = None
+    gammas: Array | None = None
+    canonical_correlations: Array | None = None
+    nits: Array | None = None
+    A: Array | None = None
+    smallNorm: Rows | None = None
+    validation: ValidationArrays | None = None
 
     _X: Array  # centred and scaled
     _Y: Array  # centred, with NaN for gaps
     _Yweights: Array | None = None
     _from_projection = False
-
-    def __init__(self, fields: Mapping[str, Any]) -> None:
-        vars(self).update(fields)
 
     @classmethod
     def of(cls, problem: Problem, found: components.Components, with_gaps: bool) -> "Solution":
@@ -57,32 +60,47 @@ class Solution:
             }
         )
 
+    def with_validation(self, validation: ValidationArrays) -> "Solution":
+        """A copy with another cross-validation."""
+        return Solution(vars(self) | {"validation": validation})
+
+    def without_data(self) -> "Solution":
+        """A copy that holds the fields that are made from X and Y, and not X and Y themselves."""
+        made = ("scores", "Yscores", "fitted_values", "residuals")
+        kept = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return Solution(kept | {name: getattr(self, name) for name in made})
+
     @cached_property
     def coefficients(self) -> Array:
-        return components.coefficients(self.projection.T, self.Yloadings.T).T
+        return _locked(components.coefficients(self.projection.T, self.Yloadings.T).T)
 
     @cached_property
     def scores(self) -> Array:
-        return self._X @ self.projection
+        return _locked(self._X @ self.projection)
 
     @cached_property
     def Yscores(self) -> Array | None:
         if self._Yweights is None:
             return None
         already_fitted = np.triu(self.Yloadings.T @ self._Yweights.T, 1)
-        return self._Y @ self._Yweights.T - self.scores @ already_fitted
+        return _locked(self._Y @ self._Yweights.T - self.scores @ already_fitted)
 
     @cached_property
     def fitted_values(self) -> Array:
         fitted = self._centred_fit()
         fitted += self.Ymeans[:, None]
-        return fitted
+        return _locked(fitted)
 
     @cached_property
     def residuals(self) -> Array:
         fitted = self._centred_fit()
-        return np.subtract(self._Y[:, :, None], fitted, out=fitted)
+        return _locked(np.subtract(self._Y[:, :, None], fitted, out=fitted))
 
     def _centred_fit(self) -> Array:
         scores = self._X @ self.projection if self._from_projection else self.scores
         return components.predictions(np.ascontiguousarray(scores.T), self.Yloadings.T).T
+
+
+def _locked(values: Array) -> Array:
+    values.setflags(write=False)
+    return values

@@ -17,24 +17,28 @@ _STARS = ((0.001, "***"), (0.01, "** "), (0.05, "*  "), (0.1, ".  "))
 _DIGITS = 5
 
 
-def number_table(values: Array, rows: Names, columns: Names, digits: int, gap: int) -> pd.DataFrame:
-    """Each column has its own number of decimals, and ``gap`` spaces before it."""
+def number_table(
+    values: Array, rows: Names, columns: Names, digits: int, print_gap: int
+) -> pd.DataFrame:
+    """Each column has its own number of decimals, and ``print_gap`` spaces before it."""
     digits = whole_number("digits", digits, 1, 22)
-    pad = " " * (whole_number("print_gap", gap, 1, 80) - 1)
+    pad = " " * (whole_number("print_gap", print_gap, 1, 80) - 1)
     cells = [[pad + cell for cell in format_numbers(column, digits)] for column in values.T]
     return _text_table(cells, rows, [f"{pad}{name}" for name in columns])
 
 
-def dropped_table(
-    values: Array, rows: Names, columns: Names, digits: int, gap: int
+def table_or_vector(
+    values: Array, rows: Names, columns: Names, digits: int, print_gap: int
 ) -> str | pd.DataFrame:
     """As R prints a slice: a lone row or column is a vector, whose values share one format."""
     if min(values.shape) > 1:
-        return number_table(values, rows, columns, digits, gap)
-    cells = number_table(values.reshape(-1, 1), range(values.size), [""], digits, gap).to_numpy()
+        return number_table(values, rows, columns, digits, print_gap)
+    cells = number_table(
+        values.reshape(-1, 1), range(values.size), [""], digits, print_gap
+    ).to_numpy()
     if values.size == 1:
         return f"[1] {cells.item()}"
-    names = [f"{' ' * (gap - 1)}{name}" for name in (columns if len(rows) == 1 else rows)]
+    names = [f"{' ' * (print_gap - 1)}{name}" for name in (columns if len(rows) == 1 else rows)]
     width = max(map(len, names))
     return _text_table(cells.tolist(), [""], [name.rjust(width) for name in names])
 

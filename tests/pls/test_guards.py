@@ -80,7 +80,7 @@ def test_a_miss_is_weighed_by_the_length_of_its_column():
 def test_only_the_last_idle_components_are_dropped():
     noise = ROUNDING**2
     found = with_sizes(1, noise / 2, 2 * noise, noise / 2, noise / 2)
-    found.drop_idle(np.ones(2))
+    found.drop_negligible(np.ones(2))
     assert (found.sizes > 0).tolist() == [True, True, True, False, False]
 
 
@@ -180,8 +180,11 @@ def test_a_score_of_zero_does_not_hold_up_an_iteration():
     def scores_at(steps):
         return np.column_stack([0 * steps, np.where(steps > 2, 1, 2.0), np.where(steps > 3, -1, 3)])
 
-    assert power._settle(scores_at, np.array([0, 2.0, 4]), 0.1, 9) == (2, True)
-    assert power._settle(lambda steps: scores_at(steps + 1), np.ones(3), 0.1, 9) == (4, True)
+    assert power._steps_to_converge(scores_at, np.array([0, 2.0, 4]), 0.1, 9) == (2, True)
+    assert power._steps_to_converge(lambda steps: scores_at(steps + 1), np.ones(3), 0.1, 9) == (
+        4,
+        True,
+    )
 
 
 @pytest.mark.parametrize(("angle", "perfect"), [(1e-10, False), (0, True)])
@@ -209,7 +212,7 @@ def test_one_large_predictor_does_not_hide_the_best_mix(close):
     assert canonical.squared(X.__matmul__, candidates) == pytest.approx(0.5)
     mix = canonical.best_mix(X.__matmul__, candidates, ROUNDING * candidates, 2)
     close(np.abs(X @ mix.weights), np.full(8, np.sqrt(7 / 8)))
-    assert mix.rescued
+    assert mix.missed_by_qr
 
 
 @in_any_units

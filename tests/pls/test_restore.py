@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from clustrd_py import ArgumentError, DataError, pls
+from clustrd_py.fields import fields_of
 
 FIELDS = (
     *("coefficients", "scores", "loadings", "loading_weights", "Yscores", "Yloadings", "Xvar"),
@@ -51,3 +52,18 @@ def test_without_data_it_keeps_the_numbers_given(close, model, fields):
 def test_a_misshapen_field_is_named(fields):
     with pytest.raises(DataError, match=r"scores has the shape \(11, 3\), not \(12, 3\)"):
         pls.from_arrays({**fields, "scores": fields["scores"][1:]}, pls.ModelCall("plsr", {}))
+
+
+def test_every_declared_field_is_restored(several):
+    model = pls.cppls("Y ~ X", 1, data=several, scale=True, validation="LOO", jackknife=True)
+    validation = {name: getattr(model.validation, name) for name in fields_of(pls.Validation)}
+    fields = {name: getattr(model, name) for name in fields_of(pls.Mvr)}
+    restored = pls.from_arrays(fields | {"validation": validation}, model.call)
+    for old, new in ((model, restored), (model.validation, restored.validation)):
+        for name in fields_of(type(old)).keys() - {"validation"}:
+            np.testing.assert_equal(np.asarray(getattr(new, name)), np.asarray(getattr(old, name)))
+
+
+def test_a_lacking_field_is_named(fields):
+    with pytest.raises(DataError, match="lacks its Xvar"):
+        pls.from_arrays({**fields, "Xvar": None}, pls.ModelCall("plsr", {}))

@@ -1,10 +1,13 @@
 """Scores, loadings and correlation loadings, and biplots of two of them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from clustrd_py.arguments import MOST_LISTED, choice, flag, real_number, short_range, whole_numbers
 from clustrd_py.errors import ArgumentError
@@ -25,7 +28,9 @@ from clustrd_py.plots.points import Points
 from clustrd_py.plots.style import COLOURS, Options, Style
 from clustrd_py.plots.variables import VariableAxis
 from clustrd_py.pls.extract import compnames, loadings, scores
+from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Values, Wholes
 from clustrd_py.pls.model import Mvr, fitted_model
+from clustrd_py.pls.results import Fit
 from clustrd_py.tables import as_pandas
 
 if TYPE_CHECKING:
@@ -47,27 +52,39 @@ _TITLES = {
 
 
 def scoreplot(
-    object: Any,
-    comps: Any = None,
-    labels: Any = None,
+    object: Fit | Values,
+    comps: Wholes | None = None,
+    labels: PlotLabels = None,
     *,
-    estimate: Any = None,
-    newdata: Any = None,
+    estimate: Choices | None = None,
+    newdata: Data | None = None,
     **options: Unpack[Options],
 ) -> Drawn:
-    """The scores of one component by row, of two against each other, or of each pair of more.
+    """Draw the scores of one component by row, of two against each other, or of each pair of more.
 
     Args:
         object: a model, or a table of scores.
-        comps: the components, from 1. By default the first two.
+        comps: the components, counted from 1. By default the first two.
         labels: "names", "numbers", or a label for each row.
-        estimate, newdata: as in ``scores``. Several estimates get a panel each.
-        options: ``ax``, ``main``, ``col`` and the other keywords that all these plots share.
+        estimate: "train", "CV", "test", a list of those, or "all". Each gets a panel. By default
+            the test set if there is one, else the training rows.
+        newdata: the test set.
+        **options: ``ax``, ``main``, ``col`` and the other keywords that pls's plots share.
+
+    Returns:
+        The matplotlib Axes of a lone panel, or the Figure of several.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.scoreplot(fit, labels="names").get_xlabel()
+        'Comp 1 (67 %)'
     """
     style = Style(options)
     if _is_table(object) and (estimate is not None or newdata is not None):
         raise ArgumentError("estimate and newdata need a model, not a table of scores.")
-    found = object if _is_table(object) else scores(object, estimate, newdata)
+    found = object if _is_table(object) else scores(cast(Fit, object), estimate, newdata)
     if not isinstance(found, dict):
         table = _chosen(found, comps)
         is_test = (
@@ -88,25 +105,37 @@ def scoreplot(
 
 
 def loadingplot(
-    object: Any,
-    comps: Any = None,
+    object: Fit | Values,
+    comps: Wholes | None = None,
     scatter: bool = False,
-    labels: Any = None,
+    labels: PlotLabels = None,
     *,
     pretty_xlabels: bool = True,
     **options: Unpack[Options],
 ) -> Drawn:
-    """The loadings as a line for each component or, with ``scatter``, as in ``scoreplot``.
+    """Draw the loadings, as a line for each component along the variables.
 
     Args:
         object: a model, or a table such as ``fit.loading_weights``.
-        comps: the components, from 1. By default the first two.
+        comps: the components, counted from 1. By default the first two.
+        scatter: draw the components against each other instead, with a point for each variable.
         labels: "names", a label for each variable, or "numbers", which for lines puts the
             number in each name, such as a wavelength, on the axis.
-        pretty_xlabels: False labels every variable.
+        pretty_xlabels: False labels every variable on the axis.
+        **options: ``ax``, ``main``, ``col`` and the other keywords that pls's plots share.
+
+    Returns:
+        The matplotlib Axes of a lone panel, or the Figure of several.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.loadingplot(fit, labels="names").get_ylabel()
+        'loading value'
     """
     style = Style(options)
-    table = _chosen(object if _is_table(object) else loadings(object), comps)
+    table = _chosen(object if _is_table(object) else loadings(cast(Fit, object)), comps)
     if flag("scatter", scatter):
         return _scatter(table, _variables(table), labels, style, "variable")
     axis = VariableAxis.of(table.index, labels, flag("pretty_xlabels", pretty_xlabels))
@@ -120,25 +149,38 @@ def loadingplot(
 
 
 def corrplot(
-    object: Any,
-    comps: Any = (1, 2),
-    labels: Any = None,
+    object: Mvr | Values,
+    comps: Wholes = (1, 2),
+    labels: PlotLabels = None,
     plotx: bool = True,
     ploty: bool = False,
-    radii: Any = (0.5**0.5, 1),
+    radii: ArrayLike | None = (0.5**0.5, 1),
     **options: Unpack[Options],
 ) -> Drawn:
-    """The correlations of the variables with the scores, for each pair of ``comps``.
+    """Draw the correlations of the variables with the scores, for each pair of components.
 
     Args:
         object: a model, or a table of correlations.
+        comps: two or more components, counted from 1.
         labels: "names", "numbers", or a label for each variable.
-        plotx, ploty: show the predictors, and the responses.
-        radii: of the circles. By default they mark 50% and 100% of a variable's variance.
+        plotx: show the predictors.
+        ploty: show the responses.
+        radii: those of the circles. By default they mark 50% and 100% of a variable's variance.
+        **options: ``ax``, ``main``, ``col`` and the other keywords that pls's plots share.
+
+    Returns:
+        The matplotlib Axes of a lone panel, or the Figure of several.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.corrplot(fit, labels="names", ploty=True).get_ylabel()
+        'Comp 2 (29 %)'
     """
     style = Style(options)
     short_range("radii", radii, MOST_LISTED)
-    radii = [real_number("radii", r, 0) for r in np.ravel([] if radii is None else radii)]
+    circles = [real_number("radii", r, 0) for r in np.ravel([] if radii is None else radii)]
     if _is_table(object):
         table = _chosen(object, comps)
     else:
@@ -158,20 +200,20 @@ def corrplot(
         raise ArgumentError("corrplot needs at least two comps, such as comps=(1, 2).")
     style = Style({"asp": 1, **style.given})
     return _scatter(
-        table, _variables(table), labels, style, "", lambda ax: marks.circles(ax, radii)
+        table, _variables(table), labels, style, "", lambda ax: marks.circles(ax, circles)
     )
 
 
 def biplot(
     model: Mvr,
-    comps: Any = (1, 2),
+    comps: Wholes = (1, 2),
     which: str = "x",
     var_axes: bool = False,
-    xlabs: Any = None,
-    ylabs: Any = None,
+    xlabs: PlotLabels = None,
+    ylabs: PlotLabels = None,
     **options: Unpack[Options],
 ) -> Drawn:
-    """See ``Mvr.biplot``."""
+    """Draw ``Mvr.biplot``, which explains the arguments."""
     style, fields = Style({"asp": 1, **options}), _BIPLOTS[choice("which", which, _BIPLOTS)]
     if model.Yscores is None and "Yscores" in fields:
         raise ArgumentError('PCR has no Y scores. Use which="x" or which="loadings".')
@@ -250,7 +292,7 @@ def _scatter(
     labels: Any,
     style: Style,
     counted: str,
-    backdrop: Callable[["Axes"], None] = lambda ax: None,
+    backdrop: Callable[[Axes], None] = lambda ax: None,
 ) -> Drawn:
     """One panel, or a triangle of them for more than two columns."""
     names, style, count = points.labels(labels), points.coloured(style), table.shape[1]
@@ -263,7 +305,7 @@ def _scatter(
 
 
 def _scatter_panel(
-    ax: "Axes",
+    ax: Axes,
     table: pd.DataFrame,
     names: Sequence[Any] | None,
     style: Style,

@@ -1,5 +1,7 @@
 """Curves: coefficients along the variables, and errors along the model sizes."""
 
+from __future__ import annotations
+
 from itertools import product
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -14,8 +16,8 @@ from clustrd_py.plots.points import for_lines
 from clustrd_py.plots.style import COLOURS, GREY, Options, Style, plain
 from clustrd_py.plots.variables import FEW, VariableAxis
 from clustrd_py.pls.inference import var_jack
+from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Wholes
 from clustrd_py.pls.model import Mvr, fitted_model
-from clustrd_py.pls.validation.selection import Selection
 from clustrd_py.pls.validation.statistics import MSEP, R2, RMSEP
 from clustrd_py.pls.validation.values import MvrVal
 
@@ -23,13 +25,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
+    from clustrd_py.pls.validation.selection import Selection
+
 _STATISTICS = {"RMSEP": RMSEP, "MSEP": MSEP, "R2": R2}
 _SIZES = "number of components"
 
 
 def draw_curves(
-    ax: "Axes", x: np.ndarray, table: pd.DataFrame, style: Style, usual_type: str
-) -> list["Line2D"]:
+    ax: Axes, x: np.ndarray, table: pd.DataFrame, style: Style, usual_type: str
+) -> list[Line2D]:
     """A line for each column, under its name."""
     lines, style = [], for_lines(style, table.columns)
     for at, (name, y) in enumerate(table.items()):
@@ -43,26 +47,39 @@ def draw_curves(
 
 def coefplot(
     object: Mvr,
-    ncomp: Any = None,
-    comps: Any = None,
+    ncomp: Wholes | None = None,
+    comps: Wholes | None = None,
     intercept: bool = False,
     separate: bool = False,
     se_whiskers: bool = False,
     *,
-    labels: Any = None,
+    labels: PlotLabels = None,
     pretty_xlabels: bool = True,
     **options: Unpack[Options],
 ) -> Drawn:
-    """The regression coefficients, with a panel for each response.
+    """Draw the regression coefficients along the variables, with a panel for each response.
 
     Args:
-        ncomp, comps, intercept: as in ``fit.coef``. Each model size or component is a line.
+        object: a model.
+        ncomp: one or more model sizes, each of which is a line. By default the largest.
+        comps: instead, single components, each with what it adds to the coefficients.
+        intercept: draw the intercept too.
         separate: give each line a panel of its own.
         se_whiskers: add one jackknife standard error each way. Needs ``jackknife=True``.
         labels: "names", a label for each variable, or "numbers", which puts the number in
             each name, such as a wavelength, on the axis.
-        pretty_xlabels: False labels every variable.
-        options: ``ax``, ``main``, ``col`` and the other keywords that all these plots share.
+        pretty_xlabels: False labels every variable on the axis.
+        **options: ``ax``, ``main``, ``col`` and the other keywords that pls's plots share.
+
+    Returns:
+        The matplotlib Axes of a lone panel, or the Figure of several.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.coefplot(fit, ncomp=1, labels="names").get_title()
+        'mpg, 1 comps'
     """
     style, model = Style(options), fitted_model(object)
     cube = model.coef(ncomp, comps, intercept)
@@ -99,23 +116,42 @@ def coefplot(
 def validationplot(
     object: Mvr,
     val_type: str = "RMSEP",
-    estimate: Any = None,
-    newdata: Any = None,
-    ncomp: Any = None,
-    comps: Any = None,
+    estimate: Choices | None = None,
+    newdata: Data | None = None,
+    ncomp: Wholes | None = None,
+    comps: Wholes | None = None,
     intercept: bool | None = None,
     **options: Unpack[Options],
 ) -> Drawn:
-    """``val_type`` ("RMSEP", "MSEP" or "R2") by model size, with a panel for each response.
+    """Draw an error statistic by model size, with a panel for each response.
 
-    The next arguments go to the function of that name. Each estimate is a line.
+    Args:
+        object: a model.
+        val_type: "RMSEP", "MSEP" or "R2".
+        estimate: "train", "CV", "adjCV" (not for R2), "test", a list of those, or "all". Each is a
+            line. By default the test set if there is one, else cross-validation, else "train".
+        newdata: a test set, with its responses.
+        ncomp: the model sizes. By default all.
+        comps: instead, the components whose sum makes one model.
+        intercept: include the model with no components. By default yes, unless with ``comps``.
+        **options: ``ax``, ``main``, ``col`` and the other keywords that pls's plots share.
+
+    Returns:
+        The matplotlib Axes of a lone panel, or the Figure of several.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
+        >>> pls.validationplot(fit, "R2").get_ylabel()
+        'R2'
     """
     statistic = _STATISTICS[choice("val_type", val_type, _STATISTICS)]
     return plot_values(statistic(object, estimate, newdata, ncomp, comps, intercept), **options)
 
 
 def plot_values(values: MvrVal, **options: Unpack[Options]) -> Drawn:
-    """See ``MvrVal.plot``."""
+    """Draw ``MvrVal.plot``: a line for each estimate, in a panel for each response."""
     style, cube = Style(options), values.val
     estimates, responses, models = (cube[dim].to_numpy() for dim in cube.dims)
     sizes = np.array(values.comps) if values.cumulative else np.arange(len(models))
@@ -159,7 +195,7 @@ def plot_selection(selection: Selection, **options: Unpack[Options]) -> Drawn:
     return hand_back([ax], style)
 
 
-def _whole_ticks(ax: "Axes", sizes: np.ndarray) -> None:
+def _whole_ticks(ax: Axes, sizes: np.ndarray) -> None:
     if len(sizes) <= 12 and np.ptp(sizes) <= 20:
         ax.set_xticks(sizes)
     else:

@@ -20,4 +20,5 @@ _PLOTS: dict[str, Callable[..., Drawn]] = {
 
 
 def plot_function(plottype: str) -> Callable[..., Drawn]:
+    """The function that draws a ``plottype``, of which the beginning will do."""
     return _PLOTS[choice("plottype", plottype, _PLOTS)]

@@ -1,5 +1,7 @@
 """Predicted against measured values."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any, Unpack
@@ -15,6 +17,7 @@ from clustrd_py.plots.marks import styled_points
 from clustrd_py.plots.panels import Drawn, dress, open_panels
 from clustrd_py.plots.points import Points
 from clustrd_py.plots.style import GREY, Options, Style
+from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Values, Wholes
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.tables import as_pandas, row_labels
 
@@ -26,28 +29,41 @@ _SIZE = (5.0, 4.8)
 
 def predplot(
     object: Mvr,
-    ncomp: Any = None,
-    which: Any = None,
-    newdata: Any = None,
+    ncomp: Wholes | None = None,
+    which: Choices | None = None,
+    newdata: Data | None = None,
     *,
     line: bool = False,
-    labels: Any = None,
+    labels: PlotLabels = None,
     line_col: Any = GREY,
-    line_lty: Any = "-",
+    line_lty: str | int = "-",
     line_lwd: float = 1,
     **options: Unpack[Options],
 ) -> Drawn:
-    """Predicted against measured, with a panel for each response, model size and ``which``.
+    """Draw predicted against measured, with a panel for each response, model size and set of rows.
 
     Args:
+        object: a model.
         ncomp: one or more model sizes. By default the largest.
         which: "train", "validation", "test", or a list of those. By default the test set if
-            there is ``newdata``, else cross-validation, else the training rows.
+            there is one, else cross-validation, else the training rows.
         newdata: the test set, with its responses. Rows with gaps are not drawn.
-        line: draw the line on which the two are equal, in ``line_col``, ``line_lty`` and
-            ``line_lwd``.
+        line: draw the line on which predicted equals measured.
         labels: "names", "numbers", or a label for each row.
-        options: ``ax``, ``main``, ``col`` and the other keywords that all these plots share.
+        line_col: the colour of that line.
+        line_lty: its dashes, as R or matplotlib names them.
+        line_lwd: its width.
+        **options: ``ax``, ``main``, ``col`` and the other keywords that pls's plots share.
+
+    Returns:
+        The matplotlib Axes of a lone panel, or the Figure of several.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
+        >>> pls.predplot(fit, line=True).get_title()
+        'mpg, 2 comps, validation'
     """
     style, model = Style(options), fitted_model(object)
     diagonal = _diagonal(line, line_col, line_lty, line_lwd)
@@ -76,17 +92,38 @@ def predplot(
 
 
 def predplotXy(
-    x: Any,
-    y: Any,
+    x: Values,
+    y: Values,
     line: bool = False,
-    labels: Any = None,
+    labels: PlotLabels = None,
     *,
     line_col: Any = GREY,
-    line_lty: Any = "-",
+    line_lty: str | int = "-",
     line_lwd: float = 1,
     **options: Unpack[Options],
 ) -> Drawn:
-    """Any predictions ``y`` against measurements ``x``. See ``predplot``."""
+    """Draw any predictions against measurements.
+
+    Args:
+        x: the measured values.
+        y: the predicted values. If both have row labels, they are matched by those.
+        line: draw the line on which predicted equals measured.
+        labels: "names", "numbers", or a label for each row.
+        line_col: the colour of that line.
+        line_lty: its dashes, as R or matplotlib names them.
+        line_lwd: its width.
+        **options: ``ax``, ``main``, ``col`` and the other keywords that pls's plots share.
+
+    Returns:
+        The matplotlib Axes.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+        >>> pls.predplotXy(fit.model_response(), fit.predict(ncomp=2)).get_title()
+        'Prediction plot'
+    """
     style, diagonal = Style(options), _diagonal(line, line_col, line_lty, line_lwd)
     pair, rows = in_common_order({"x": _vector("x", x), "y": _vector("y", y)})
     measured, predicted = pair.values()
@@ -146,7 +183,7 @@ def _diagonal(line: bool, col: Any, lty: Any, lwd: float) -> dict[str, Any] | No
 
 
 def _panel(
-    ax: "Axes",
+    ax: Axes,
     xy: np.ndarray,
     names: Sequence[Any] | None,
     style: Style,

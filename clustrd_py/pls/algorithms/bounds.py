@@ -11,7 +11,7 @@ import numpy as np
 from clustrd_py.pls.algorithms.components import Components, coefficients, ratio
 from clustrd_py.pls.algorithms.problem import EPS, ROUNDING, Array, Mask, Problem
 
-PROMISED = 1e-6
+PROMISED = 1e-6  # the relative error that every fit keeps within
 # The bounds leave out small constants and terms of second order, and this leaves room for them.
 ALLOWED = PROMISED / 20
 # A sum of squares found by subtraction keeps ten digits down to this share of the whole.
@@ -21,7 +21,7 @@ LEAST_SHARE = 1e-6
 def within_bound(
     magnifications: Array, products: Array, Yloadings: Array, y_squares: Array
 ) -> Mask:
-    """For each fold. ``products`` is T'T, with zeros for the components that are spent."""
+    """For each fold. ``products`` is T'T, with zeros for the components that are empty."""
     inverses = ratio(1.0, np.sqrt(products.diagonal(axis1=-2, axis2=-1)))
     cosines = np.abs(np.tril(products, -1)) @ inverses[..., None]
     errors = np.where(inverses == 0, 0.0, EPS * magnifications) + cosines[..., 0] * inverses
@@ -56,7 +56,7 @@ def is_accurate(found: Components, covariances: Array, squares: Array, problem: 
 
 
 @np.errstate(all="ignore")
-def blurs_late_components(found: Components, problem: Problem) -> bool:
+def loses_late_weights(found: Components, problem: Problem) -> bool:
     """Whether a fit is so nearly perfect that its last weights are lost in the rounding of X'Y.
 
     The coefficients do not show it. Only covariances formed anew from the residuals keep them.

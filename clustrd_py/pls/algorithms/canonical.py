@@ -29,7 +29,7 @@ class Mix:
     squared: float  # the correlation
     basis: Array  # of the candidates' scores
     perfect: bool = False  # whether the scores are a mix of the responses
-    rescued: bool = False  # whether a QR of the candidates' own scores misses it
+    missed_by_qr: bool = False  # whether a QR of the candidates' own scores misses it
     weakest: tuple[Array, ...] = ()  # among alike candidates, the weights of the last direction
 
 
@@ -93,7 +93,7 @@ class Canonical:
             mix,
             shares=sign * mixes @ mix.shares,
             weights=sign * mix.weights,
-            rescued=mix.squared > rough.squared + PROMISED,
+            missed_by_qr=mix.squared > rough.squared + PROMISED,
             weakest=() if distinct else (candidates[:, -1],),
         )
 
@@ -182,12 +182,13 @@ class MostCorrelated:
         score_mixes = _whitening(self._times_gram(directions)[0] @ directions.mT)
         cosines = score_mixes @ (directions @ covariances.mT) @ self._y_mixes.mT
         correlations, best = eigen_rows(cosines @ cosines.mT)
-        # The mix errs by the rounding of the three blocks that it comes from, over its gap.
+        # The mix errs by the rounding of the three blocks that it comes from, over its lead
+        # on the next best.
         unit_scores = score_mixes @ directions
         x_loss = (self._trace * np.vecdot(unit_scores, unit_scores)).max(axis=-1)
         error = EPS * (x_loss + self._y_loss) + np.abs(mixes).max(axis=(1, 2)) * self._noise
-        gap = 1 - correlations[:, 1:2].sum(axis=-1) / correlations[:, 0]
-        self.sound &= error <= ALLOWED * gap
+        lead = 1 - correlations[:, 1:2].sum(axis=-1) / correlations[:, 0]
+        self.sound &= error <= ALLOWED * lead
         w = best[:, :1] @ score_mixes @ candidates
         return np.asarray(
             w * (np.linalg.norm(w @ covariances.mT, axis=-1) / np.vecdot(w, w))[..., None]

@@ -41,12 +41,12 @@ class Components:
         """Zero the first component that is not ``real``, and all after it."""
         if real.all():
             return
-        spent = ~np.logical_and.accumulate(real, axis=-1)
+        empty = ~np.logical_and.accumulate(real, axis=-1)
         for rows in (self.projection, self.loadings, self.Yloadings, self.sizes, self.weights):
             if rows is not None:
-                rows[spent] = 0.0
+                rows[empty] = 0.0
 
-    def drop_idle(self, y_squares: Array) -> None:
+    def drop_negligible(self, y_squares: Array) -> None:
         """Zero the last components of one fit, if they explain only Y's rounding error."""
         explained = np.square(self.Yloadings) * self.sizes[:, None]
         useful = (explained > ROUNDING**2 * y_squares).any(axis=1)
@@ -111,7 +111,7 @@ def eigen_rows(symmetric: Array) -> tuple[Array, Array]:
 
 
 def _finite(values: Array) -> Array:
-    """A spent fold may hold NaN, which LAPACK refuses."""
+    """A fold with nothing left to fit may hold NaN, which LAPACK refuses."""
     return np.where(np.isfinite(values), values, 0.0)
 
 

@@ -53,7 +53,7 @@ def cppls(
     rank = None if powered else len(independent_columns(responses))
     gammas, correlations = np.full(ncomp, 0.5), np.zeros(ncomp)
     mixes = np.zeros((responses.shape[1], ncomp))
-    spent: dict[int, None] = {}
+    used_up: dict[int, None] = {}
     # A column that is small from the start is in small units, not used up.
     least = X_tol * np.minimum(np.abs(problem.X).sum(axis=0), 1.0)
     dimensions = min(len(problem.X) - problem.center, int(np.count_nonzero(problem.x_squares)))
@@ -64,15 +64,15 @@ def cppls(
     afresh = None if powered else unfitted.candidates
     stays_orthogonal = not powered and w_tol <= W_TOL and X_tol <= X_TOL
 
-    def clear_spent(X: Array) -> None:
-        spent.update(dict.fromkeys(np.flatnonzero(np.abs(X).sum(axis=0) <= least).tolist()))
-        X[:, list(spent)] = 0.0
+    def clear_used_up(X: Array) -> None:
+        used_up.update(dict.fromkeys(np.flatnonzero(np.abs(X).sum(axis=0) <= least).tolist()))
+        X[:, list(used_up)] = 0.0
 
     def choose(state: Deflation) -> Step:
         nonlocal rank
         a, X = state.count, state.X.values
         if a:
-            clear_spent(X)
+            clear_used_up(X)
         if powered:
             # What rounding leaves of a used-up column can correlate best, and so get all weight.
             X[:, state.X.squares() <= problem.limits.noise] = 0.0
@@ -94,7 +94,7 @@ def cppls(
         # As X runs out of directions, the last candidates differ only by rounding error.
         for count in range(min(rank or candidates.shape[1], max(dimensions - a, 1)), 0, -1):
             mix = canonical.best_mix(state.scores_of, candidates, errors, count, afresh)
-            if count == 1 or all(map(state.traced, (mix.weights, *mix.weakest))):
+            if count == 1 or all(map(state.new_direction, (mix.weights, *mix.weakest))):
                 break
         if count > 1 and afresh and rows.canonical is None and mix.squared > 1 - LEAST_SHARE:
             unfitted.note_near_fit(state.scores_of(mix.weights), mix.basis)
@@ -102,25 +102,25 @@ def cppls(
         overlap = count > spare_dimensions and mix.squared > 1 - PROMISED
         if rank and (mix.perfect or overlap):  # that mix is used up, and proposes nothing more
             rank = max(rank - 1, 1)
-        if mix.rescued:
+        if mix.missed_by_qr:
             state.found.differences.add("P61")
         selects_one = gammas[a] in (0, 1)
         mixes[:, a], correlations[a] = np.nan if selects_one else mix.shares, mix.squared
         w = candidates[:, 0] if selects_one else mix.weights
-        if stays_orthogonal and (spent or mix.weakest):  # restores the weights of used-up columns
+        if stays_orthogonal and (used_up or mix.weakest):  # restores the weights of used-up columns
             w = project_off(w, state.weights[:a])
         # A weight is in the inverse of its column's units, so a small one may still matter.
         sizes = np.abs(w) if w_tol > W_TOL else np.abs(w) * np.maximum(spreads, 1.0)
         return Step(unit(np.where(sizes < w_tol, 0.0, w)))
 
     found = state.run(choose)
-    clear_spent(state.X.values)
+    clear_used_up(state.X.values)
     unused = found.sizes == 0
     gammas[unused], correlations[unused], mixes[:, unused] = 0.5, 0.0, 0.0
     found.fields.update(
         gammas=gammas,
         canonical_correlations=correlations,
-        smallNorm=np.array(list(spent), np.intp),
+        smallNorm=np.array(list(used_up), np.intp),
         A=mixes,
         trunc_pow=trunc_pow,
         Xtotvar=float(problem.x_squares.sum()),
@@ -131,7 +131,7 @@ def cppls(
         found.Yweights = per_unit_loading(found.Yloadings)
         found.differences.update(["P12", "P13"] if problem.center else ["P13"])
     if as_r:
-        state.Yscores[1:] -= state.scores[1:]  # replays P28
+        state.Yscores[1:] -= state.scores[1:]  # R also removes a component's own scores [P28]
     elif ncomp > 1:
         found.differences.add("P28")
     return found
@@ -152,7 +152,7 @@ class _Weighting:
         weights, ones = problem.weights, np.ones(len(problem.X))
         if weights is None or (weights == 1).all():
             return cls(None, None, ones, ones / len(ones), ones)
-        if as_r:  # replays P13
+        if as_r:  # R weights some steps only, and not all alike [P13]
             in_canonical = np.sqrt(weights) if powered else weights
             return cls(None, in_canonical, ones, weights / weights.sum(), weights)
         roots = np.sqrt(weights / weights.mean())

@@ -13,7 +13,7 @@ from clustrd_py.pls.algorithms.stable import project_off
 
 # An iteration that settles this far below the largest eigenvalue has found a lesser one, or is
 # held up beside it. One that has arrived falls short by about the square of its tolerance.
-STUCK = 1 - 1e-9
+NEARLY_ALL = 1 - 1e-9
 
 
 class Block:
@@ -81,7 +81,7 @@ class Deflation:
         problem = self.problem
         while self.count < len(self.weights):
             stop_if_abandoned()
-            if supervised and not self.live_responses().any():
+            if supervised and not self.responses_left().any():
                 break
             if not supervised and not (self.X.squares() > problem.limits.noise).any():
                 break
@@ -92,7 +92,7 @@ class Deflation:
                 self._unexplained = problem.unexplained(self.Y.values.T)
                 self.covariances = self.Y.values.T @ self.X.values
         if supervised:
-            self.found.drop_idle(problem.y_squares)
+            self.found.drop_negligible(problem.y_squares)
             for rows in (self.weights, self.scores, self.Yscores, self.Xvar):
                 rows[self.found.sizes == 0] = 0.0
             self.count = int(np.count_nonzero(self.found.sizes))
@@ -110,7 +110,7 @@ class Deflation:
         T = self.scores[: self.count]
         return np.asarray(values - T.T @ ((T @ values).T / self.found.sizes[: self.count]).T)
 
-    def traced(self, w: Array, t: Array | None = None) -> tuple[Array, Array, Array] | None:
+    def new_direction(self, w: Array, t: Array | None = None) -> tuple[Array, Array, Array] | None:
         """What is new in a weight, its r and its scores, unless those are rounding error."""
         a, found, lengths = self.count, self.found, self._lengths
         if self.problem.has_gaps:
@@ -122,23 +122,23 @@ class Deflation:
         varies = self.problem.limits.has_variance(t @ t, np.abs(r) + np.abs(new))
         return (new, r, t) if varies else None
 
-    def live_responses(self) -> Mask:
+    def responses_left(self) -> Mask:
         """Those with more covariance left than rounding gives."""
         real = self.problem.without_noise(self.covariances, self._unexplained)
         return np.asarray(real.any(axis=1))
 
-    def finish(self, step: Step, patient: bool) -> Step:
+    def finish(self, step: Step, must_converge: bool) -> Step:
         """An iteration's step, or the direction of most covariance if it has missed that.
 
-        An iteration is ``patient`` unless the user has loosened its tolerance or cut its steps.
+        It ``must_converge`` unless the user has loosened its tolerance or cut its steps.
         """
         w, S = step.weights, self.covariances
-        if w.any() and (not patient or (len(S) == 1 and step.converged)):
+        if w.any() and (not must_converge or (len(S) == 1 and step.converged)):
             return step
         best = strongest_direction(S)[0]
         if w.any() and not step.converged:
             return self.exact_instead(w, unit(best))
-        if np.square(S @ w).sum() >= STUCK * (best @ best):
+        if np.square(S @ w).sum() >= NEARLY_ALL * (best @ best):
             return step
         self.found.differences.add("P15")
         loadings = S @ best
@@ -166,9 +166,9 @@ class Deflation:
 
     def _take(self, step: Step, supervised: bool) -> bool:
         a, found, problem, w = self.count, self.found, self.problem, step.weights
-        if (traced := self.traced(w, step.scores)) is None:
+        if (direction := self.new_direction(w, step.scores)) is None:
             return False
-        new, r, t = traced
+        new, r, t = direction
         if supervised and not problem.explains(t @ self.Y.values, r, self._unexplained):
             return False
         self._basis[a] = unit(new * self._lengths)

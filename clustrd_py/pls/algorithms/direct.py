@@ -42,8 +42,8 @@ def svdpc(problem: Problem, ncomp: int) -> Components:
     short = np.sqrt(problem.x_squares) < d[:ncomp, None]
     loadings = np.where(short, ratio(u[:, :ncomp].T @ X, d[:ncomp, None]), vt[:ncomp])
     found = _regression_on(u[:, :ncomp].T @ Y, d[:ncomp], loadings, problem)
-    # This SVD errs by EPS times the largest value, so a vector by that over its gap.
-    if EPS * d[0] < bounds.ALLOWED * _gaps(d, ncomp).min():
+    # This SVD errs by EPS times the largest value, so a vector by that over the values' spacing.
+    if EPS * d[0] < bounds.ALLOWED * _spacings(d, ncomp).min():
         found.keep_while(problem.limits.has_variance(found.sizes, found.loadings))
         return found
     rough, (u, d, axes) = found, jacobi_svd(X)
@@ -63,16 +63,17 @@ def principal_components(
 ) -> tuple[Components, Mask]:
     """PCR of a stack of folds from their X'X and Y'X, and which of them are accurate.
 
-    The signs are arbitrary. An eigenvector errs by EPS times ``trace`` over its gap.
+    The signs are arbitrary. An eigenvector errs by EPS times ``trace`` over the distance to the
+    next eigenvalue.
     """
     values, vectors = eigen_rows(gram)
     sizes, loadings = values[..., :ncomp], vectors[..., :ncomp, :].copy()
     Yloadings = ratio(loadings @ covariances.mT, sizes[..., None])
-    accurate = (EPS * trace < bounds.ALLOWED * _gaps(values, ncomp)).all(axis=-1)
+    accurate = (EPS * trace < bounds.ALLOWED * _spacings(values, ncomp)).all(axis=-1)
     return Components(loadings, loadings, Yloadings, sizes), np.asarray(accurate)
 
 
-def _gaps(values: Array, count: int) -> Array:
+def _spacings(values: Array, count: int) -> Array:
     """From each of the first falling values to the next, or to zero."""
     return -np.diff(np.maximum(values, 0.0), append=0.0)[..., :count]
 
@@ -98,7 +99,7 @@ def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Component
     loop = primal.simpls if simpls else primal.pls
     quick = loop(problem.covariances, times_gram, ncomp, problem.limits)
     accurate = bounds.is_accurate(quick, problem.covariances, problem.x_squares, problem)
-    if accurate and not bounds.blurs_late_components(quick, problem):
+    if accurate and not bounds.loses_late_weights(quick, problem):
         return quick
     found = stable.pls(problem, ncomp, simpls)
     if bounds.misses(quick, found, problem):  # R's form is the quick one, or a less stable one
@@ -128,4 +129,4 @@ def _from_kernel(problem: Problem, ncomp: int) -> Components | None:
     R, P, W = np.split(np.vstack(mixes) @ problem.X, 3)
     found = Components(R, P, fit.Yloadings * lengths, ratio(sizes, lengths**2)[:, 0], W)
     found.keep_while(fit.sizes > 0)
-    return None if bounds.blurs_late_components(found, problem) else found
+    return None if bounds.loses_late_weights(found, problem) else found

@@ -48,7 +48,7 @@ def pls(
     T, inverses = np.empty((*folds, ncomp + 1, n)), np.zeros((*folds, 1, ncomp + 1))
     T[..., 0, :] = 1.0
     inverses[..., 0] = center / training.sum(axis=-1)
-    U, R = np.zeros((2, *folds, ncomp * directions, n))
+    U, R = np.zeros((2, *folds, ncomp if directions else 0, n))
     Q, errors = np.empty((2, *folds, ncomp, m))
     sizes, u_sizes = np.empty((2, *folds, ncomp, 1))
     left = residuals * training

@@ -18,6 +18,8 @@ from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, prepare
 
 @dataclass(frozen=True)
 class Method:
+    """An algorithm, with the names under which R prints it and its kind of analysis."""
+
     fit: Callable[..., Components]
     analysis: str
     algorithm: str
@@ -80,13 +82,20 @@ class Recipe:
     """Everything about a fit except its rows, so that a fold can repeat it."""
 
     method: str
+    """The name of the algorithm."""
     ncomp: int
+    """The number of components."""
     center: bool = True
+    """Whether X and Y are centred."""
     scale: bool = False
+    """Whether X is divided by its own standard deviations. False if the divisors were given."""
     as_r: bool = False
+    """Whether R's defects are repeated where they can be."""
     options: Mapping[str, Any] = field(default_factory=dict)
+    """The method's own options, where they were given."""
 
     def prepare(self, rows: Training) -> Problem:
+        """Centre and scale these rows."""
         if rows.weights is not None and not ((rows.weights >= 0).all() and rows.weights.any()):
             raise ArgumentError(
                 "weights must not be negative or missing, nor zero in all the rows of a fit."
@@ -98,10 +107,11 @@ class Recipe:
             scale=self.scale,
             gaps=METHODS[self.method].allows_gaps,
             weights=rows.weights,
-            weigh_y=not self.as_r,  # replays P12
+            weigh_y=not self.as_r,  # R centres Y on its unweighted means [P12]
         )
 
     def fit(self, problem: Problem, Y_add: Array | None = None) -> Components:
+        """Find the components of a prepared problem."""
         method, options = METHODS[self.method], dict(self.options)
         if self.method == "cppls":
             options.update(Y_add=Y_add, as_r=self.as_r)
@@ -117,24 +127,26 @@ class Recipe:
             found.differences.add("P17")
         return found
 
-    def announce(self, ids: set[str], model: tuple[Problem, Components] | None = None) -> None:
+    def announce(
+        self, differences: set[str], model: tuple[Problem, Components] | None = None
+    ) -> None:
         """Warn if the coefficients are not R's. Lesser differences are only listed."""
-        loud = ids & _CHANGE_COEFFICIENTS
+        serious = differences & _CHANGE_COEFFICIENTS
         if model and "P14" in model[1].differences:
             # R's kernel method holds its coefficients too, as long as something is left of X.
             problem, found = model
             explained = found.sizes @ np.vecdot(found.loadings, found.loadings)
             holds = 0 < explained < (1 - 1e-12) * problem.x_squares.sum()
             if self.method != "kernelpls" or not holds:
-                loud.add("P14")
-        if loud:
-            announce(loud)
+                serious.add("P14")
+        if serious:
+            announce(serious)
 
     def warn_unconverged(self, in_model: list[int], in_folds: Mapping[int, list[int]]) -> None:
         """One warning for a whole call. Folds are numbered from 1, like "Seg 1"."""
         places = {"the model": in_model} | {f"fold {j + 1}": a for j, a in in_folds.items()}
         listed = [
-            f"component{'s' * (len(a) > 1)} {', '.join(map(str, a))} of {place}"
+            f"{'components' if len(a) > 1 else 'component'} {', '.join(map(str, a))} of {place}"
             for place, a in places.items()
             if a
         ]

@@ -8,7 +8,7 @@ import numpy as np
 from clustrd_py.parallel import stop_if_abandoned
 from clustrd_py.pls.algorithms.bounds import ALLOWED, PROMISED
 from clustrd_py.pls.algorithms.components import Components, ratio, unit
-from clustrd_py.pls.algorithms.deflation import STUCK, Deflation, Step
+from clustrd_py.pls.algorithms.deflation import NEARLY_ALL, Deflation, Step
 from clustrd_py.pls.algorithms.problem import EPS, Array, Problem
 from clustrd_py.rbase.jacobi import jacobi_svd
 
@@ -31,14 +31,14 @@ def nipalspls(
             return X.column_slopes(Y.values @ unit(Y.column_slopes(X.row_slopes(w))))
 
         # The first response, unless it has no covariance left to start from.
-        start = Y.values[:, state.live_responses().argmax()]
+        start = Y.values[:, state.responses_left().argmax()]
         w, converged = _iterate(advance, X.column_slopes(start), maxiter, tol)
         if not converged and problem.y_seen is not None and not as_r:
             # A row's Y score explodes if its observed responses have almost no weight, and the
             # iteration then wanders. Adding up the observed cells, undivided, does not.
             w, converged = _iterate(advance_steadily, X.column_slopes(start), maxiter, tol)
-        patient = tol <= _TOL and (converged or maxiter >= _MAXITER) and not problem.has_gaps
-        step = state.finish(Step(w, converged), patient)
+        must_converge = tol <= _TOL and (converged or maxiter >= _MAXITER) and not problem.has_gaps
+        step = state.finish(Step(w, converged), must_converge)
         _note_small_units(state, unit(start) @ X.values)
         return replace(step, Yweights=Y.column_slopes(X.row_slopes(step.weights)))
 
@@ -48,7 +48,7 @@ def nipalspls(
         _invert_whole(found, state.weights[: state.count])
     elif problem.x_seen is not None and ncomp > 1:
         found.differences.add("P6")
-    return _with_notes(found, problem, as_r)
+    return _with_differences(found, problem, as_r)
 
 
 def nipalspc(
@@ -74,23 +74,23 @@ def nipalspc(
             return Step(w, converged)
         if not converged and maxiter >= _MAXITER:
             return state.exact_instead(w, first_axis(state))
-        if converged and t @ t < STUCK * variances[state.count]:
+        if converged and t @ t < NEARLY_ALL * variances[state.count]:
             axis = first_axis(state)
-            if t @ t < STUCK * np.square(X.values @ axis).sum():
+            if t @ t < NEARLY_ALL * np.square(X.values @ axis).sum():
                 state.found.differences.add("P9")
                 w = axis * np.sign(axis[np.abs(axis).argmax()])
         return Step(w, converged)
 
     state = Deflation(problem, ncomp, skip_gaps=not as_r)
     found = state.run(choose, supervised=False)
-    if variances is not None and _loadings_mislead(state, tol):
+    if variances is not None and _loadings_miss_scores(state, tol):
         found.differences.add("P53")
     elif not problem.has_gaps or as_r:
         # R takes the loadings to be orthonormal and the scores to be orthogonal.
         found.projection = found.loadings
         found.Yloadings = ratio(state.scores @ problem.Y, found.sizes[:, None])
         found.fields["Xvar"] = found.sizes
-    return _with_notes(found, problem, as_r)
+    return _with_differences(found, problem, as_r)
 
 
 def _iterate(
@@ -106,14 +106,14 @@ def _iterate(
 
 
 def _variances(X: Array, count: int) -> Array:
-    """The principal components' sums of squares, each to within ``STUCK``."""
+    """The principal components' sums of squares, each to within ``NEARLY_ALL``."""
     lengths = np.linalg.svdvals(X)
-    if EPS * lengths[0] > (1 - STUCK) * lengths[count - 1]:
+    if EPS * lengths[0] > (1 - NEARLY_ALL) * lengths[count - 1]:
         lengths = jacobi_svd(X)[1]
     return np.asarray(lengths**2)
 
 
-def _loadings_mislead(state: Deflation, tol: float) -> bool:
+def _loadings_miss_scores(state: Deflation, tol: float) -> bool:
     """X times a loading misses its score by the iteration's error times the larger scores."""
     sizes = state.found.sizes[: state.count]
     if (EPS * sizes[:1] > PROMISED * sizes).any():  # and R's, by the rounding of the largest
@@ -124,7 +124,7 @@ def _loadings_mislead(state: Deflation, tol: float) -> bool:
 
 
 def _invert_whole(found: Components, weights: Array) -> None:
-    """Replay P6: with gaps P'W is not triangular, so its inverse mixes in later components."""
+    """As R does [P6]. With gaps P'W is not triangular, so its inverse mixes in later components."""
     count = len(weights)
     found.projection[:count] = np.linalg.solve(weights @ found.loadings[:count].T, weights)
 
@@ -135,7 +135,7 @@ def _note_small_units(state: Deflation, first_weights: Array) -> None:
         state.found.differences.add("P10")
 
 
-def _with_notes(found: Components, problem: Problem, as_r: bool) -> Components:
+def _with_differences(found: Components, problem: Problem, as_r: bool) -> Components:
     if problem.has_gaps and not as_r:
         found.differences.add("P4")
     if problem.Y.shape[1] > 1:

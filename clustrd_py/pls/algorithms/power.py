@@ -37,7 +37,7 @@ def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MA
         def scores_at(steps: Rows) -> Array:
             return powers.mixes(steps - 1) @ powers.scores
 
-        count, converged = _settle(scores_at, np.zeros(len(Y)), tol, maxit)
+        count, converged = _steps_to_converge(scores_at, np.zeros(len(Y)), tol, maxit)
         w = powers.mixes(np.array([count - 1]))[0] @ S
         reached = Step(w, converged)
         step = state.finish(reached, tol <= _TOL and (converged or maxit >= _MAXIT))
@@ -67,14 +67,14 @@ def widekernelpls(
             scores = powers.mixes(2 * steps - 1) @ powers.scores
             return ratio(scores, np.linalg.norm(scores, axis=1, keepdims=True))
 
-        counts[state.count], converged = _settle(scores_at, start, tol, maxit)
+        counts[state.count], converged = _steps_to_converge(scores_at, start, tol, maxit)
         t = scores_at(counts[state.count, None])[0]
         mix = t @ Y
         w = unit(mix @ S)
-        patient = tol <= _TOL and (converged or maxit >= _MAXIT)
+        must_converge = tol <= _TOL and (converged or maxit >= _MAXIT)
         # Once settled, t is Xw but for rounding error, which a tiny component would magnify.
-        own_scores = None if patient else t * ratio(w @ (mix @ S), mix @ mix)
-        return state.finish(Step(w, converged, scores=own_scores), patient)
+        own_scores = None if must_converge else t * ratio(w @ (mix @ S), mix @ mix)
+        return state.finish(Step(w, converged, scores=own_scores), must_converge)
 
     if problem.Y.shape[1] == 1:
         found = kernelpls(problem, ncomp)
@@ -110,7 +110,7 @@ class _Powers:
 
 
 @np.errstate(all="ignore")
-def _settle(
+def _steps_to_converge(
     scores_at: Callable[[Rows], Array], previous: Array, tol: float, maxit: int
 ) -> tuple[int, bool]:
     """The step, from 1, at which the relative changes first sum to less than ``tol``."""

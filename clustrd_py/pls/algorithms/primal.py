@@ -17,8 +17,8 @@ TimesGram = Callable[[Array], tuple[Array, Array]]
 # From Y'X, and the map from weights to their r, gives the next weights times their covariance.
 Choice = Callable[[Array, Callable[[Array], Array]], Array]
 
-# Spent components are found after the loop; looking now and then only saves time.
-_STEPS_BETWEEN_LOOKS = 8
+# Empty components are found after the loop; checking now and then only saves time.
+_STEPS_BETWEEN_CHECKS = 8
 
 
 def through_data(X: Array) -> TimesGram:
@@ -59,7 +59,7 @@ def pls(
         stop_if_abandoned()
         row = np.s_[..., a : a + 1, :]
         direction = choose(covariances, projected) if choose else strongest_direction(covariances)
-        if _all_spent(a, direction, limits):
+        if _nothing_left(a, direction, limits):
             break
         strength = np.sqrt(dot(direction, direction), out=strengths[row])
         w = W[row] = direction * (1 / strength)
@@ -91,7 +91,7 @@ def simpls(covariances: Array, times_gram: TimesGram, ncomp: int, limits: Limits
         stop_if_abandoned()
         row = np.s_[..., a : a + 1, :]
         r = strongest_direction(covariances)
-        if _all_spent(a, r, limits):
+        if _nothing_left(a, r, limits):
             break
         real[..., a : a + 1] = limits.has_covariance(r)
         r = r / np.sqrt(dot(r, r))
@@ -108,9 +108,9 @@ def simpls(covariances: Array, times_gram: TimesGram, ncomp: int, limits: Limits
     return found
 
 
-def _all_spent(step: int, direction: Array, limits: Limits) -> bool:
-    looks = step % _STEPS_BETWEEN_LOOKS == _STEPS_BETWEEN_LOOKS - 1
-    return looks and not limits.has_covariance(direction).any()
+def _nothing_left(step: int, direction: Array, limits: Limits) -> bool:
+    is_due = step % _STEPS_BETWEEN_CHECKS == _STEPS_BETWEEN_CHECKS - 1
+    return is_due and not limits.has_covariance(direction).any()
 
 
 def _project_off(rows: Array, basis: Array) -> Array:

@@ -41,7 +41,7 @@ def pls(problem: Problem, ncomp: int, simpls: bool = False) -> Components:
         basis[a] = unit(project_off(found.loadings[a], basis[:a])) if simpls else w
         residuals -= np.outer(found.Yloadings[a], t)
         residuals -= (residuals @ T[: a + 1].T / found.sizes[: a + 1]) @ T[: a + 1]
-    found.drop_idle(problem.y_squares)
+    found.drop_negligible(problem.y_squares)
     return found
 
 

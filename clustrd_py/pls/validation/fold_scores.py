@@ -4,7 +4,7 @@ import numpy as np
 
 from clustrd_py.pls.algorithms.methods import PCR_METHODS
 from clustrd_py.pls.algorithms.problem import Array, Rows
-from clustrd_py.pls.model import Mvr
+from clustrd_py.pls.mvr_fields import MvrFields, required_validation
 from clustrd_py.pls.validation.folds import Refit
 from clustrd_py.pls.validation.run import map_folds
 
@@ -19,13 +19,13 @@ def explained(X: Array, scores: Array, loadings: Array) -> Array:
     return np.asarray(2 * (along - np.triu(overlaps, 1).sum(axis=0)) - overlaps.diagonal())
 
 
-def cross_validated_scores(model: Mvr, n_jobs: int | None) -> tuple[Array, Array]:
+def cross_validated_scores(model: MvrFields, n_jobs: int | None) -> tuple[Array, Array]:
     """Each row's scores in the fold that held it out, and the percentages of X explained."""
-    segments, rows = model._needs_validation().segments, model._needs_training()
+    segments, rows = required_validation(model).segments, model.training.rows()
     # Plain PLS of one response has q > 0 in every fold; other signs are an accident.
     by_response = rows.Y.shape[1] == 1 and model.method not in PCR_METHODS
     reference = model.arrays.Yloadings if by_response else model.arrays.loadings
-    fold = _FoldScores(Refit(model._recipe, rows), reference.T, by_response)
+    fold = _FoldScores(Refit(model.recipe, rows), reference.T, by_response)
     work = len(segments) * rows.X.size * model.ncomp
     scores, reductions, total = np.empty((len(rows.X), model.ncomp)), np.zeros(model.ncomp), 0.0
     for segment, result in zip(segments, map_folds(fold, segments, work, n_jobs), strict=True):
@@ -39,6 +39,8 @@ def percentages(parts: Array, total: float) -> Array:
 
 
 class _FoldScores:
+    """Scores a segment's rows by its fold, with each component's sign matched to the model's."""
+
     def __init__(self, refit: Refit, reference: Array, by_response: bool) -> None:
         self._refit, self._reference, self._by_response = refit, reference, by_response
 

@@ -1,8 +1,7 @@
 """Cross-validate a recipe: fit all folds, and gather R's ``validation`` list."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from types import SimpleNamespace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from clustrd_py.pls.algorithms.components import check_cells
 from clustrd_py.pls.algorithms.methods import METHODS, Training
 from clustrd_py.pls.algorithms.problem import Problem, Rows, column_moments
 from clustrd_py.pls.validation.folds import FoldFits, Refit, Replicates
+from clustrd_py.pls.validation.result import ValidationArrays
 from clustrd_py.pls.validation.segments import Segments
 from clustrd_py.pls.validation.shared import shared_folds
 
@@ -23,9 +23,11 @@ _LARGE_JOB = 2 * 10**8
 
 @dataclass
 class Outcome:
-    arrays: SimpleNamespace  # R's fields, in R's shapes
-    differences: set[str] = field(default_factory=set)
-    unconverged: dict[int, list[int]] = field(default_factory=dict)
+    """What the folds gave, and what is to be said about them."""
+
+    arrays: ValidationArrays
+    differences: set[str]
+    unconverged: dict[int, list[int]]  # the components, by fold
 
 
 def most_components(n: int, segments: Segments) -> int:
@@ -42,6 +44,7 @@ def most_components(n: int, segments: Segments) -> int:
 def map_folds(
     function: Callable[[Any], Any], tasks: Sequence[Any], work: int, n_jobs: int | None
 ) -> Iterable[Any]:
+    """Apply ``function`` to each task, in parallel if ``n_jobs`` or the ``work`` calls for it."""
     n_jobs = options.current["parallel"] if n_jobs is None else n_jobs
     workers = worker_count(n_jobs, large=len(tasks) > 1 and work >= _LARGE_JOB)
     if len(tasks) <= 1:  # and so BLAS keeps all its threads
@@ -50,8 +53,9 @@ def map_folds(
 
 
 def _gap_differences(rows: Training) -> set[str]:
-    """The entries that touch the cross-validation of data with gaps."""
-    return {id_ for id_, block in (("P2", rows.X), ("P5", rows.Y)) if np.isnan(block).any()}
+    """R counts a row with a gap in X [P2] or in Y [P5] as having no error."""
+    blocks = {"P2": rows.X, "P5": rows.Y}
+    return {difference for difference, block in blocks.items() if np.isnan(block).any()}
 
 
 def cross_validate(
@@ -91,6 +95,8 @@ def _fit_folds(
 
 
 class _Gathered:
+    """Collects the fits of the folds, in any order, into the arrays of a validation."""
+
     def __init__(self, refit: Refit, segments: Segments) -> None:
         recipe, self._Y = refit.recipe, refit.rows.Y
         (n, p), m, k, ncomp = refit.rows.X.shape, self._Y.shape[1], len(segments), recipe.ncomp
@@ -103,7 +109,8 @@ class _Gathered:
         self._predictions = np.empty((n, m, ncomp))
         self._errors = np.empty((k, ncomp, m))
         self._gammas = np.full((k, ncomp), 0.5)
-        self._outcome = Outcome(SimpleNamespace())
+        self._differences: set[str] = set()
+        self._unconverged: dict[int, list[int]] = {}
         self._replicates = None
         if refit.jackknife:
             scales = np.empty((k, p)) if recipe.scale else None
@@ -124,9 +131,9 @@ class _Gathered:
             for name, values in vars(fits.replicates).items():
                 if values is not None:
                     getattr(self._replicates, name)[folds] = values
-        self._outcome.differences |= fits.differences
+        self._differences |= fits.differences
         if fits.unconverged:
-            self._outcome.unconverged[first] = fits.unconverged
+            self._unconverged[first] = fits.unconverged
 
     def outcome(self) -> Outcome:
         Y, replicates = self._Y, self._replicates
@@ -140,16 +147,17 @@ class _Gathered:
         weights = np.ones((Y.shape[1], 2, len(Y)))
         weights[:, 1, self._rows] = held.repeat(np.diff(self._starts), axis=0).T
         sums = weights @ np.square(misses, out=misses).swapaxes(0, 1)
-        self._outcome.arrays = SimpleNamespace(
-            pred=self._predictions,
-            coefficients=replicates and replicates.coefficients.T,
-            intercepts=replicates and replicates.intercepts.T,
-            scales=None if not replicates or replicates.scales is None else replicates.scales.T,
-            gammas=self._gammas if self._method == "cppls" else None,
+        arrays = {
+            "pred": self._predictions,
+            "coefficients": replicates and replicates.coefficients.T,
+            "intercepts": replicates and replicates.intercepts.T,
+            "scales": None if not replicates or replicates.scales is None else replicates.scales.T,
+            "gammas": self._gammas if self._method == "cppls" else None,
             # R's figure for no components is that of leave-one-out, whatever the segments.
-            PRESS0=squares * (counts / (counts - 1)) ** 2,
-            PRESS=sums[:, 0],
-            adj=(sums[:, 1] + np.einsum("kj,kaj->ja", held, self._errors)) / counts[:, None] ** 2,
-            segments=self._segments,
-        )
-        return self._outcome
+            "PRESS0": squares * (counts / (counts - 1)) ** 2,
+            "PRESS": sums[:, 0],
+            "adj": (sums[:, 1] + np.einsum("kj,kaj->ja", held, self._errors))
+            / counts[:, None] ** 2,
+            "segments": self._segments,
+        }
+        return Outcome(ValidationArrays(arrays), self._differences, self._unconverged)

@@ -1,19 +1,24 @@
-"""Cross-validation segments: R's ways of making them, and the check of a user's own."""
+"""Cross-validation segments, and R's ways of making them."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import named_rows, row_positions
+from clustrd_py.alignment import row_positions
 from clustrd_py.arguments import Seed, choice, flag, random_stream, short_range, whole_number
 from clustrd_py.columns import quote_some
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, warn
 from clustrd_py.labels import read_only
 from clustrd_py.pls.algorithms.problem import Rows
+from clustrd_py.pls.inputs import Values, Whole
+from clustrd_py.pls.validation.partition import partition
 from clustrd_py.rbase.factors import factor
 from clustrd_py.rbase.random import RRandom
 from clustrd_py.tables import as_pandas, row_labels
@@ -23,34 +28,54 @@ _MOST_ROWS = 10**8
 
 
 class Segments(tuple[Rows, ...]):
-    """The rows of each segment, as arrays of positions that count from 0.
-
-    ``type`` says how they were made, and ``incomplete`` how many are shorter than intended.
-    """
+    """The rows of each segment, as read-only arrays of positions that count from 0."""
 
     type: str = "user supplied"
+    """One of "random", "consecutive", "interleaved", "leave-one-out" and "user supplied"."""
     incomplete: int | None = None
+    """For ``cvsegments``, how many segments are shorter than the intended length."""
     seed: int | None = None
+    """The seed of random segments, whether it was given or picked. None for a stream."""
     differs_from_r: tuple[str, ...] = ()
+    """The differences from R that touch these segments."""
     _rows: pd.Index | None = None  # the labels of the vector that they were made from
 
     @classmethod
     def of(cls, rows: Iterable[Rows], **attributes: Any) -> Self:
+        """Segments of these rows, which are not checked. ``attributes`` set the fields."""
         segments = cls(map(read_only, rows))
         vars(segments).update(attributes)
         return segments
 
     @classmethod
     def leave_one_out(cls, n: int) -> Self:
+        """A segment for each of ``n`` rows."""
         segments = cls(read_only(np.arange(n))[:, None])
         vars(segments).update(type="leave-one-out")
         return segments
 
     def tolist(self) -> list[list[int]]:
+        """The segments as plain Python values.
+
+        Returns:
+            A list with the row positions of each segment.
+
+        Example:
+            >>> from clustrd_py import pls
+            >>> pls.cvsegments(4, 2, type="consecutive").tolist()
+            [[0, 1], [2, 3]]
+        """
         return [rows.tolist() for rows in self]
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError("Segments cannot be changed.")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("Segments cannot be changed.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickling and copying would otherwise give writable arrays."""
+        return partial(self.of, **vars(self)), (tuple(self),)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, list | tuple):
@@ -64,24 +89,42 @@ class Segments(tuple[Rows, ...]):
 
     def __repr__(self) -> str:
         lines = [f"Seg {j}: {quote_some(rows, 15)}" for j, rows in enumerate(self[:20], 1)]
-        return "\n".join([f"{len(self)} {self.type} segments", *lines, *["..."] * (len(self) > 20)])
+        if len(self) > 20:
+            lines.append("...")
+        return "\n".join([f"{len(self)} {self.type} segments", *lines])
 
 
 def cvsegments(
-    N: int,
-    k: int | None = None,
-    length_seg: int | None = None,
+    N: Whole,
+    k: Whole | None = None,
+    length_seg: Whole | None = None,
     nrep: int = 1,
     type: str = "random",
-    stratify: Any = None,
+    stratify: Values | None = None,
     *,
     seed: Seed = None,
     as_r: bool = False,
 ) -> Segments:
-    """Split ``N`` rows into ``k`` segments, or into segments of ``length_seg`` rows.
+    """Split rows into segments for cross-validation.
 
-    Each run of ``nrep`` rows stays together. ``stratify`` gives a label for each row (or each
-    run), or a list of positions for each stratum, and spreads every stratum over the segments.
+    Args:
+        N: the number of rows.
+        k: the number of segments.
+        length_seg: the number of rows in a segment, in place of ``k``.
+        nrep: the length of the runs of neighbouring rows, such as replicates, that stay together.
+        type: "random", "consecutive" or "interleaved".
+        stratify: a label for each row (or each run), or a list of positions for each stratum.
+            Every stratum is spread over the segments.
+        seed: for "random": R's ``set.seed`` just before the call, or an ``RRandom`` stream.
+        as_r: do not shuffle the rows within a stratum, as R does not.
+
+    Returns:
+        The positions of the rows of each segment, counted from 0.
+
+    Example:
+        >>> from clustrd_py import pls
+        >>> pls.cvsegments(7, 3, type="interleaved").tolist()
+        [[0, 3, 6], [1, 4], [2, 5]]
     """
     N, nrep = whole_number("N", N, 1, _MOST_ROWS), whole_number("nrep", nrep)
     kind, as_r = choice("type", type, TYPES), flag("as_r", as_r)
@@ -115,11 +158,23 @@ def cvsegments(
     )
 
 
-def fac2seg(fac: Any) -> Segments:
-    """A segment for each level of a factor that occurs, in the order of the levels."""
+def fac2seg(fac: Values) -> Segments:
+    """A segment for each level of a factor, to hold out whole groups such as batches.
+
+    Args:
+        fac: a label for each row.
+
+    Returns:
+        The row positions of each level that occurs, in the order of the levels.
+
+    Example:
+        >>> from clustrd_py import pls
+        >>> pls.fac2seg(["b", "a", "b", "a"]).tolist()
+        [[1, 3], [0, 2]]
+    """
     groups = _by_level("fac", as_pandas(short_range("fac", fac, _MOST_ROWS)))
     used = [rows for rows in groups if len(rows)]
-    differences = ("P24",) * (len(used) < len(groups))
+    differences = ("P24",) if len(used) < len(groups) else ()
     return Segments.of(used, differs_from_r=differences, _rows=_own_labels(fac))
 
 
@@ -157,41 +212,6 @@ def segments_for(
 def _own_labels(vector: Any) -> pd.Index | None:
     labels = row_labels(vector)
     return None if labels is None else labels.copy(deep=True)
-
-
-def partition(name: str, given: Any, n: int, labels: pd.Index | None = None) -> list[Rows]:
-    """Lists of positions in which each of ``n`` rows occurs once. An index holds ``labels``."""
-    parts = given.values() if isinstance(given, Mapping) else short_range(name, given, n)
-    items = [short_range(name, part, n) for part in parts]
-    for at, part in enumerate(items):
-        if isinstance(part, pd.Index) and (named := named_rows(name, part, labels)) is not None:
-            items[at] = named
-    try:
-        members = [np.array(sorted(x) if isinstance(x, set) else x, ndmin=1) for x in items]
-    except ValueError:  # ragged
-        members = []
-    if any(rows.ndim > 1 or rows.dtype.kind not in "iuf" for rows in members) or not members:
-        raise ArgumentTypeError(
-            f"{name} must be a list with the row positions of each part. For a label per row, "
-            "use fac2seg(labels). From a scikit-learn splitter, take the test rows only."
-        )
-    listed = np.concatenate(members)
-    ordered = np.sort(listed)
-    if np.array_equal(ordered, np.arange(n)):
-        return [rows.astype(np.intp) for rows in members]
-    if np.array_equal(ordered, np.arange(1, n + 1)):
-        raise ArgumentError(f"{name} count from 1, as in R. Positions count from 0: subtract 1.")
-    faults = {
-        "are not rows": np.setdiff1d(listed, np.arange(n)),
-        "occur more than once": np.unique(ordered[1:][ordered[1:] == ordered[:-1]]),
-        "are left out": np.setdiff1d(np.arange(n), listed),
-    }
-    found = "; ".join(f"{quote_some(rows)} {fault}" for fault, rows in faults.items() if len(rows))
-    hint = " For a label per row, use fac2seg(labels)." if len(members) == n else ""
-    raise ArgumentError(
-        f"{name} must be a partition of the positions 0 to {n - 1} of the rows in use, after "
-        f"subset and na_action, but {found}.{hint}"
-    )
 
 
 def _count_and_length(N: int, k: Any, length_seg: Any, nrep: int) -> tuple[int, int]:
@@ -254,7 +274,7 @@ def _stratified(
     """List the rows stratum by stratum, and deal them."""
     if stream:
         strata = [strata[j] for j in stream.positions(len(strata))]
-        if not as_r:  # P21
+        if not as_r:  # R leaves the rows of a stratum in their order [P21]
             strata = [stream.sample(rows) for rows in strata]
         members = [stream.sample(rows) for rows in _deal(np.concatenate(strata), k)]
         return [members[j] for j in stream.positions(k)]

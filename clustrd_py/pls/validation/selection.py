@@ -1,5 +1,7 @@
 """R's ``selectNcomp``: the smallest model that is not clearly worse than the best."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
@@ -9,7 +11,9 @@ from numpy.typing import NDArray
 from clustrd_py.arguments import Seed, choice, flag, random_stream, real_number, whole_number
 from clustrd_py.errors import ArgumentError, ArgumentTypeError
 from clustrd_py.pls.algorithms.problem import Array
+from clustrd_py.pls.inputs import Whole
 from clustrd_py.pls.model import Mvr, fitted_model
+from clustrd_py.pls.mvr_fields import required_validation
 from clustrd_py.rbase.random import RRandom
 
 if TYPE_CHECKING:
@@ -39,17 +43,34 @@ def selectNcomp(
     method: str = "randomization",
     nperm: int = 999,
     alpha: float = 0.01,
-    ncomp: int | None = None,
+    ncomp: Whole | None = None,
     plot: bool = False,
     *,
     seed: Seed = None,
-    **options: "Unpack[Options]",
+    **options: Unpack[Options],
 ) -> int:
-    """Suggest a number of components for a cross-validated model of one response.
+    """Suggest a number of components: the fewest that are not clearly worse than the best.
 
-    "randomization" takes the smallest model that van der Voet's test cannot tell from the best
-    at level ``alpha``. "onesigma" takes the smallest within one standard error of the best.
-    ``plot`` draws the evidence, under ``options`` such as ``ax`` and ``ylim``.
+    Args:
+        object: a cross-validated model of one response.
+        method: "randomization" takes the smallest model that van der Voet's test cannot tell from
+            the best. "onesigma" takes the smallest within one standard error of the best.
+        nperm: the number of permutations in the test.
+        alpha: the significance level of the test.
+        ncomp: the most components to consider. By default all.
+        plot: also draw the cross-validated errors, with the choice marked.
+        seed: for the test: R's ``set.seed`` just before the call, or an ``RRandom`` stream.
+        **options: for the plot: ``ax``, ``ylim`` and the other keywords that pls's plots share.
+
+    Returns:
+        The number of components, which may be 0.
+
+    Example:
+        >>> from clustrd_py import datasets, pls
+        >>> cars = datasets.load("mtcars")
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
+        >>> pls.selectNcomp(fit, "onesigma")
+        1
     """
     if not flag("plot", plot) and options:
         raise ArgumentTypeError(
@@ -64,20 +85,19 @@ def selectNcomp(
 
 
 def select(
-    object: Mvr, method: str, nperm: int, alpha: float, ncomp: int | None, seed: Seed
+    object: Mvr, method: str, nperm: int, alpha: float, ncomp: Whole | None, seed: Seed
 ) -> Selection:
+    """The evidence for ``selectNcomp``, which explains the arguments."""
     model = fitted_model(object)
     method = choice("method", method, ("randomization", "onesigma"))
-    nperm, alpha = (
-        whole_number("nperm", nperm, 1, MOST_PERMUTATIONS),
-        real_number("alpha", alpha, 0, 1),
-    )
+    nperm = whole_number("nperm", nperm, 1, MOST_PERMUTATIONS)
+    alpha = real_number("alpha", alpha, 0, 1)
     ncomp = model.ncomp if ncomp is None else whole_number("ncomp", ncomp, 1, model.ncomp)
-    validation = model._needs_validation().arrays
-    if model._Y.shape[1] > 1:
+    validation, Y = required_validation(model), model.training.Y
+    if Y.shape[1] > 1:
         raise ArgumentError("selectNcomp needs one response. For several, read RMSEP(fit).")
-    seen = ~np.isnan(model._Y[:, 0])
-    y, n = model._Y[seen, 0], int(seen.sum())
+    seen = ~np.isnan(Y[:, 0])
+    y, n = Y[seen, 0], int(seen.sum())
     # With no components, a row is predicted by the mean of the others.
     residuals = np.vstack([(y - y.mean()) * n / (n - 1), validation.pred[seen, 0].T - y])
     rmsep = np.sqrt(np.append(validation.PRESS0, validation.PRESS) / n)

@@ -159,7 +159,7 @@ class _InRowSpace(SharedFolds):
             projection = scaled(times(fit.projection, X), factors)
             shifts = x_shift, y_shift
             result.replicates = self._replicates(projection, fit.Yloadings, shifts, factors)
-        return _noting_spent(result, fit.sizes)
+        return _noting_empty_components(result, fit.sizes)
 
 
 @dataclass(frozen=True)
@@ -209,7 +209,7 @@ class _InPredictorSpace(SharedFolds):
             if self.basis is not None:
                 projection, x_shift = (times(rows, self.basis.T) for rows in (projection, x_shift))
             result.replicates = self._replicates(projection, Q, (x_shift, y_shift), factors)
-        return _noting_spent(result, found.sizes)
+        return _noting_empty_components(result, found.sizes)
 
     def _fit(
         self, held: HeldOut, covariances: Array, shifts: tuple[Array, Array], factors: Array | None
@@ -249,7 +249,7 @@ def _enough_left(spreads: Array, totals: Array | float) -> Mask:
     return np.asarray((spreads >= _LEAST_SHARE_LEFT * totals).all(axis=(-2, -1)))
 
 
-def _noting_spent(result: FoldFits, sizes: Array) -> FoldFits:
+def _noting_empty_components(result: FoldFits, sizes: Array) -> FoldFits:
     if (result.accurate & (sizes[:, -1] == 0)).any():
         result.differences.add("P14")
     return result

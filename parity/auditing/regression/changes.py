@@ -37,15 +37,20 @@ _MOST_FIGURES = 6
 
 
 def results_of(validated: bool) -> list[str]:
-    return ["coefficients", "predictions", *[_ERRORS] * validated]
+    """The results that a reader takes from a model, in words."""
+    results = ["coefficients", "predictions"]
+    return [*results, _ERRORS] if validated else results
 
 
 def with_changes(
-    finding: Finding, spoilt: list[Comparison], fields: dict[str, Comparison], right: pls.Mvr
+    finding: Finding, affected: list[Comparison], fields: dict[str, Comparison], right: pls.Mvr
 ) -> Finding:
-    """``fields`` has each saved field beside the right one. A defect reaches the ``spoilt``."""
+    """The finding, with how far a defect moves the ``affected`` fields.
+
+    ``fields`` compares each saved field with that of the ``right`` model.
+    """
     sizes: dict[str, float] = {}
-    for field in spoilt:
+    for field in affected:
         what = _RESULTS.get(field.name) or _OTHERS.get(field.name, f"{field.name} values")
         sizes[what] = max(sizes.get(what, 0.0), _sizes(field, fields, right).max())
         if field.name == "Xvar" and (empty := field.wrong & _is_empty(field)).any():
@@ -68,7 +73,7 @@ def with_changes(
     if not finding.verdict.holds and onset:
         sound = f"Models of up to {onset} components" if onset > 1 else "Models of one component"
         finding = replace(finding, headline=f"{finding.headline} {sound} stand.")
-    figures = dict([*_errors(fields, right), *map(_worst, spoilt[:_MOST_FIGURES])])
+    figures = dict([*_errors(fields, right), *map(_worst, affected[:_MOST_FIGURES])])
     return replace(finding, correction=Correction(finding.headline, figures, right))
 
 
@@ -85,7 +90,7 @@ def is_material(field: Comparison) -> bool:
 
 
 def components(name: str, flags: Any) -> list[int]:
-    """Those, from 0, in which a field has a flag."""
+    """The components, from 0, in which the field of this name has a flag."""
     axis = component_axis(name)
     if axis is None or axis >= flags.ndim:
         return []
@@ -118,9 +123,8 @@ def _sizes(field: Comparison, fields: dict[str, Comparison], right: pls.Mvr) -> 
         moved = np.abs(
             np.sqrt(saved / ours * right.nobj / len(fields["validation.pred"].saved)) - 1
         )
-    elif (
-        field.name == "validation$adj" and right.validation
-    ):  # it is added to the mean squared error
+    elif field.name == "validation$adj" and right.validation:
+        # It is a term of the mean squared error.
         moved = np.abs(saved - ours) / (2 * right.validation.PRESS.to_numpy() / right.nobj)
     else:
         return field.errors
@@ -156,4 +160,4 @@ def _worst(field: Comparison) -> tuple[str, tuple[str, str]]:
 
 def _roots(squares: Any) -> str:
     shown = ", ".join(f"{value:.5g}" for value in np.sqrt(np.ravel(squares))[:_MOST_FIGURES])
-    return shown + ", ..." * (np.size(squares) > _MOST_FIGURES)
+    return f"{shown}, ..." if np.size(squares) > _MOST_FIGURES else shown

@@ -12,11 +12,9 @@ from clustrd_py.rfiles.fits.regression.contrasts import inaccurate_in
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from parity.auditing.evidence import Comparison, failure, suspect_rows
 from parity.auditing.impact import listed, stand
-from parity.auditing.regression import changes as model_changes
-from parity.auditing.regression import held_out, identities
-from parity.auditing.regression import verdicts as model_verdicts
+from parity.auditing.regression import changes, held_out, identities, verdicts
 from parity.auditing.regression.call import call_results, segment_results
-from parity.auditing.regression.fields import beside, comparisons, saved_fields
+from parity.auditing.regression.fields import comparisons, paired_with_refit, saved_fields
 from parity.auditing.regression.folds import unusable_segments
 from parity.auditing.regression.names import model_names
 from parity.auditing.regression.refits import Refit, refits, relearns
@@ -54,10 +52,10 @@ def audit_model(saved: SavedModel, request: Request) -> Finding:
 
 def _of_numbers(saved: SavedModel, request: Request) -> Finding:
     model = saved.restored(validated=not unusable_segments(saved))
-    checks = list(identities.among_fields(saved, model._Y))
+    checks = list(identities.among_fields(saved, model.training.Y))
     finding = Finding(
         verdict=Outcome.REPRODUCED,
-        headline=stand(model_changes.results_of(bool(saved.arrays.get("validation")))),
+        headline=stand(changes.results_of(bool(saved.arrays.get("validation")))),
         reason="The refit matches in every field.",
         settings=_settings(saved, model),
         fields=(*model_names(saved), *(check.result() for check in checks)),
@@ -79,7 +77,7 @@ def _of_numbers(saved: SavedModel, request: Request) -> Finding:
     fields, lacking = comparisons(pair, model), _lacking(saved, had_raw_data)
     differing = {name: field for name, field in fields.items() if field.wrong.any()}
     if differing and saved.accurate_predictors is None and "" not in lacking:
-        tied = list(identities.with_the_data(saved, model._raw_predictors()))
+        tied = list(identities.with_the_data(saved, model.training.predictors()))
         finding = replace(finding, fields=(*finding.fields, *(check.result() for check in tied)))
         checks += tied
     results = _results(pair, refit, differing, lacking, fails=bool(finding.wrong_fields))
@@ -101,17 +99,17 @@ def _of_numbers(saved: SavedModel, request: Request) -> Finding:
         return _unchecked(finding, next(iter(left.values())))
     excused = [differing[name] for name, r in results.items() if r.verdict is not Verdict.EQUAL]
     if open_defects := entries_in(results.values()):
-        moved = model_changes.results_moved(excused, fields, refit.in_r.whole.result)
+        moved = changes.results_moved(excused, fields, refit.in_r.whole.result)
         finding = replace(finding, open_defects=open_defects, open_results=moved)
     finding = _with_defects(finding, saved, model, refit, results)
     return _with_open_places(finding, excused) if excused else finding
 
 
 def _nearest_refit(saved: SavedModel, model: pls.Mvr) -> tuple[Refit, Pair, bool]:
-    """Also whether one was tried on the data as they were before any transform."""
+    """The refit that differs in the fewest fields, and whether any had the untransformed data."""
     fields, tried = saved_fields(saved), []
     for refit in refits(saved, model):
-        pair = beside(fields, refit.replayed, refit.in_r.whole.result, saved)
+        pair = paired_with_refit(fields, refit.replayed, refit.in_r.whole.result, saved)
         tried.append((len(pair.different()), refit, pair))
         if not tried[-1][0]:
             break
@@ -134,7 +132,7 @@ def _results(
     if not rest or (fails and len(rest) == 1 and not refit.right.whole.result.differs_from_r):
         return results
     try:
-        return results | model_verdicts.against_replay(pair, refit, rest)
+        return results | verdicts.against_replay(pair, refit, rest)
     except Unconfirmed as reason:
         disputed = (rest.keys() & set(reason.fields)) or rest.keys()
         results |= {k: rest[k].result(Verdict.UNCHECKED, str(reason)) for k in disputed}
@@ -147,19 +145,19 @@ def _with_defects(
 ) -> Finding:
     """The numbers are R's. ``known`` has the verdicts on those that the replay did not give."""
     right = refit.right.whole
-    pair = beside(saved_fields(saved), right.fields, right.result, saved)
+    pair = paired_with_refit(saved_fields(saved), right.fields, right.result, saved)
     fields = comparisons(pair, model)
     if not (changed := {name: field for name, field in fields.items() if field.wrong.any()}):
         return finding
     try:
-        results = model_verdicts.against_right(pair, refit, changed, known)
+        results = verdicts.against_right(pair, refit, changed, known)
     except Unconfirmed as reason:
         left = {field.name: f"It differs from our result. {reason}" for field in changed.values()}
         unsettled = [field.result(Verdict.UNCHECKED, str(reason)) for field in changed.values()]
         finding = replace(
             _with_results(finding, unsettled), not_checked={**left, **finding.not_checked}
         )
-        would_be = model_changes.with_changes(finding, [*changed.values()], fields, right.result)
+        would_be = changes.with_changes(finding, [*changed.values()], fields, right.result)
         if isinstance(reason, TooLarge) and would_be.verdict.holds and not known:
             caveat = f"Not checked: whether R's {listed(list(left))} is right."
             return replace(
@@ -167,26 +165,26 @@ def _with_defects(
             )
         return _unchecked(finding, str(reason))
     finding = _with_results(finding, list(results.values()))
-    if spoilt := [changed[name] for name, r in results.items() if r.verdict is Verdict.KNOWN]:
+    if affected := [changed[name] for name, r in results.items() if r.verdict is Verdict.KNOWN]:
         finding = replace(finding, defects=entries_in(results.values()))
-        return model_changes.with_changes(finding, spoilt, fields, right.result)
+        return changes.with_changes(finding, affected, fields, right.result)
     return finding
 
 
 def _with_open_places(finding: Finding, excused: list[Comparison]) -> Finding:
     """Where R's value could be one of many, another of them would not show."""
     why = "a defect of R or rounding leaves R's values open. Only R's other fields check them."
-    left = {field.name: f"In {model_changes.places([field])}, {why}" for field in excused}
+    left = {field.name: f"In {changes.places([field])}, {why}" for field in excused}
     finding = replace(finding, not_checked={**left, **finding.not_checked})
     if finding.verdict is Outcome.NOT_CHECKED:
         return finding
     names = [field.name for field in excused]
     which = listed(names) if len(names) <= 2 else f"{len(names)} fields"
-    limit = f"Not checked in full: {model_changes.places(excused)} of {which}."
+    limit = f"Not checked in full: {changes.places(excused)} of {which}."
     if finding.verdict.holds and not finding.defects:
         reason = "The refit matches in all that the data determine. Rounding decides the rest."
         finding = replace(finding, reason=reason)
-        if any(map(model_changes.is_material, excused)):
+        if any(map(changes.is_material, excused)):
             finding = replace(finding, headline="What the data determine stands.")
     verdict = Outcome.CONSISTENT if finding.verdict.holds else finding.verdict
     return replace(finding, verdict=verdict, caveat=limit)

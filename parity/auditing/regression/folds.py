@@ -20,13 +20,12 @@ def unusable_segments(saved: SavedModel) -> str:
     if rows < n and saved.method.startswith("nipals"):
         return "P7"
     is_partition = np.array_equal(np.sort(listed), range(n))
-    return "P24" * (
-        validation["segment_type"] == "user supplied" and rows == n and not is_partition
-    )
+    is_own = validation["segment_type"] == "user supplied"
+    return "P24" if is_own and rows == n and not is_partition else ""
 
 
 def validated_rows(saved: SavedModel, X: Floats, Y: Floats) -> Any:
-    """Those that the saved segments count."""
+    """The rows that the saved segments count. R's ``crossval`` drops those with gaps [P7]."""
     complete = ~np.isnan(np.hstack([X, Y])).any(axis=1)
     return np.flatnonzero(complete | (unusable_segments(saved) != "P7"))
 
@@ -34,19 +33,19 @@ def validated_rows(saved: SavedModel, X: Floats, Y: Floats) -> Any:
 def mended_segments(saved: SavedModel, rows: Any) -> list[Any]:
     """Each row stays in the last segment that held it, and rows in none are dealt out."""
     n, segments = len(saved.arrays["fitted_values"]), saved.arrays["validation"]["segments"]
-    home = np.full(n, -1)
+    segment_of = np.full(n, -1)
     for j, held in enumerate(segments):
-        home[rows[held[held < len(rows)].astype(int)]] = j
-    home[home < 0] = np.arange(np.count_nonzero(home < 0)) % len(segments)
-    if not saved.options["ncomp"] < n - np.bincount(home).max():
-        home = np.arange(n)
-    return [np.flatnonzero(home == j) for j in np.unique(home)]
+        segment_of[rows[held[held < len(rows)].astype(int)]] = j
+    segment_of[segment_of < 0] = np.arange(np.count_nonzero(segment_of < 0)) % len(segments)
+    if not saved.options["ncomp"] < n - np.bincount(segment_of).max():
+        segment_of = np.arange(n)
+    return [np.flatnonzero(segment_of == j) for j in np.unique(segment_of)]
 
 
 def as_r_validates(arguments: dict[str, Any], rows: Any, segments: list[Any]) -> dict[str, Floats]:
-    """The fields of ``validation``, for any segments of these rows (P7, P24).
+    """The fields of ``validation``, for any segments of these rows, as R does not check them.
 
-    A row with a gap is predicted as NA, and sums skip it but divide by all rows (P2, P5).
+    A row with a gap is predicted as NA, and sums skip it but divide by all rows [P2, P5].
     """
     X, Y = (arguments["data"][name][rows] for name in "XY")
     following = {k: np.asarray(arguments[k])[rows] for k in ("Y_add", "weights") if k in arguments}

@@ -1,4 +1,4 @@
-"""What components made of rounding error (P14) cannot do to predictions."""
+"""What components made of rounding error [P14] cannot do to predictions."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -33,7 +33,7 @@ def beyond_rounding(fields: dict[str, Comparison], model: pls.Mvr) -> Iterator[F
             if model.validation is None:
                 continue
             folds = [(np.delete(rows, held), held) for held in model.validation.segments]
-            fault = _knows_responses(field, moved, model._Y)
+            fault = _nears_responses(field, moved, model.training.Y)
         if fault := fault or _leaves_coefficients(field, moved, model, folds):
             yield field.result(Verdict.DIFFERENT, fault)
 
@@ -41,14 +41,14 @@ def beyond_rounding(fields: dict[str, Comparison], model: pls.Mvr) -> Iterator[F
 def _moved_by_empty(field: Comparison, model: pls.Mvr) -> Any:
     """Where a saved value leaves the right one, which it had reached by the last real component."""
     spread = spreads(model)[1]
-    right, gaps = field.recomputed, np.abs(field.saved - field.recomputed) / spread
+    right, errors = field.recomputed, np.abs(field.saved - field.recomputed) / spread
     empty = np.abs(right - right[..., -1:]) / spread <= _NO_STEP
-    reached = np.logical_or.accumulate(empty & (gaps <= _AGREES), axis=2)
-    return np.where(reached & empty & np.isfinite(gaps), gaps, 0.0)
+    reached = np.logical_or.accumulate(empty & (errors <= _AGREES), axis=2)
+    return np.where(reached & empty & np.isfinite(errors), errors, 0.0)
 
 
-def _knows_responses(field: Comparison, moved: Any, Y: Any) -> str:
-    """A blind change brings a prediction nearer to its response at most half the time."""
+def _nears_responses(field: Comparison, moved: Any, Y: Any) -> str:
+    """A change that ignores the responses brings a prediction nearer at most half the time."""
     changed = moved > _AGREES
     saved, right = (np.abs(x - Y[..., None]) for x in (field.saved, field.recomputed))
     tried, nearer = changed.sum(axis=0), (changed & (saved < right)).sum(axis=0)
@@ -68,7 +68,7 @@ def _leaves_coefficients(field: Comparison, moved: Any, model: pls.Mvr, folds: A
     """The kernel method steps by what is left of X'Y, over the variance of a direction of X."""
     if model.method != "kernelpls":
         return ""
-    X = model._raw_predictors() / (1.0 if model.scale is None else np.asarray(model.scale))
+    X = model.training.predictors() / (1.0 if model.scale is None else np.asarray(model.scale))
     for training, predicted in folds:
         large = (moved[predicted] > MATERIAL).any(axis=(0, 1))
         if large.any() and len(training) > X.shape[1] and np.isfinite(X).all():

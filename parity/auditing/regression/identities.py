@@ -23,6 +23,7 @@ _DEFLATING = ("oscorespls", "cppls", "nipalspls")
 
 
 def among_fields(saved: SavedModel, Y: Floats) -> Iterator[Comparison]:
+    """The identities that need only the saved fields and the responses."""
     fields, method = saved.arrays, saved.method
     T, Q, means = fields["scores"], fields["Yloadings"], fields["Ymeans"][:, None]
     parts = T[:, None] * Q
@@ -55,7 +56,7 @@ def among_fields(saved: SavedModel, Y: Floats) -> Iterator[Comparison]:
 
 
 def with_the_data(saved: SavedModel, X: Floats) -> Iterator[Comparison]:
-    """Those that tie the fields to the predictors."""
+    """The identities that tie the fields to the predictors."""
     fields, method = saved.arrays, saved.method
     X = X / fields.get("scale", 1.0)
     centred, sizes = X - fields["Xmeans"], np.abs(X) + np.abs(fields["Xmeans"])
@@ -67,7 +68,7 @@ def with_the_data(saved: SavedModel, X: Floats) -> Iterator[Comparison]:
     has_gaps = method.startswith("nipals") and not np.isfinite(centred).all()
     if method.startswith(("nipals", "cppls")):
         B, means = fields["coefficients"], fields["Ymeans"][:, None]
-        B = B if method == "cppls" else B[:, :1]  # P1
+        B = B if method == "cppls" else B[:, :1]  # R's NIPALS uses the first response's [P1]
         fitted = means + np.tensordot(_finite(centred), B, 1)
         terms = np.abs(means) + np.tensordot(_finite(sizes), np.abs(B), 1)
         yield _identity("fitted.values, from the data", fields["fitted_values"], fitted, terms)
@@ -102,7 +103,7 @@ def _coefficients(saved: SavedModel) -> tuple[Floats, Floats]:
         return np.where(stopped, 0.0, steps.cumsum(2)), np.abs(steps).cumsum(2)
     each = []  # cppls inverts P'W afresh for each size
     for a in range(1, Q.shape[1] + 1):
-        R, sizes = _over(W[:, :a], fields["loadings"][:, :a], lambda products: products)
+        R, sizes = _times_inverse(W[:, :a], fields["loadings"][:, :a], lambda products: products)
         each.append((R @ Q[:, :a].T, sizes @ np.abs(Q[:, :a].T)))
     implied, sizes = np.moveaxis(np.array(each), 0, -1)
     return implied, sizes
@@ -122,10 +123,11 @@ def _projection(saved: SavedModel) -> tuple[Floats, Floats]:
             return unit + np.triu(products, 1)
         return unit + np.diag(np.diag(products, 1), 1) if one_response else np.triu(products)
 
-    return _over(fields["loading_weights"], fields["loadings"], computed)
+    return _times_inverse(fields["loading_weights"], fields["loadings"], computed)
 
 
-def _over(W: Floats, P: Floats, computed: Any) -> tuple[Floats, Floats]:
+def _times_inverse(W: Floats, P: Floats, computed: Any) -> tuple[Floats, Floats]:
+    """W times the inverse of the ``computed`` part of P'W, and the size of the terms summed."""
     try:
         inverse = np.linalg.inv(computed(P.T @ W))
     except np.linalg.LinAlgError:
@@ -140,13 +142,13 @@ def _y_scores(saved: SavedModel, Y: Floats) -> tuple[Floats, Floats]:
     Q = Q if saved.method == "simpls" else Q / np.square(Q).sum(axis=0)
     U, terms, squares = (Y - means) @ Q, (np.abs(Y) + np.abs(means)) @ np.abs(Q), (T**2).sum(axis=0)
     for a in range(1, T.shape[1]):
-        removed = a + (saved.method == "cppls")  # P28
+        removed = a + (saved.method == "cppls")  # R's also removes its own scores [P28]
         U[:, a] -= T[:, :removed] @ (U[:, a] @ T[:, :removed] / squares[:removed])
     return U, np.linalg.norm(terms, axis=0)
 
 
 def _identity(name: str, saved: Floats, implied: Floats, terms: Floats) -> Comparison:
-    """One kind of overflow is as good as another."""
+    """Compare a field with what the others imply. Infinity and NaN both count as overflow."""
     if saved.shape == implied.shape:
         implied = np.where(np.isfinite(saved) | np.isfinite(implied), implied, saved)
     scale = Scale(along=(), least=(_MARGIN * np.nan_to_num(terms, nan=np.inf),))

@@ -11,6 +11,7 @@ from clustrd_py import ClustrdError, pls
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from parity.auditing.evidence import bare
 from parity.auditing.regression import folds
+from parity.auditing.regression.fields import depends_on_predictors
 from parity.auditing.sides import Side
 from parity.calls.call import Call, call
 from parity.comparing.fields import Fields
@@ -20,11 +21,6 @@ from parity.suite.lookup import resolve
 _LEARNS = ("msc(", "stdize(", "scale(", "poly(")
 _OF_VALIDATION = ("validation", "segments", "jackknife")
 _HAVE_REPLAYS = ("cppls", "nipalspls", "nipalspc")
-_OF_PREDICTORS = (
-    "coefficients", "scores", "loadings", "loading_weights", "Yscores", "Yloadings", "projection",
-    "Xmeans", "fitted_values", "residuals", "Xvar", "Xtotvar", "scale", "x", "gammas", "A", "nits",
-    "canonical_correlations", "validation",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -40,8 +36,9 @@ class Sides:
 
 @dataclass(frozen=True)
 class Refit:
-    """``in_r`` replays what the port can replay, and ``overrides`` the rest of what can be.
+    """A saved model's call, fitted again as R does it (``in_r``) and without defects (``right``).
 
+    ``overrides`` holds the fields in which the audit repeats a defect that the port cannot.
     ``shown`` are the defects that the file shows, and the corrected call does not.
     """
 
@@ -55,22 +52,24 @@ class Refit:
     @cached_property
     def replayed(self) -> Fields:
         fields, model = self.in_r.whole.fields | self.overrides, self.in_r.whole.result
-        if model.method.startswith("nipals"):  # P1
+        if model.method.startswith("nipals"):  # R fits every response as it does the first [P1]
             fitted, means = model.fitted_values.to_numpy(), model.Ymeans.to_numpy()[:, None]
             fitted = fitted[:, :1] - means[0] + means
             fields |= {"fitted_values": bare(fitted)}
-            fields |= {"residuals": bare(model._Y[..., None] - fitted)}
+            fields |= {"residuals": bare(model.training.Y[..., None] - fitted)}
         return fields
 
 
 def refits(saved: SavedModel, model: pls.Mvr) -> Iterator[Refit]:
     """Each way that the call may have been meant."""
-    rows = model._needs_training()
-    data = {"X": model._raw_predictors(), "Y": rows.Y}
+    rows = model.training.rows()
+    data = {"X": model.training.predictors(), "Y": rows.Y}
     arguments = {"formula": "Y ~ X", "data": data, "method": saved.method} | saved.options
     arguments |= {} if rows.Y_add is None else {"Y_add": rows.Y_add}
     arguments |= {} if rows.weights is None else {"weights": rows.weights}
-    scales = [arguments.get("scale", False), *[True] * ("scale" in saved.unknown)]
+    scales = [arguments.get("scale", False)]
+    if "scale" in saved.unknown:
+        scales.append(True)
     for scale in scales:
         yield _of_matrices(saved, model, arguments | {"scale": scale})
     if model.validation is None or not relearns(saved):
@@ -90,18 +89,19 @@ def refits(saved: SavedModel, model: pls.Mvr) -> Iterator[Refit]:
 
 
 def relearns(saved: SavedModel) -> bool:
+    """Whether the formula has a transform that ``crossval`` learns afresh in each fold."""
     return any(word in str(saved.terms) for word in _LEARNS)
 
 
 def _of_matrices(saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any]) -> Refit:
-    validation, overrides, ids = _validation(saved, model, arguments)
-    shown = [Defect(id_, {"validation": Part.WHOLE}) for id_ in ids]
+    validation, overrides, differences = _validation(saved, model, arguments)
+    shown = [Defect(difference, {"validation": Part.WHOLE}) for difference in differences]
     fit, whole = call("mvr", **arguments), call("mvr", **arguments | validation)
     in_r = right = _sides(whole if validation else fit, fit)
     if saved.method in _HAVE_REPLAYS:
         in_r = _sides(whole if validation else fit, fit, as_r=True)
     if saved.accurate_predictors is not None:
-        shown.append(Defect("P58", dict.fromkeys(_OF_PREDICTORS, True)))
+        shown.append(Defect("P58", dict.fromkeys(depends_on_predictors(), True)))
         accurate = arguments | {"data": arguments["data"] | {"X": saved.accurate_predictors}}
         table = model.call.arguments
         if "data" in table and not arguments.keys() & {"Y_add", "weights"}:
@@ -125,14 +125,20 @@ def _validation(
     by_crossval = "validation" not in saved.given
     names_no_method = str(saved.call.function).endswith("pcr") and "method" not in saved.given
     by_svd = saved.method == "nipalspc" and by_crossval and names_no_method
-    ids = [*[unusable] * bool(unusable), *["P8"] * by_svd]
-    if not ids and not (np.isnan(X).any() or np.isnan(Y).any()):
-        return sound, {}, ids
+    differences = [unusable] if unusable else []
+    if by_svd:  # R's crossval() then fits the folds by pcr's default method
+        differences.append("P8")
+    if not differences and not (np.isnan(X).any() or np.isnan(Y).any()):
+        return sound, {}, differences
     if by_svd:
         arguments = {k: v for k, v in arguments.items() if k not in ("maxiter", "tol")}
         arguments["method"] = "svdpc"
     fields = folds.as_r_validates(arguments, rows, saved.arrays["validation"]["segments"])
-    return sound, {f"validation.{name}": bare(values) for name, values in fields.items()}, ids
+    return (
+        sound,
+        {f"validation.{name}": bare(values) for name, values in fields.items()},
+        differences,
+    )
 
 
 def _keeps_folds(saved: SavedModel) -> bool:

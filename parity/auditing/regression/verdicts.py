@@ -73,12 +73,12 @@ def _judged(
     side: Side, pair: Pair, fields: dict[str, Comparison], defects: Sequence[Defect]
 ) -> dict[str, FieldResult]:
     ours, theirs = (_only(part, [*fields, "scores"]) for part in (pair.ours, pair.theirs))
-    spread = list(_spread_gaps(defects, theirs)) if side.result.method == _WIDE else []
+    spread = list(_spread_nan(defects, theirs)) if side.result.method == _WIDE else []
     results = allowed(paired(side.reference, ours, theirs), [*defects, *spread])
     return {r.name: _in_words(r, fields[r.name]) for r in results if r.name in fields}
 
 
-def _spread_gaps(defects: Sequence[Defect], saved: Fields) -> Iterator[Defect]:
+def _spread_nan(defects: Sequence[Defect], saved: Fields) -> Iterator[Defect]:
     """The wide kernel's products take the NaN of a lost component to all sizes of that fit."""
     for defect in defects:
         for cause, in_folds in (("scores", False), ("validation.pred", True)):

@@ -1,4 +1,4 @@
-"""A case for each entry of the register that the other cases do not reach."""
+"""A case for each difference from R that the other cases do not reach."""
 
 from collections.abc import Iterator
 

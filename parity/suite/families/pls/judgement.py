@@ -12,11 +12,14 @@ from parity.references.pls.algorithms import Fitted
 from parity.references.pls.canonical import is_powered
 from parity.references.pls.results import GROUP_OF, Result, within_reach
 from parity.suite.families.pls import scales
+from parity.suite.families.pls.declared import SIGNED_FIELDS
 
-_SIGNED = ("scores", "loadings", "weights", "projection", "Yscores", "Yloadings", "mixes")
+# The kinds of the reference's quantities that change sign with their component.
+_SIGNED_KINDS = ("scores", "loadings", "weights", "projection", "Yscores", "Yloadings", "mixes")
 _ITERATIVE = ("oscorespls", "nipalspls", "nipalspc")
+# The defects by which R loses a late component altogether.
 _BREAKDOWNS = ("P14", "P15", "P55", "P61")
-_OF_COMPONENTS = (*_SIGNED, "shares", "tests")
+_OF_COMPONENTS = (*_SIGNED_KINDS, "shares", "tests")
 
 
 def align(pair: CallPair) -> None:
@@ -25,7 +28,7 @@ def align(pair: CallPair) -> None:
             result: Any = pair.reference.results[pair.step]
             _align(pair, result)
     except (Refusal, NoReference):  # all that is known then is that signs can differ
-        pair.flip("scores", dict.fromkeys((*_SIGNED, "loading_weights", "A"), 1))
+        pair.flip("scores", dict.fromkeys(SIGNED_FIELDS, 1))
 
 
 def align_model(pair: CallPair) -> None:
@@ -61,15 +64,19 @@ def explain(pair: CallPair) -> None:
 
 def _explain_projection(pair: CallPair, model: Fitted) -> None:
     """P'W is triangular, unless a late weight is rounding error. R inverts it whole."""
-    id_ = next((id_ for id_ in ("P57", "P61") if id_ in model.fit.found.arises), None)
+    difference = next(
+        (difference for difference in ("P57", "P61") if difference in model.fit.found.arises), None
+    )
     fields = [pair.theirs.get(name) for name in ("loading_weights", "loadings", "projection")]
-    if id_ is None or not all(fields):
+    if difference is None or not all(fields):
         return
     W, P, R = (field.values for field in fields if field)
     misfit = np.abs(R @ np.triu(P.T @ W) - W).max(axis=0)
     if (mixed := misfit > TOLERANCES["regression"].limit).any():
         reach = {"projection": np.maximum.accumulate(mixed)[None]}
-        pair.r_is_wrong(Defect(id_, reach), "R's projection does not follow from its own weights.")
+        pair.r_is_wrong(
+            Defect(difference, reach), "R's projection does not follow from its own weights."
+        )
 
 
 def _explain_gaps(pair: CallPair, result: Result, model: Fitted) -> None:
@@ -84,8 +91,12 @@ def _explain_gaps(pair: CallPair, result: Result, model: Fitted) -> None:
             gaps[name] = gaps[name] | (result.quantities[name].of_model > 0)
     if reach := {name: cells for name, cells in gaps.items() if cells.any()}:
         lost = (flaw.id for flaw in model.flaws if np.isinf(flaw.caps.get("components", 0)).any())
-        if id_ := next((id_ for id_ in lost if id_ in _BREAKDOWNS), None):
-            pair.r_is_wrong(Defect(id_, reach), "R gives NaN, also for the sizes before it fails.")
+        if difference := next(
+            (difference for difference in lost if difference in _BREAKDOWNS), None
+        ):
+            pair.r_is_wrong(
+                Defect(difference, reach), "R gives NaN, also for the sizes before it fails."
+            )
 
 
 def reruns(step: Step) -> int:
@@ -100,7 +111,7 @@ def _align(pair: CallPair, result: Result) -> None:
         return
     _set_tolerances(pair, result, model)
     if not _has_sign_rule(model):
-        signed = [name for name, quantity in quantities.items() if quantity.kind in _SIGNED]
+        signed = [name for name, quantity in quantities.items() if quantity.kind in _SIGNED_KINDS]
         if signed:
             by = next((name for name in ("scores", "train", "test") if name in signed), signed[0])
             pair.flip(by, dict.fromkeys(signed, 1))

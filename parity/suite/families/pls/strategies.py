@@ -168,7 +168,7 @@ def designs(draw: Draw) -> Call:
         return joined | joined.map("({})".format) | joined.map("({})^2".format)
 
     right = draw(st.recursive(st.sampled_from(_VARIABLES), crossed, max_leaves=5))
-    formula = f"y ~ {right} + k{' - 1' * _sometimes(draw, 4)}"
+    formula = f"y ~ {right} + k - 1" if _sometimes(draw, 4) else f"y ~ {right} + k"
     return call(pls.plsr, formula, 1, data=data.mixed(draw(seeds), 20)).then("model_matrix")
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py import pls
-from clustrd_py.pls.fits import StrippedFit
-from clustrd_py.pls.preprocessing import Msc, Stdized
+from clustrd_py.fields import fields_of
 
 
 class Attributed(dict[Any, Any]):
@@ -25,15 +24,17 @@ def segments(result: pls.Segments, typed: bool = True) -> Attributed:
     return Attributed(items, type=result.type if typed else None, incomplete=result.incomplete)
 
 
-def fit(result: StrippedFit | pd.DataFrame) -> Any:
+def fit(result: pls.StrippedFit | pd.DataFrame) -> Any:
+    """A model or a fit as R's list."""
     if isinstance(result, pd.DataFrame):  # method="model.frame"
         return model_frame(result)
-    fields = _public(result, skip=("model", "terms", "call", "arrays", "dimnames"))
-    for name in ("smallNorm", "na_action"):
+    # R's terms are code, and its model frame has cases of its own.
+    fields = _fields_in_r(result, skip=("model", "terms"))
+    for name in ("smallNorm", "na_action"):  # positions, which R counts from 1
         if fields.get(name) is not None:
             fields[name] = fields[name] + 1
     if fields.get("validation") is not None:
-        validation = _public(fields["validation"], skip=("arrays", "dimnames"))
+        validation = _fields_in_r(fields["validation"])
         fields["validation"] = validation | {"segments": segments(validation["segments"])}
     return fields
 
@@ -44,10 +45,11 @@ def model_frame(table: pd.DataFrame) -> dict[str, Any]:
 
 
 def transformed(result: Any) -> Any:
-    if not isinstance(result, Msc | Stdized):
+    """The result of ``msc`` or ``stdize`` with what it learned as R's attributes."""
+    if not isinstance(result, pls.Msc | pls.Stdized):
         return result
     table = pd.DataFrame(result)
-    if isinstance(result, Msc):
+    if isinstance(result, pls.Msc):
         table.attrs["reference"] = result.reference
     else:
         table.attrs.update({"stdized:center": result.center, "stdized:scale": result.scale})
@@ -55,6 +57,7 @@ def transformed(result: Any) -> Any:
 
 
 def with_shares(result: Any) -> Any:
+    """Scores or loadings with their percentages as R's attribute ``explvar``."""
     if isinstance(result, dict):
         return {name: with_shares(table) for name, table in result.items()}
     table = result.copy()
@@ -68,6 +71,8 @@ def words(result: Any) -> Any:
     return np.array(text.replace("'", "").split())
 
 
-def _public(result: Any, skip: tuple[str, ...]) -> dict[str, Any]:
-    names = (name for name in dir(result) if not name.startswith("_") and name not in skip)
+def _fields_in_r(result: object, skip: tuple[str, ...] = ()) -> dict[str, Any]:
+    result_class: type = type(result)
+    declared = fields_of(result_class)
+    names = sorted(name for name, field in declared.items() if field.in_r and name not in skip)
     return {name: getattr(result, name) for name in names}

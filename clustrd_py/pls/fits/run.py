@@ -1,0 +1,81 @@
+"""What the ``*_fit`` functions share: from a user's matrices to a ``Fit``."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.alignment import in_common_order
+from clustrd_py.arguments import flag, whole_number
+from clustrd_py.columns import name_rows, refuse_row_names
+from clustrd_py.differences import in_order
+from clustrd_py.errors import DataError
+from clustrd_py.pls.algorithms.methods import METHODS, Recipe, Training, checked_options
+from clustrd_py.pls.dimnames import ModelDimnames
+from clustrd_py.pls.inputs import Whole
+from clustrd_py.pls.matrices import Matrix, as_matrix, gaps_in
+from clustrd_py.pls.options import tolerances_for
+from clustrd_py.pls.results import Fit, StrippedFit
+from clustrd_py.pls.solution import Solution
+
+
+def fit_matrices(
+    method: str,
+    X: Any,
+    Y: Any,
+    ncomp: Whole,
+    center: bool,
+    stripped: bool,
+    as_r: bool = False,
+    Y_add: Any = None,
+    weights: Any = None,
+    **options: Any,
+) -> StrippedFit:
+    """Check the arguments of a ``*_fit`` function, and fit. ``options`` are the method's own."""
+    given = {"X": X, "Y": Y, "Y_add": Y_add, "weights": weights}
+    given, rows = in_common_order(
+        {k: v for k, v in given.items() if v is not None or k in ("X", "Y")}
+    )
+    blocks = {name: as_matrix(name, value) for name, value in given.items()}
+    x, y = blocks["X"], blocks["Y"]
+    n, p = x.values.shape
+    for name, block in blocks.items():
+        _check(name, block, n, METHODS[method].allows_gaps)
+    extras = {k: blocks[k].values if k in blocks else None for k in ("Y_add", "weights")}
+    training = Training.checked(x.values, y.values, **extras)
+    recipe = Recipe(
+        method,
+        whole_number("ncomp", ncomp, 1, min(n, p)),
+        center=flag("center", center),
+        as_r=flag("as_r", as_r),
+        options=checked_options(method, options) | tolerances_for(method),
+    )
+    result = StrippedFit if flag("stripped", stripped) else Fit
+    problem = recipe.prepare(training)
+    found = recipe.fit(problem, training.Y_add)
+    recipe.warn_unconverged(found.unconverged, {})
+    recipe.announce(found.differences, (problem, found))
+    names = ModelDimnames(
+        x.rows if rows is None else rows.copy(deep=True), _columns(y), _columns(x)
+    )
+    solution = Solution.of(problem, found, METHODS[method].allows_gaps)
+    return result(solution, names, in_order(found.differences))
+
+
+def _check(name: str, block: Matrix, n: int, allows_gaps: bool) -> None:
+    if not block.values.size:
+        raise DataError(f"{name} is empty.")
+    if len(block.values) != n:
+        raise DataError(f"{name} has {len(block.values)} rows, but X has {n}.")
+    if block.columns is not None:
+        refuse_row_names(name, block.columns, block.values)
+    gaps = gaps_in(name, block.values, block.rows, block.columns)
+    if gaps is not None and np.any(gaps) and not allows_gaps:
+        raise DataError(
+            f"{name} is missing in {name_rows(block.rows, gaps)}. Drop those rows, or use "
+            "nipals_fit or nipalspc_fit."
+        )
+
+
+def _columns(block: Matrix) -> pd.Index:
+    return pd.RangeIndex(block.values.shape[1]) if block.columns is None else block.columns
