@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import Any, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -20,10 +19,10 @@ from clustrd_py.plots.panels import (
     dress,
     hand_back,
     open_panels,
-    open_triangle,
     zero_lines,
 )
 from clustrd_py.plots.pls.curves import draw_curves
+from clustrd_py.plots.pls.scatter import scatter_pairs, scatter_panel
 from clustrd_py.plots.points import Points
 from clustrd_py.plots.style import COLOURS, Options, Style
 from clustrd_py.plots.variables import VariableAxis
@@ -32,9 +31,6 @@ from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Values, Wholes
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.results import Fit
 from clustrd_py.tables import as_pandas
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _BIPLOTS = {
     "x": ("scores", "loadings"),
@@ -91,7 +87,7 @@ def scoreplot(
             estimate is None or choice("estimate", np.ravel(estimate)[0], _ESTIMATES) == "test"
         )
         rows = _rows(object, table, newdata if is_test else None)
-        return _scatter(table, rows, labels, style, "observation")
+        return scatter_pairs(table, rows, labels, style, "observation")
     tables = {name: _chosen(table, comps) for name, table in found.items()}
     if any(table.shape[1] > 2 for table in tables.values()):
         raise ArgumentError("Several estimates can show two comps at most. Ask for one estimate.")
@@ -99,7 +95,7 @@ def scoreplot(
     looks = [(rows.labels(labels), rows.coloured(style)) for rows in points]
     axes, placed = open_panels(style, len(tables)), []
     for ax, (title, table), look in zip(axes, tables.items(), looks, strict=True):
-        placed.append(_scatter_panel(ax, table, *look, "observation"))
+        placed.append(scatter_panel(ax, table, *look, "observation"))
         ax.set_title(title, fontsize="medium")
     return finish(placed, style)
 
@@ -137,7 +133,7 @@ def loadingplot(
     style = Style(options)
     table = _chosen(object if _is_table(object) else loadings(cast(Fit, object)), comps)
     if flag("scatter", scatter):
-        return _scatter(table, _variables(table), labels, style, "variable")
+        return scatter_pairs(table, _variables(table), labels, style, "variable")
     axis = VariableAxis.of(table.index, labels, flag("pretty_xlabels", pretty_xlabels))
     (ax,) = open_panels(style)
     zero_lines(ax, vertical=False)
@@ -199,7 +195,7 @@ def corrplot(
     if table.shape[1] < 2:
         raise ArgumentError("corrplot needs at least two comps, such as comps=(1, 2).")
     style = Style({"asp": 1, **style.given})
-    return _scatter(
+    return scatter_pairs(
         table, _variables(table), labels, style, "", lambda ax: marks.circles(ax, circles)
     )
 
@@ -284,41 +280,3 @@ def _correlations(variables: pd.DataFrame, components: pd.DataFrame) -> pd.DataF
         squares = seen.T @ S**2 - (seen.T @ S) ** 2 / seen.sum(axis=0)[:, None]
         values = X.T @ S / np.sqrt(np.vecdot(X.T, X.T)[:, None] * squares)
     return pd.DataFrame(values, variables.columns, components.columns)
-
-
-def _scatter(
-    table: pd.DataFrame,
-    points: Points,
-    labels: Any,
-    style: Style,
-    counted: str,
-    backdrop: Callable[[Axes], None] = lambda ax: None,
-) -> Drawn:
-    """One panel, or a triangle of them for more than two columns."""
-    names, style, count = points.labels(labels), points.coloured(style), table.shape[1]
-    pairs = [[x, y] for y in range(count) for x in range(y)] or [[0]]
-    axes, placed = open_triangle(style, max(count - 1, 1)), []
-    for ax, pair in zip(axes, pairs, strict=True):
-        backdrop(ax)
-        placed.append(_scatter_panel(ax, table.iloc[:, pair], names, style, counted, ax is axes[0]))
-    return finish(placed, style)
-
-
-def _scatter_panel(
-    ax: Axes,
-    table: pd.DataFrame,
-    names: Sequence[Any] | None,
-    style: Style,
-    counted: str,
-    key: bool = True,
-) -> Labels:
-    """Two columns against each other, or one against the numbers of the ``counted`` things."""
-    xy, titles, lone = table.to_numpy(), list(table.columns), table.shape[1] == 1
-    if lone:
-        xy, titles = np.column_stack([np.arange(1, len(xy) + 1), xy]), [counted, *titles]
-    zero_lines(ax, vertical=not lone)
-    marks.styled_points(ax, xy, style, key=key)
-    dress(ax, style, *titles)
-    labels = Labels(ax, style.get("max_labels", MAX_LABELS))
-    labels.add(xy, names, size=8 * style.get("cex", 1))
-    return labels

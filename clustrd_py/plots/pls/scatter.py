@@ -1,0 +1,56 @@
+"""Panels of points on pairs of components, which the plots of scores and loadings share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.plots import marks
+from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
+from clustrd_py.plots.panels import Drawn, dress, open_triangle, zero_lines
+from clustrd_py.plots.points import Points
+from clustrd_py.plots.style import Style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def scatter_pairs(
+    table: pd.DataFrame,
+    points: Points,
+    labels: Any,
+    style: Style,
+    counted: str,
+    backdrop: Callable[[Axes], None] = lambda ax: None,
+) -> Drawn:
+    """One panel, or a triangle of them for more than two columns."""
+    names, style, count = points.labels(labels), points.coloured(style), table.shape[1]
+    pairs = [[x, y] for y in range(count) for x in range(y)] or [[0]]
+    axes, placed = open_triangle(style, max(count - 1, 1)), []
+    for ax, pair in zip(axes, pairs, strict=True):
+        backdrop(ax)
+        placed.append(scatter_panel(ax, table.iloc[:, pair], names, style, counted, ax is axes[0]))
+    return finish(placed, style)
+
+
+def scatter_panel(
+    ax: Axes,
+    table: pd.DataFrame,
+    names: Sequence[Any] | None,
+    style: Style,
+    counted: str,
+    key: bool = True,
+) -> Labels:
+    """Two columns against each other, or one against the numbers of the ``counted`` things."""
+    xy, titles, lone = table.to_numpy(), list(table.columns), table.shape[1] == 1
+    if lone:
+        xy, titles = np.column_stack([np.arange(1, len(xy) + 1), xy]), [counted, *titles]
+    zero_lines(ax, vertical=not lone)
+    marks.styled_points(ax, xy, style, key=key)
+    dress(ax, style, *titles)
+    labels = Labels(ax, style.get("max_labels", MAX_LABELS))
+    labels.add(xy, names, size=8 * style.get("cex", 1))
+    return labels
