@@ -355,4 +355,10 @@ ENTRIES: tuple[Difference, ...] = (
         "R fails on a factor with one level, or on text with one value in the rows that are used.",
         "It is a constant predictor.",
     ),
+    Difference(
+        "P66", "fix", ("update",),
+        "When R updates a formula, it drops the brackets of a term such as (x > 0), which then "
+        "swallows the terms beside it.",
+        "Each term stays a term of its own.",
+    ),
 )  # fmt: skip

@@ -24,7 +24,7 @@ from clustrd_py.pls.detached import without_table
 from clustrd_py.pls.dimnames import ModelDimnames
 from clustrd_py.pls.divisors import given_divisors
 from clustrd_py.pls.formula.frame import Frame
-from clustrd_py.pls.formula.terms import updated
+from clustrd_py.pls.formula.terms import is_misread_by_update, updated
 from clustrd_py.pls.mvr_fields import Model, MvrFields
 from clustrd_py.pls.newdata import RowCoder
 from clustrd_py.pls.readonly import ReadOnlyMapping, independent
@@ -68,7 +68,12 @@ FUNCTIONS = {
 
 
 def fit_model(
-    model_class: type[Model], function: str, given: dict[str, Any], options: dict[str, Any]
+    model_class: type[Model],
+    function: str,
+    given: dict[str, Any],
+    options: dict[str, Any],
+    *,
+    has_new_formula: bool = False,
 ) -> Model:
     """Fit and validate. The class is an argument because its own ``update`` calls this."""
     started = time.perf_counter()
@@ -106,6 +111,9 @@ def fit_model(
     if frame.design.has_contrasts_inaccurate_in_r:
         differences.add("P58")
         announce(["P58"])
+    if has_new_formula and is_misread_by_update(given["formula"]):
+        differences.add("P66")
+        announce(["P66"])
     recipe.warn_unconverged(found.unconverged, unconverged)
     recipe.announce(differences, (problem, found))
     if divisors is not None:

@@ -204,7 +204,9 @@ class Mvr(MvrFields):
             ['wt', 'hp']
         """
         arguments, options = updated_arguments(self, formula, changes)
-        return fit_model(type(self), self.call.function, arguments, options)
+        return fit_model(
+            type(self), self.call.function, arguments, options, has_new_formula=formula is not None
+        )
 
     def plot(self, plottype: str = "prediction", *first: Any, **arguments: Any) -> Drawn:
         """Draw one of pls's plots.

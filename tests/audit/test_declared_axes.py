@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from clustrd_py import read_r
-from parity.auditing.regression.names import AXES
+from parity.auditing.regression.fields import AXES
 
 
 def test_every_array_that_r_saved_has_its_axes():

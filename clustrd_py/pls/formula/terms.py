@@ -65,6 +65,18 @@ def updated(formula: str, change: str, term_labels: list[str] | None) -> str:
     return f"{deparse(new_left)} ~ {deparse(new_right)}"
 
 
+def is_misread_by_update(formula: str) -> bool:
+    """Whether R's update, which writes x > 0 without its brackets, would make other terms of it."""
+    terms = expand(formula, ())
+    is_lone = len(terms.terms) == 1 and terms.intercept
+    return any(
+        is_call_of(terms.variables[v], *_LOOSER_THAN_COLON)
+        and (len(term) > 1 or not (is_lone or is_call_of(terms.variables[v], "|", "%%", "%/%")))
+        for term in terms.terms
+        for v in term
+    )
+
+
 def _written_out(terms: Terms, labels: list[str]) -> Expression:
     """The sum of the terms with these labels, in which x > 0 gets back its brackets."""
     for variable in terms.variables:

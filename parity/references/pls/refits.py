@@ -29,6 +29,10 @@ def update(rounding: Rounding, object: Model, formula: str | None = None, **chan
         if model.fit.has_gaps:  # R then drops those rows
             names = (*model.quantities, "validation", "nobj", "ncomp", "na_action", "y")
             model.stops.append(Defect("P8", dict.fromkeys(names, Part.WHOLE)))
+    if formula is not None and model.frame.terms.needs_brackets:
+        model.refit_differences += ("P66",)
+        reach = dict.fromkeys((*model.quantities, "validation", "ncomp"), Part.WHOLE)
+        model.stops.append(Defect("P66", reach, "Invalid number of components"))
     return model
 
 

@@ -35,9 +35,22 @@ class ExpandedFormula:
     def used(self) -> list[int]:
         return sorted(set().union(*self.terms))
 
+    @property
+    def needs_brackets(self) -> bool:
+        """Whether its terms, written out side by side with no brackets, would read otherwise."""
+        for term in self.terms:
+            operators = {
+                self.variables[v].head for v in term if self.variables[v].kind == "operator"
+            }
+            has_neighbours = len(self.terms) > 1 or not self.intercept
+            if (len(term) > 1 and operators) or (has_neighbours and operators - {"|", "%%", "%/%"}):
+                return True
+        return False
+
     def updated(self, change: str) -> str:
         """In ``change``, a dot stands for the same side of this formula."""
-        labels = [":".join(str(self.variables[v]) for v in sorted(term)) for term in self.terms]
+        texts = [f"({node})" if node.kind == "operator" else str(node) for node in self.variables]
+        labels = [":".join(texts[v] for v in sorted(term)) for term in self.terms]
         right = parse(f"({' + '.join(labels)}{'' if self.intercept else ' - 1'})")
 
         def filled(node: FormulaNode, old: FormulaNode) -> FormulaNode:

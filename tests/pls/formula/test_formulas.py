@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clustrd_py import ArgumentError, DataError, pls
+from clustrd_py import ArgumentError, DataError, RDifferenceWarning, pls
 from clustrd_py.rbase.syntax import deparse, parse
 
 
@@ -68,7 +68,9 @@ def test_an_infinite_value_of_another_length_is_explained(mtcars, infinite):
 def test_update_keeps_a_comparison_apart_from_other_terms(mtcars, right, terms):
     # R's own update drops the brackets, and so fits the one term wt > 3 + log(hp).
     model = pls.plsr(f"mpg ~ {right}", 1, data=mtcars[["mpg", "wt", "hp"]])
-    assert model.update(". ~ . + log(hp)").terms == terms
+    with pytest.warns(RDifferenceWarning, match="drops the brackets"):
+        updated = model.update(". ~ . + log(hp)")
+    assert (updated.terms, updated.differs_from_r) == (terms, ("P66",))
 
 
 def test_thousands_of_terms(close):

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.errors import ClustrdError, DataError
-from clustrd_py.pls.fitting import frame_for
 from clustrd_py.pls.formula.frame import Frame
+from clustrd_py.pls.training import frame_for
 from clustrd_py.rbase.syntax import Symbol
 from clustrd_py.rfiles.fits.fields import MissingData, Unsupported
 from clustrd_py.rfiles.fits.regression import sources

@@ -48,6 +48,7 @@ def _detected() -> dict[str, Call]:
         ),
         "P6": with_x_gaps.then("coef", 1),
         "P7": with_x_gaps.then(pls.crossval, 4, "consecutive"),
+        "P66": call(pls.plsr, "y ~ (a > 0) + pos", 1, data=MIXED).then("update", ". ~ . + k"),
         "P8": call(pls.nipalspcr, "y ~ X", 2, data=ONE).then("update", ncomp=3),
         "P9": call(pls.nipalspcr, "y ~ .", 2, data=generated(data.cube, stretch=True)),
         "P10": call(pls.nipals, "y ~ X", 3, data=tiny),
