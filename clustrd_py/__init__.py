@@ -16,33 +16,26 @@ from clustrd_py.rfiles import read_r
 
 if TYPE_CHECKING:
     from clustrd_py.cluster.fits import clusmca, cluspca, cluspcamix
-    from clustrd_py.cluster.results import ClusMCAFit, ClusPCAFit, ClusPCAMixFit, ClusterFit
-    from clustrd_py.cluster.stability import (
-        GlobalStability,
-        LocalStability,
-        global_bootclus,
-        local_bootclus,
-    )
-    from clustrd_py.cluster.tuning import Tuning, tuneclus
+    from clustrd_py.cluster.results.coordinates import ClusterFit
+    from clustrd_py.cluster.results.fits import ClusMCAFit, ClusPCAFit, ClusPCAMixFit
+    from clustrd_py.cluster.results.partition import Partition
+    from clustrd_py.cluster.results.stability import GlobalStability, LocalStability
+    from clustrd_py.cluster.results.tuning import Tuning
+    from clustrd_py.cluster.stability import global_bootclus, local_bootclus
+    from clustrd_py.cluster.tuning import tuneclus
 else:
     # Clustering needs numba, which is slow to import and of no use to someone who wants only PLS.
     __getattr__ = on_first_use(
         __name__,
         {
             "clustrd_py.cluster.fits": ["clusmca", "cluspca", "cluspcamix"],
-            "clustrd_py.cluster.results": [
-                "ClusMCAFit",
-                "ClusPCAFit",
-                "ClusPCAMixFit",
-                "ClusterFit",
-            ],
-            "clustrd_py.cluster.stability": [
-                "GlobalStability",
-                "LocalStability",
-                "global_bootclus",
-                "local_bootclus",
-            ],
-            "clustrd_py.cluster.tuning": ["Tuning", "tuneclus"],
+            "clustrd_py.cluster.results.coordinates": ["ClusterFit"],
+            "clustrd_py.cluster.results.fits": ["ClusMCAFit", "ClusPCAFit", "ClusPCAMixFit"],
+            "clustrd_py.cluster.results.partition": ["Partition"],
+            "clustrd_py.cluster.results.stability": ["GlobalStability", "LocalStability"],
+            "clustrd_py.cluster.results.tuning": ["Tuning"],
+            "clustrd_py.cluster.stability": ["global_bootclus", "local_bootclus"],
+            "clustrd_py.cluster.tuning": ["tuneclus"],
         },
     )
 
@@ -57,6 +50,7 @@ __all__ = [
     "DataError",
     "GlobalStability",
     "LocalStability",
+    "Partition",
     "RDifferenceWarning",
     "RRandom",
     "Tuning",

@@ -1,25 +1,19 @@
 """``cluspca``, ``clusmca`` and ``cluspcamix``."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
-
-from clustrd_py.arguments import Seed, first_choice, flag, random_stream, whole_number
-from clustrd_py.cluster.analysis import Analysis
-from clustrd_py.cluster.categorical import CATEGORICAL_METHODS, CategoricalAnalysis
-from clustrd_py.cluster.engine.design import Design
+from clustrd_py.arguments import Seed, flag, random_stream, whole_number
 from clustrd_py.cluster.engine.solution import any_coincide
-from clustrd_py.cluster.engine.starts import read_smart_start, sub_seeds
-from clustrd_py.cluster.engine.table import Table, as_frame, read_table
-from clustrd_py.cluster.metric import MIXED_METHODS, NUMERIC_METHODS, MetricAnalysis
-from clustrd_py.cluster.results import ClusMCAFit, ClusPCAFit, ClusPCAMixFit
+from clustrd_py.cluster.engine.starts import sub_seeds
+from clustrd_py.cluster.methods.analysis import Analysis, prepare
+from clustrd_py.cluster.methods.table import analysis_of
+from clustrd_py.cluster.results.base import with_fields
+from clustrd_py.cluster.results.fits import ClusMCAFit, ClusPCAFit, ClusPCAMixFit, fit_of
 from clustrd_py.differences import announce
 from clustrd_py.errors import ArgumentError, warn
 from clustrd_py.parallel import interruptible, one_blas_thread, worker_count
-
-ALL_METHODS = (*NUMERIC_METHODS, *MIXED_METHODS, *CATEGORICAL_METHODS)
+from clustrd_py.tables import private
 
 
 def cluspca(
@@ -43,21 +37,32 @@ def cluspca(
     Args:
         data: a DataFrame, array or dict of arrays, with numeric or logical columns.
         nclus: the number of clusters. 1 gives the principal components.
-        ndim: the number of dimensions; ``nclus - 1`` if left out.
-        alpha: from 0 (factorial k-means) through 0.5 (reduced k-means) to 1 (PCA, then
-            k-means). It overrides ``method``.
+        ndim: the number of dimensions. By default ``nclus - 1``, with a warning.
+        alpha: the weight of the reduction, from 0 (factorial k-means) through 0.5 (reduced k-means)
+            to 1 (PCA, then k-means). It overrides ``method``.
         method: ``"RKM"`` (reduced k-means) or ``"FKM"`` (factorial k-means).
-        center: subtract the column means.
-        scale: divide by the standard deviations.
+        center: subtract the means of the numeric columns.
+        scale: divide the numeric columns by their standard deviations.
         rotation: ``"none"``, ``"varimax"`` or ``"promax"``, applied to the loadings.
         nstart: the number of random starts.
         smartStart: a cluster label for each row, to start from in place of random ones.
-        seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the fit.
-        as_r: give R's numbers even where they are wrong (C2, C4, C6).
-        n_jobs: workers for the starts; all cores for a large job. The result is the same.
+        seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the result.
+        as_r: give R's numbers even where they are wrong. From 700 rows on, R's FKM picks the worst
+            subspace. Its PCA ignores ``center`` and ``scale``, and its tandem analysis keeps the
+            first start.
+        n_jobs: the number of workers. By default all cores for a large job. The result is the same.
+
+    Returns:
+        The clusters, the scores of the rows and the loadings of the columns.
+
+    Example:
+        >>> from clustrd_py import cluspca, datasets
+        >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
+        >>> fit.size.tolist(), round(fit.criterion, 2)
+        ([17, 13, 11, 9], 29.04)
     """
-    method = first_choice("method", method, NUMERIC_METHODS)
-    analysis = MetricAnalysis.of(method, alpha, center, scale, rotation, nstart, as_r)
+    options = {"alpha": alpha, "center": center, "scale": scale, "rotation": rotation}
+    analysis = analysis_of(method, "cluspca", **options, nstart=nstart, as_r=as_r)
     return _fit(analysis, data, nclus, ndim, smartStart, seed, n_jobs)
 
 
@@ -81,17 +86,33 @@ def clusmca(
     Args:
         data: a DataFrame, array or dict of arrays. Every column is taken as categories.
         nclus: the number of clusters. 1 gives the multiple correspondence analysis.
-        method: ``"clusCA"`` (cluster correspondence analysis), ``"iFCB"`` or ``"MCAk"``.
-        alphak: for MCAk, the weight of MCA against k-means. 1 is MCA, then k-means.
+        ndim: the number of dimensions. By default ``nclus - 1``, with a warning, or for one cluster
+            those of above-average inertia.
+        method: ``"clusCA"`` (cluster correspondence analysis), ``"iFCB"`` (iterative factorial
+            clustering of binary variables) or ``"MCAk"`` (MCA k-means).
+        alphak: for MCAk, the weight of MCA against k-means, by default 0.5. 1 is MCA, then k-means.
+        nstart: the number of random starts.
+        smartStart: a cluster label for each row, to start from in place of random ones.
         gamma: rescale rows and categories to a like spread, for a biplot.
-        as_r: give R's numbers even where they are wrong (C6, C12, C13, C17, C39).
+        seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the result.
         inboot: internal to R's bootstraps, and accepted only as False.
+        as_r: give R's numbers even where they are wrong. R can lose a cluster, ignores ``ndim``
+            with ``nclus=1``, and keeps the first start of a tandem analysis. Its MCAk reports the
+            centroids of an earlier round, and follows the arbitrary signs of eigenvectors.
+        n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
-    The other arguments are those of ``cluspca``.
+    Returns:
+        The clusters, the scores of the rows and of the categories, and their contributions.
+
+    Example:
+        >>> from clustrd_py import clusmca, datasets
+        >>> cars = datasets.load("mtcars")[["cyl", "vs", "am", "gear"]]
+        >>> fit = clusmca(cars, 3, 2, seed=1)
+        >>> fit.size.tolist(), fit.attcoord.index[:3].tolist()
+        ([15, 12, 5], ['cyl.4', 'cyl.6', 'cyl.8'])
     """
     _refuse_inboot(inboot)
-    method = first_choice("method", method, CATEGORICAL_METHODS)
-    analysis = CategoricalAnalysis.of(method, alphak, gamma, nstart, as_r)
+    analysis = analysis_of(method, "clusmca", alphak=alphak, gamma=gamma, nstart=nstart, as_r=as_r)
     return _fit(analysis, data, nclus, ndim, smartStart, seed, n_jobs)
 
 
@@ -117,14 +138,34 @@ def cluspcamix(
     Args:
         data: a DataFrame or dict of arrays. Categorical, text and logical columns are factors.
         nclus: the number of clusters. 1 gives the principal components of mixed data.
-        method: ``"mixedRKM"`` or ``"mixedFKM"``.
+        ndim: the number of dimensions. By default ``nclus - 1``, with a warning.
+        method: ``"mixedRKM"`` (reduced k-means) or ``"mixedFKM"`` (factorial k-means).
+        center: subtract the means of the numeric columns.
+        scale: divide the numeric columns by their standard deviations.
+        alpha: the weight of the reduction, from 0 (factorial k-means) through 0.5 (reduced k-means)
+            to 1 (PCA, then k-means). It overrides ``method``.
+        rotation: ``"none"``, ``"varimax"`` or ``"promax"``, applied to the loadings.
+        nstart: the number of random starts.
+        smartStart: a cluster label for each row, to start from in place of random ones.
+        seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the result.
         inboot: internal to R's bootstraps, and accepted only as False.
+        as_r: give R's numbers even where they are wrong. From 700 rows on, R's mixedFKM picks the
+            worst subspace. Its principal components are always centred, and its tandem analysis
+            keeps the first start.
+        n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
-    The other arguments are those of ``cluspca``.
+    Returns:
+        The clusters, the scores of the rows and of the categories, and the numeric loadings.
+
+    Example:
+        >>> from clustrd_py import cluspcamix, datasets
+        >>> fit = cluspcamix(datasets.load("iris"), 3, 2, seed=1)
+        >>> fit.size.tolist(), fit.attcatcoord.index.tolist()
+        ([50, 50, 50], ['Spc.setosa', 'Spc.versicolor', 'Spc.virginica'])
     """
     _refuse_inboot(inboot)
-    method = first_choice("method", method, MIXED_METHODS)
-    analysis = MetricAnalysis.of(method, alpha, center, scale, rotation, nstart, as_r)
+    options = {"alpha": alpha, "center": center, "scale": scale, "rotation": rotation}
+    analysis = analysis_of(method, "cluspcamix", **options, nstart=nstart, as_r=as_r)
     return _fit(analysis, data, nclus, ndim, smartStart, seed, n_jobs)
 
 
@@ -134,37 +175,6 @@ def _refuse_inboot(inboot: bool) -> None:
             "inboot=True is internal to R's bootstraps. Leave it out, or use global_bootclus or "
             "local_bootclus."
         )
-
-
-def any_analysis(
-    method: str,
-    *,
-    alpha: float | None,
-    alphak: float | None,
-    center: bool,
-    scale: bool,
-    rotation: str = "none",
-    nstart: int,
-    as_r: bool,
-) -> Analysis:
-    """For the functions that take any of the seven methods."""
-    method = first_choice("method", method, ALL_METHODS)
-    if method in CATEGORICAL_METHODS:
-        return CategoricalAnalysis.of(method, alphak, True, nstart, as_r)
-    return MetricAnalysis.of(method, alpha, center, scale, rotation, nstart, as_r)
-
-
-def prepare(
-    analysis: Analysis, data: Any, smart_start: Any
-) -> tuple[Analysis, pd.DataFrame, Table, Design]:
-    """Read and check the data, and add the user's starting partition to the analysis."""
-    frame = as_frame(data)
-    table = read_table(frame, analysis.reading)
-    design = analysis.design(table)
-    analysis.check_data(table, design)
-    if smart_start is not None:
-        analysis = replace(analysis, given=read_smart_start(smart_start, table.rows))
-    return analysis, frame, table, design
 
 
 def _fit(
@@ -181,21 +191,21 @@ def _fit(
         ndim = nclus - 1
         warn(f"ndim is missing, so it was set to nclus - 1 = {ndim}.")
     ndim = ndim if ndim is None else whole_number("ndim", ndim)
-    worker_count(n_jobs, large=False)
+    worker_count(n_jobs, large=False)  # refuses a bad n_jobs, also where no workers are needed
     stream, seed = random_stream(seed)
     with one_blas_thread():
         analysis, frame, table, design = prepare(analysis, data, smart_start)
         analysis.check_size(table, design, nclus, ndim or 1, ("nclus", "ndim"))
         if nclus == 1 or ndim is None:
-            if analysis.reading == "mixed":
+            if analysis.method.reading == "mixed":
                 sub_seeds(stream, analysis.nstart)  # R draws these before it looks at nclus
             reduce = partial(analysis.unclustered, table, design, ndim)
             design, solution = interruptible(reduce, design.work_to_decompose)
-            del reduce
+            del reduce  # which holds the table
         else:
             starts = analysis.draw(stream, design, nclus, ndim)
             solution = analysis.solve(design, starts, ndim, n_jobs)
-        fit = analysis.result(frame, table, design, solution, seed)
+        fit = fit_of(analysis, frame, table, design, solution, seed)
     announce(fit.differs_from_r)
     if any_coincide(solution.centroids):
         warn(
@@ -203,4 +213,4 @@ def _fit(
             "Raise ndim, lower nclus, or use another method."
         )
     del table, design  # so that a large input is never held three times over
-    return replace(fit, odata=frame.copy())
+    return with_fields(fit, odata=private(frame))

@@ -1,4 +1,4 @@
-"""The bootstrap that both stability functions run: refit on resamples, and map all rows."""
+"""The bootstrap that both stability functions run: refit on resamples, and assign all rows."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.cluster import resampling_in_r as in_r
-from clustrd_py.cluster.analysis import Analysis
 from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.engine.search import is_large
 from clustrd_py.cluster.engine.solution import Rule, Solution
 from clustrd_py.cluster.engine.starts import sub_seeds
-from clustrd_py.cluster.engine.table import Table
-from clustrd_py.cluster.metric import MetricAnalysis
+from clustrd_py.cluster.methods.analysis import Analysis
+from clustrd_py.cluster.methods.metric import MetricAnalysis
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.parallel import run_tasks, worker_count
 from clustrd_py.rbase.arrays import Labels
@@ -24,7 +24,7 @@ Rows = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """``index`` is (nboot, 2, n): two resamples for each replicate."""
+    """The resamples of one call, and the fits to them. ``index`` is (nboot, 2, n)."""
 
     analysis: Analysis
     table: Table
@@ -47,7 +47,7 @@ class Bootstrap:
     ) -> "Bootstrap":
         """Draw R's resamples, and leave ``stream`` where R's last fit would."""
         n = len(table.rows)
-        if analysis.reading == "mixed":
+        if analysis.method.reading == "mixed":
             table = replace(table, factors=tuple(f.drop_unused() for f in table.factors))
         inner_seed = int(sub_seeds(stream, nboot)[0])
         index = stream.positions(n, 2 * nboot * n, replace=True).reshape(nboot, 2, n)
@@ -59,7 +59,8 @@ class Bootstrap:
 
     @cached_property
     def recoding(self) -> str | None:
-        return in_r.recoding_in_r(self.analysis, self.table, one_nclus=len(self.sizes) == 1)
+        """The difference, if any, by which R codes the resamples unlike a direct call."""
+        return self.analysis.recoding_in_r(self.table, one_nclus=len(self.sizes) == 1)
 
     @cached_property
     def _raw(self) -> Design:
@@ -70,23 +71,25 @@ class Bootstrap:
         return self._solve(self.analysis, self._design(self.table), *self.sizes[0], n_jobs)
 
     def run(self, n_jobs: int | None) -> tuple[Labels, set[str]]:
-        """Labels (nboot, 2, sizes, n) of the original rows, and the entries that changed them."""
+        """Labels (nboot, 2, sizes, n) of the original rows, and the differences that applied."""
         nboot, _, n = self.index.shape
         starts = 2 * nboot * len(self.sizes) * self.analysis.nstart
         workers = worker_count(n_jobs, large=is_large(self._raw, max(self.sizes)[0], starts))
         # Each task carries its own rows, so the function that runs them leaves the others out.
         refit = replace(self, index=self.index[:0])._refit
         tasks = enumerate(self.index.reshape(-1, n))
-        mapped = np.empty((2 * nboot, len(self.sizes), n), np.uint32)
-        entries: set[str] = set()
+        assigned = np.empty((2 * nboot, len(self.sizes), n), np.uint32)
+        differences: set[str] = set()
         for at, (labels, met) in enumerate(
             run_tasks(refit, tasks, count=2 * nboot, workers=workers, label="resamples")
         ):
-            mapped[at] = labels
-            entries |= met
+            assigned[at] = labels
+            differences |= met
         if self.recoding and not self.analysis.as_r:
-            entries.add(self.recoding)
-        return mapped.reshape(nboot, 2, -1, n), entries
+            differences.add(self.recoding)
+        if in_r.ignores_options(self.analysis, local=self.local):
+            differences.add("C29")
+        return assigned.reshape(nboot, 2, -1, n), differences
 
     def _refit(self, task: tuple[int, Rows]) -> tuple[list[Labels], set[str]]:
         number, rows = task
@@ -94,7 +97,7 @@ class Bootstrap:
         if analysis.given is not None:
             analysis = replace(analysis, given=analysis.given[rows])
         design = self._design(resample)
-        mapped, entries = [], set[str]()
+        assigned, differences = [], set[str]()
         for k, d in self.sizes:
             if (distinct := resample.distinct_rows(k)) < k:
                 raise _too_small(number, f"it has {distinct} distinct rows for {k} clusters.")
@@ -102,14 +105,15 @@ class Bootstrap:
                 solution = self._solve(analysis, design, k, d, 1)
             except ArgumentError as error:
                 raise _too_small(number, str(error)) from None
-            entries |= solution.entries - {"C13"}  # the centroids play no part here
+            differences |= partition_differences(solution)
             labels = labels_in_r = in_r.nearest_raw_mean(self._raw, rows, solution.labels, k)
             if not analysis.as_r:
                 rule = Rule.of(design, solution.assignment_axes, solution.labels)
                 labels = rule.assign(self.table, unseen_as_gap=True)
-                entries |= {"C33"} if (labels != labels_in_r).any() else set()
-            mapped.append(labels)
-        return mapped, entries
+                if (labels != labels_in_r).any():
+                    differences.add("C33")
+            assigned.append(labels)
+        return assigned, differences
 
     def _design(self, table: Table) -> Design:
         if self.analysis.as_r and self.recoding:
@@ -125,6 +129,11 @@ class Bootstrap:
         if d > design.width:
             raise ArgumentError(f"it has {design.width} columns for {d} dimensions.")
         return analysis.solve(design, starts, d, n_jobs)
+
+
+def partition_differences(solution: Solution) -> frozenset[str]:
+    """The differences that can move a row. Those of MCAk's centroids (C13) cannot."""
+    return solution.differences - {"C13"}
 
 
 def _too_small(number: int, reason: str) -> DataError:

@@ -1,28 +1,29 @@
-"""What R's bootstraps do in place of the fits a user gets, for ``as_r=True`` (C30 to C33)."""
+"""What R's bootstraps do in place of the fits a user gets, to replay it and to say so."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from clustrd_py.cluster.agreement import concordance, expected_counts, scaled_chi_squared
-from clustrd_py.cluster.analysis import Analysis
+from clustrd_py.cluster.engine.agreement import concordance, expected_counts, scaled_chi_squared
 from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.engine.search import TIED_LOSS
-from clustrd_py.cluster.engine.table import Table
-from clustrd_py.cluster.metric import MetricAnalysis
+from clustrd_py.cluster.methods.analysis import Analysis
+from clustrd_py.cluster.methods.metric import MetricAnalysis
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.factors import Factor
 
 
-def recoding_in_r(analysis: Analysis, table: Table, *, one_nclus: bool) -> str | None:
-    """The entry under which R's inner fits see other data than a direct call would."""
-    if analysis.reading == "categorical":
-        return None if analysis.method == "clusCA" and one_nclus else "C30"
-    return "C31" if table.factors else None
+def ignores_options(analysis: Analysis, *, local: bool) -> bool:
+    """R always refits mixed data by RKM, and globally drops alphak and smartStart (C29)."""
+    options = analysis.options
+    if analysis.method.reading == "mixed" and options.get("alpha", 0.5) != 0.5:
+        return True
+    return not local and (analysis.given is not None or options.get("alphak", 0.5) != 0.5)
 
 
 def with_binary_factors(table: Table) -> Table:
-    """C30: each category becomes a variable of its own, with the levels 0 and 1."""
+    """R makes each category a variable of its own, with the levels 0 and 1 (C30)."""
     factors = tuple(
         Factor((factor.codes == code).astype(np.int8), ("0", "1")).drop_unused()
         for factor in table.factors
@@ -32,7 +33,7 @@ def with_binary_factors(table: Table) -> Table:
 
 
 def misweighted(analysis: MetricAnalysis, table: Table, *, local: bool) -> Design:
-    """C31: indicators are over sqrt(1 + share) or, locally, are treated as numeric columns."""
+    """R divides indicators by sqrt(1 + share) or, locally, treats them as numbers (C31)."""
     if not local:
         options = {"center": analysis.center, "scale": analysis.scale}
         return Design.of(table, _over_root_of_mean_code, ddof=0, keep_unused_levels=True, **options)
@@ -51,7 +52,7 @@ def in_raw_units(table: Table) -> Design:
 
 
 def nearest_raw_mean(raw: Design, rows: np.ndarray, labels: Labels, k: int) -> Labels:
-    """C33: each row goes to the nearest cluster mean of the resample ``rows``, in raw units."""
+    """R gives each row the nearest cluster mean of the resample ``rows``, in raw units (C33)."""
     resample = Design(raw.coding, raw.numbers[rows], raw.codes[rows])
     (sums,), (sizes,) = resample.tabulate(labels[None], int(labels.max()) + 1)
     # Where the fit has lost a cluster (C12), the overall mean stands in for it.
@@ -63,7 +64,7 @@ def nearest_raw_mean(raw: Design, rows: np.ndarray, labels: Labels, k: int) -> L
 
 
 def concordance_in_r(table: Floats) -> float:
-    """C32: ``chisq.test`` corrects a 2 x 2 table, and tests a single row for uniformity."""
+    """R's ``chisq.test`` corrects a 2 x 2 table, and tests a single row for uniformity (C32)."""
     if table.shape == (2, 2):
         return scaled_chi_squared(table, expected_counts(table), correction=0.5)
     if 1 in table.shape and table.size > 1:

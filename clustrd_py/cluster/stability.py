@@ -1,131 +1,33 @@
 """``global_bootclus`` and ``local_bootclus``: how well a clustering survives resampling."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import Seed, choice, random_stream, whole_number, whole_numbers
-from clustrd_py.cluster import text
-from clustrd_py.cluster.agreement import adjusted_rand, best_jaccard, concordance, cross_table
-from clustrd_py.cluster.analysis import MOST_CELLS, Analysis
-from clustrd_py.cluster.categorical import CategoricalAnalysis
-from clustrd_py.cluster.fits import any_analysis, prepare
-from clustrd_py.cluster.metric import MetricAnalysis
-from clustrd_py.cluster.resampling import Bootstrap
+from clustrd_py.arguments import Seed, random_stream, whole_number, whole_numbers
+from clustrd_py.cluster.engine.agreement import (
+    adjusted_rand,
+    best_jaccard,
+    concordance,
+    cross_table,
+)
+from clustrd_py.cluster.methods.analysis import MOST_CELLS, Analysis, prepare
+from clustrd_py.cluster.methods.table import analysis_of
+from clustrd_py.cluster.resampling import Bootstrap, partition_differences
 from clustrd_py.cluster.resampling_in_r import concordance_in_r
+from clustrd_py.cluster.results.dimnames import ClusterDimnames
+from clustrd_py.cluster.results.stability import GlobalStability, LocalStability
 from clustrd_py.differences import announce, in_order
-from clustrd_py.display import Printable, Summary, difference_notes
 from clustrd_py.parallel import one_blas_thread
 from clustrd_py.rbase.random import RRandom
-
-if TYPE_CHECKING:
-    import xarray as xr
-    from matplotlib.axes import Axes
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Stability(Printable):
-    """What both bootstraps return.
-
-    Attributes:
-        index1, index2: the row positions, from 0, of each replicate's two resamples.
-    """
-
-    index1: pd.DataFrame
-    index2: pd.DataFrame
-    seed: int | None
-    differs_from_r: tuple[str, ...]
-    may_differ_from_r: tuple[str, ...]
-
-    def summary(self) -> Summary:
-        """The spread of each index over the replicates."""
-        return self._printed()
-
-    def _spread(self, title: str, values: pd.DataFrame, label: str) -> list[text.Block]:
-        spread = values.describe().loc[["min", "25%", "50%", "mean", "75%", "max"]].T
-        spread.columns = pd.Index(["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."])
-        table = text.rounded(spread.rename(index=label.format).rename_axis(None), 3)
-        return [f"{title} over {len(values)} bootstrap replicates:", table]
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class GlobalStability(Stability):
-    """The result of ``global_bootclus``.
-
-    Attributes:
-        clust1, clust2: the clusters of all rows under the fits to the two resamples, by row,
-            number of clusters and replicate.
-        rand: the adjusted Rand index of each pair, by replicate and number of clusters.
-        moc: the measure of concordance, likewise.
-    """
-
-    nclusrange: pd.Series
-    clust1: "xr.DataArray"
-    clust2: "xr.DataArray"
-    rand: pd.DataFrame
-    moc: pd.DataFrame
-
-    def plot(self, index: str = "rand", *, ax: Any = None) -> "Axes":
-        """Box plots of ``index``, "rand" or "moc", by number of clusters."""
-        from clustrd_py.plots.cluster.quality import plot_replicates
-
-        titles = {"rand": "adjusted Rand index", "moc": "measure of concordance"}
-        index = choice("index", index, titles)
-        return plot_replicates(getattr(self, index), "number of clusters", titles[index], ax)
-
-    def _printed(self) -> Summary:
-        return Summary(
-            (
-                *self._spread("Adjusted Rand index", self.rand, "{} clusters"),
-                *self._spread("\nMeasure of concordance", self.moc, "{} clusters"),
-                *difference_notes(self.differs_from_r, self.may_differ_from_r),
-                text.available(
-                    ["nclusrange", "clust1", "clust2", "index1", "index2", "rand", "moc"]
-                ),
-            )
-        )
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class LocalStability(Stability):
-    """The result of ``local_bootclus``.
-
-    Attributes:
-        cluster: the partition whose clusters are assessed. As in R it is fitted with a seed
-            drawn from ``seed``, so it may differ from that of a direct call.
-        clust1, clust2: the clusters of all rows under the fits to the two resamples.
-        Jaccard: for each replicate and cluster, the mean of its two best overlaps.
-    """
-
-    nclus: int
-    cluster: pd.Series
-    clust1: pd.DataFrame
-    clust2: pd.DataFrame
-    Jaccard: pd.DataFrame
-
-    def plot(self, *, ax: Any = None) -> "Axes":
-        """Box plots of ``Jaccard`` by cluster, with the usual marks at 0.6 and 0.75."""
-        from clustrd_py.plots.cluster.quality import plot_replicates
-
-        guides = {0.6: "doubtful below", 0.75: "stable above"}
-        return plot_replicates(self.Jaccard, "cluster", "Jaccard similarity", ax, guides)
-
-    def _printed(self) -> Summary:
-        fields = ["nclus", "cluster", "clust1", "clust2", "index1", "index2", "Jaccard"]
-        return Summary(
-            (
-                *self._spread("Jaccard similarity", self.Jaccard, "Cluster {}"),
-                *difference_notes(self.differs_from_r, self.may_differ_from_r),
-                text.available(fields),
-            )
-        )
 
 
 def global_bootclus(
     data: Any,
-    nclusrange: Any = (3, 4),
+    nclusrange: int | Iterable[int] = (3, 4),
     ndim: int | None = None,
     method: str = "RKM",
     nboot: int = 10,
@@ -143,45 +45,60 @@ def global_bootclus(
     """Fit pairs of resamples, assign all rows under each fit, and measure how the pairs agree.
 
     Args:
-        nclusrange: one or more numbers of clusters. R's ``3:5`` is ``range(3, 6)``.
-        ndim: the number of dimensions; one less than the number of clusters if left out.
-        method: RKM, FKM, mixedRKM, mixedFKM, clusCA, iFCB or MCAk.
-        nboot: the number of pairs of resamples.
-        as_r: give R's numbers, which come from other fits and another rule for assigning
-            rows (C30 to C33).
+        data: a DataFrame, array or dict of arrays, with columns of the kind that ``method`` takes.
+        nclusrange: the numbers of clusters to try. R's ``3:5`` is ``range(3, 6)``.
+        ndim: the number of dimensions. By default one less than the number of clusters.
+        method: ``"RKM"`` or ``"FKM"`` for numeric data, ``"mixedRKM"`` or ``"mixedFKM"`` for mixed
+            data, and ``"clusCA"``, ``"iFCB"`` or ``"MCAk"`` for categorical data.
+        nboot: the number of replicates, each of which is a pair of resamples.
+        alpha: the weight of the reduction, from 0 (factorial k-means) through 0.5 (reduced k-means)
+            to 1 (PCA, then k-means). It overrides ``method``.
+        alphak: for MCAk, the weight of MCA against k-means, by default 0.5. 1 is MCA, then k-means.
+        center: subtract the means of the numeric columns.
+        scale: divide the numeric columns by their standard deviations.
+        nstart: the number of random starts in each fit.
+        smartStart: a cluster label for each row, to start from in place of random ones.
+        seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the result.
+        as_r: give R's numbers. R recodes categories before it fits a resample, and assigns rows by
+            their distances in raw units. It also corrects the concordance of two clusters for
+            continuity.
+        n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
-    The other arguments go to ``cluspca``, ``cluspcamix`` or ``clusmca``.
+    Returns:
+        The adjusted Rand index and the concordance, by replicate and number of clusters.
+
+    Example:
+        >>> from clustrd_py import datasets, global_bootclus
+        >>> arrests = datasets.load("USArrests")
+        >>> stable = global_bootclus(arrests, [2, 3], nboot=5, nstart=10, seed=1, as_r=True)
+        >>> stable.rand.mean().round(2).to_dict()
+        {2: 0.0}
     """
-    import xarray as xr
-
-    analysis = any_analysis(
+    analysis = analysis_of(
         method, alpha=alpha, alphak=alphak, center=center, scale=scale, nstart=nstart, as_r=as_r
     )
     ks = whole_numbers("nclusrange", nclusrange, 2)
     stream, seed = random_stream(seed)
     bootstrap = _plan(analysis, data, smartStart, ks, ndim, nboot, stream, local=False)
-    mapped, entries = bootstrap.run(n_jobs)
-    tables = [[cross_table(*pair) for pair in zip(*both, strict=True)] for both in mapped]
-    replicates, clusters = _replicates(bootstrap), pd.Index(ks, name="nclus")
+    assigned, differences = bootstrap.run(n_jobs)
+    tables = [[cross_table(*pair) for pair in zip(*both, strict=True)] for both in assigned]
     rand, moc, moc_in_r = (
-        pd.DataFrame([[measure(table) for table in row] for row in tables], replicates, clusters)
+        np.array([[measure(table) for table in row] for row in tables])
         for measure in (adjusted_rand, concordance, concordance_in_r)
     )
-    if not as_r and not moc.equals(moc_in_r):
-        entries.add("C32")
-    if _r_ignores_options(bootstrap.analysis, local=False):
-        entries.add("C29")
-    announce(entries)
-    coords = {"row": bootstrap.table.rows.to_numpy(), "nclus": ks, "replicate": replicates}
-    clust1, clust2 = (xr.DataArray(side + 1, coords, list(coords)) for side in _sides(mapped))
-    return GlobalStability(
-        nclusrange=pd.Series(ks),
+    if not as_r and not np.array_equal(moc, moc_in_r, equal_nan=True):
+        differences.add("C32")  # R applies Yates' correction
+    announce(differences)
+    clust1, clust2 = _by_resample(assigned)
+    arrays = SimpleNamespace(
+        nclusrange=np.array(ks),
         clust1=clust1,
         clust2=clust2,
         rand=rand,
         moc=moc_in_r if as_r else moc,
-        **_shared_fields(bootstrap, seed, entries),
+        **_shared_fields(bootstrap, seed, differences),
     )
+    return GlobalStability(arrays, _dimnames(bootstrap, nclus=pd.Index(ks, name="nclus")))
 
 
 def local_bootclus(
@@ -203,9 +120,37 @@ def local_bootclus(
     """Measure how well each cluster of a fit is found again in fits to resamples.
 
     A mean Jaccard similarity of 0.75 or more marks a stable cluster, and one under 0.6 a
-    doubtful one. The arguments are those of ``global_bootclus``, for one ``nclus``.
+    doubtful one.
+
+    Args:
+        data: a DataFrame, array or dict of arrays, with columns of the kind that ``method`` takes.
+        nclus: the number of clusters.
+        ndim: the number of dimensions. By default one less than the number of clusters.
+        method: ``"RKM"`` or ``"FKM"`` for numeric data, ``"mixedRKM"`` or ``"mixedFKM"`` for mixed
+            data, and ``"clusCA"``, ``"iFCB"`` or ``"MCAk"`` for categorical data.
+        scale: divide the numeric columns by their standard deviations.
+        center: subtract the means of the numeric columns.
+        alpha: the weight of the reduction, from 0 (factorial k-means) through 0.5 (reduced k-means)
+            to 1 (PCA, then k-means). It overrides ``method``.
+        nstart: the number of random starts in each fit.
+        nboot: the number of replicates, each of which is a pair of resamples.
+        alphak: for MCAk, the weight of MCA against k-means, by default 0.5. 1 is MCA, then k-means.
+        seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the result.
+        as_r: give R's numbers. R recodes categories before it fits a resample, and assigns rows by
+            their distances in raw units.
+        n_jobs: the number of workers. By default all cores for a large job. The result is the same.
+
+    Returns:
+        The partition, and the Jaccard similarity of each of its clusters in each replicate.
+
+    Example:
+        >>> from clustrd_py import datasets, local_bootclus
+        >>> arrests = datasets.load("USArrests")
+        >>> stable = local_bootclus(arrests, 3, nboot=5, nstart=10, seed=1, as_r=True)
+        >>> stable.Jaccard.mean().round(2).to_dict()
+        {1: 0.0}
     """
-    analysis = any_analysis(
+    analysis = analysis_of(
         method, alpha=alpha, alphak=alphak, center=center, scale=scale, nstart=nstart, as_r=as_r
     )
     nclus = whole_number("nclus", nclus, 2)
@@ -213,25 +158,24 @@ def local_bootclus(
     bootstrap = _plan(analysis, data, None, [nclus], ndim, nboot, stream, local=True)
     with one_blas_thread():
         reference = bootstrap.reference(n_jobs)
-    mapped, entries = bootstrap.run(n_jobs)
-    entries |= reference.entries - {"C13"}
-    if _r_ignores_options(analysis, local=True):
-        entries.add("C29")
-    announce(entries)
+    assigned, differences = bootstrap.run(n_jobs)
+    differences |= partition_differences(reference)
+    announce(differences)
     overlaps = [
-        [best_jaccard(cross_table(reference.labels, s[0])) for s in both] for both in mapped
+        [best_jaccard(cross_table(reference.labels, labels[0])) for labels in both]
+        for both in assigned
     ]
-    rows, replicates = bootstrap.table.rows, _replicates(bootstrap)
-    clusters = pd.RangeIndex(1, len(reference.centroids) + 1, name="cluster")
-    clust1, clust2 = (pd.DataFrame(side[:, 0] + 1, rows, replicates) for side in _sides(mapped))
-    return LocalStability(
+    clust1, clust2 = _by_resample(assigned)[:, :, 0]
+    arrays = SimpleNamespace(
         nclus=nclus,
-        cluster=pd.Series(reference.labels.astype(np.int64) + 1, rows, name="cluster"),
+        cluster=reference.labels.astype(np.int64) + 1,
         clust1=clust1,
         clust2=clust2,
-        Jaccard=pd.DataFrame(np.mean(overlaps, axis=1), replicates, clusters),
-        **_shared_fields(bootstrap, seed, entries),
+        Jaccard=np.mean(overlaps, axis=1),
+        **_shared_fields(bootstrap, seed, differences),
     )
+    clusters = pd.RangeIndex(1, len(reference.centroids) + 1, name="cluster")
+    return LocalStability(arrays, _dimnames(bootstrap, cluster=clusters))
 
 
 def _plan(
@@ -245,6 +189,7 @@ def _plan(
     *,
     local: bool,
 ) -> Bootstrap:
+    """Check the data and the sizes, and draw the resamples."""
     sizes = [(k, k - 1 if ndim is None else whole_number("ndim", ndim)) for k in ks]
     analysis, _, table, design = prepare(analysis, data, smart_start)
     # The result holds two row numbers and two labels for each row, replicate and size.
@@ -255,34 +200,24 @@ def _plan(
     return Bootstrap.draw(analysis, table, sizes, nboot, stream, local=local)
 
 
-def _replicates(bootstrap: Bootstrap) -> pd.RangeIndex:
-    return pd.RangeIndex(1, len(bootstrap.index) + 1, name="replicate")
+def _dimnames(bootstrap: Bootstrap, **others: pd.Index) -> ClusterDimnames:
+    replicates = pd.RangeIndex(1, len(bootstrap.index) + 1, name="replicate")
+    return ClusterDimnames({"row": bootstrap.table.rows, "replicate": replicates, **others})
 
 
-def _sides(mapped: np.ndarray) -> np.ndarray:
-    """For the first resamples and for the second, labels by row, size and replicate."""
-    return mapped.astype(np.int64).transpose(1, 3, 2, 0)
+def _by_resample(assigned: np.ndarray) -> np.ndarray:
+    """For the first resamples and for the second, clusters from 1 by row, size and replicate."""
+    return assigned.astype(np.int64).transpose(1, 3, 2, 0) + 1
 
 
-def _shared_fields(bootstrap: Bootstrap, seed: int | None, entries: set[str]) -> dict[str, Any]:
-    index1, index2 = (
-        pd.DataFrame(bootstrap.index[:, side].T, columns=_replicates(bootstrap)) for side in (0, 1)
-    )
+def _shared_fields(bootstrap: Bootstrap, seed: int | None, differences: set[str]) -> dict[str, Any]:
     analysis, table = bootstrap.analysis, bootstrap.table
-    possible = {"C34"} if "clu" in table.columns else set()
+    possible = {"C34"} if "clu" in table.columns else set()  # R overwrites that column
     possible = possible.union(*(analysis.possible_differences(table, *s) for s in bootstrap.sizes))
     return {
-        "index1": index1,
-        "index2": index2,
+        "index1": bootstrap.index[:, 0].T,
+        "index2": bootstrap.index[:, 1].T,
         "seed": seed,
-        "differs_from_r": in_order(entries),
+        "differs_from_r": in_order(differences),
         "may_differ_from_r": in_order(possible),
     }
-
-
-def _r_ignores_options(analysis: Analysis, *, local: bool) -> bool:
-    """C29: R's inner fits are always mixedRKM, and globally get neither alphak nor smartStart."""
-    if isinstance(analysis, MetricAnalysis) and analysis.mixed and analysis.alpha != 0.5:
-        return True
-    weighted = isinstance(analysis, CategoricalAnalysis) and analysis.alphak != 0.5
-    return not local and (analysis.given is not None or (weighted and analysis.method == "MCAk"))

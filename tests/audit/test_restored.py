@@ -1,13 +1,13 @@
 """What read_r makes of saved fits."""
 
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from clustrd_py import cluspca, datasets, pls, read_r
+from clustrd_py.cluster.results.base import with_fields
 from clustrd_py.rfiles import r_class
 
 
@@ -22,8 +22,11 @@ def test_a_restored_clustering_is_like_one_made_here(files):
     ours = cluspca(arrests, 4, 2, rotation="varimax", nstart=5, seed=3)
     fit = pickle.loads(pickle.dumps(read_r(files / "rkm.rds")))
     signs = np.sign((fit.attcoord * ours.attcoord).sum())  # these vary with the BLAS
-    turned = {name: getattr(ours, name) * signs for name in ("obscoord", "attcoord", "centroid")}
-    assert repr(fit.summary()) == repr(replace(ours, **turned).summary())
+    turned = {
+        name: getattr(ours.arrays, name) * signs.to_numpy()
+        for name in ("obscoord", "attcoord", "centroid")
+    }
+    assert repr(fit.summary()) == repr(with_fields(ours, **turned).summary())
     others = arrests * np.random.default_rng(1).uniform(0.5, 1.5, arrests.shape)
     assert_array_equal(fit.predict(others), ours.predict(others))
 

@@ -13,13 +13,13 @@ from clustrd_py import (
     global_bootclus,
     local_bootclus,
 )
-from clustrd_py.cluster import agreement, quality
-from clustrd_py.cluster.engine import axes
+from clustrd_py.cluster.engine import agreement, axes, quality
 from clustrd_py.cluster.engine.kernels import nearest, project
 from clustrd_py.cluster.engine.kmeans import kmeans_step
+from clustrd_py.cluster.engine.scoring import LinearScoring, SizeScoring
 from clustrd_py.cluster.engine.starts import read_smart_start
-from clustrd_py.cluster.fits import any_analysis, prepare
-from clustrd_py.cluster.scoring import LinearScoring, SizeScoring
+from clustrd_py.cluster.methods.analysis import prepare
+from clustrd_py.cluster.methods.table import analysis_of
 from parity.suite.families.clustrd.cases import FACTORS as _FACTORS
 from parity.suite.families.clustrd.cases import blobs, mixture
 
@@ -27,18 +27,11 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 NUMBERS, FACTORS, MIXED = blobs(1, 31, 5), _FACTORS.value, mixture(3, 41)
 ONE = {"nstart": 1, "seed": 1}
-UNSCALED = {
-    "alpha": None,
-    "alphak": None,
-    "center": True,
-    "scale": False,
-    "nstart": 1,
-    "as_r": False,
-}
+UNSCALED = {"scale": False, "nstart": 1, "as_r": False}
 
 
 def design_of(x):
-    return prepare(any_analysis("RKM", **UNSCALED), x, None)[3]
+    return prepare(analysis_of("RKM", **UNSCALED), x, None)[3]
 
 
 def standardised(table):
@@ -66,8 +59,8 @@ def test_gower_with_few_usable_columns():
     """Rows 0 and 1 share one column, and rows 0 and 2 none. Codes 2 apart differ by 1."""
     columns = np.array([[0, 0.5, np.nan, 1], [np.nan, 0, 2, 0], [np.nan, 0, 1.5, np.nan]])
     points = quality.Points(columns, np.zeros(3, bool))
-    (gaps,) = quality._sums(points, [np.arange(4)], 1, 1)
-    assert gaps.tolist() == [[0, 0.5, 0, 1], [0.5, 0, 1, 0.25], [0, 1, 0, 1], [1, 0.25, 1, 0]]
+    (distances,) = quality.dissimilarity_sums(points, [np.arange(4)], 1, 1)
+    assert distances.tolist() == [[0, 0.5, 0, 1], [0.5, 0, 1, 0.25], [0, 1, 0, 1], [1, 0.25, 1, 0]]
 
 
 def test_silhouettes_of_a_pair_and_a_single_row():
@@ -193,8 +186,8 @@ def test_fkm_warns_just_when_every_partition_has_no_loss(recwarn, rows, any_fits
     assert any("nothing to choose" in str(w.message) for w in recwarn) == any_fits
 
 
-def test_gower_finds_no_gap_in_a_constant_column():
-    table = prepare(any_analysis("mixedRKM", **UNSCALED), MIXED.assign(length=2.0), None)[2]
+def test_gower_finds_no_distance_in_a_constant_column():
+    table = prepare(analysis_of("mixedRKM", **UNSCALED), MIXED.assign(length=2.0), None)[2]
     assert not quality.Points.gower(table).columns[0].any()
 
 

@@ -11,10 +11,14 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from clustrd_py import clusmca, cluspca, cluspcamix, global_bootclus, local_bootclus, tuneclus
-from clustrd_py.cluster import quality
-from clustrd_py.cluster.agreement import adjusted_rand, best_jaccard, concordance, cross_table
-from clustrd_py.cluster.engine import search
-from clustrd_py.cluster.engine.table import read_table
+from clustrd_py.cluster.engine import quality, search
+from clustrd_py.cluster.engine.agreement import (
+    adjusted_rand,
+    best_jaccard,
+    concordance,
+    cross_table,
+)
+from clustrd_py.cluster.engine.reading import read_table
 from parity.references.clustrd import indexes
 from parity.strategies import categorical_tables, mixed_tables, numeric_tables, seeds
 from parity.suite.families.clustrd.cases import blobs, mixture, survey

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from clustrd_py import datasets
+from clustrd_py.cluster.results.base import with_fields
 from parity import call
 from parity.calls.python_side import make_call, run_python
 from parity.calls.reference_side import Reference
@@ -99,15 +100,14 @@ def test_no_entry_excuses_a_port_that_changes_its_arguments(name, change):
 @pytest.mark.parametrize(
     "edit",
     [
-        lambda fit: {"criterion": -12345.0},
-        lambda fit: {"obscoord": fit.obscoord * 100},
-        lambda fit: {"attcoord": fit.attcoord.set_axis(fit.attcoord.index[::-1])},
+        lambda fit: with_fields(fit, criterion=-12345.0),
+        lambda fit: with_fields(fit, obscoord=fit.arrays.obscoord * 100),
+        lambda fit: replace(fit, dimnames=replace(fit.dimnames, columns=fit.odata.columns[::-1])),
     ],
 )
 def test_no_entry_excuses_an_edited_result(name, edit):
     def edited(step, given):
-        fit = make_call(step, given)
-        return replace(fit, **edit(fit))
+        return edit(make_call(step, given))
 
     assert judged(f"clusmca/{name}", edited) is Verdict.DIFFERENT
 
@@ -117,11 +117,11 @@ def test_no_entry_excuses_an_edited_result(name, edit):
     [
         ("reduced._RELATIVE_GAIN", 1e-5, "cluspca-goes-on"),
         ("reduced._RELATIVE_GAIN", 1e-7, "cluspca-stops"),
-        ("clusca._LEAST_GAIN", 1e-3, "clusCA-goes-on"),
-        ("clusca._LEAST_GAIN", 1e-5, "clusCA-stops"),
-        ("mcak._LEAST_GAIN", 1e-3, "MCAk-goes-on"),
-        ("mcak._LEAST_GAIN", 1e-5, "MCAk-stops"),
-        ("ifcb._LEAST_GAIN", 1e-4, "iFCB-goes-on"),
+        ("clusca.ClusterCA.least_gain", 1e-3, "clusCA-goes-on"),
+        ("clusca.ClusterCA.least_gain", 1e-5, "clusCA-stops"),
+        ("mcak.MCAKMeans.least_gain", 1e-3, "MCAk-goes-on"),
+        ("mcak.MCAKMeans.least_gain", 1e-5, "MCAk-stops"),
+        ("ifcb.IFCB.least_gain", 1e-4, "iFCB-goes-on"),
     ],
 )
 def test_a_stored_case_pins_each_stopping_rule(monkeypatch, constant, value, name):

@@ -25,8 +25,8 @@ def at(*losses):
 )
 def test_categorical_methods_stop_where_rs_do(method, gain, last_round):
     before, after = at(gain, 1.01 * gain), at(0.0, 0.0)
-    assert method.goes_on(None, before, after, last_round - 1).tolist() == [False, True]
-    assert not method.goes_on(None, before, after, last_round).any()
+    assert method.goes_on(method, before, after, last_round - 1).tolist() == [False, True]
+    assert not method.goes_on(method, before, after, last_round).any()
 
 
 def test_reduced_k_means_needs_a_gain_of_a_millionth():

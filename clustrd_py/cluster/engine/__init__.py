@@ -1,1 +1,1 @@
-"""What all clustering methods share: the design, the starts, the search and the k-means step."""
+"""The numerics that all methods share, from reading the data to judging a partition."""

@@ -23,7 +23,7 @@ def eigen(matrix: Floats) -> tuple[Floats, Floats]:
 
 def eigen_in_own_units(matrix: Floats, design: Design) -> tuple[Floats, Floats]:
     """As ``eigen``, and as accurate for the design's small columns as for its large ones."""
-    if not design.in_unlike_units:
+    if not design.needs_jacobi_svd:
         return eigen(matrix)
     left, sizes, axes = jacobi_svd(matrix)
     values = np.copysign(sizes, np.vecdot(left.T, axes))
@@ -37,8 +37,8 @@ def tied(values: Floats, sizes: Floats | float | None = None) -> NDArray[np.bool
     ``sizes`` are those of the terms that each came from, by default the largest eigenvalue.
     """
     sizes = np.broadcast_to(values[..., :1] if sizes is None else sizes, values.shape)
-    gaps = values[..., :-1] - values[..., 1:]
-    return gaps <= _TIE * np.maximum(sizes[..., :-1], sizes[..., 1:])
+    steps = values[..., :-1] - values[..., 1:]
+    return steps <= _TIE * np.maximum(sizes[..., :-1], sizes[..., 1:])
 
 
 def with_ties_settled(
@@ -55,7 +55,7 @@ def with_ties_settled(
     for block in np.split(axes, np.flatnonzero(~ties) + 1):
         if len(block) > 1 and design:
             values, turn = eigen_in_own_units(design.times_gram(block) @ block.T, design)
-            sizes = np.abs(values) if design.in_unlike_units else None
+            sizes = np.abs(values) if design.needs_jacobi_svd else None
             block = with_ties_settled(turn @ block, tied(values, sizes), len(block))
         elif len(block) > 1:
             block = eigen(block / np.sqrt(np.arange(block.shape[1]) + np.pi) @ block.T)[1] @ block
@@ -71,11 +71,11 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
     Cluster means span at most k - 1 centred dimensions. Any further axis fits equally well,
     and R takes whichever rounding error suggests. We take those of most remaining variance.
     """
-    if design.in_unlike_units:
+    if design.needs_jacobi_svd:
         each = zip(*map(jacobi_svd, matrices), strict=True)
         left, values, axes = (np.array(part, np.float64) for part in each)
         sizes: Floats = np.maximum(
-            np.abs(axes) @ np.sqrt(design.squares), np.sqrt(design.least_squares)
+            np.abs(axes) @ np.sqrt(design.squares), np.sqrt(design.least_sum_of_squares)
         )
         spanned, ties = values > _NEGLIGIBLE * sizes, tied(values, sizes)
     else:
@@ -128,7 +128,7 @@ def principal_axes(design: Design, d: int) -> Floats:
 
 
 def with_first_loading_positive(axes: Floats) -> Floats:
-    """Turn each axis so. A loading that is zero but for rounding does not count as the first."""
+    """Make each axis's first loading positive, passing over any that are only rounding error."""
     first = (np.abs(axes) > _NEGLIGIBLE * np.abs(axes).max(axis=1, keepdims=True)).argmax(axis=1)
     return axes * np.sign(np.take_along_axis(axes, first[:, None], axis=1))
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.cluster.engine import kernels
-from clustrd_py.cluster.engine.table import Table
+from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.arrays import Floats, Labels
@@ -136,14 +136,14 @@ class Design:
         return np.concatenate([np.einsum("ij,ij->j", self.numbers, self.numbers), of_indicators])
 
     @cached_property
-    def least_squares(self) -> float:
-        """Of the columns that are not all zero."""
+    def least_sum_of_squares(self) -> float:
+        """The least sum of squares of a column that is not all zero."""
         return float(self.squares[self.squares > 0].min(initial=self.squares.max()))
 
     @cached_property
-    def in_unlike_units(self) -> bool:
-        """Whether the small columns would drown in the rounding error of the large ones."""
-        return bool(self.squares.max() > _UNLIKE_SQUARES * self.least_squares)
+    def needs_jacobi_svd(self) -> bool:
+        """Whether the usual SVD would lose the small columns in the rounding of the large ones."""
+        return bool(self.squares.max() > _UNLIKE_SQUARES * self.least_sum_of_squares)
 
     def project(self, axes: Floats) -> Floats:
         """Scores (starts, n, d) on ``axes`` (starts, d, m)."""
@@ -186,7 +186,7 @@ class Design:
 
     @cached_property
     def cross_products(self) -> Floats:
-        """Those of ``[numbers | indicators]``. For factors alone, the Burt table."""
+        """The cross-products of ``[numbers | indicators]``. For factors alone, the Burt table."""
         refuse_large_decomposition(self.width)
         products = np.empty((self.width, self.width))
         first = p = self.numbers.shape[1]
@@ -233,7 +233,7 @@ class Design:
 
 
 def _code(level: str, seen: dict[str, int]) -> int:
-    """-1 if unseen. R writes the integer 100000 in full, but the same float as 1e+05."""
+    """The level's code, or -1. R writes the integer 100000 in full, but that float as 1e+05."""
     with contextlib.suppress(ValueError, OverflowError):
         if level not in seen and (number := float(level)) == int(number):
             return seen.get(str(int(number)), seen.get(as_character(number), -1))
@@ -248,7 +248,7 @@ def _span(vectors: Floats, eigenvalues: Floats) -> Floats:
 
 
 def _column_codes(shape: tuple[int, ...], factors: list[Factor]) -> NDArray[np.uint32]:
-    """A gap points one past the last column."""
+    """The column of X for each factor value. A gap points one past the last column."""
     n, first = shape
     gap = first + sum(len(factor.levels) for factor in factors)
     codes = np.empty((n, len(factors)), np.uint32)

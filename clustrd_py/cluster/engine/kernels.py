@@ -121,12 +121,18 @@ def scatter(scores: Floats, labels: Labels, k: int) -> tuple[Floats, Floats, Flo
     return means, sizes, within(scores, labels, means)
 
 
+def means_and_within(scores: Floats, labels: Labels, k: int) -> tuple[Floats, float]:
+    """The cluster means and the within-cluster sum of squares of a single partition."""
+    means, _, within = scatter(scores[None], labels[None], k)
+    return means[0], float(within[0])
+
+
 def nearest(points: Floats, centres: Floats) -> Labels:
     """The nearest of ``centres`` to each row, and the first of them on a tie."""
     labels, least = np.zeros(len(points), np.uint32), np.full(len(points), np.inf)
     for cluster, centre in enumerate(centres):
-        gaps = points - centre
-        distances = np.einsum("ij,ij->i", gaps, gaps)
+        offsets = points - centre
+        distances = np.einsum("ij,ij->i", offsets, offsets)
         labels[distances < least] = cluster
         np.minimum(least, distances, out=least)
     return labels

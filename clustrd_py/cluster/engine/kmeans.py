@@ -50,7 +50,7 @@ def _without_last_bits(scores: Floats, centres: Floats) -> tuple[Floats, Floats]
 
 
 def lloyd_with_refill(points: Floats, centres: Floats) -> Labels:
-    """clustrd's fallback. It returns the first round whose loss fails to fall."""
+    """clustrd's fallback for k-means. It ends with the first round whose loss fails to fall."""
     labels = np.empty(len(points), np.uint32)
     _lloyd(
         np.ascontiguousarray(points),
@@ -66,7 +66,12 @@ def lloyd_with_refill(points: Floats, centres: Floats) -> Labels:
 
 @kernel
 def _lloyd(
-    points: Floats, means: Floats, labels: Labels, sizes: NDArray[Any], gaps: Floats, stop: Flag
+    points: Floats,
+    means: Floats,
+    labels: Labels,
+    sizes: NDArray[Any],
+    distances: Floats,
+    stop: Flag,
 ) -> None:
     previous = _LOSS_BEFORE_LLOYD
     for _ in range(_MOST_LLOYD_ROUNDS):
@@ -82,9 +87,9 @@ def _lloyd(
                     nearest, least = cluster, distance
             labels[row] = nearest
             sizes[nearest] += 1
-        loss = _recentre(points, labels, sizes, means, gaps)
-        if _refill(labels, sizes, gaps, stop):
-            loss = _recentre(points, labels, sizes, means, gaps)
+        loss = _recentre(points, labels, sizes, means, distances)
+        if _refill(labels, sizes, distances, stop):
+            loss = _recentre(points, labels, sizes, means, distances)
         if loss >= previous:
             return
         previous = loss
@@ -92,7 +97,7 @@ def _lloyd(
 
 @helper
 def _recentre(
-    points: Floats, labels: Labels, sizes: NDArray[Any], means: Floats, gaps: Floats
+    points: Floats, labels: Labels, sizes: NDArray[Any], means: Floats, distances: Floats
 ) -> float:
     """Update the means and each row's distance from its own. Gives the within sum of squares."""
     n, d = points.shape
@@ -108,18 +113,18 @@ def _recentre(
     loss = 0.0
     for row in range(n):
         squared = squared_distance(points, uintp(row), means, uintp(labels[row]))
-        gaps[row] = np.sqrt(squared)
+        distances[row] = np.sqrt(squared)
         loss += squared
     return loss
 
 
 @helper
-def _refill(labels: Labels, sizes: NDArray[Any], gaps: Floats, stop: Flag) -> bool:
+def _refill(labels: Labels, sizes: NDArray[Any], distances: Floats, stop: Flag) -> bool:
     """Give each empty cluster a row that is not alone. Gives whether any was empty.
 
     R tries the rows from the closest to their mean, striking each off a list, and takes a
-    position in the shortened list for a row number (C8). That is kept. Where the list runs
-    out R fails, and we take the first row that is not alone.
+    position in the shortened list for a row number (C8). We do the same. Where the
+    list runs out R fails, and we take the first row that is not alone.
     """
     listed, refilled = len(labels), False
     for empty in range(len(sizes)):
@@ -128,10 +133,10 @@ def _refill(labels: Labels, sizes: NDArray[Any], gaps: Floats, stop: Flag) -> bo
             if listed:
                 row = 0
                 for at in range(listed):
-                    row = at if gaps[at] < gaps[row] else row
+                    row = at if distances[at] < distances[row] else row
                 listed -= 1
                 for at in range(row, listed):
-                    gaps[at] = gaps[at + 1]
+                    distances[at] = distances[at + 1]
             else:
                 row, spare = spare, spare + 1
             if sizes[labels[row]] > 1:

@@ -46,7 +46,7 @@ class Starts:
         extra: int,
         given: Labels | None,
     ) -> "Starts":
-        """Leave ``stream`` where R's last start would, so that the starts can run anywhere."""
+        """The starts for these seeds. ``stream`` is left where R's last start would leave it."""
         if given is not None:
             if given.max() >= k:
                 given = np.unique(given, return_inverse=True)[1].astype(np.uint32)

@@ -1,1 +1,1 @@
-"""One module for each way of alternating between k-means and a choice of axes."""
+"""The clustering methods. ``table`` lists them, and ``analysis`` says what each must supply."""

@@ -4,22 +4,24 @@ X holds the centred indicators over the roots of the category counts. The method
 between-cluster sum of squares of the scores XA, so the loss here is minus that.
 """
 
+from dataclasses import replace
+
 import numpy as np
-from numpy.typing import NDArray
 
 from clustrd_py.cluster.engine.axes import leading_axes
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.kmeans import kmeans_step
-from clustrd_py.cluster.engine.search import State
+from clustrd_py.cluster.engine.reading import Table
+from clustrd_py.cluster.engine.search import Algorithm, State
+from clustrd_py.cluster.engine.solution import Solution
+from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
 from clustrd_py.rbase.arrays import Floats, Labels
 
-_LEAST_GAIN = 1e-4
-_MOST_ROUNDS = 100
 
+class ClusterCA(Algorithm):
+    """Each round is k-means, and then a correspondence analysis of clusters by categories."""
 
-class ClusterCA:
-    entries: tuple[str, ...] = ()
-    loss_scale = 0.0
+    least_gain, most_rounds = 1e-4, 100
 
     def __init__(self, design: Design, k: int, d: int) -> None:
         self.design, self.d, self.order = design, d, k
@@ -30,9 +32,6 @@ class ClusterCA:
     def step(self, state: State) -> State:
         return self._state(kmeans_step(state.scores, state.centres), state.centres.shape[1])
 
-    def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
-        return (before.loss - after.loss > _LEAST_GAIN) & (rounds < _MOST_ROUNDS)
-
     def runs_with(self, k: int) -> bool:
         return k >= max(self.d, 2)
 
@@ -42,3 +41,31 @@ class ClusterCA:
         centres = sums @ axes.mT / sizes[..., None]
         loss = -(values**2).sum(axis=1)
         return State.plain(labels, self.design.project(axes), centres, axes, loss)
+
+
+class ClusterCAAnalysis(CategoricalAnalysis):
+    """The steps of clusCA."""
+
+    keeps_unused_levels = True  # as in R, where they lie at the origin
+    r_counts_given_labels = True
+
+    def algorithm(self, design: Design, k: int, d: int) -> Algorithm:
+        return ClusterCA(design, k, d)
+
+    def finish(self, design: Design, end: State) -> Solution:
+        return replace(self.plain_solution(end), attributes=(end.axes * design.weight).T)
+
+    def spread_divisor(self, design: Design) -> int:
+        """The number of categories."""
+        return design.width
+
+    def category_inertia(self, scores: Floats, centroids: Floats, sizes: Floats) -> Floats:
+        return sizes @ centroids**2
+
+    def possible_differences(self, table: Table, nclus: int, ndim: int) -> set[str]:
+        """With as many dimensions as clusters, R leaves the last one to rounding error."""
+        return {"C40"} if 1 < nclus == ndim else set()
+
+    def recoding_in_r(self, table: Table, *, one_nclus: bool) -> str | None:
+        """For one number of clusters, R hands this method the factors as they are."""
+        return None if one_nclus else super().recoding_in_r(table, one_nclus=one_nclus)

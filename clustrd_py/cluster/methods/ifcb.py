@@ -9,25 +9,26 @@ A row's score is the sum of its categories' rows of diag(c)^(-1/2) V, times the 
 present cluster. K-means on the scores then starts from LS.
 """
 
+from dataclasses import replace
+
 import numpy as np
-from numpy.typing import NDArray
 
 from clustrd_py.cluster.engine.axes import leading_axes
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.kernels import scatter
 from clustrd_py.cluster.engine.kmeans import kmeans_step
-from clustrd_py.cluster.engine.search import State
+from clustrd_py.cluster.engine.reading import Table
+from clustrd_py.cluster.engine.scoring import Scoring, SizeScoring
+from clustrd_py.cluster.engine.search import Algorithm, State
+from clustrd_py.cluster.engine.solution import Rule, Solution
+from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
 from clustrd_py.rbase.arrays import Floats, Labels
 
-_LEAST_GAIN = 1e-8
-_MOST_ROUNDS = 101
 
+class IFCB(Algorithm):
+    """The rounds of iFCB. The state's axes are the category scores, q^(-1/4) diag(c)^(-1/2) V S."""
 
-class IFCB:
-    """The state's axes are the category scores, q^(-1/4) diag(c)^(-1/2) V S."""
-
-    entries: tuple[str, ...] = ()
-    loss_scale = 0.0
+    least_gain, most_rounds = 1e-8, 101
 
     def __init__(self, design: Design, k: int, d: int) -> None:
         self.design, self.d, self.order = design, d, k
@@ -65,8 +66,25 @@ class IFCB:
         loss = prediction + within + (overall**2).sum(axis=1) / n
         return State.plain(labels, scores, centres, principal / np.sqrt(margin), loss)
 
-    def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
-        return (before.loss - after.loss > _LEAST_GAIN) & (rounds < _MOST_ROUNDS)
 
-    def runs_with(self, k: int) -> bool:
-        return False
+class IFCBAnalysis(CategoricalAnalysis):
+    """The steps of iFCB."""
+
+    def algorithm(self, design: Design, k: int, d: int) -> Algorithm:
+        return IFCB(design, k, d)
+
+    def finish(self, design: Design, end: State) -> Solution:
+        # Equal lengths undo the singular values, which the scores do not carry.
+        axes = end.axes / design.weight
+        lengths = np.linalg.norm(axes, axis=1)
+        unit = axes / np.where(lengths > 0, lengths, 1)[:, None]
+        return replace(self.plain_solution(end), assignment_axes=unit)
+
+    def scoring(self, rule: Rule, scores: Floats) -> Scoring:
+        if len(rule.means) == 1:
+            return super().scoring(rule, scores)
+        return SizeScoring.of(rule.training_positions, rule.training_labels, scores)
+
+    def possible_differences(self, table: Table, nclus: int, ndim: int) -> set[str]:
+        """With as many dimensions as clusters, R leaves the last one to rounding error."""
+        return {"C40"} if 1 < nclus == ndim else set()

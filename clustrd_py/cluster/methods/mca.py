@@ -6,7 +6,14 @@ import numpy as np
 
 from clustrd_py.cluster.engine.axes import eigen, require_dimensions, tied, with_ties_settled
 from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.rbase.arrays import Floats
+
+
+def mca_design(table: Table) -> Design:
+    """The centred indicators of q variables, over the roots of q times the category counts."""
+    q = len(table.factors)
+    return Design.of(table, lambda counts, _: 1 / np.sqrt(q * counts))
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,12 @@ class MCA:
         return max(1, int(np.count_nonzero(q * self.inertias - 1 > 1e-8 * max(q - 1, 1))))
 
     def scores(self, d: int) -> Floats:
-        """Principal coordinates (1, n, d): each row lies at the mean of its categories."""
+        """The principal coordinates (1, n, d) of the rows."""
         require_dimensions(self.inertias, d)
-        weights = self.coordinates[None, :d] / self.design.codes.shape[1]
-        return self.design.combine(weights, np.zeros((1, d)))
+        return row_scores(self.design, self.coordinates[:d])
+
+
+def row_scores(design: Design, coordinates: Floats) -> Floats:
+    """Scores (1, n, d) that put each row at the mean of its categories' (d, m) coordinates."""
+    weights = coordinates[None] / design.codes.shape[1]
+    return design.combine(weights, np.zeros((1, len(coordinates))))

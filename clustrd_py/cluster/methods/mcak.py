@@ -10,8 +10,9 @@ agree with those of the round before. R takes LAPACK's, which vary with the mach
 so does ``as_r``: it applies the same routine to the same cross-product matrix.
 """
 
+from dataclasses import replace
+
 import numpy as np
-from numpy.typing import NDArray
 
 from clustrd_py.cluster.engine.axes import (
     require_dimensions,
@@ -22,29 +23,33 @@ from clustrd_py.cluster.engine.axes import (
 from clustrd_py.cluster.engine.design import Design, refuse_large_decomposition
 from clustrd_py.cluster.engine.kernels import cluster_means
 from clustrd_py.cluster.engine.kmeans import kmeans_step
-from clustrd_py.cluster.engine.search import State
+from clustrd_py.cluster.engine.reading import Table
+from clustrd_py.cluster.engine.scoring import LinearScoring, Scoring
+from clustrd_py.cluster.engine.search import Algorithm, Search, State
+from clustrd_py.cluster.engine.solution import Rule, Solution
+from clustrd_py.cluster.engine.starts import Starts
+from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
+from clustrd_py.cluster.methods.mca import mca_design
+from clustrd_py.cluster.methods.tandem import TandemMCA
 from clustrd_py.rbase.arrays import Floats, Labels
 
-_LEAST_GAIN = 1e-4
-_MOST_ROUNDS = 101
 # Scores of length 1 with a smaller product do not settle each other's sign.
 _ORTHOGONAL = 1e-9
 _MOST_WRITTEN_OUT = 10**7
 
 
 def _gram_as_in_r(design: Design) -> Floats:
-    """From X written out, where it fits: LAPACK's signs can turn on the last bits."""
+    """X'X from X written out, where it fits: LAPACK's signs can turn on the last bits."""
     if design.n * design.width > _MOST_WRITTEN_OUT:
         return design.gram
     x = design.dense()
     return x.T @ x
 
 
-class MCAKMeans:
-    """The state's axes are the category means of F."""
+class MCAKMeans(Algorithm):
+    """The rounds of MCAk. The state's axes are the category means of F."""
 
-    entries: tuple[str, ...] = ()
-    loss_scale = 0.0
+    least_gain, most_rounds = 1e-4, 101
 
     def __init__(self, design: Design, k: int, d: int, alphak: float, as_r: bool) -> None:
         self.design, self.d, self.alphak, self.as_r = design, d, alphak, as_r
@@ -82,9 +87,8 @@ class MCAKMeans:
         unexplained = self.d * design.codes.shape[1] - (category_sums * means).sum(axis=(1, 2))
         cluster_sums = sums @ on_x.mT + sizes[..., None] * on_clusters.mT
         if not self.as_r:
-            signs = np.where(np.vecdot(scores.mT, state.scores.mT) < -_ORTHOGONAL, -1.0, 1.0)[
-                :, None
-            ]
+            products = np.vecdot(scores.mT, state.scores.mT)
+            signs = np.where(products < -_ORTHOGONAL, -1.0, 1.0)[:, None]
             scores *= signs
             means, cluster_sums = means * signs.mT, cluster_sums * signs
         if design.codes.shape[1] == 1:
@@ -92,9 +96,6 @@ class MCAKMeans:
             centres = cluster_sums / sizes[..., None]
         loss = a * unexplained + (1 - a) * (self.d - (cluster_sums * centres).sum(axis=(1, 2)))
         return State.plain(labels, scores, centres, means, loss)
-
-    def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
-        return (before.loss - after.loss > _LEAST_GAIN) & (rounds < _MOST_ROUNDS)
 
     def runs_with(self, k: int) -> bool:
         return k >= 2
@@ -121,3 +122,62 @@ class MCAKMeans:
             weights = self._leading(values, vectors.T) / np.sqrt(values[:d, None])
             self._known[key] = a * weights[:, :width], (1 - a) * weights[:, width:] / roots
         return self._known[key]
+
+
+class MCAKMeansAnalysis(CategoricalAnalysis):
+    """The steps of MCAk. With ``alphak=1`` it is an MCA, and then k-means."""
+
+    r_counts_given_labels = True
+    r_follows_signs = True
+
+    @property
+    def tandem(self) -> bool:
+        return self.alphak == 1
+
+    def design(self, table: Table) -> Design:
+        return mca_design(table)
+
+    def algorithm(self, design: Design, k: int, d: int) -> Algorithm:
+        if self.tandem:
+            return TandemMCA(design, d)
+        return MCAKMeans(design, k, d, self.alphak, self.as_r)
+
+    def search(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Search:
+        found = super().search(design, starts, ndim, n_jobs)
+        return found.as_tandem(TandemMCA.criterion) if self.tandem else found
+
+    def finish(self, design: Design, end: State) -> Solution:
+        """The category scores are the category means, centred within each variable."""
+        solution = replace(self.plain_solution(end), assignment_axes=end.axes / design.weight)
+        if self.tandem:
+            return solution
+        parts = design.coding.by_variable(solution.attributes)
+        solution = replace(solution, attributes=np.vstack([p - p.mean(axis=0) for p in parts]))
+        return solution if self.as_r else self._with_current_centroids(solution)
+
+    def scoring(self, rule: Rule, scores: Floats) -> Scoring:
+        """A row's score is drawn towards the mean of its cluster."""
+        if self.tandem or len(rule.means) == 1:
+            return super().scoring(rule, scores)
+        return LinearScoring.of(rule.training_positions, rule.training_labels, scores, rule.means)
+
+    def category_inertia(self, scores: Floats, centroids: Floats, sizes: Floats) -> Floats | float:
+        return (scores**2).sum(axis=0) if self.tandem else 1.0
+
+    def possible_differences(self, table: Table, nclus: int, ndim: int) -> set[str]:
+        """R may invert rounding error (C38), and its search follows LAPACK's signs (C39)."""
+        return set() if nclus == 1 or self.tandem else {"C38", "C39"}
+
+    def _with_current_centroids(self, solution: Solution) -> Solution:
+        """R reports the centroids from before the scores were last renewed (C13)."""
+        stale = solution.centroids
+        means, sizes = cluster_means(solution.scores[None], solution.labels[None], len(stale))
+        if np.abs(means[0] - stale).max() <= 1e-10 * np.abs(stale).max():
+            return solution
+        gain = (1 - self.alphak) * (sizes[0, :, None] * means[0] * (means[0] - stale)).sum()
+        return replace(
+            solution,
+            centroids=means[0],
+            criterion=solution.criterion - float(gain),
+            differences=frozenset(["C13"]),
+        )

@@ -4,6 +4,8 @@ R ranks the starts by a criterion that is the same for all of them, so its first
 The loss here is the within-cluster sum of squares, and ``criterion`` is the figure that R reports.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,16 +13,16 @@ from clustrd_py.cluster.engine.axes import eigen_in_own_units
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.kernels import scatter
 from clustrd_py.cluster.engine.kmeans import kmeans_step
-from clustrd_py.cluster.engine.search import State
+from clustrd_py.cluster.engine.search import Algorithm, State
 from clustrd_py.cluster.methods.mca import MCA
-from clustrd_py.cluster.methods.reduced import ReducedKMeans
 from clustrd_py.rbase.arrays import Floats, Labels
 
+if TYPE_CHECKING:
+    from clustrd_py.cluster.methods.reduced import ReducedKMeans
 
-class _Tandem:
-    entries: tuple[str, ...] = ()
-    loss_scale = 0.0
-    order = 0
+
+class _Tandem(Algorithm):
+    """K-means on fixed scores."""
 
     def __init__(self, design: Design, scores: Floats, axes: Floats) -> None:
         self.design, self.scores, self.axes = design, scores, axes
@@ -35,14 +37,14 @@ class _Tandem:
 
 
 class TandemPCA(_Tandem):
-    """As for any other alpha, a start first runs k-means on random axes."""
+    """K-means after a PCA. As for any other alpha, a start first runs k-means on random axes."""
 
-    def __init__(self, reduced: ReducedKMeans) -> None:
+    def __init__(self, reduced: "ReducedKMeans") -> None:
         design, axes = reduced.design, reduced.principal_axes()
         super().__init__(design, design.project(axes), axes)
         self._reduced = reduced
         self.criterion = max(reduced.total - float((self.scores**2).sum()), 0.0)
-        if design.in_unlike_units:  # that difference would lose the small columns
+        if design.needs_jacobi_svd:  # that difference would lose the small columns
             variances = eigen_in_own_units(design.row_space.gram, design)[0]
             self.criterion = max(float(variances[reduced.d :].sum()), 0.0)
 
@@ -52,12 +54,9 @@ class TandemPCA(_Tandem):
     def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
         return self._reduced.gains(before.loss, self.criterion) & (rounds == 1)
 
-    def runs_with(self, k: int) -> bool:
-        return False
-
 
 class TandemMCA(_Tandem):
-    """A start is one run of k-means."""
+    """K-means after an MCA. A start is one run of k-means."""
 
     criterion = 1.0
 

@@ -1,6 +1,7 @@
 """``plot`` of a clustering: which panels a call asks for, and what goes into each."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -8,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import flag, whole_number, whole_numbers
-from clustrd_py.cluster.results import ClusPCAFit, ClusPCAMixFit, ClusterFit
-from clustrd_py.columns import kind_of, quote_some
+from clustrd_py.arguments import flag, real_number, whole_number, whole_numbers
+from clustrd_py.cluster.results.coordinates import ClusterFit
+from clustrd_py.cluster.results.fits import ClusPCAFit, ClusPCAMixFit
+from clustrd_py.columns import quote_some
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots.cluster import maps, profiles
 from clustrd_py.plots.labels import Labels
@@ -29,23 +31,20 @@ _RESIDUALS_ACROSS = 3
 
 @dataclass(frozen=True)
 class ClusterPlots:
-    """The panels of ``plot(cludesc=True)``, under R's names.
-
-    Attributes:
-        figure: the Figure that holds them.
-        map: the rows, centroids and attributes.
-        parcoord: the cluster means, or None without numeric columns.
-        stdres: a panel for each cluster, or none without categorical columns.
-        means, residuals: the numbers behind ``parcoord`` and ``stdres``, with a column for
-            each cluster.
-    """
+    """The panels of ``plot(cludesc=True)``, under R's names."""
 
     figure: "Figure"
+    """The Figure that holds them."""
     map: "Axes"
+    """The map of rows, centroids and attributes."""
     parcoord: "Axes | None"
+    """The cluster means as parallel coordinates, or None without numeric columns."""
     stdres: list["Axes"]
+    """Each cluster's largest standardised residuals. Empty without categorical columns."""
     means: pd.DataFrame | None
+    """The numbers behind ``parcoord``, with a column for each cluster."""
     residuals: pd.DataFrame | None
+    """The numbers behind ``stdres``, with a column for each cluster."""
 
     def __repr__(self) -> str:
         present = [
@@ -66,10 +65,12 @@ def plot_fit(
     attcatlabs: Any,
     subplot: bool,
     max_labels: int,
+    max_overlaps: float,
     ax: Any,
 ) -> "Axes | ClusterPlots":
+    """Draw a fit. ``ClusterFit.plot`` explains the arguments."""
+    max_labels = _most_labels(max_labels, max_overlaps)
     top, inset = whole_number("topstdres", topstdres), flag("subplot", subplot)
-    max_labels = whole_number("max_labels", max_labels, 0)
     scene = _scene(fit, dims, what, objlabs, attlabs, attcatlabs)
     means = residuals = None
     if flag("cludesc", cludesc):
@@ -92,6 +93,13 @@ def plot_fit(
     if not cludesc:
         return axes[0]
     return ClusterPlots(figure_of(axes[0]), axes[0], parcoord, stdres, means, residuals)
+
+
+def _most_labels(max_labels: int, max_overlaps: float) -> int:
+    if max_overlaps == np.inf:
+        return sys.maxsize
+    share = real_number("max_overlaps", max_overlaps, 0, 1e9) / 10
+    return round(whole_number("max_labels", max_labels, 0) * share)
 
 
 def _scene(
@@ -121,7 +129,7 @@ def _scene(
     with_centroids = len(fit.size) > 1 and (with_rows or len(categories) > 0)
     return maps.Scene(
         rows=rows if with_rows else nothing,
-        cluster=fit.cluster.to_numpy()[: len(rows) * with_rows],
+        cluster=fit.cluster.to_numpy()[: len(rows) if with_rows else 0],
         name_rows=bool(objlabs),
         centroids=fit.centroid.iloc[:, columns] if with_centroids else nothing,
         shares=[f"C{k} ({round(100 * n / len(rows), 1):g}%)" for k, n in fit.size.items()],
@@ -156,12 +164,6 @@ def _renamed(
     return table.rename(index=names)
 
 
-def _is_number(fit: ClusterFit) -> np.ndarray:
-    if not isinstance(fit, ClusPCAMixFit):
-        return np.full(fit.odata.shape[1], isinstance(fit, ClusPCAFit))
-    return np.array([kind_of(str(name), column) == "numeric" for name, column in fit.odata.items()])
-
-
 def _scaling(fit: ClusPCAFit) -> tuple[bool, bool, int]:
     """R standardises the numbers of mixed data whatever the fit did, with variances over n."""
     return (True, True, 0) if isinstance(fit, ClusPCAMixFit) else (fit.center, fit.scale, 1)
@@ -169,11 +171,13 @@ def _scaling(fit: ClusPCAFit) -> tuple[bool, bool, int]:
 
 def _units(fit: Any) -> str:
     center, scale, _ = _scaling(fit)
-    return ["mean", "mean, scaled", "mean, centred", "mean, standardised"][2 * center + scale]
+    if center:
+        return "mean, standardised" if scale else "mean, centred"
+    return "mean, scaled" if scale else "mean"
 
 
 def _means(fit: ClusterFit, attlabs: Any) -> pd.DataFrame | None:
-    numbers = fit.odata.loc[:, _is_number(fit)]
+    numbers = fit.odata.loc[:, fit.dimnames.is_number]
     if not isinstance(fit, ClusPCAFit) or numbers.columns.empty:
         return None
     means = profiles.cluster_means(numbers, fit.cluster.to_numpy(), *_scaling(fit)).T
@@ -181,7 +185,7 @@ def _means(fit: ClusterFit, attlabs: Any) -> pd.DataFrame | None:
 
 
 def _residuals(fit: ClusterFit, attlabs: Any, attcatlabs: Any) -> pd.DataFrame | None:
-    factors = fit.odata.loc[:, ~_is_number(fit)]
+    factors = fit.odata.loc[:, ~fit.dimnames.is_number]
     if factors.columns.empty or len(fit.size) == 1:  # one cluster differs from nothing
         return None
     residuals = profiles.standardised_residuals(factors, fit.cluster.to_numpy())
@@ -207,7 +211,7 @@ def _new_panels(height: float, beside: int, below: int, bars: int) -> list["Axes
     check_count(1 + beside + below)
     across = min(below, _RESIDUALS_ACROSS) if below != 4 else 2
     rows = math.ceil(below / across) if below else 0
-    heights = [height, *[rows * (0.9 + 0.15 * max(bars, 8))] * bool(rows)]
+    heights = [height, rows * (0.9 + 0.15 * max(bars, 8))] if rows else [height]
     figure = new_figure(
         (12.0 if beside or below else max(7.0, min(height + 0.6, 8.2)), sum(heights))
     )

@@ -133,7 +133,7 @@ def draw_line(labels: Labels, scene: Scene) -> None:
 
 
 def strip_height(scene: Scene, lines: int) -> float:
-    """In lines. Strips keep a good part of the panel, however long the list beneath them."""
+    """The height of a cluster's strip, in lines. It grows with the list beneath the strips."""
     return max(6.0 if scene.name_rows else 3.0, lines / 8)
 
 

@@ -12,7 +12,7 @@ from clustrd_py.plots.style import COLOURS, GREY, INK, Style
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from clustrd_py.cluster.tuning import Tuning
+    from clustrd_py.cluster.results.tuning import Tuning
 
 _CRITERIA = {
     "asw": "average silhouette width",

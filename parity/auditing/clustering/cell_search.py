@@ -1,4 +1,7 @@
-"""The values that other starts give the best cell of a grid. Under C27, R saved one of them."""
+"""The values that other starts give the best cell of a grid.
+
+Without a seed R fits that cell twice, and saves the value of one fit beside the other (C27).
+"""
 
 import time
 from collections.abc import Sequence
@@ -14,7 +17,7 @@ _MARGIN = 0.1
 
 
 @dataclass(frozen=True)
-class Reach:
+class CellValues:
     """``values`` are those of the runs made, and ``seed`` is that of a run with the saved one."""
 
     values: list[float]
@@ -38,7 +41,7 @@ class Reach:
         )
 
 
-def reach(cell: Rerun, distances: Sequence[str], value: float, seconds: float) -> Reach:
+def search_cell(cell: Rerun, distances: Sequence[str], value: float, seconds: float) -> CellValues:
     """Each run has the author's number of starts. They end at the first that gives ``value``."""
     runs = min(max(_MOST_STARTS // cell.arguments["nstart"], _FEWEST_RUNS), _MOST_RUNS)
     values, deadline = [], time.monotonic() + seconds
@@ -50,7 +53,7 @@ def reach(cell: Rerun, distances: Sequence[str], value: float, seconds: float) -
             except ClustrdError:
                 continue
             if abs(values[-1] - value) <= _SAME * max(abs(value), 1):
-                return Reach(values, seed)
+                return CellValues(values, seed)
         if time.monotonic() > deadline:
             break
-    return Reach(values)
+    return CellValues(values)

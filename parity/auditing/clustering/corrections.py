@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 
 from clustrd_py import ClustrdError
-from clustrd_py.cluster.results import ClusterFit
+from clustrd_py.cluster.engine.kernels import means_and_within
+from clustrd_py.cluster.results.coordinates import ClusterFit
+from clustrd_py.cluster.results.fits import fit_of
 from clustrd_py.columns import quote_some
-from clustrd_py.rfiles.fits.clustering.saved import LEFT_BY_KMEANS, Derivation, SavedFit
-from clustrd_py.rfiles.fits.clustering.spectra import means_and_within
-from parity.auditing.clustering import fields as cluster_fields
+from clustrd_py.rfiles.fits.clustering.saved import LEFT_BY_KMEANS, NUMBERS, Derivation, SavedFit
+from parity.auditing.clustering.comparisons import (
+    aligned_numbers,
+    compared_with,
+)
 from parity.auditing.clustering.names import plain_names
-from parity.auditing.clustering.reruns import Agreement, Rerun, labels_of, strays
+from parity.auditing.clustering.reruns import Agreement, Rerun, labels_of, misplaced_rows
 from parity.auditing.evidence import Comparison, failure
 from parity.auditing.impact import SEGMENTS, change, like_an_edit, listed, weighed
 from parity.auditing.request import Request
@@ -24,8 +28,9 @@ from parity.reports.audit.findings import Change, Correction, Finding, Outcome
 from parity.reports.audit.plots import cluster_map
 
 STARTS_OF_A_CORRECTION = 100
-# These leave R's partition as it is, unless rows then lie nearer to another cluster.
-_OF_THE_NUMBERS = {"C13", "C38", "C41"}
+# Stale centroids, wrong category scores and lost digits leave R's partition as it is, unless rows
+# then lie nearer to another cluster.
+_KEEP_THE_PARTITION = {"C13", "C38", "C41"}
 _WORDS = {
     "obscoord": "row scores",
     "attcoord": "loadings",
@@ -33,7 +38,6 @@ _WORDS = {
     "centroid": "centroids",
     "criterion": "criterion",
 }
-_CONFIRMED = ("cluster", "size", *_WORDS)
 
 
 def results_of(saved: SavedFit) -> list[str]:
@@ -42,7 +46,8 @@ def results_of(saved: SavedFit) -> list[str]:
 
 
 def with_correction(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Finding:
-    saved, keeps_partition = found.saved, set(finding.defects) <= _OF_THE_NUMBERS
+    """The finding, with the fit that R should have given and how far the saved one is from it."""
+    saved, keeps_partition = found.saved, set(finding.defects) <= _KEEP_THE_PARTITION
     try:
         if keeps_partition:
             side, how = rerun.at(mended(found)), "The corrected fit keeps the saved partition."
@@ -55,17 +60,15 @@ def with_correction(finding: Finding, found: Derivation, rerun: Rerun, request: 
     agreement, said = Agreement.of(saved.labels, fit), ""
     scores, moved = fit.obscoord.to_numpy(), agreement.moved
     if keeps_partition and saved.k > 1:
-        rows, gain, within = strays(_clustered(found), saved)
+        rows, gain, within = misplaced_rows(_clustered(found), saved)
         if gain > LEFT_BY_KMEANS * within:
-            moved, said = (
-                rows,
-                f"After the correction {len(rows):,} rows are nearer another cluster.",
-            )
+            moved = rows
+            said = f"After the correction {len(rows):,} rows are nearer another cluster."
     changes = list(_changes(found, side, agreement, len(moved)))
     corrected = weighed(finding, changes, results_of(saved))
     try:
-        if side.confirm(names=_CONFIRMED) and not keeps_partition and saved.k > 1:
-            call.at(fit).confirm(names=_CONFIRMED)  # rounding decides where the search ends
+        if side.confirm(names=NUMBERS) and not keeps_partition and saved.k > 1:
+            call.at(fit).confirm(names=NUMBERS)  # rounding decides where the search ends
     except Unconfirmed as reason:
         if isinstance(reason, TooLarge) and corrected.verdict.holds:
             left = {"(correction)": f"{listed(finding.defects)} may apply. {reason}"}
@@ -82,6 +85,7 @@ def with_correction(finding: Finding, found: Derivation, rerun: Rerun, request: 
 
 
 def unconfirmed(finding: Finding, why: str) -> Finding:
+    """The finding, now that nothing confirms the defects that it names."""
     reason = f"The numbers look like those of {listed(finding.defects)}. {why}"
     left = {**finding.not_checked, "(correction)": why}
     return replace(
@@ -90,9 +94,10 @@ def unconfirmed(finding: Finding, why: str) -> Finding:
 
 
 def mended(found: Derivation) -> ClusterFit:
+    """The fit of the saved partition, without R's defects."""
     assert found.without_defects is not None
     data = found.data
-    return found.analysis.result(data.frame, data.table, found.design, found.without_defects, None)
+    return fit_of(found.analysis, data.frame, data.table, found.design, found.without_defects, None)
 
 
 def _clustered(found: Derivation) -> Any:
@@ -105,7 +110,7 @@ def _clustered(found: Derivation) -> Any:
 
 
 def _corrected_call(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Rerun:
-    if "C23" in finding.defects:
+    if "C23" in finding.defects:  # R dropped the text columns
         rerun = replace(rerun, data=found.saved.odata)
     if request.seed is not None:
         return rerun.changed(seed=request.seed)
@@ -118,14 +123,14 @@ def _corrected_call(finding: Finding, found: Derivation, rerun: Rerun, request: 
 
 
 def _changes(found: Derivation, side: Side, agreement: Agreement, moved: int) -> Iterator[Change]:
-    saved, values = found.saved, cluster_fields.numbers_of(side.result, found)
+    saved, values = found.saved, aligned_numbers(side.result, found)
     if moved:
         yield change(SEGMENTS, moved / len(saved.labels), is_result=True)
     if len(values["centroid"]) == saved.k:  # in the order of the saved clusters
         new_numbers = np.zeros(saved.k, int)
         new_numbers[labels_of(side.result)] = agreement.labels
         values["centroid"] = values["centroid"][np.argsort(new_numbers)]
-    for field in cluster_fields.comparisons(found, side.step, values):
+    for field in compared_with(found, side.step, values):
         if field.name == "attcoord":  # a reader sees a loading beside the others
             field = replace(field, scale=Scale())
         if (
@@ -155,7 +160,7 @@ def _figures(saved: SavedFit, fit: ClusterFit) -> dict[str, tuple[str, str]]:
 
 
 def with_scaled_constant(fields: Mapping[Any, Any], saved: SavedFit) -> Finding | None:
-    """``cluspcamix`` then analyses that column's rounding error, which nothing can recompute."""
+    """The finding if ``cluspcamix`` scaled a constant column, and so analysed rounding error."""
     if saved.function != "cluspcamix" or not (saved.center and saved.scale):
         return None
     numbers = saved.odata.select_dtypes("number")

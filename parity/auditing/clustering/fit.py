@@ -5,15 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 from clustrd_py import ClustrdError
+from clustrd_py.cluster.engine.kernels import means_and_within
 from clustrd_py.differences import in_order
-from clustrd_py.rfiles.fits.clustering.saved import Derivation, SavedFit
-from clustrd_py.rfiles.fits.clustering.spectra import means_and_within
-from parity.auditing.clustering import fields as cluster_fields
+from clustrd_py.rfiles.fits.clustering.saved import AXES, Derivation, SavedFit
 from parity.auditing.clustering import optima
+from parity.auditing.clustering.comparisons import (
+    against_derived,
+    in_unlike_units,
+)
 from parity.auditing.clustering.corrections import results_of, with_correction
 from parity.auditing.clustering.lost_digits import lost_digits, with_accurate_solution
-from parity.auditing.clustering.names import cluster_names, keeps_old_numbers
-from parity.auditing.clustering.reruns import Rerun, labels_of, strays
+from parity.auditing.clustering.names import cluster_names
+from parity.auditing.clustering.reruns import Rerun, labels_of, misplaced_rows
 from parity.auditing.clustering.seeds import RERUN, with_rerun
 from parity.auditing.evidence import Comparison, failure, name_rows, row_label, suspect_rows
 from parity.auditing.impact import listed, stand
@@ -24,25 +27,26 @@ from parity.reports.audit.findings import Finding, Outcome, Setting, failed
 from parity.reports.audit.plots import cluster_map
 
 _STOP = "(stopping point)"
-_IN_THE_FILE = ("nclus", "ndim", "center", "scale", "nstart")
+# The arguments that a saved fit shows: in its shape, or as fields.
+_IN_THE_FILE = ("nclus", "ndim", *AXES)
 # From this sum of squares on, R's fallback for k-means stops after one round.
 _ONE_LLOYD_ROUND = 1e7
 
 
 def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Request) -> Finding:
-    """``fields`` are the saved ones, with their names."""
+    """The finding about one saved fit. ``fields`` are R's own, with their names."""
     saved, rerun = found.saved, Rerun.of(found, request.nclus)
     step = rerun.side().step
-    comparisons = cluster_fields.against_derived(found, step)
+    comparisons = against_derived(found, step)
     results = {
-        c.name: c.result(Verdict.UNCHECKED, found.taken[c.name])
-        if c.name in found.taken and not c.wrong.any()
+        c.name: c.result(Verdict.UNCHECKED, found.underived[c.name])
+        if c.name in found.underived and not c.wrong.any()
         else c.result()
         for c in comparisons
     }
-    wrong, left_open = [c for c in comparisons if c.wrong.any()], dict(found.taken)
+    wrong, left_open = [c for c in comparisons if c.wrong.any()], dict(found.underived)
     lost: list[FieldResult] = []
-    if not (wrong or found.solution.entries) and cluster_fields.in_unlike_units(step):
+    if not (wrong or found.solution.differences) and in_unlike_units(step):
         found = with_accurate_solution(found, request)
         rerun = Rerun.of(found, request.nclus)
         lost = lost_digits(found, rerun)
@@ -59,8 +63,8 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
         "the partition, and the method can stop at that partition.",
         settings=_settings(found, rerun, request),
         fields=(*results.values(), *cluster_names(fields, found)),
-        defects=in_order([*found.solution.entries, *entries_in(lost)]),
-        not_checked=left_open | (old_numbers if keeps_old_numbers(found) else {}),
+        defects=in_order([*found.solution.differences, *entries_in(lost)]),
+        not_checked=left_open | (old_numbers if found.keeps_old_numbers else {}),
         notes=tuple(_notes(found, request)),
     )
     if finding.wrong_fields:
@@ -73,7 +77,7 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
     else:
         finding = with_rerun(_with_stopping_point(finding, found), found, rerun, request)
 
-    shown = next((c for c in wrong if c.tolerance != "exact"), comparisons[2]).plot()
+    shown = next(c for c in (*wrong, *comparisons) if c.tolerance != "exact").plot()
     marks = {row - 1: row_label(row - 1, found.data.frame.index) for row in finding.rows[:50]}
     plots = [cluster_map("The saved clusters", saved.obscoord, saved.labels, marks), shown]
     finding = replace(finding, plots=tuple(filter(None, plots)))
@@ -88,11 +92,14 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
 
 
 def _with_open_defects(finding: Finding, saved: SavedFit) -> Finding:
-    """The values of C38 and C41 are rounding error. Others leave only the partition open."""
-    ids = ["C38", "C41"]
+    """The finding, with the defects under which R's results cannot be recomputed in full."""
+    # MCAk's wrong category scores, and the digits lost in unlike units, are rounding error.
+    differences = ["C38", "C41"]
     if finding.verdict is not Outcome.REPRODUCED:  # a rerun would confirm them
-        ids += ["C13", *["C2", "C3", "C19"] * (_STOP in finding.not_checked)]
-    if found := tuple(id_ for id_ in finding.defects if id_ in ids):
+        differences.append("C13")  # stale centroids
+        if _STOP in finding.not_checked:  # in a wrong subspace the search can stop anywhere
+            differences += ["C2", "C3", "C19"]
+    if found := tuple(id_ for id_ in finding.defects if id_ in differences):
         return replace(finding, open_defects=found, open_results=tuple(results_of(saved)))
     return finding
 
@@ -106,8 +113,10 @@ def _with_wrong_fields(
     elif not wrong[0].startswith("names"):
         what += " and the partition"
     reason = failure(wrong, suspects, found.data.frame.index, what)
-    if wrong == ["criterion"] and found.taken:  # they check each other, so either may be at fault
-        reason = f"The saved {listed([*found.taken, *wrong])} do not agree with each other."
+    if (
+        wrong == ["criterion"] and found.underived
+    ):  # they check each other, so either may be at fault
+        reason = f"The saved {listed([*found.underived, *wrong])} do not agree with each other."
     if request.options_for(found.saved.function):
         reason += " That is under the options given."
     left_out = {f"{_STOP}, {RERUN}": "They mean nothing while the fields disagree."}
@@ -115,7 +124,9 @@ def _with_wrong_fields(
 
 
 def _settings(found: Derivation, rerun: Rerun, request: Request) -> dict[str, Setting]:
-    given = {*request.options_for(found.saved.function), *["nclus"] * bool(request.nclus)}
+    given = set(request.options_for(found.saved.function))
+    if request.nclus:
+        given.add("nclus")
     saved = set(_IN_THE_FILE) - ({"nclus"} if found.nclus > found.saved.k else set())
     settings = {
         name: Setting(value, "given" if name in given else "saved" if name in saved else "inferred")
@@ -146,14 +157,14 @@ def _with_stopping_point(finding: Finding, found: Derivation) -> Finding:
     if found.clustered is None or "C41" in finding.defects:
         reason = "Under this defect the search can stop at any partition."
         return replace(finding, not_checked={**finding.not_checked, _STOP: reason})
-    rows, gain, within = strays(found.clustered, found.saved)
+    rows, gain, within = misplaced_rows(found.clustered, found.saved)
     named = name_rows(rows, found.data.frame.index)
     if not rows:
         result = FieldResult(_STOP, Verdict.EQUAL, detail="Each row is in its nearest cluster.")
     elif gain <= found.slack:
         detail = f"Moving {named} would gain {gain:.2g}, little enough for R to stop."
         result = FieldResult(_STOP, Verdict.EQUAL, detail=detail)
-    elif within >= _ONE_LLOYD_ROUND and optima.is_tandem(Rerun.of(found, None)):
+    elif within >= _ONE_LLOYD_ROUND and found.analysis.tandem:
         reason = (
             f"Another cluster is nearer to {named}, but in these units R's k-means can stop early."
         )
@@ -167,27 +178,28 @@ def _with_stopping_point(finding: Finding, found: Derivation) -> Finding:
 
 
 def _with_optima(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Finding:
-    saved = found.saved
+    """The finding, with what many more starts reach."""
+    saved, tandem = found.saved, found.analysis.tandem
     if request.starts == 0 or saved.k == 1 or finding.verdict is Outcome.NOT_CHECKED:
         return finding
     labels, published, whose = saved.labels, saved.criterion, "published"
     if finding.correction:
         fit = finding.correction.result
-        if len(fit.start_criteria) == 1 < fit.nstart and not optima.is_tandem(rerun):
+        if len(fit.start_criteria) == 1 < fit.nstart and not tandem:
             reason = "Here the least loss is trivial, so a lower one would mean nothing."
             return replace(finding, not_checked={**finding.not_checked, "(optima)": reason})
         labels, published, whose = labels_of(fit), fit.criterion, "corrected"
         rerun = replace(rerun, data=fit.odata)
-    if optima.is_tandem(rerun):
+    if tandem:
         if finding.correction or found.clustered is None:
             return finding
         published = means_and_within(found.clustered, labels, saved.k)[1]
     try:
-        best = optima.search(rerun, labels, published, whose, request)
+        best = optima.search(rerun, found.analysis, labels, published, whose, request)
     except ClustrdError as error:
         return replace(finding, not_checked={**finding.not_checked, "(optima)": str(error)})
     noted = any("C6" in note for note in finding.notes)
-    if best.better and optima.is_tandem(rerun) and found.saved.nstart > 1 and not noted:
+    if best.better and tandem and found.saved.nstart > 1 and not noted:
         note = "In a tandem analysis R keeps its first start (C6), and other starts do better."
         finding = replace(finding, notes=(*finding.notes, note))
     return replace(finding, optima=best)

@@ -1,13 +1,17 @@
-"""C41: in very unlike units, R's eigenvectors are right only beside the largest eigenvalue.
+"""In very unlike units, R's eigenvectors are right only beside the largest eigenvalue (C41).
 
 The derivation has that accuracy too, so the port's accurate fit of the partition decides.
 """
 
 from dataclasses import replace
 
+from clustrd_py.cluster.methods.metric import ROTATIONS
 from clustrd_py.rfiles.fits.clustering.metric import accurate_solution
 from clustrd_py.rfiles.fits.clustering.saved import Derivation
-from parity.auditing.clustering import fields as cluster_fields
+from parity.auditing.clustering.comparisons import (
+    aligned_numbers,
+    compared_with,
+)
 from parity.auditing.clustering.corrections import mended
 from parity.auditing.clustering.reruns import Rerun
 from parity.auditing.evidence import bare
@@ -19,15 +23,18 @@ from parity.judging.judge import allowed, paired
 
 
 def with_accurate_solution(found: Derivation, request: Request) -> Derivation:
-    """Only this shows a rotation of dimensions that are all small."""
-    rotations = [request.rotation] if request.rotation else ["none", "varimax", "promax"]
+    """The derivation, with our own accurate solution and the rotation that fits that best.
+
+    Only the accurate solution can show a rotation of dimensions that are all small.
+    """
+    rotations = [request.rotation] if request.rotation else list(ROTATIONS)
     step, tried = Rerun.of(found, None).side().step, []
     for rotation in rotations if found.arbitrary_axes and found.saved.k > 1 else ():
         tried.append(replace(found, analysis=replace(found.analysis, rotation=rotation)))  # type: ignore[call-arg]
 
     def distance(one: Derivation) -> float:
-        values = cluster_fields.numbers_of(mended(one), one)
-        fields = {c.name: c for c in cluster_fields.comparisons(one, step, values)}
+        values = aligned_numbers(mended(one), one)
+        fields = {c.name: c for c in compared_with(one, step, values)}
         return max(TOLERANCES["conditioning"].limit, float(fields["obscoord"].errors.max()))
 
     solved = (replace(one, without_defects=accurate_solution(one)) for one in [found, *tried])
@@ -37,8 +44,8 @@ def with_accurate_solution(found: Derivation, request: Request) -> Derivation:
 def lost_digits(found: Derivation, rerun: Rerun) -> list[FieldResult]:
     """The verdicts on the fields that differ from the accurate ones, where the data fix them."""
     side, negligible = rerun.at(mended(found)), TOLERANCES["conditioning"].limit
-    values = cluster_fields.numbers_of(side.result, found)
-    compared = cluster_fields.comparisons(found, side.step, values)
+    values = aligned_numbers(side.result, found)
+    compared = compared_with(found, side.step, values)
     differing = {c.name: c for c in compared if c.errors.max() > negligible}
     if not differing:
         return []

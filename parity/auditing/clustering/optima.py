@@ -4,7 +4,8 @@ import time
 
 import numpy as np
 
-from clustrd_py.cluster.results import ClusterFit
+from clustrd_py.cluster.methods.analysis import Analysis
+from clustrd_py.cluster.results.coordinates import ClusterFit
 from clustrd_py.rbase.arrays import Labels
 from parity.auditing.clustering.reruns import Agreement, Rerun
 from parity.auditing.request import Request
@@ -17,17 +18,14 @@ _WORK_PER_CALL = 10**6
 _SAME = 1e-8
 
 
-def is_tandem(rerun: Rerun) -> bool:
-    """Its starts are ranked by their within-cluster sums of squares, and not by the criterion."""
-    return 1 in (rerun.arguments.get("alpha"), rerun.arguments.get("alphak"))
-
-
-def search(rerun: Rerun, labels: Labels, published: float, whose: str, request: Request) -> Optima:
-    """Calls with the seeds 1, 2, 3 and so on, so that any of them can be repeated."""
+def search(
+    rerun: Rerun, analysis: Analysis, labels: Labels, published: float, whose: str, request: Request
+) -> Optima:
+    """Compare more starts with the published value. Seeds run from 1, so each can be repeated."""
     wanted = request.starts or int(
         np.clip(_TIMES_THE_AUTHOR * rerun.arguments["nstart"], _FEWEST_STARTS, _MOST_STARTS)
     )
-    tandem, sign = is_tandem(rerun), -1 if rerun.arguments["method"] == "clusCA" else 1
+    tandem, sign = analysis.tandem, analysis.method.sign
     each = int(np.clip(_WORK_PER_CALL // (len(labels) * rerun.arguments["nclus"]), 10, 1000))
     losses, deadline = [], time.monotonic() + request.seconds
     best: tuple[float, Rerun, ClusterFit] | None = None

@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 
 import clustrd_py
-from clustrd_py.cluster.agreement import adjusted_rand, cross_table
-from clustrd_py.cluster.categorical import CategoricalAnalysis
-from clustrd_py.cluster.engine.kernels import nearest
-from clustrd_py.cluster.results import ClusterFit
+from clustrd_py.cluster.engine.agreement import adjusted_rand, cross_table
+from clustrd_py.cluster.engine.kernels import means_and_within, nearest
+from clustrd_py.cluster.results.coordinates import ClusterFit
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rfiles.fits.clustering.saved import Derivation, SavedFit
-from clustrd_py.rfiles.fits.clustering.spectra import means_and_within
 from parity.auditing.sides import Side
 from parity.calls.call import call
 from parity.comparing.alignment import best_labels
@@ -24,10 +22,14 @@ from parity.suite.families.clustrd.asked import options_of
 from parity.suite.lookup import resolve
 
 _RERUNS_OF_A_PARTITION = 5
+# These arguments have no effect with nclus=1.
+_ONLY_FOR_CLUSTERS = ("method", "alpha", "rotation")
 
 
 @dataclass(frozen=True)
 class Rerun:
+    """A public function by its name, with the data and the arguments to call it with."""
+
     function: str
     data: pd.DataFrame
     arguments: dict[str, Any]
@@ -35,13 +37,14 @@ class Rerun:
     @classmethod
     def of(cls, found: Derivation, nclus: int | None) -> "Rerun":
         saved, analysis = found.saved, found.analysis
-        names = ["method", "alpha", "rotation"] * (saved.k > 1) + ["center", "scale"]
-        if isinstance(analysis, CategoricalAnalysis):
-            names = (
-                ["method"] * (saved.k > 1) + ["alphak"] * (analysis.method == "MCAk") + ["gamma"]
-            )
-        arguments = {"nclus": nclus or found.nclus, "ndim": saved.d}
-        arguments |= {name: getattr(analysis, name) for name in [*names, "nstart"]}
+        arguments: dict[str, Any] = {
+            "nclus": nclus or found.nclus,
+            "ndim": saved.d,
+            "method": analysis.method.name,
+        }
+        arguments |= analysis.options | {"nstart": analysis.nstart}
+        if saved.k == 1:
+            arguments = {name: x for name, x in arguments.items() if name not in _ONLY_FOR_CLUSTERS}
         return cls(saved.function, found.data.frame, arguments)
 
     def changed(self, **arguments: Any) -> "Rerun":
@@ -102,7 +105,7 @@ class Agreement:
         )
 
 
-def strays(scores: Floats, saved: SavedFit) -> tuple[list[int], float, float]:
+def misplaced_rows(scores: Floats, saved: SavedFit) -> tuple[list[int], float, float]:
     """The rows outside their nearest cluster, what moving them gains, and the sum of squares."""
     means, within = means_and_within(scores, saved.labels, saved.k)
     partitions = saved.labels, nearest(scores, means)

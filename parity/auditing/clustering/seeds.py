@@ -10,8 +10,10 @@ import numpy as np
 from clustrd_py import ClustrdError
 from clustrd_py.differences import REGISTER, in_order
 from clustrd_py.rfiles.fits.clustering.saved import Derivation
-from parity.auditing.clustering import fields as cluster_fields
-from parity.auditing.clustering import optima
+from parity.auditing.clustering.comparisons import (
+    compared_with,
+    in_unlike_units,
+)
 from parity.auditing.clustering.reruns import Agreement, Rerun, labels_of
 from parity.auditing.evidence import bare, name_rows
 from parity.auditing.impact import listed
@@ -29,6 +31,7 @@ RERUN = "(rerun)"
 
 
 def with_rerun(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Finding:
+    """The finding, with what the search gives from the author's seed, if that is known."""
     if request.seed is None or finding.verdict is Outcome.FAILS:
         reason = "R does not save the seed. Give it to have the search repeated."
         unseeded = {RERUN: reason} if request.seed is None else {}
@@ -59,7 +62,7 @@ def with_rerun(finding: Finding, found: Derivation, rerun: Rerun, request: Reque
         result = FieldResult(RERUN, Verdict.ILL_DETERMINED, detail=f"{detail} {excuse}")
         reason = f"{finding.reason} The seed settles nothing. {excuse}"
         return replace(finding, reason=reason, fields=(*finding.fields, result))
-    place = f" See {name_rows(agreement.moved, found.data.frame.index)}." * bool(agreement.moved)
+    place = f" See {name_rows(agreement.moved, found.data.frame.index)}." if agreement.moved else ""
     reason = (
         f"Seed {request.seed} gives another result: {agreement}.{place} The fit is consistent in "
         "itself, so it may come from another seed, from smartStart, or from earlier draws."
@@ -73,13 +76,17 @@ def _with_other_rounding(side: Side) -> Iterator[Fields]:
 
 
 def _defect_on_the_way(found: Derivation, side: Side) -> str:
-    """One that cannot be replayed can steer the search, and leave no trace where it ends."""
+    """A sentence on any defect that may have steered R's search, and left no trace at its end."""
     theirs = {name: bare(values) for name, values in found.saved.fields().items()}
     pair = paired(side.reference, {k: side.fields[k] for k in theirs if k in side.fields}, theirs)
     explain(pair)
     steering = (d.id for d in (*side.reference.defects, *pair.defects) if "cluster" in d.reach)
-    ids = in_order(id_ for id_ in steering if REGISTER[id_].treatment == "fix")
-    return f"R's search meets {listed(ids)}, and then follows its rounding errors." * bool(ids)
+    differences = in_order(id_ for id_ in steering if REGISTER[id_].treatment == "fix")
+    return (
+        f"R's search meets {listed(differences)}, and then follows its rounding errors."
+        if differences
+        else ""
+    )
 
 
 def _labels(fields: Fields) -> Any:
@@ -87,7 +94,7 @@ def _labels(fields: Fields) -> Any:
 
 
 def _same(found: Derivation, call: Rerun, fields: Fields) -> bool:
-    """The other fields follow from these."""
+    """Whether a rerun has the saved partition, scores and criterion. The rest follows from them."""
     if Agreement.between(found.saved.labels, _labels(fields)).moved:
         return False
     values = {name: fields[name].values for name in ("obscoord", "attcoord", "criterion")}
@@ -95,11 +102,12 @@ def _same(found: Derivation, call: Rerun, fields: Fields) -> bool:
         return False
     values["obscoord"] = values["obscoord"] * best_signs(values["obscoord"], found.saved.obscoord)
     step = call.side().step
-    if cluster_fields.in_unlike_units(step):  # they were held to the accurate fit already
+    if in_unlike_units(step):  # they were held to the accurate fit already
         return True
-    names = ["obscoord"] * (not found.arbitrary_axes)
-    names += ["criterion"] * ("C38" not in found.solution.entries)  # which spoils it
-    compared = cluster_fields.comparisons(found, step, values)
+    names = [] if found.arbitrary_axes else ["obscoord"]
+    if "C38" not in found.solution.differences:  # wrong category scores spoil the criterion
+        names.append("criterion")
+    compared = compared_with(found, step, values)
     return not any(field.wrong.any() for field in compared if field.name in names)
 
 
@@ -107,7 +115,7 @@ def _reproduced(finding: Finding, found: Derivation, call: Rerun) -> Finding:
     """R's numbers may still rest on a defect that leaves no trace in them."""
     fit = call.changed(as_r=False).run()
     agreement = Agreement.of(found.saved.labels, fit)
-    ids = fit.differs_from_r if agreement.moved else ()
+    differences = fit.differs_from_r if agreement.moved else ()
     weaker = f"R kept its first start (C6). With the best of them, {agreement}."
     seed = call.arguments["seed"]
     detail = f"Seed {seed} gives this partition, these scores and this criterion."
@@ -117,16 +125,16 @@ def _reproduced(finding: Finding, found: Derivation, call: Rerun) -> Finding:
         reason=f"The rerun with seed {seed} matches, and so does every field.",
         fields=(*finding.fields, FieldResult(RERUN, Verdict.EQUAL, detail=detail)),
         # A weaker optimum (C6) is only a note, and stale centroids (C13) move no row.
-        defects=(*finding.defects, *(id_ for id_ in ids if id_ not in ("C6", "C13"))),
-        notes=(*finding.notes, *[weaker] * ("C6" in ids)),
+        defects=(*finding.defects, *(id_ for id_ in differences if id_ not in ("C6", "C13"))),
+        notes=(*finding.notes, weaker) if "C6" in differences else finding.notes,
     )
 
 
 def _why_no_rerun_can_match(finding: Finding, found: Derivation) -> str:
-    if {*found.solution.entries, *finding.defects} & {"C3", "C19", "C38", "C41"}:
+    if {*found.solution.differences, *finding.defects} & {"C3", "C19", "C38", "C41"}:
         return "Under this defect R's search follows its rounding errors."
     if found.arbitrary_axes:
         return "An arbitrary axis steers the search, and rounding picks it."
-    if found.analysis.method == "MCAk" and not optima.is_tandem(Rerun.of(found, None)):
+    if found.analysis.r_follows_signs and not found.analysis.tandem:
         return "MCAk's search follows the signs that the author's LAPACK returned."
     return ""

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from clustrd_py import ClustrdError
-from clustrd_py.cluster.tuning import Tuning, assess
+from clustrd_py.cluster.engine.quality import cluster_widths
+from clustrd_py.cluster.results.tuning import Tuning
+from clustrd_py.cluster.tuning import assess, higher_is_better
 from clustrd_py.differences import in_order
 from clustrd_py.rfiles.fits.clustering.saved import Derivation
-from parity.auditing.clustering.cell_search import reach
+from parity.auditing.clustering.cell_search import search_cell
 from parity.auditing.clustering.corrections import STARTS_OF_A_CORRECTION, results_of, unconfirmed
 from parity.auditing.clustering.reruns import Agreement, Rerun
 from parity.auditing.evidence import Comparison, failure
@@ -25,7 +27,7 @@ _VALUE = "value of the best cell"
 
 
 def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Request) -> Finding:
-    """``best`` is the finding about the best fit."""
+    """The finding about a tuning, from ``best``, the finding about its best fit."""
     fields = [
         f if f.name.startswith(("(", "names")) else replace(f, name=f"clusobjbest${f.name}")
         for f in best.fields
@@ -43,7 +45,7 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
     if value.wrong.any() and request.seed is None and not any(c.wrong.any() for c in comparisons):
         cell = _call(saved, found, nclusrange=[saved.nclusbest], ndimrange=[saved.ndimbest])
         # Only the silhouette widths show which distances were taken.
-        others = reach(cell, [dst] if widths else distances, saved.critbest, request.seconds)
+        others = search_cell(cell, [dst] if widths else distances, saved.critbest, request.seconds)
         detail = f"The fit returned has {value.recomputed.item():g}. {others}"
         unreached = "" if others.seed else f"The grid's best is {saved.critbest:g}. {detail}"
         if others.excludes(saved.critbest):
@@ -54,7 +56,7 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
     else:
         results.append(value.result())
     choice = grid.choice()
-    if choice.wrong.any() and grid.shows_c24():
+    if choice.wrong.any() and grid.shows_mixed_up_tie():
         results.append(
             choice.result(Verdict.KNOWN, "C24: cells tie for best, and R chose another.")
         )
@@ -77,13 +79,13 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
     finding = replace(finding, defects=in_order([*finding.defects, *defects]))
     off = max(field.errors.max() for field in (value, choice))
     if "C27" in defects:
-        ids, open_ = (*finding.open_defects, "C27"), (*finding.open_results, _VALUE)
-        finding = replace(finding, open_defects=ids, open_results=open_)
-    finding = _with_correction(finding, saved, found, _again(saved, found, dst, request), off)
+        differences, open_ = (*finding.open_defects, "C27"), (*finding.open_results, _VALUE)
+        finding = replace(finding, open_defects=differences, open_results=open_)
+    finding = _with_correction(finding, saved, found, _tuned_again(saved, found, dst, request), off)
     if unreached and finding.verdict.holds:
         finding = replace(finding, changes=(), correction=None)
         return unconfirmed(finding, f"{unreached} So nothing confirms it.")
-    return replace(finding, notes=(*finding.notes, *[unreached] * bool(unreached)))
+    return replace(finding, notes=(*finding.notes, unreached)) if unreached else finding
 
 
 def _scored(saved: Tuning, found: Derivation, dst: str) -> list[Comparison]:
@@ -94,7 +96,7 @@ def _scored(saved: Tuning, found: Derivation, dst: str) -> list[Comparison]:
     rounded = np.round([value], _DECIMALS)
     comparisons = [Comparison("critbest", np.array([saved.critbest]), rounded, "decomposition")]
     if widths and saved.cluasw is not None:
-        means = np.bincount(solution.labels, widths[0]) / np.bincount(solution.labels)
+        means = cluster_widths(widths[0], solution.labels)
         comparisons.append(
             Comparison(
                 "cluasw", saved.cluasw.to_numpy(), means, "decomposition", Scale(least=(1.0,))
@@ -104,9 +106,11 @@ def _scored(saved: Tuning, found: Derivation, dst: str) -> list[Comparison]:
 
 
 class _Grid:
+    """The saved grid, the cell that R chose from it, and its best value."""
+
     def __init__(self, saved: Tuning, found: Derivation) -> None:
         self.saved, self.found, self.cells = saved, found, saved.critgrid.to_numpy()
-        minimised = saved.crit == "crit" and found.analysis.method != "clusCA"
+        minimised = not higher_is_better(saved.crit, found.analysis)
         self.top = (np.fmin if minimised else np.fmax).reduce(self.cells, axis=None, initial=np.nan)
         ks, ds = saved.critgrid.axes
         self.chosen = np.outer(ks == saved.nclusbest, ds == saved.ndimbest)
@@ -127,8 +131,8 @@ class _Grid:
         chosen = self.cells[self.chosen] if self.chosen.sum() == 1 else np.array([np.nan])
         return Comparison("(best cell)", chosen, np.array([self.top]), "arithmetic")
 
-    def shows_c24(self) -> bool:
-        """R takes the row of the second tied cell for the column."""
+    def shows_mixed_up_tie(self) -> bool:
+        """Whether cells tie for best, and R took the row of the second for the column (C24)."""
         rows = np.nonzero((self.cells == self.top).T)[1]
         return len(rows) > 1 and [rows[:2].tolist()] == np.argwhere(self.chosen).tolist()
 
@@ -161,7 +165,7 @@ def _with_other_cells(
             )
             result = grid.result()
             if grid.wrong.any() and (
-                found.analysis.method == "MCAk" or "C19" in again.differs_from_r
+                found.analysis.r_follows_signs or "C19" in again.differs_from_r
             ):
                 detail = f"{result.detail}. R's search there follows rounding or LAPACK's signs."
                 result = grid.result(Verdict.ILL_DETERMINED, detail)
@@ -172,7 +176,7 @@ def _with_other_cells(
     return replace(finding, not_checked={**finding.not_checked, "critgrid": reason})
 
 
-def _again(saved: Tuning, found: Derivation, dst: str, request: Request) -> Side:
+def _tuned_again(saved: Tuning, found: Derivation, dst: str, request: Request) -> Side:
     if request.seed is not None:
         return _tuned(saved, found, dst, seed=request.seed)
     return _tuned(saved, found, dst, seed=1, nstart=min(found.saved.nstart, STARTS_OF_A_CORRECTION))
@@ -188,7 +192,9 @@ def _with_correction(
     except (ClustrdError, Unconfirmed) as reason:
         return unconfirmed(replace(finding, changes=(), correction=None), str(reason))
     agreement = Agreement.of(found.saved.labels, right.clusobjbest)
-    changes = [*finding.changes, *[change(_VALUE, off, is_result=True)] * bool(off)]
+    changes = list(finding.changes)
+    if off:
+        changes.append(change(_VALUE, off, is_result=True))
     if "C24" in finding.defects and agreement.moved:
         moved = len(agreement.moved) / len(agreement.labels)
         changes = [change(SEGMENTS, moved, is_result=True), *changes]

@@ -1,23 +1,24 @@
 """The analyses that may lie behind a saved ``clusmca``."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustrd_py.cluster.categorical import CategoricalAnalysis, rescaled
 from clustrd_py.cluster.engine.axes import eigen
 from clustrd_py.cluster.engine.design import Design
-from clustrd_py.cluster.engine.solution import Solution
-from clustrd_py.cluster.methods.mca import MCA
+from clustrd_py.cluster.methods.analysis import ClusteringMethod
+from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
+from clustrd_py.cluster.methods.mca import MCA, row_scores
+from clustrd_py.cluster.methods.table import METHODS, analysis_of, methods_of
+from clustrd_py.cluster.methods.tandem import TandemMCA
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.arrays import Labels
-from clustrd_py.rfiles.fits.clustering import spectra
+from clustrd_py.rfiles.fits.clustering import eigenvectors
 from clustrd_py.rfiles.fits.clustering.ifcb import ifcb_solutions
 from clustrd_py.rfiles.fits.clustering.mcak import mcak_solutions
 from clustrd_py.rfiles.fits.clustering.saved import (
-    LEFT_BY_KMEANS,
     Data,
     Derivation,
     SavedFit,
@@ -28,105 +29,109 @@ from clustrd_py.rfiles.fits.clustering.saved import (
 _LEFT_BY_CLUSCA = 3e-3
 
 
+class _Candidate(NamedTuple):
+    """A method of R, and what finds the solutions that it may have given for a partition."""
+
+    method: ClusteringMethod
+    solutions: Callable[..., Iterator[Unscaled]]
+    keeps_old_numbers: bool
+
+
 def derivations(
     saved: SavedFit, data: Data, labels: Labels, given: Mapping[str, Any]
 ) -> Iterator[Derivation]:
     """Each method in turn, with and without gamma."""
-    alphak = given.get("alphak")
-    methods: list[tuple[str, Any]] = [("MCAk", _mca)] * (saved.k == 1 or alphak in (None, 1))
-    if saved.k > 1:
-        methods = [
-            ("clusCA", _clusca),
-            *methods,
-            ("MCAk", mcak_solutions),
-            ("iFCB", ifcb_solutions),
-        ]
-        methods = [pair for pair in methods if given.get("method", pair[0]) == pair[0]]
+    candidates = _CANDIDATES if saved.k > 1 else [_MCA]
+    if saved.k > 1 and "method" in given:
+        candidates = [c for c in candidates if c.method is METHODS[given["method"]]]
     fitting = False
-    for method, solutions in methods:
-        analysis = CategoricalAnalysis.of(method, None, False, saved.nstart, True)
+    for method, solutions, keeps_old_numbers in candidates:
+        analysis = analysis_of(method.name, nstart=saved.nstart, as_r=True)
         design = analysis.design(data.table)
         if design.width == len(saved.attcoord) >= saved.d:
             fitting = True
-            for found in solutions(saved, design, labels, alphak):
-                yield from _scaled(saved, data, design, analysis, found)
+            for found in solutions(saved, analysis, design, labels, given.get("alphak")):
+                for derivation in _scaled(saved, data, design, found):
+                    yield replace(derivation, keeps_old_numbers=keeps_old_numbers and saved.k > 1)
     if not fitting:
         raise DataError(
             f"attcoord has {len(saved.attcoord)} rows, but the data have {design.width} categories."
         )
 
 
-def _scaled(
-    saved: SavedFit, data: Data, design: Design, analysis: CategoricalAnalysis, found: Unscaled
-) -> Iterator[Derivation]:
+def _scaled(saved: SavedFit, data: Data, design: Design, found: Unscaled) -> Iterator[Derivation]:
     """Gamma takes the number of clusters asked for, so it shows if R lost some (C12)."""
-    solution = found.solution
-    divisor = design.width if analysis.method == "clusCA" else design.codes.shape[1]
-
-    def spread(of: Solution) -> float:
-        centroids = (of.centroids**2).sum() if saved.k > 1 else 1.0
-        return (of.attributes**2).sum() / divisor / centroids
-
+    solution, correct = found.solution, found.without_defects
     choices = [(False, saved.k), (True, saved.k)]
-    asked = ((saved.obscoord**2).sum() / (solution.scores**2).sum()) ** 2 / spread(solution)
+    saved_ratio = ((saved.obscoord**2).sum() / (solution.scores**2).sum()) ** 2
+    asked = saved.k * saved_ratio / found.analysis.ratio_of_spreads(design, solution, saved.k)
     if 1 < saved.k < asked - 0.5 < design.n:
         choices.append((True, round(asked)))
     for gamma, nclus in choices:
-        method = analysis.method if saved.k > 1 else "clusCA"  # the default, and of no effect
-        in_r, correct = (
-            x and rescaled(x, nclus * spread(x) if gamma else 1.0)
-            for x in (solution, found.without_defects)
-        )
-        assert in_r is not None
+        analysis = replace(found.analysis, gamma=gamma)
+        in_r = analysis.rescaled(design, solution, nclus)
+        if nclus > saved.k:
+            in_r = replace(in_r, differences=in_r.differences | {"C12"})
         yield Derivation(
             saved=saved,
-            analysis=replace(analysis, method=method, gamma=gamma, alphak=found.alphak),
+            analysis=analysis,
             data=data,
             design=design,
-            solution=replace(in_r, entries=in_r.entries | ({"C12"} if nclus > saved.k else set())),
-            without_defects=correct,
+            solution=in_r,
+            without_defects=correct and analysis.rescaled(design, correct, nclus),
             nclus=nclus,
             clustered=None if found.slack is None else solution.scores,
             slack=found.slack or 0.0,
             arbitrary_axes=found.arbitrary_axes,
-            taken=found.taken,
+            underived=found.underived,
             floors={"criterion": 1e-3},
         )
 
 
-def _clusca(saved: SavedFit, design: Design, labels: Labels, _: Any) -> Iterator[Unscaled]:
+def _clusca_solutions(
+    saved: SavedFit, analysis: CategoricalAnalysis, design: Design, labels: Labels, alphak: Any
+) -> Iterator[Unscaled]:
     counts, chosen = design.coding.counts, np.arange(saved.d)
     between = design.between(labels[None], saved.k)[0]
     values, vectors = eigen(between.T @ between)
     guess = np.nan_to_num(saved.attcoord) * np.sqrt(counts)[:, None]
     guess /= np.linalg.norm(guess[:, 0]) or 1.0
-    guess = spectra.completed(guess, np.eye(len(counts))[:, counts == 0])
-    axes = spectra.nearest_axes(values, vectors.T, chosen, guess)
-    yield Unscaled.of(
-        labels,
-        design.project(axes.T[None])[0],
-        axes * design.weight[:, None],
-        values[chosen].sum(),
-        axes.T,
-        slack=_LEFT_BY_CLUSCA,
-        arbitrary_axes=spectra.tied(values, chosen) > 0,
-    )
+    guess = eigenvectors.completed(guess, np.eye(len(counts))[:, counts == 0])
+    axes = eigenvectors.nearest_axes(values, vectors.T, chosen, guess).T
+    scores, loss = design.project(axes[None])[0], -values[chosen].sum()
+    arbitrary = eigenvectors.tied(values, chosen) > 0
+    found = Unscaled.of(analysis, design, labels, scores, axes, loss, arbitrary_axes=arbitrary)
+    yield replace(found, slack=_LEFT_BY_CLUSCA)
 
 
-def _mca(saved: SavedFit, design: Design, labels: Labels, _: Any) -> Iterator[Unscaled]:
+def _mca_solutions(
+    saved: SavedFit, analysis: CategoricalAnalysis, design: Design, labels: Labels, alphak: Any
+) -> Iterator[Unscaled]:
+    """An MCA, either alone or before k-means."""
+    if saved.k > 1 and alphak not in (None, 1):
+        return
     mca, chosen = MCA.of(design), np.arange(saved.d)
     roots = 1 / np.linalg.norm(mca.coordinates, axis=0)[:, None]
     guess = np.nan_to_num(saved.attcoord) * roots
-    axes = spectra.nearest_axes(mca.inertias, mca.coordinates.T * roots, chosen, guess) / roots
-    scores = design.combine(axes.T[None] / design.codes.shape[1], np.zeros((1, saved.d)))[0]
+    nearest = eigenvectors.nearest_axes(mca.inertias, mca.coordinates.T * roots, chosen, guess)
+    axes = (nearest / roots).T
+    scores = row_scores(design, axes)[0]
     found = Unscaled.of(
-        labels,
-        scores,
-        axes,
-        1.0,
-        axes.T / design.weight,
-        slack=LEFT_BY_KMEANS * spectra.means_and_within(scores, labels, saved.k)[1],
-        arbitrary_axes=spectra.tied(mca.inertias, chosen) > 0,
-        alphak=1.0 if saved.k > 1 else 0.5,
-    )
-    yield found if saved.k > 1 else found.changed(centroids=np.zeros((1, saved.d)))
+        replace(analysis, alphak=1.0), design, labels, scores, axes, TandemMCA.criterion,
+        arbitrary_axes=eigenvectors.tied(mca.inertias, chosen) > 0,
+    )  # fmt: skip
+    if saved.k == 1:  # the method has no effect then, so we report the default
+        default = analysis_of(methods_of(saved.function)[0], nstart=saved.nstart, as_r=True)
+        assert isinstance(default, CategoricalAnalysis)
+        found = replace(found, analysis=default).changed(centroids=np.zeros((1, saved.d)))
+    yield found
+
+
+# R's methods, with the quickest to check first.
+_MCA = _Candidate(METHODS["MCAk"], _mca_solutions, keeps_old_numbers=True)
+_CANDIDATES = [
+    _Candidate(METHODS["clusCA"], _clusca_solutions, keeps_old_numbers=False),
+    _MCA,
+    _Candidate(METHODS["MCAk"], mcak_solutions, keeps_old_numbers=True),
+    _Candidate(METHODS["iFCB"], ifcb_solutions, keeps_old_numbers=True),
+]

@@ -13,20 +13,17 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.cluster.engine.kernels import nearest
-from clustrd_py.cluster.engine.table import Reading, read_table
-from clustrd_py.cluster.results import ClusterFit
+from clustrd_py.cluster.engine.reading import read_table
+from clustrd_py.cluster.methods.table import METHODS, methods_of
+from clustrd_py.cluster.results.base import with_fields
+from clustrd_py.cluster.results.coordinates import ClusterFit
+from clustrd_py.cluster.results.fits import fit_of
 from clustrd_py.columns import kind_of
 from clustrd_py.errors import DataError
 from clustrd_py.parallel import one_blas_thread
 from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rfiles.fits.clustering import categorical, levels, metric
-from clustrd_py.rfiles.fits.clustering.saved import Data, Derivation, SavedFit
-
-_READINGS: dict[str, Reading] = {
-    "cluspca": "numeric",
-    "clusmca": "categorical",
-    "cluspcamix": "mixed",
-}
+from clustrd_py.rfiles.fits.clustering.saved import COORDINATES, Data, Derivation, SavedFit
 
 
 def derive(saved: SavedFit, given: Mapping[str, Any] | None = None) -> Derivation:
@@ -52,19 +49,12 @@ def derive(saved: SavedFit, given: Mapping[str, Any] | None = None) -> Derivatio
 def restored(derivation: Derivation) -> ClusterFit:
     """A result that holds exactly the saved numbers."""
     saved, data = derivation.saved, derivation.data
-    lacks_categories = saved.attcatcoord is None
     solution = replace(
-        derivation.solution,
-        labels=saved.labels,
-        scores=saved.obscoord,
-        centroids=saved.centroid,
-        attributes=saved.attcoord,
-        criterion=saved.criterion,
-        categories=derivation.solution.categories if lacks_categories else saved.attcatcoord,
-        entries=frozenset(),
+        derivation.solution, labels=saved.labels, criterion=saved.criterion, differences=frozenset()
     )
-    fit = derivation.analysis.result(data.frame, data.table, derivation.design, solution, None)
-    return replace(fit, may_differ_from_r=())
+    fit = fit_of(derivation.analysis, data.frame, data.table, derivation.design, solution, None)
+    coordinates = {name: x for name, x in saved.fields().items() if name in COORDINATES}
+    return with_fields(fit, **coordinates, may_differ_from_r=())
 
 
 def _partitions(saved: SavedFit) -> Iterator[Labels]:
@@ -80,7 +70,8 @@ def _partitions(saved: SavedFit) -> Iterator[Labels]:
 
 
 def _readings(saved: SavedFit) -> Iterator[Data]:
-    reading, frame = _READINGS[saved.function], saved.odata
+    """The tables that R may have made of the saved data, with the likeliest first."""
+    reading, frame = METHODS[methods_of(saved.function)[0]].reading, saved.odata
     kinds = np.array([kind_of(name, column) for name, column in frame.items()])
     if reading == "numeric":
         if saved.k == 1 and (kinds == "categorical").all():  # as R stores 700 rows or more
@@ -91,7 +82,7 @@ def _readings(saved: SavedFit) -> Iterator[Data]:
     levelled = levels.with_levels(frame, usual)
     yield Data(levelled, table := read_table(levelled, reading))
     if reading == "mixed" and "categorical" not in kinds and {"numeric"} < set(kinds):
-        numbers = frame.loc[:, kinds == "numeric"]
+        numbers = frame.loc[:, kinds == "numeric"]  # R then drops the text
         yield Data(numbers, read_table(numbers, reading), frozenset(["C23"]))
     tried, in_c_locale = [usual], {at: tuple(sorted(order)) for at, order in usual.items()}
     for orders in chain(

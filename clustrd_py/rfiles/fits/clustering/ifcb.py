@@ -14,24 +14,33 @@ from scipy.optimize import linear_sum_assignment
 
 from clustrd_py.cluster.engine.axes import eigen
 from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
 from clustrd_py.rbase.arrays import Floats, Labels
-from clustrd_py.rfiles.fits.clustering import spectra
-from clustrd_py.rfiles.fits.clustering.saved import CLOSE, LEFT_BY_KMEANS, SavedFit, Unscaled
+from clustrd_py.rfiles.fits.clustering import eigenvectors
+from clustrd_py.rfiles.fits.clustering.saved import CLOSE, SavedFit, Unscaled
 
 _MOST_CLUSTERS_PERMUTED = 8
 _MOST_ROWS_SWAPPED = 300
 _TRIES = 20
 
 
-def ifcb_solutions(saved: SavedFit, design: Design, labels: Labels, _: Any) -> Iterator[Unscaled]:
-    last = _LastRound(saved, design, labels)
+def ifcb_solutions(
+    saved: SavedFit, analysis: CategoricalAnalysis, design: Design, labels: Labels, alphak: Any
+) -> Iterator[Unscaled]:
+    """First as if the last round moved no row, and then from the partition that the scores show."""
+    last = _LastRound(saved, analysis, design, labels)
     yield last.after(labels)
     yield from last.after_another_partition()
 
 
 class _LastRound:
-    def __init__(self, saved: SavedFit, design: Design, labels: Labels) -> None:
+    """The round that ended in the partition ``labels``."""
+
+    def __init__(
+        self, saved: SavedFit, analysis: CategoricalAnalysis, design: Design, labels: Labels
+    ) -> None:
         self.saved, self.design, self.labels = saved, design, labels
+        self.analysis = analysis
         self.q, counts = design.codes.shape[1], design.coding.counts
         self.margin = counts / counts.sum()
         self.roots = np.sqrt(self.margin)[:, None]
@@ -42,10 +51,13 @@ class _LastRound:
         self.principal = np.nan_to_num(saved.attcoord) * self.roots * self.q**0.25  # V S / g
 
     def after(self, before: Labels) -> Unscaled:
+        """The solution, if the round began with the partition ``before``."""
         k, n, chosen = self.saved.k, self.design.n, np.arange(self.saved.d)
         table = np.eye(k)[before].T @ self.parts
         values, vectors = eigen(table.T @ table)
-        axes = spectra.nearest_axes(values, vectors.T, chosen, spectra.unit(self.principal))
+        axes = eigenvectors.nearest_axes(
+            values, vectors.T, chosen, eigenvectors.unit(self.principal)
+        )
         found = self._solution(
             axes, np.linalg.norm(table @ axes, axis=0), np.bincount(before)[before]
         )
@@ -63,13 +75,13 @@ class _LastRound:
         if k <= _MOST_CLUSTERS_PERMUTED:
             pairings = list(permutations(range(k)))
         losses = loss - 2 * overlaps[np.arange(k), pairings].sum(axis=1)
-        found = replace(found, arbitrary_axes=spectra.tied(values, chosen) > 0)
+        found = replace(found, arbitrary_axes=eigenvectors.tied(values, chosen) > 0)
         return found.changed(
             criterion=float(losses[np.abs(losses - self.saved.criterion).argmin()])
         )
 
     def after_another_partition(self) -> Iterator[Unscaled]:
-        axes = spectra.unit(self.principal)
+        axes = eigenvectors.unit(self.principal)
         directions = self._directions(axes)
         multiples = (self.saved.obscoord * directions).sum(axis=1) / (directions**2).sum(axis=1)
         g = self.saved.k / (1 / multiples).sum()  # the inverse sizes of all rows add up to k
@@ -88,7 +100,7 @@ class _LastRound:
             left, _, right = np.linalg.svd(axes, full_matrices=False)
             reason = "It rests on the partition before the last, whose equal sizes hide it."
             found = self._solution(left @ right, singular, sizes)
-            found = replace(found, taken={"attcoord": reason, "criterion": reason})
+            found = replace(found, underived={"attcoord": reason, "criterion": reason})
             yield found.changed(criterion=self.saved.criterion)
 
     def _has_axes_of(self, before: Labels) -> bool:
@@ -102,13 +114,14 @@ class _LastRound:
 
     def _solution(self, axes: Floats, singular: Floats, sizes: Any) -> Unscaled:
         scores = sizes[:, None] * self._directions(axes)
+        categories = axes * singular / self.roots / self.q**0.25
         return Unscaled.of(
+            self.analysis,
+            self.design,
             self.labels,
             scores,
-            axes * singular / self.roots / self.q**0.25,
+            categories.T,
             np.nan,
-            spectra.unit(axes / self.design.weight[:, None]).T,
-            slack=LEFT_BY_KMEANS * spectra.means_and_within(scores, self.labels, self.saved.k)[1],
             arbitrary_axes=False,
         )
 
@@ -128,21 +141,21 @@ class _LastRound:
 
     def _descend(self, before: Labels, sizes: Any, axes: Floats, target: Floats) -> float:
         """Make the best swap, in place, for as long as one helps. Gives the distance left."""
-        rows = len(sizes) * (len(sizes) <= _MOST_ROWS_SWAPPED)
+        rows = len(sizes) if len(sizes) <= _MOST_ROWS_SWAPPED else 0
         first, second = np.triu_indices(rows, 1)
         while True:
             table = np.eye(self.saved.k)[before].T @ self.parts
-            gap = table.T @ table @ axes - target
+            residual = table.T @ table @ axes - target
             swappable = (sizes[first] == sizes[second]) & (before[first] != before[second])
             one, other = first[swappable], second[swappable]
             if not len(one):
-                return float(np.linalg.norm(gap))
+                return float(np.linalg.norm(residual))
             moved = self.parts[other] - self.parts[one]
             apart = table[before[one]] - table[before[other]] + moved
             change = moved[..., None] * (apart @ axes)[:, None]
             change += apart[..., None] * (moved @ axes)[:, None]
-            distances = np.linalg.norm(gap + change, axis=(1, 2))
+            distances = np.linalg.norm(residual + change, axis=(1, 2))
             best = distances.argmin()
-            if not distances[best] < (1 - 1e-9) * np.linalg.norm(gap) - 1e-15:
-                return float(np.linalg.norm(gap))
+            if not distances[best] < (1 - 1e-9) * np.linalg.norm(residual) - 1e-15:
+                return float(np.linalg.norm(residual))
             before[[one[best], other[best]]] = before[[other[best], one[best]]]

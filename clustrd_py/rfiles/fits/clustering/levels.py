@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
-from clustrd_py.cluster.engine.table import Table
+from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.columns import kind_of
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.factors import Factor, factor
@@ -17,6 +17,7 @@ Orders = dict[int, tuple[str, ...]]
 
 
 def with_levels(frame: pd.DataFrame, orders: Orders) -> pd.DataFrame:
+    """The data, with these text columns as factors of these levels."""
     levelled = frame.copy()
     for at, levels in orders.items():
         found = factor(frame.iloc[:, at])
@@ -26,6 +27,7 @@ def with_levels(frame: pd.DataFrame, orders: Orders) -> pd.DataFrame:
 
 
 def usual_orders(frame: pd.DataFrame) -> Orders:
+    """The orders that R gives in a UTF-8 locale."""
     columns = enumerate(frame.items())
     return {at: factor(x).levels for at, (name, x) in columns if kind_of(name, x) == "text"}
 
@@ -89,6 +91,6 @@ def _implied_scores(saved: SavedFit, factors: list[Factor]) -> Iterator[Floats]:
     sums, kept = scores / np.bincount(saved.labels)[saved.labels, None], np.ones(len(scores), bool)
     for _ in range(5):  # leave out the rows that moved in that round
         effects = np.linalg.lstsq(indicators[kept], sums[kept])[0]
-        misses = np.linalg.norm(sums - indicators @ effects, axis=1)
-        kept = misses <= 4 * np.median(misses) + 1e-12 * np.abs(sums).max()
+        residuals = np.linalg.norm(sums - indicators @ effects, axis=1)
+        kept = residuals <= 4 * np.median(residuals) + 1e-12 * np.abs(sums).max()
         yield effects

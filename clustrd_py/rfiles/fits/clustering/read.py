@@ -8,14 +8,16 @@ import pandas as pd
 
 from clustrd_py.arguments import choice
 from clustrd_py.cluster.engine.design import MAX_GRAM_WIDTH
-from clustrd_py.cluster.engine.table import as_frame
-from clustrd_py.cluster.results import ClusterFit
-from clustrd_py.cluster.tuning import Tuning
+from clustrd_py.cluster.engine.reading import as_frame
+from clustrd_py.cluster.results.base import fields_in_r
+from clustrd_py.cluster.results.coordinates import ClusterFit
+from clustrd_py.cluster.results.fits import FIT_CLASSES
+from clustrd_py.cluster.results.tuning import CRITERIA, Tuning, tuning_of
 from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rfiles.fits.clustering.derive import derive, restored
 from clustrd_py.rfiles.fits.clustering.levels import orders_in_names, with_levels
-from clustrd_py.rfiles.fits.clustering.saved import SavedFit
+from clustrd_py.rfiles.fits.clustering.saved import OF_COLUMNS, SavedFit
 from clustrd_py.rfiles.fits.fields import (
     MissingData,
     Unsupported,
@@ -27,10 +29,9 @@ from clustrd_py.rfiles.fits.fields import (
 )
 from clustrd_py.rfiles.objects import r_class
 
-_FITS = ("cluspca", "clusmca", "cluspcamix")
-
 
 def restore_clustering(fields: Mapping[Any, Any], kind: str, name: str) -> ClusterFit | Tuning:
+    """The result for R's list of class ``kind``, which warnings call ``name``."""
     derivation = derive(saved_fit(fields, kind))
     if derivation.misfit:
         warn(
@@ -42,10 +43,10 @@ def restore_clustering(fields: Mapping[Any, Any], kind: str, name: str) -> Clust
 
 
 def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFit:
-    """Of a tuneclus object, its best fit. ``data`` stands in for the data that R stored."""
+    """The checked fields of a fit, or of a tuning's best. ``data`` stands in for R's odata."""
     if kind == "tuneclus":
         fields = sublist(fields, "clusobjbest")
-        kind = next((name for name in r_class(fields) if name in _FITS), "")
+        kind = next((name for name in r_class(fields) if name in FIT_CLASSES), "")
         if not kind:
             raise DataError("Its clusobjbest is no fit of clustrd.")
     data = fields.get("odata") if data is None else _columns_used(as_frame(data), fields)
@@ -59,10 +60,13 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
         centroid = np.resize(numbers(fields, "centroid"), (1, d))
     elif len(centroid := _matrix(fields, "centroid", d)) != len(size):
         raise DataError(f"It has {len(centroid)} centroids, but {len(size)} sizes.")
-    has_categories = kind == "cluspcamix" and fields.get("attcatcoord") is not None
-    rows = sum(
-        len(_matrix(fields, name, d)) for name in ["attcoord", *["attcatcoord"] * has_categories]
-    )
+    declared = fields_in_r(FIT_CLASSES[kind])
+    of_columns = {
+        name: _matrix(fields, name, d)
+        for name in OF_COLUMNS
+        if name in declared and not (declared[name].optional and fields.get(name) is None)
+    }
+    rows = sum(map(len, of_columns.values()))
     if rows > MAX_GRAM_WIDTH:
         raise Unsupported(
             f"It has {rows:,} variables or categories; the limit is {MAX_GRAM_WIDTH:,}."
@@ -72,8 +76,8 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
         odata=_with_named_levels(odata, fields) if kind != "cluspca" else odata,
         labels=_labels(numbers(fields, "cluster").ravel(), len(size), len(odata)),
         obscoord=obscoord,
-        attcoord=_matrix(fields, "attcoord", d),
-        attcatcoord=_matrix(fields, "attcatcoord", d) if has_categories else None,
+        attcoord=of_columns["attcoord"],
+        attcatcoord=of_columns.get("attcatcoord"),
         centroid=centroid,
         criterion=number(fields, "criterion"),
         size=size,
@@ -84,31 +88,29 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
 
 
 def saved_tuning(fields: Mapping[Any, Any], best: ClusterFit) -> Tuning:
-    """R's grid is text: a factor for each number of dimensions, with blanks."""
+    """The tuning that holds R's grid, which is text: a factor for each number of dimensions."""
     try:
         text = fields["critgrid"]
-        grid = pd.DataFrame(
-            [[float(cell or "nan") for cell in row] for row in text.to_numpy(object)],
-            pd.Index([int(k) for k in text.index], name="nclus"),
-            pd.Index([int(d.removeprefix("X")) for d in text.columns], name="ndim"),
-        )
+        ks, ds = [int(k) for k in text.index], [int(d.removeprefix("X")) for d in text.columns]
+        cells = [float(cell or "nan") for cell in text.to_numpy(object).flat]
     except (AttributeError, KeyError, TypeError, ValueError):
         raise DataError("Its critgrid is no table by clusters and dimensions.") from None
-    widths = None
-    if fields.get("cluasw") is not None:
-        if (values := numbers(fields, "cluasw")).shape != best.size.shape:
-            raise DataError("Its cluasw must have one value for each cluster.")
-        widths = pd.Series(values, best.size.index)
-    return Tuning(
+    widths = None if fields.get("cluasw") is None else numbers(fields, "cluasw")
+    if widths is not None and widths.shape != best.size.shape:
+        raise DataError("Its cluasw must have one value for each cluster.")
+    return tuning_of(
+        ks,
+        ds,
         clusobjbest=best,
         nclusbest=count(fields, "nclusbest"),
         ndimbest=count(fields, "ndimbest"),
         critbest=number(fields, "critbest"),
-        critgrid=grid,
-        crit=choice("crit", fields.get("crit"), ("asw", "ch", "crit")),
+        critgrid=np.reshape(cells, (len(ks), len(ds))),
+        crit=choice("crit", fields.get("crit"), CRITERIA),
         cluasw=widths,
         seed=None,
         differs_from_r=(),
+        may_differ_from_r=(),
     )
 
 
@@ -122,7 +124,7 @@ def _columns_used(data: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame
 
 
 def _with_named_levels(odata: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame:
-    tables = (fields.get(name) for name in ("attcoord", "attcatcoord"))
+    tables = (fields.get(name) for name in OF_COLUMNS)
     names = [str(name) for x in tables if isinstance(x, pd.DataFrame) for name in x.index]
     return with_levels(odata, orders_in_names(odata, names))
 
@@ -140,8 +142,8 @@ def _matrix(fields: Mapping[Any, Any], name: str, d: int | None = None) -> Float
 def _labels(cluster: Floats, k: int, n: int) -> Labels:
     if len(cluster) != n:
         raise DataError(f"Its cluster has {len(cluster)} labels for {n} rows.")
-    if (strays := np.flatnonzero(~np.isin(cluster, np.arange(1, k + 1)))).size:
-        at = strays[0]
+    if (unknown := np.flatnonzero(~np.isin(cluster, np.arange(1, k + 1)))).size:
+        at = unknown[0]
         raise DataError(f"Its cluster is {cluster[at]:g} in row {at + 1}, but there are {k}.")
     if (empty := np.setdiff1d(np.arange(1, k + 1), cluster)).size:
         raise DataError(f"Its cluster has no row with the label {empty[0]}.")

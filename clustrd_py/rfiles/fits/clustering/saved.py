@@ -8,17 +8,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.cluster.analysis import Analysis
 from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.kernels import means_and_within
+from clustrd_py.cluster.engine.reading import Table
+from clustrd_py.cluster.engine.search import State
 from clustrd_py.cluster.engine.solution import Solution
-from clustrd_py.cluster.engine.table import Table
+from clustrd_py.cluster.methods.analysis import Analysis
+from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
+from clustrd_py.cluster.results.base import fields_in_r
+from clustrd_py.cluster.results.fits import FIT_CLASSES, numbers_of
 from clustrd_py.rbase.arrays import Floats, Labels
-from clustrd_py.rfiles.fits.clustering.spectra import means_and_within
 
 # Relative errors above this are no rounding.
 CLOSE = 1e-8
 # The share of its loss that one k-means run may leave, as R caps it at 10 iterations.
 LEFT_BY_KMEANS = 1e-3
+
+# The kinds of axis of each field that a fit of R can have.
+AXES = {
+    name: declared.axes
+    for fit_class in FIT_CLASSES.values()
+    for name, declared in fields_in_r(fit_class).items()
+}
+COORDINATES = tuple(name for name, axes in AXES.items() if "dimension" in axes)
+COUNTS = tuple(name for name, axes in AXES.items() if len(axes) == 1)
+OF_COLUMNS = tuple(name for name in COORDINATES if AXES[name][0] in ("attribute", "category"))
+OF_ROWS = tuple(name for name in (*COORDINATES, *COUNTS) if AXES[name][0] == "row")
+# The fields that follow from the data and the partition, in the order in which they are checked.
+NUMBERS = (*COUNTS, *COORDINATES, "criterion")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,20 +63,24 @@ class SavedFit:
     def d(self) -> int:
         return self.obscoord.shape[1]
 
+    @property
+    def cluster(self) -> Floats:
+        return self.labels.astype(np.float64) + 1
+
     def fields(self) -> dict[str, Floats]:
-        fields: dict[str, Any] = {
-            "cluster": self.labels + 1.0,
-            "size": self.size,
-            "obscoord": self.obscoord,
-        }
-        fields |= {"attcoord": self.attcoord, "centroid": self.centroid}
-        fields |= {} if self.attcatcoord is None else {"attcatcoord": self.attcatcoord}
-        return fields | {"criterion": np.array([self.criterion])}
+        """The saved values of the ``NUMBERS``."""
+        return numbers_in({name: getattr(self, name) for name in NUMBERS})
+
+
+def numbers_in(values: Mapping[str, Any]) -> dict[str, Floats]:
+    """Those of the ``NUMBERS`` that are among ``values``, as arrays of floats."""
+    present = (name for name in NUMBERS if values.get(name) is not None)
+    return {name: np.array(values[name], float, ndmin=1) for name in present}
 
 
 @dataclass(frozen=True)
 class Data:
-    """One reading of the saved data, and the entries of the register that it takes."""
+    """One reading of the saved data, and the differences that it takes to read them so."""
 
     frame: pd.DataFrame
     table: Table
@@ -70,8 +91,8 @@ class Data:
 class Derivation:
     """What R returns for these data and this partition, under one analysis.
 
-    The solution's ``entries`` are the defects of R that shaped it. ``taken`` says which saved
-    values could not be derived, and why.
+    The solution's ``differences`` name the defects of R that shaped it. ``underived`` says which
+    saved values could not be derived, and why. ``floors`` has the least scale of some fields.
     """
 
     saved: SavedFit
@@ -84,22 +105,17 @@ class Derivation:
     clustered: Floats | None
     slack: float
     arbitrary_axes: bool
-    taken: Mapping[str, str] = field(default_factory=dict)
+    underived: Mapping[str, str] = field(default_factory=dict)
     floors: Mapping[str, float] = field(default_factory=dict)
     # Where R's defects leave the partition alone, the right solution for it.
     without_defects: Solution | None = None
+    # Whether R names the centroids as the clusters were before it sorted them by size.
+    keeps_old_numbers: bool = False
 
     def fields(self) -> dict[str, Floats]:
-        solution = self.solution
-        return {
-            "cluster": solution.labels + 1.0,
-            "size": np.bincount(solution.labels).astype(float),
-            "obscoord": solution.scores,
-            "attcoord": solution.attributes[: len(self.saved.attcoord)],
-            "centroid": solution.centroids,
-            **({} if solution.categories is None else {"attcatcoord": solution.categories}),
-            "criterion": np.array([solution.criterion]),
-        }
+        """The derived values of the ``NUMBERS``."""
+        values = numbers_in(numbers_of(self.solution))
+        return values | {"attcoord": values["attcoord"][: len(self.saved.attcoord)]}
 
     def scale(self, name: str) -> float:
         """The least size that errors in a field are relative to."""
@@ -122,34 +138,37 @@ def errors(saved: Any, derived: Any, least_scale: float = 0.0) -> Floats:
     finite = np.isfinite(derived)
     scale = max(np.abs(derived[finite]).max(initial=0.0), least_scale) or 1.0
     with np.errstate(all="ignore"):
-        gaps = np.nan_to_num(np.abs(saved - derived) / scale, nan=np.inf, posinf=np.inf)
-    return np.where((saved == derived) | (np.isnan(saved) & np.isnan(derived)), 0.0, gaps)
+        relative = np.nan_to_num(np.abs(saved - derived) / scale, nan=np.inf, posinf=np.inf)
+    return np.where((saved == derived) | (np.isnan(saved) & np.isnan(derived)), 0.0, relative)
 
 
 @dataclass(frozen=True)
 class Unscaled:
     """A solution of ``clusmca`` before gamma. No ``slack`` means that k-means saw other scores."""
 
+    analysis: CategoricalAnalysis
     solution: Solution
     slack: float | None
     arbitrary_axes: bool
-    alphak: float = 0.5
     without_defects: Solution | None = None
-    taken: Mapping[str, str] = field(default_factory=dict)
+    underived: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(
         cls,
+        analysis: CategoricalAnalysis,
+        design: Design,
         labels: Labels,
         scores: Floats,
-        attributes: Floats,
-        criterion: float,
         axes: Floats,
-        **others: Any,
+        loss: float,
+        *,
+        arbitrary_axes: bool,
     ) -> "Unscaled":
-        centroids = means_and_within(scores, labels, int(labels.max()) + 1)[0]
-        parts = labels, scores, centroids, attributes, float(criterion), np.empty(0), axes
-        return cls(Solution(*parts, frozenset()), **others)
+        """The method's own finish of a search that ended with these scores and (d, m) axes."""
+        centres, within = means_and_within(scores, labels, int(labels.max()) + 1)
+        end = State.plain(labels, scores, centres, axes, np.array(loss))
+        return cls(analysis, analysis.finish(design, end), LEFT_BY_KMEANS * within, arbitrary_axes)
 
     def changed(self, **fields: Any) -> "Unscaled":
         return replace(self, solution=replace(self.solution, **fields))

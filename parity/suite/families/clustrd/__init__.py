@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 import clustrd_py
+from clustrd_py.cluster.engine.reading import as_frame
 from clustrd_py.cluster.engine.starts import read_smart_start
-from clustrd_py.cluster.engine.table import as_frame
-from clustrd_py.cluster.fits import ALL_METHODS
+from clustrd_py.cluster.methods.metric import ROTATIONS
+from clustrd_py.cluster.methods.table import METHODS
+from clustrd_py.cluster.results.tuning import CRITERIA
 from parity.extend import Case, Family, Function, one_of
 from parity.references import clustrd as references
 from parity.suite.families.clustrd import cases, cases_edges, cases_rules, evidence, forms, views
@@ -22,9 +24,9 @@ _FIT_TOLERANCES = {
 # The port reads more forms of these than R does.
 _AS_R_READS_THEM = {
     "data": lambda data: data if isinstance(data, np.ndarray) else as_frame(data),
-    "method": one_of(*ALL_METHODS),
-    "rotation": one_of("none", "varimax", "promax"),
-    "criterion": one_of("asw", "ch", "crit"),
+    "method": one_of(*METHODS),
+    "rotation": one_of(*ROTATIONS),
+    "criterion": one_of(*CRITERIA),
     "dst": one_of("full", "low"),
     "smartStart": lambda labels: read_smart_start(labels, pd.RangeIndex(len(labels))) + 1.0,
 }
@@ -69,6 +71,7 @@ FUNCTIONS = (
     _function(
         "global_bootclus",
         r="global_bootclus",
+        view=views.as_in_r,
         align=forms.align_bootstrap,
         positions=["index*"],
         publishable=["*"],

@@ -174,6 +174,7 @@ def _cluspcamix() -> Iterator[Case]:
 def _clusmca() -> Iterator[Case]:
     case = _cases("clusmca", nstart=2, seed=1)
     codes = FACTORS.map("codes", lambda table: table.apply(lambda column: column.cat.codes * 5))
+    refuses_gaps = {"MCAk": "'item1' has missing values .* MCAk cannot use"}
     for method in ("clusCA", "iFCB", "MCAk"):
         for seed in (-7, 2, 3):
             yield case(f"{method}-seed={seed}", FACTORS, 4, 3, method, nstart=1, seed=seed)
@@ -188,8 +189,7 @@ def _clusmca() -> Iterator[Case]:
             f"{method}-unused-level", FACTORS.map("unused", _with_unused_level), 3, 2, method
         )
         gaps = FACTORS.map("gaps", _with_gaps)
-        refused = "'item1' has missing values .* MCAk cannot use" * (method == "MCAk")
-        yield case(f"{method}-gaps", gaps, 3, 2, method, refused=refused)
+        yield case(f"{method}-gaps", gaps, 3, 2, method, refused=refuses_gaps.get(method, ""))
         yield case(f"{method}-C12", FACTORS, 4, 2, method, smartStart=_start(47, 3))
     for alphak in (0.2, 0.8, 1.0):
         yield case(f"MCAk-alphak={alphak}", FACTORS, 3, 2, "MCAk", alphak)
@@ -278,10 +278,10 @@ def _help_pages() -> Iterator[Case]:
     calls["FKM-from-RKM"] = call(
         "cluspca", macro, 3, 2, method="FKM", smartStart=start, seed=1234, **rotated
     )
+    # The fixture withholds the scores that show R's wrong category scores on these data.
+    withheld = {"MCAk": [Defect("C38", {"criterion": True})]}
     for name, fit in calls.items():
-        # The fixture withholds the scores that show C38 on these data.
-        shown = [Defect("C38", {"criterion": True})] * (name == "MCAk")
-        yield Case(f"help-pages/{name}", fit, defects=shown)
+        yield Case(f"help-pages/{name}", fit, defects=withheld.get(name, []))
     tune, whole, each = (
         _cases(f, seed=1234) for f in ("tuneclus", "global_bootclus", "local_bootclus")
     )

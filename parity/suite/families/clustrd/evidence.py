@@ -1,8 +1,9 @@
 """R's defects that strike by rounding, which only its answer can show."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,11 +26,12 @@ from parity.suite.families.clustrd.asked import arguments_of, coding_of, options
 # The fewest and the most reruns. Small problems, where exact ties are common, get many.
 _RERUNS = 3, 40
 _CELLS_RERUN = 2e5
-# Tries at the rounds in which C3 struck, for each rerun.
+# For each rerun, the guesses at the rounds in which R took the worst subspace.
 _TRIES = 8
 
 
 def reruns(step: Step) -> int:
+    """How many times the reference is run again with other rounding."""
     given, coded = arguments_of(step), coding_of(step)
     fits = 2 * given["nboot"] if "nboot" in given else 1
     fits *= np.size(given.get("nclusrange", 1)) * np.size(given.get("ndimrange", 1))
@@ -38,15 +40,15 @@ def reruns(step: Step) -> int:
 
 
 def explain(pair: CallPair) -> None:
+    """Note in ``pair`` each defect that R's answer shows."""
     expected = pair.reference.results[pair.step]
     fit = expected.best if isinstance(expected, Tuning) else expected
-    at = "clusobjbest." * isinstance(expected, Tuning)
+    at = "clusobjbest." if isinstance(expected, Tuning) else ""
     if isinstance(fit, Fit):
         _compare_optima(pair, fit, at)
-    if isinstance(fit, Fit) and _unexplained(pair):
-        _category_means(pair, fit, at)
-    if isinstance(expected, Fit) and _unexplained(pair):
-        _arbitrary_dimension(pair, expected)
+        look_for_defect = _OF_EACH_METHOD.get(fit.problem.options.method)
+        if look_for_defect and _unexplained(pair):
+            look_for_defect(pair, fit, at)
     if _unexplained(pair):
         _lost_symmetry(pair, expected)
 
@@ -77,10 +79,10 @@ def _compare_optima(pair: CallPair, fit: Fit, at: str) -> None:
 
 
 def _category_means(pair: CallPair, fit: Fit, at: str) -> None:
-    """C38: R's category scores are not the means of its own row scores."""
+    """R's category scores may not be the means of its own row scores (C38)."""
     options, coded = fit.problem.options, fit.problem.coded
     scores, shown = (pair.theirs.get(at + name) for name in ("obscoord", "attcoord"))
-    if options.method != "MCAk" or options.tandem or fit.problem.k == 1 or not (scores and shown):
+    if options.tandem or fit.problem.k == 1 or not (scores and shown):
         return
     means = coded.z.T @ scores.values / coded.z.sum(axis=0)[:, None]
     right = centred_within_variables(coded, means) / np.square(scores.values[:, 0]).sum()
@@ -94,20 +96,20 @@ def _category_means(pair: CallPair, fit: Fit, at: str) -> None:
     pair.r_is_wrong(Defect("C38", reach), evidence)
 
 
-def _arbitrary_dimension(pair: CallPair, fit: Fit) -> None:
-    """C40: R's fit is right for its partition, but for dimensions that separate no clusters."""
+def _arbitrary_dimension(pair: CallPair, fit: Fit, at: str, *, lags: bool = False) -> None:
+    """R's fit may be right but for the dimensions that separate no clusters (C40).
+
+    A method that ``lags`` has the scores of the partition before the last.
+    """
     problem, options = fit.problem, fit.problem.options
     spanned = problem.k - (options.categorical or options.center)
     labels, scores = _rs_labels(pair, fit, ""), pair.theirs.get("obscoord")
-    separates = options.method in ("clusCA", "iFCB") or not options.categorical
-    if not (separates and options.alpha == 0.5 and problem.k > 1 and (problem.d or 0) > spanned):
+    if at or not (options.alpha == 0.5 and problem.k > 1 and (problem.d or 0) > spanned):
         return
     if labels is None or not scores or labels.max() + 1 != problem.k:
         return
     in_r = scores.values
-    if (
-        options.method == "iFCB"
-    ):  # its scores are of the partition before, but the last has no weight
+    if lags:  # its criterion cannot be recomputed, but the last dimension has no weight
         weights = np.abs(pair.theirs["attcoord"].values).max(axis=0)
         holds = weights[-1] < 1e-8 * weights[0]
     else:
@@ -120,20 +122,28 @@ def _arbitrary_dimension(pair: CallPair, fit: Fit) -> None:
     if same_partition(labels, fit.solution.labels):
         mixed_in = options.rotation != "none" or (options.categorical and options.gamma)
         dimensions = (np.arange(in_r.shape[1]) >= spanned) | mixed_in
-        reach = dict.fromkeys(COORDINATES, dimensions) | {"criterion": options.method == "iFCB"}
+        reach = dict.fromkeys(COORDINATES, dimensions) | {"criterion": lags}
     evidence = f"R's fit is right in the {spanned} dimensions that its cluster means span."
     pair.r_is_wrong(Defect("C40", reach), evidence)
 
 
+# The defect that each of R's methods can show in its answer. Any other method has no such excuse.
+_OF_EACH_METHOD: dict[str, Callable[[CallPair, Fit, str], None]] = {
+    **dict.fromkeys(["RKM", "FKM", "mixedRKM", "mixedFKM", "clusCA"], _arbitrary_dimension),
+    "iFCB": partial(_arbitrary_dimension, lags=True),
+    "MCAk": _category_means,
+}
+
+
 def _lost_symmetry(pair: CallPair, expected: Any) -> None:
-    """C3 strikes in rounds that rounding picks, so look for picks that give R's answer."""
+    """R takes the worst subspace in rounds that rounding picks (C3). Look for picks that match."""
     options, coded = options_of(pair.step), coding_of(pair.step)
     if options.categorical or options.alpha >= 0.5 or pair.step.arguments.get("nclus") == 1:
         return
     if coded is None or (len(coded.x) >= LARGE and coded.x.shape[1] > 2):
         return
-    unstruck = _unlike_r(pair, Rounding())
-    wanted = {name for name in _unexplained(pair) if name in unstruck}
+    unlike_plain_replay = _unlike_r(pair, Rounding())
+    wanted = {name for name in _unexplained(pair) if name in unlike_plain_replay}
     for count, left in enumerate(_replays(pair) if wanted else (), 1):
         evidence = f"Ranking eigenvalues by size in some rounds gives R's answer (try {count})."
         if isinstance(expected, Stability):

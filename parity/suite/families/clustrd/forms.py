@@ -23,7 +23,7 @@ def align_fit(pair: CallPair, at: str = "") -> None:
     _as_matrices(pair, at)
     _label_rows(pair, at)
     pair.relabel(at + "cluster", {at + "centroid": 0, "cluasw": 0})
-    _flip(pair, at)
+    _align_signs(pair, at)
     scale_fit(pair, pair.step, at)
 
 
@@ -99,8 +99,8 @@ def _with_rows(array: Array, rows: Any) -> Array:
     return replace(array, names=(rows, *array.names[1:]))
 
 
-def _flip(pair: CallPair, at: str) -> None:
-    """By the scores, and by the loadings in a dimension whose scores are all zero."""
+def _align_signs(pair: CallPair, at: str) -> None:
+    """Align the signs by the scores, or by the loadings where a dimension's scores are zero."""
     names = [at + "obscoord", at + "attcoord"]
     for side in (pair.ours, pair.theirs):
         parts = [side[n].values for n in names if n in pair.ours and n in pair.theirs]

@@ -6,9 +6,7 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from clustrd_py import RRandom
-from clustrd_py.cluster.categorical import CATEGORICAL_METHODS
-from clustrd_py.cluster.fits import ALL_METHODS
-from clustrd_py.cluster.metric import MIXED_METHODS, NUMERIC_METHODS
+from clustrd_py.cluster.methods.table import METHODS
 from parity.extend import Call, call
 from parity.strategies import (
     Draw,
@@ -27,18 +25,19 @@ def _mostly(usual: Any, *others: Any) -> st.SearchStrategy[Any]:
 
 def _data(draw: Draw, method: str, *, large: bool = True) -> tuple[pd.DataFrame, int]:
     """A table for the method, and the most dimensions that R allows for it."""
-    if method in NUMERIC_METHODS:
+    reading = METHODS[method].reading
+    if reading == "numeric":
         data = draw(numeric_tables(matrices((16, 90), large=large)))
     else:
-        data = draw((mixed_tables if method in MIXED_METHODS else categorical_tables)(large=large))
+        data = draw((mixed_tables if reading == "mixed" else categorical_tables)(large=large))
     return data, data.shape[1]
 
 
 def _options(draw: Draw, method: str, data: pd.DataFrame, smart: int = 0) -> dict[str, Any]:
     options = {"method": method, "nstart": draw(st.integers(1, 3)), "seed": draw(seeds)}
-    if method == "MCAk":
+    if "alphak" in METHODS[method].options:
         options["alphak"] = draw(_mostly(0.5, 0.25, 0.8, 1.0, 1.0))
-    elif method not in CATEGORICAL_METHODS:
+    if "alpha" in METHODS[method].options:
         options["alpha"] = draw(_mostly(None, 0.1, 0.4, 0.75, 1.0))
         options["center"], options["scale"] = draw(_mostly(True, False)), draw(_mostly(True, False))
     if smart and draw(st.sampled_from(range(10))) == 9:
@@ -47,10 +46,10 @@ def _options(draw: Draw, method: str, data: pd.DataFrame, smart: int = 0) -> dic
 
 
 def _rotation(draw: Draw, method: str) -> dict[str, str]:
-    if method in CATEGORICAL_METHODS:
+    if "rotation" not in METHODS[method].options:
         return {}
     # R fails on every rotation of a mixed fit, so those calls show less.
-    plain = ["none"] * (14 if method in MIXED_METHODS else 3)
+    plain = ["none"] * (14 if METHODS[method].reading == "mixed" else 3)
     return {"rotation": draw(st.sampled_from([*plain, "varimax", "promax"]))}
 
 
@@ -62,15 +61,15 @@ def _fits(draw: Draw, method: str) -> Call:
     d = min(draw(st.integers(1, max(k - 1, 1) if k > 1 else 3)), most)
     if k <= most and k > 1 and draw(st.sampled_from(range(60))) == 59:
         d = k
-    options = _options(draw, method, data, smart=k * (k > 1)) | _rotation(draw, method)
-    if method in CATEGORICAL_METHODS:
-        return call("clusmca", data, k, d, gamma=draw(st.booleans()), **options)
-    return call("cluspcamix" if method in MIXED_METHODS else "cluspca", data, k, d, **options)
+    options = _options(draw, method, data, smart=k if k > 1 else 0) | _rotation(draw, method)
+    if "gamma" in METHODS[method].options:
+        options["gamma"] = draw(st.booleans())
+    return call(METHODS[method].function, data, k, d, **options)
 
 
 @st.composite
 def _tunings(draw: Draw) -> Call:
-    method = draw(st.sampled_from(ALL_METHODS))
+    method = draw(st.sampled_from(list(METHODS)))
     data, most = _data(draw, method, large=False)
     first = draw(st.integers(2, 4))
     ks = list(range(first, first + draw(st.integers(1, 3))))
@@ -86,7 +85,7 @@ def _tunings(draw: Draw) -> Call:
 
 @st.composite
 def _bootstraps(draw: Draw, function: str) -> Call:
-    method = draw(st.sampled_from(ALL_METHODS))
+    method = draw(st.sampled_from(list(METHODS)))
     data, most = _data(draw, method, large=False)
     k = draw(st.integers(2, 4))
     ks = [k, k + 1] if function == "global_bootclus" and draw(st.booleans()) else k
@@ -97,9 +96,7 @@ def _bootstraps(draw: Draw, function: str) -> Call:
 
 
 STRATEGIES = {
-    **{f"cluspca-{method}": _fits(method) for method in NUMERIC_METHODS},
-    **{f"cluspcamix-{method}": _fits(method) for method in MIXED_METHODS},
-    **{f"clusmca-{method}": _fits(method) for method in CATEGORICAL_METHODS},
+    **{f"{method.function}-{name}": _fits(name) for name, method in METHODS.items()},
     "tuneclus": _tunings(),
     "global_bootclus": _bootstraps("global_bootclus"),
     "local_bootclus": _bootstraps("local_bootclus"),

@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.cluster.engine.kernels import scatter
-from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.rbase.arrays import Floats
 
 Positions = NDArray[np.intp]
 
@@ -36,10 +35,12 @@ def tied(values: Floats, chosen: Positions) -> int:
 
 
 def _blocks(values: Floats) -> Positions:
+    """A number for each eigenvalue, which tied ones share."""
     return np.append(0, np.cumsum(np.abs(np.diff(values)) > _TIE * np.abs(values).max()))
 
 
 def unit(columns: Floats) -> Floats:
+    """Each column over its length. One of zeros stays as it is."""
     lengths = np.linalg.norm(columns, axis=0)
     return columns / np.where(lengths > 0, lengths, 1.0)
 
@@ -63,11 +64,6 @@ def weights_of(axes: Floats, at_zero: Floats, at_one: Floats) -> Iterator[float]
             yield float((start * (start - end)).sum() / change)
 
 
-def typed(value: float) -> float:
-    """The nearest weight that someone would type: two decimals, or a simple fraction."""
+def simple_fraction(value: float) -> float:
+    """The nearest weight from 0 to 1 that has two decimals, or another denominator up to 100."""
     return float(Fraction(float(np.clip(np.nan_to_num(value), 0, 1))).limit_denominator(100))
-
-
-def means_and_within(scores: Floats, labels: Labels, k: int) -> tuple[Floats, float]:
-    means, _, within = scatter(scores[None], labels[None], k)
-    return means[0], float(within[0])

@@ -4,10 +4,17 @@ Both rules are solved from the training rows, so they carry any rotation and res
 """
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from clustrd_py.rbase.arrays import Floats, Labels
+
+
+class Scoring(Protocol):
+    """A rule that scores new rows as a fit scored its own."""
+
+    def scores(self, positions: Floats, labels: Labels) -> Floats: ...
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ Reading = Literal["numeric", "categorical", "mixed"]
 
 @dataclass(frozen=True)
 class Table:
-    """The columns under ``is_number`` are in ``numbers``, and the others in ``factors``."""
+    """Checked data. The columns that ``is_number`` marks are ``numbers``, the rest ``factors``."""
 
     rows: pd.Index
     columns: pd.Index

@@ -1,9 +1,13 @@
 """The pieces that printed clustering results are made of, laid out as R's are."""
 
-from typing import TypeAlias
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
+
+if TYPE_CHECKING:
+    from clustrd_py.cluster.results.coordinates import ClusterFit
 
 Block: TypeAlias = str | pd.DataFrame
 
@@ -11,7 +15,7 @@ _MOST_ROWS_LISTED = 1000
 
 
 def dimensions(d: int) -> str:
-    return f"{d} dimension{'s' * (d > 1)}"
+    return f"{d} dimensions" if d > 1 else f"{d} dimension"
 
 
 def clusters(size: pd.Series) -> str:
@@ -26,6 +30,29 @@ def rounded(table: pd.DataFrame, decimals: int = 4) -> pd.DataFrame:
         for row in table.to_numpy(float).tolist()
     ]
     return pd.DataFrame(cells, table.index, table.columns, dtype=object)
+
+
+def preparation(fit: "ClusterFit") -> str:
+    """A sentence on centring and scaling, if the fit has those options."""
+    options = fit.analysis.options
+    if "center" not in options:
+        return ""
+    centred = "mean centered" if options["center"] else "not centered"
+    scaled = "standardized" if options["scale"] else "unstandardized"
+    return f" Variables were {centred} and {scaled}."
+
+
+def attribute_scores(fit: "ClusterFit") -> list[Block]:
+    """The tables of variables and of categories, where the fit has any."""
+    tables = {
+        "Variable" if len(fit.size) > 1 else "Attribute": fit.attcoord,
+        "Category": getattr(fit, "attcatcoord", None),
+    }
+    blocks: list[Block] = []
+    for title, table in tables.items():
+        if table is not None and len(table):
+            blocks += [f"\n{title} scores:", rounded(table)]
+    return blocks
 
 
 def centroids(centroid: pd.DataFrame) -> list[Block]:
@@ -67,7 +94,7 @@ def criterion(value: float) -> str:
     return f"\nObjective criterion value: {round(value, 4):.15g}"
 
 
-def available(fields: list[str]) -> str:
+def available(fields: Iterable[str]) -> str:
     return "\nAvailable output:\n" + ", ".join(fields)
 
 

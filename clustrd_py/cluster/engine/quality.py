@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.cluster.engine.kernels import scatter
-from clustrd_py.cluster.engine.table import Table
+from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.parallel import run_tasks, stop_if_abandoned, worker_count
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.compiled import kernel
@@ -40,17 +40,17 @@ class Points:
         columns = np.empty((len(table.kinds), len(table.rows)))
         for at, kind in enumerate(table.kinds):
             if table.is_number[at]:
-                values, graded = next(numbers), True
+                values, is_ordered = next(numbers), True
             else:
                 factor = next(factors)
-                graded = factor.ordered or kind == "numeric"
-                worth = np.arange(len(factor.levels), dtype=float)
+                is_ordered = factor.ordered or kind == "numeric"
+                level_values = np.arange(len(factor.levels), dtype=float)
                 if kind == "numeric":
-                    worth = np.array(factor.levels, float)
+                    level_values = np.array(factor.levels, float)
                 elif kind == "logical":
-                    worth = np.array([level == "TRUE" for level in factor.levels], float)
-                values = np.append(worth, np.nan)[factor.codes]
-            if graded:
+                    level_values = np.array([level == "TRUE" for level in factor.levels], float)
+                values = np.append(level_values, np.nan)[factor.codes]
+            if is_ordered:
                 values = values - np.nanmin(values)
                 values /= np.nanmax(values) or 1.0
             columns[at] = values
@@ -60,7 +60,9 @@ class Points:
 def silhouettes(points: Points, partitions: list[Labels], n_jobs: int | None) -> list[Floats]:
     """Each row's silhouette width under each partition; 0 for a row that is alone."""
     widths = []
-    for labels, sums in zip(partitions, _sums(points, partitions, 1, n_jobs), strict=True):
+    for labels, sums in zip(
+        partitions, dissimilarity_sums(points, partitions, 1, n_jobs), strict=True
+    ):
         sizes, rows = np.bincount(labels), np.arange(len(labels))
         own = sums[rows, labels] / np.maximum(sizes[labels] - 1, 1)
         means = sums / sizes
@@ -73,6 +75,11 @@ def silhouettes(points: Points, partitions: list[Labels], n_jobs: int | None) ->
     return widths
 
 
+def cluster_widths(widths: Floats, labels: Labels) -> Floats:
+    """Each cluster's mean silhouette width, from those of the rows."""
+    return np.bincount(labels, widths) / np.bincount(labels)
+
+
 def calinski_harabasz(points: Points, partitions: list[Labels], n_jobs: int | None) -> list[float]:
     """From squared dissimilarities, as ``fpc::cluster.stats`` has it."""
     n = points.columns.shape[1]
@@ -81,7 +88,7 @@ def calinski_harabasz(points: Points, partitions: list[Labels], n_jobs: int | No
         total = scatter(rows, np.zeros((1, n), np.uint32), 1)[2][0]
         within = [scatter(rows, p[None], int(p.max()) + 1)[2][0] for p in partitions]
     else:
-        sums = _sums(points, partitions, 2, n_jobs)
+        sums = dissimilarity_sums(points, partitions, 2, n_jobs)
         total = sums[0].sum() / (2 * n)
         within = [
             (part[np.arange(n), labels] / (2 * np.bincount(labels)[labels])).sum()
@@ -94,7 +101,9 @@ def calinski_harabasz(points: Points, partitions: list[Labels], n_jobs: int | No
     ]
 
 
-def _sums(points: Points, partitions: list[Labels], power: int, n_jobs: int | None) -> list[Floats]:
+def dissimilarity_sums(
+    points: Points, partitions: list[Labels], power: int, n_jobs: int | None
+) -> list[Floats]:
     """For each partition, every row's sum of dissimilarities to ``power`` over each cluster."""
     n = points.columns.shape[1]
     ends = np.cumsum([int(labels.max()) + 1 for labels in partitions])
@@ -145,7 +154,7 @@ def _gower(
     tile: Floats,
     usable: Floats,
 ) -> None:
-    """The mean gap over the usable columns. Capping a gap at 1 makes codes equal or unequal."""
+    """The mean distance over the usable columns. A cap of 1 makes codes equal or unequal."""
     height, width = tile.shape
     for row in range(height):
         out = tile[row]
@@ -157,8 +166,8 @@ def _gower(
             least_sum = 0.5 if asymmetric[column] else 0.0
             for at in range(width):
                 counts = own + others[at] >= least_sum
-                gap = abs(own - others[at])
-                out[at] += (gap if gap < 1.0 else 1.0) if counts else 0.0
+                apart = abs(own - others[at])
+                out[at] += (apart if apart < 1.0 else 1.0) if counts else 0.0
                 usable[at] += 1.0 if counts else 0.0
         for at in range(width):
             out[at] /= max(usable[at], 1.0)

@@ -1,0 +1,205 @@
+"""A partition together with the space in which it was found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.arguments import choice, flag
+from clustrd_py.cluster.engine.reading import read_new_rows
+from clustrd_py.cluster.engine.scoring import Scoring
+from clustrd_py.cluster.engine.solution import Rule
+from clustrd_py.cluster.methods.analysis import Analysis
+from clustrd_py.cluster.results import text
+from clustrd_py.cluster.results.dimnames import FitDimnames
+from clustrd_py.cluster.results.partition import Partition
+from clustrd_py.fields import Field
+from clustrd_py.rbase.arrays import Floats, Labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from clustrd_py.plots.cluster.fits import ClusterPlots
+
+
+class Coordinates:
+    """The fields that a reduced space adds. As the last base of a fit they come first, as in R."""
+
+    obscoord = Field[pd.DataFrame]("row", "dimension")
+    """The scores of the rows, with columns ``Dim.1``, ``Dim.2``, ..."""
+    attcoord = Field[pd.DataFrame]("attribute", "dimension")
+    """The loadings of the variables, or the scores of the categories."""
+    centroid = Field[pd.DataFrame]("cluster", "dimension")
+    """The cluster means of the scores."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClusterFit(Partition, Coordinates):
+    """A partition, with coordinates in a few dimensions and a record of the search for both."""
+
+    dimnames: FitDimnames
+    analysis: Analysis
+    """The method, with the options that it was given."""
+    rule: Rule
+    """How new rows are coded and assigned to the clusters."""
+
+    nstart = Field[int]()
+    """The number of random starts."""
+    start_criteria = Field[pd.Series]("start", in_r=False)
+    """The criterion that each start reached.
+
+    In a tandem analysis that is the same for all, so this has their within-cluster sums of squares.
+    """
+
+    # What nclus=1 amounts to.
+    _reduction: ClassVar[str]
+
+    def predict(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.Series:
+        """The cluster of each new row.
+
+        A row joins the cluster whose mean is nearest in the fitted space, before any rotation.
+        A row of the training data keeps its cluster.
+
+        Args:
+            newdata: rows with the fit's columns, which are matched by name. By default the
+                training rows.
+            unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
+
+        Returns:
+            The cluster of each row, from 1.
+
+        Example:
+            >>> from clustrd_py import cluspca, datasets
+            >>> arrests = datasets.load("USArrests")
+            >>> fit = cluspca(arrests, 4, 2, seed=1)
+            >>> fit.predict(arrests.loc[["Iowa", "Texas"]] * 1.05).to_dict()
+            {'Iowa': 3, 'Texas': 2}
+        """
+        if newdata is None:
+            return self.cluster.copy()
+        _, labels, rows = self._placed(newdata, unseen_as_gap)
+        return pd.Series(labels.astype(np.int64) + 1, rows, name="cluster", copy=False)
+
+    def transform(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.DataFrame:
+        """The scores of new rows, on the axes of ``obscoord``.
+
+        The training rows get ``obscoord``. In MCAk a score is drawn towards the centroid of the
+        predicted cluster. In iFCB it is multiplied by a cluster's size: by that which the nearest
+        training row of the predicted cluster has in ``obscoord``. With ``ndim`` equal to ``nclus``,
+        iFCB's arbitrary last dimension is zero here.
+
+        Args:
+            newdata: rows with the fit's columns, which are matched by name. By default the
+                training rows.
+            unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
+
+        Returns:
+            A row of scores for each row.
+
+        Example:
+            >>> from clustrd_py import cluspca, datasets
+            >>> arrests = datasets.load("USArrests")
+            >>> fit = cluspca(arrests, 4, 2, seed=1)
+            >>> fit.transform(arrests.head(3) * 1.05).shape
+            (3, 2)
+        """
+        if newdata is None:
+            return self.obscoord.copy()
+        positions, labels, rows = self._placed(newdata, unseen_as_gap)
+        scores = self._scoring.scores(positions, labels)
+        return pd.DataFrame(scores, rows, self.obscoord.columns)
+
+    def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
+        """Each row's centroid or cluster.
+
+        Args:
+            mth: ``"centers"`` for the centroids, or ``"classes"`` for the clusters.
+
+        Returns:
+            A table like ``obscoord``, or a vector like ``cluster``.
+
+        Example:
+            >>> from clustrd_py import cluspca, datasets
+            >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
+            >>> fit.fitted().drop_duplicates().shape
+            (4, 2)
+        """
+        if choice("mth", mth, ["centers", "classes"]) == "classes":
+            return super().fitted()
+        return self.centroid.loc[self.cluster].set_axis(self.cluster.index)
+
+    def plot(
+        self,
+        dims: int | Iterable[int] | None = None,
+        *,
+        what: tuple[bool, bool] = (True, True),
+        cludesc: bool = False,
+        topstdres: int = 20,
+        objlabs: Any = None,
+        attlabs: Any = None,
+        attcatlabs: Any = None,
+        subplot: bool = False,
+        max_labels: int = 60,
+        max_overlaps: float = 10,
+        ax: Any = None,
+    ) -> "Axes | ClusterPlots":
+        """Draw the map of rows, centroids and attributes.
+
+        Args:
+            dims: one or two dimensions, from 1. By default the first two.
+            what: whether to show the rows, and the attributes. The loadings alone make the
+                correlation circle.
+            cludesc: also describe the clusters, by the means of numeric columns and by the
+                standardised residuals of categories.
+            topstdres: how many of each cluster's largest residuals to show.
+            objlabs: True names the rows, as ``cluspca`` does unasked below 30. Or give names.
+            attlabs: a name for each row of ``attcoord``, or a dict that renames some.
+            attcatlabs: likewise for the rows of ``attcatcoord``.
+            subplot: add an inset with all of a cluster's residuals.
+            max_labels: the most labels of one kind. The outermost points get them.
+            max_overlaps: R's way to ask for more labels or fewer. Labels never overlap here, so
+                it scales ``max_labels``: 20 doubles it, and infinity labels every point.
+            ax: a matplotlib Axes, or with ``cludesc`` one for each panel.
+
+        Returns:
+            The Axes of the map, or with ``cludesc`` all the panels.
+
+        Example:
+            >>> from clustrd_py import cluspca, datasets
+            >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
+            >>> fit.plot().get_xlabel()
+            'Dim.1'
+        """
+        from clustrd_py.plots.cluster.fits import plot_fit
+
+        return plot_fit(
+            self, dims, what=what, cludesc=cludesc, topstdres=topstdres, objlabs=objlabs,
+            attlabs=attlabs, attcatlabs=attcatlabs, subplot=subplot, max_labels=max_labels,
+            max_overlaps=max_overlaps, ax=ax,
+        )  # fmt: skip
+
+    def _placed(self, newdata: Any, unseen_as_gap: bool) -> tuple[Floats, Labels, pd.Index]:
+        """The new rows' positions on the axes that assign them, their clusters and their labels."""
+        table = read_new_rows(newdata, self.dimnames.columns, self.dimnames.is_number)
+        lenient = flag("unseen_as_gap", unseen_as_gap)
+        return *self.rule.place(table, unseen_as_gap=lenient), table.rows
+
+    @cached_property
+    def _scoring(self) -> Scoring:
+        return self.analysis.scoring(self.rule, self.arrays.obscoord)
+
+    def _described(self, *, with_rows: bool) -> list[text.Block]:
+        dimensions = text.dimensions(self.obscoord.shape[1])
+        if len(self.size) == 1:
+            return [f"{self._reduction} Solution in {dimensions}.", *text.attribute_scores(self)]
+        return [
+            f"Solution with {text.clusters(self.size)} in {dimensions}.{text.preparation(self)}",
+            *text.centroids(self.centroid),
+            *text.attribute_scores(self),
+            *text.sums_of_squares(self.obscoord, self.cluster),
+            *(text.clustering_vector(self.cluster) if with_rows else []),
+            text.criterion(self.criterion),
+        ]
