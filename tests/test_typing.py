@@ -7,7 +7,7 @@ import pytest
 
 SCRIPT = """
 import parity
-from clustrd_py import ClusPCAFit, cluspca, datasets
+from clustrd_py import ClusPCAFit, Partition, clusmca, cluspca, datasets, local_bootclus, tuneclus
 from clustrd_py import cluspcaa  # wrong
 from clustrd_py.pls import Mvr, plsr, scoreplot
 from clustrd_py.pls import scoreplott  # wrong
@@ -22,6 +22,17 @@ parity.audit("fit.rds").ok
 plsr("mpg ~ .", "two", data=cars)  # wrong
 plsr("mpg ~ .", data=cars).no_such_field  # wrong
 clusters.no_such_field  # wrong
+partition: Partition = tuneclus(cars, range(3, 5), 2).clusobjbest
+criterion: float = partition.criterion
+partition.obscoord  # wrong
+partition.nstart  # wrong
+starts: str = clusters.nstart  # wrong
+seed: int = clusters.seed  # wrong
+clusmca(cars, 3, 2).absattcontr
+clusmca(cars, 3, 2).alpha  # wrong
+tuneclus(cars, 3.5)  # wrong
+tuneclus(cars).plot(cludsc=True)  # wrong
+local_bootclus(cars, 3).rand  # wrong
 label: str = fit.Xtotvar  # wrong
 fit.validation.PRESS  # wrong
 parity.audits("fit.rds")  # wrong

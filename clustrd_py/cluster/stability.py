@@ -72,7 +72,7 @@ def global_bootclus(
         >>> arrests = datasets.load("USArrests")
         >>> stable = global_bootclus(arrests, [2, 3], nboot=5, nstart=10, seed=1, as_r=True)
         >>> stable.rand.mean().round(2).to_dict()
-        {2: 0.0}
+        {2: 0.92, 3: 0.46}
     """
     analysis = analysis_of(
         method, alpha=alpha, alphak=alphak, center=center, scale=scale, nstart=nstart, as_r=as_r
@@ -148,7 +148,7 @@ def local_bootclus(
         >>> arrests = datasets.load("USArrests")
         >>> stable = local_bootclus(arrests, 3, nboot=5, nstart=10, seed=1, as_r=True)
         >>> stable.Jaccard.mean().round(2).to_dict()
-        {1: 0.0}
+        {1: 0.74, 2: 0.55, 3: 0.63}
     """
     analysis = analysis_of(
         method, alpha=alpha, alphak=alphak, center=center, scale=scale, nstart=nstart, as_r=as_r

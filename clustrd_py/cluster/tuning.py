@@ -81,7 +81,7 @@ def tuneclus(
         >>> from clustrd_py import datasets, tuneclus
         >>> best = tuneclus(datasets.load("USArrests"), [3, 4], [1, 2], nstart=10, seed=1)
         >>> best.nclusbest, best.ndimbest, best.critbest
-        (4, 2, 0.34)
+        (4, 2, 0.338)
     """
     analysis = analysis_of(
         method, alpha=alpha, alphak=alphak, center=center, scale=scale, rotation=rotation,

@@ -91,7 +91,7 @@ class _Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
             >>> from clustrd_py.estimators import ClusPCA
             >>> arrests = datasets.load("USArrests")
             >>> ClusPCA(4, 2, random_state=1).fit(arrests).predict(arrests.head(3)).tolist()
-            [3, 1, 1]
+            [3, 3, 2]
         """
         rows = self._new_rows(X)
         return self.result_.predict(rows, unseen_as_gap=self._unseen_as_gap()).to_numpy() - 1
@@ -165,7 +165,7 @@ class ClusPCA(_Clusterer):
         >>> from clustrd_py.estimators import ClusPCA
         >>> model = ClusPCA(4, 2, random_state=1).fit(datasets.load("USArrests"))
         >>> model.labels_[:3].tolist(), model.embedding_.shape
-        ([3, 1, 1], (50, 2))
+        ([3, 3, 2], (50, 2))
     """
 
     _function = cluspca

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from clustrd_py import cluspca, datasets, pls, read_r
+from clustrd_py import ClusMCAFit, cluspca, datasets, pls, read_r
 from clustrd_py.cluster.results.base import with_fields
 from clustrd_py.rfiles import r_class
 
@@ -47,6 +47,16 @@ def test_every_genuine_fit_keeps_its_numbers_and_predicts_its_own_rows(files, ge
             if not (best.method == "mixedFKM" or 0 < getattr(best, "alpha", 1) < 0.5):  # C19
                 distinct = ~best.odata.duplicated(keep=False).to_numpy()
                 assert_array_equal(result.predict(best.odata)[distinct], saved["cluster"][distinct])
+
+
+def test_a_restored_clusmca_scores_its_own_rows_as_r_did(files):
+    fits = [x["fit"] for x in read_r(files / "genuine.rds") if isinstance(x["fit"], ClusMCAFit)]
+    # Leave out an arbitrary last dimension, and equal rows, which a search can part.
+    fits = [fit for fit in fits if len(fit.size) > fit.obscoord.shape[1]]
+    assert {fit.method for fit in fits} == {"clusCA", "iFCB", "MCAk"}
+    for fit in fits:
+        distinct = ~fit.odata.duplicated(keep=False)
+        assert_allclose(fit.transform(fit.odata)[distinct], fit.obscoord[distinct], atol=1e-8)
 
 
 def test_new_rows_go_through_the_transforms_that_r_learned(workspace, files):

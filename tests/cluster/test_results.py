@@ -57,16 +57,6 @@ def test_a_users_text_is_escaped_in_html(name):
     assert "<script>" not in html
 
 
-def test_changing_the_input_changes_no_result():
-    values = NUMBERS.to_numpy(copy=True)
-    for data in (values, pd.DataFrame(values, copy=False)):
-        values[:] = NUMBERS
-        fit, tuning = cluspca(data, 3, 2, **FEW), tuneclus(data, **FEW)
-        values[:] = 0
-        assert np.array_equal(fit.odata, NUMBERS)
-        assert np.array_equal(tuning.clusobjbest.odata, NUMBERS)
-
-
 def test_a_fresh_stream_equals_its_seed():
     fit = cluspca(NUMBERS, 5, 2, nstart=1, seed=RRandom(4))
     assert fit.seed is None

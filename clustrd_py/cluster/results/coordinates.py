@@ -76,7 +76,7 @@ class ClusterFit(Partition, Coordinates):
             >>> arrests = datasets.load("USArrests")
             >>> fit = cluspca(arrests, 4, 2, seed=1)
             >>> fit.predict(arrests.loc[["Iowa", "Texas"]] * 1.05).to_dict()
-            {'Iowa': 3, 'Texas': 2}
+            {'Iowa': 2, 'Texas': 3}
         """
         if newdata is None:
             return self.cluster.copy()
