@@ -136,7 +136,7 @@ class _Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         """Any names have been checked, so the columns are in the order of the fit's."""
         check_is_fitted(self)
         X = self._checked(X, reset=False)
-        return pd.DataFrame(X, copy=False).set_axis(self.result_.odata.columns, axis=1)
+        return pd.DataFrame(X, copy=False).set_axis(self.result_.dimnames.columns, axis=1)
 
 
 class ClusPCA(_Clusterer):

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import pickle
 from dataclasses import FrozenInstanceError
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -80,10 +81,16 @@ def write_to(value):
     """In each way that pandas and xarray offer. A refusal is as good as a write to a copy."""
     first, last = (0,) * value.ndim, (-1,) * value.ndim
     cells = getattr(value, "iloc", value)
+
+    def overwrite_column(at):
+        column = value.iloc[:, at].array
+        column[:] = column[0]
+
     writes = [
         lambda: cells.__setitem__(first if value.ndim > 1 else 0, value.to_numpy()[last]),
         lambda: value.to_numpy().fill(-7),
         lambda: value.values.fill(-7),
+        *(partial(overwrite_column, at) for at in range(value.shape[1] if value.ndim == 2 else 0)),
         lambda: value.__imul__(2),
         lambda: setattr(value.index, "name", "renamed"),
         lambda: setattr(value.columns, "name", "renamed"),

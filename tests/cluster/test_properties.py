@@ -1,6 +1,5 @@
 """The maths, without R, on generated hard tables."""
 
-import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -19,6 +18,7 @@ from clustrd_py.cluster.engine.agreement import (
     cross_table,
 )
 from clustrd_py.cluster.engine.reading import read_table
+from clustrd_py.cluster.results.base import with_fields
 from parity.references.clustrd import indexes
 from parity.strategies import categorical_tables, mixed_tables, numeric_tables, seeds
 from parity.suite.families.clustrd.cases import blobs, mixture, survey
@@ -153,7 +153,8 @@ def test_the_independent_check_can_fail(check_fit):
     fit = cluspca(blobs(1, 40, 4), 3, 2, nstart=2, seed=1)
     check_fit(fit)
     for field in ("obscoord", "attcoord", "centroid"):
-        broken = pickle.loads(pickle.dumps(fit))
-        getattr(broken, field).iloc[0, 0] += 1e-3
+        values = getattr(fit, field).to_numpy(copy=True)
+        values[0, 0] += 1e-3
+        broken = with_fields(fit, **{field: values})
         with pytest.raises(AssertionError):
             check_fit(broken)

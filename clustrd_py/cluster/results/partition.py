@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from clustrd_py import labels
 from clustrd_py.arguments import choice
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import ClusteringResult, fields_in_r
 from clustrd_py.display import Summary, difference_notes
 from clustrd_py.fields import Field
-
-# From pandas 3 on, a write to a shallow copy never reaches the original.
-_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+from clustrd_py.tables import private
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,8 +36,14 @@ class Partition(ClusteringResult):
 
     @Field[pd.DataFrame]("row", "column")
     def odata(self) -> pd.DataFrame:
-        """A copy of the data."""
-        return self.arrays.odata.copy(deep=not _COPIES_ON_WRITE)
+        """The data, as they were when the fit was made."""
+        data = self.arrays.odata
+        dtype, *others = set(data.dtypes)
+        if others or not isinstance(dtype, np.dtype):  # pandas has no read-only view of these
+            return private(data)
+        view = labels.table(labels.read_only(data.to_numpy()), data.index, data.columns)
+        view.attrs = data.attrs
+        return view
 
     method = Field[str](in_r=False)
     """The name of the method."""
@@ -78,7 +84,7 @@ class Partition(ClusteringResult):
         return Summary(
             (
                 *self._described(with_rows=with_rows),
-                *text.gaps(self.odata),
+                *text.gaps(self.arrays.odata),
                 *difference_notes(self.differs_from_r, self.may_differ_from_r),
                 text.available(fields_in_r(type(self))),
             )
