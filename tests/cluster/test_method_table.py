@@ -82,9 +82,9 @@ def test_a_method_without_a_finish_gets_no_others(monkeypatch):
         clusmca(FACTORS, 3, 2, "new", seed=1)
 
 
-@pytest.mark.parametrize("name", ["RKM", "mixedFKM", "twoStep"])
+@pytest.mark.parametrize("name", ["RKM", "mixedFKM", "unknown"])
 def test_a_function_offers_only_its_own_methods(name):
-    with pytest.raises(ArgumentError, match="one of 'clusCA', 'iFCB', 'MCAk', not"):
+    with pytest.raises(ArgumentError, match="method must be one of 'clusCA', "):
         clusmca(FACTORS, 3, 2, name)
 
 

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -181,9 +182,7 @@ def _run_all(
             k = len(end.state.centres)
             if k not in winners or end.beats(winners[k], algorithm.loss_scale):
                 winners[k] = end
-    differences = frozenset(
-        id_ for id_, met in zip(algorithm.differences, differs, strict=True) if met
-    )
+    differences = frozenset(compress(algorithm.differences, differs))
     return winners, np.concatenate(losses), differences
 
 

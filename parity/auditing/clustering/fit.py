@@ -113,9 +113,8 @@ def _with_wrong_fields(
     elif not wrong[0].startswith("names"):
         what += " and the partition"
     reason = failure(wrong, suspects, found.data.frame.index, what)
-    if (
-        wrong == ["criterion"] and found.underived
-    ):  # they check each other, so either may be at fault
+    # The criterion and the underived fields check each other, so either may be at fault.
+    if wrong == ["criterion"] and found.underived:
         reason = f"The saved {listed([*found.underived, *wrong])} do not agree with each other."
     if request.options_for(found.saved.function):
         reason += " That is under the options given."

@@ -82,11 +82,9 @@ def _defect_on_the_way(found: Derivation, side: Side) -> str:
     explain(pair)
     steering = (d.id for d in (*side.reference.defects, *pair.defects) if "cluster" in d.reach)
     differences = in_order(id_ for id_ in steering if REGISTER[id_].treatment == "fix")
-    return (
-        f"R's search meets {listed(differences)}, and then follows its rounding errors."
-        if differences
-        else ""
-    )
+    if not differences:
+        return ""
+    return f"R's search meets {listed(differences)}, and then follows its rounding errors."
 
 
 def _labels(fields: Fields) -> Any:
