@@ -1,6 +1,5 @@
 """The maths, without R, on generated hard tables."""
 
-import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -11,10 +10,15 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from clustrd_py import clusmca, cluspca, cluspcamix, global_bootclus, local_bootclus, tuneclus
-from clustrd_py.cluster import quality
-from clustrd_py.cluster.agreement import adjusted_rand, best_jaccard, concordance, cross_table
-from clustrd_py.cluster.engine import search
-from clustrd_py.cluster.engine.table import read_table
+from clustrd_py.cluster.engine import quality, search
+from clustrd_py.cluster.engine.agreement import (
+    adjusted_rand,
+    best_jaccard,
+    concordance,
+    cross_table,
+)
+from clustrd_py.cluster.engine.reading import read_table
+from clustrd_py.cluster.results.base import with_fields
 from parity.references.clustrd import indexes
 from parity.strategies import categorical_tables, mixed_tables, numeric_tables, seeds
 from parity.suite.families.clustrd.cases import blobs, mixture, survey
@@ -149,7 +153,8 @@ def test_the_independent_check_can_fail(check_fit):
     fit = cluspca(blobs(1, 40, 4), 3, 2, nstart=2, seed=1)
     check_fit(fit)
     for field in ("obscoord", "attcoord", "centroid"):
-        broken = pickle.loads(pickle.dumps(fit))
-        getattr(broken, field).iloc[0, 0] += 1e-3
+        values = getattr(fit, field).to_numpy(copy=True)
+        values[0, 0] += 1e-3
+        broken = with_fields(fit, **{field: values})
         with pytest.raises(AssertionError):
             check_fit(broken)
