@@ -13,6 +13,7 @@ from clustrd_py import ClustrdError
 from clustrd_py.rfiles.limits import MAX_BYTES
 from parity import commands
 from parity.auditing.request import DEFAULT_SECONDS
+from parity.checks import scripts
 from parity.oracles.live import DEFAULT_TIMEOUT
 
 _EXIT_CODES = """\
@@ -31,7 +32,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a name
         sys.stdout.reconfigure(errors="backslashreplace")
-    options = _parser().parse_args(argv)
+    # What follows -- is for the traced script, and argparse would take it for our own.
+    end = argv.index("--") if "--" in argv and argv[0] == "trace" else len(argv)
+    options = _parser().parse_args(argv[:end])
+    options.after_dashes = argv[end + 1 :]
     options.command = shlex.join(["clustrd-parity", *argv])
     try:
         return 0 if options.run(options) else 1
@@ -71,6 +75,12 @@ def _parser() -> argparse.ArgumentParser:
 
     _add_selection(command("list", commands.list_cases))
 
+    _add_trace(command("trace", commands.trace))
+
+    replay = command("replay", commands.replay)
+    replay.add_argument("folder", metavar="FOLDER", help="as it was given to trace --record")
+    _add_reports(replay)
+
     _add_audit(command("audit", commands.audit))
 
     campaign = command("campaign", commands.campaign)
@@ -100,6 +110,23 @@ def _parser() -> argparse.ArgumentParser:
     differences.add_argument("names", nargs="*", metavar="ID_OR_FUNCTION", help="default: all")
     differences.add_argument("--markdown", action="store_true", help="as the page of the docs")
     return parser
+
+
+def _add_trace(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "This is the one command that runs R code from a file. The script runs with your rights, "
+        "in its own folder, so trace only what you would run with Rscript."
+    )
+    parser.add_argument("script", metavar="SCRIPT", help="an R script")
+    parser.add_argument(
+        "arguments", nargs="*", metavar="ARGUMENT", help="for the script; put options after --"
+    )
+    parser.add_argument(
+        "--record", metavar="FOLDER", help="store the calls, with their data, for replay"
+    )
+    parser.add_argument("--show-output", action="store_true", help="show what the script prints")
+    _add_timeout(parser, scripts.DEFAULT_TIMEOUT, "the script")
+    _add_reports(parser)
 
 
 def _add_audit(parser: argparse.ArgumentParser) -> None:
@@ -135,8 +162,8 @@ def _add_selection(parser: argparse.ArgumentParser, *, examples: bool = True) ->
         )
 
 
-def _add_timeout(parser: argparse.ArgumentParser, default: float) -> None:
-    text = f"the longest that R may take for a call ({default:g})"
+def _add_timeout(parser: argparse.ArgumentParser, default: float, work: str = "a call") -> None:
+    text = f"the longest that R may take for {work} ({default:g})"
     parser.add_argument(
         "--timeout", type=_positive(float), default=default, metavar="SECONDS", help=text
     )

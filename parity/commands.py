@@ -4,11 +4,13 @@ import importlib.util
 import inspect
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from tqdm import tqdm
 
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.differences import REGISTER
+from parity.checks import scripts
 from parity.comparing.verdicts import CaseResult
 from parity.errors import UsageError
 from parity.oracles.live import LiveR
@@ -63,6 +65,23 @@ def list_cases(options: Namespace) -> bool:
     for case in stored_cases.select(options.patterns, examples=options.examples):
         print(case.name)
     return True
+
+
+def trace(options: Namespace) -> bool:
+    """Run your R script, and repeat each of its calls of clustrd and pls in Python."""
+    report = scripts.trace(
+        options.script,
+        [*options.arguments, *options.after_dashes],
+        timeout=options.timeout,
+        record=options.record,
+        show_output=options.show_output,
+    )
+    return _publish(replace(report, command=options.command), options)
+
+
+def replay(options: Namespace) -> bool:
+    """Repeat the calls that trace recorded. R is not needed."""
+    return _publish(replace(scripts.replay(options.folder), command=options.command), options)
 
 
 def audit(options: Namespace) -> bool:

@@ -1,7 +1,7 @@
 """R's default random stream: Mersenne Twister, with rejection sampling (R 3.6 and later)."""
 
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ MAX_SEED = 2**31 - 1
 MOST_DRAWS = 10**8
 
 _STATE_WORDS = 624
+# How .Random.seed begins: the twister (3), normals by inversion (400) and rejection (10000).
+_DEFAULT_KINDS = 10403
 # R fills the state from s <- 69069 s + 1 (mod 2^32), dropping the first 51 values.
 # After j steps that is a_j s + c_j, so two tables give the whole state at once.
 _POWERS = np.cumprod(np.full(51 + _STATE_WORDS, 69069, np.uint32), dtype=np.uint32)
@@ -89,8 +91,53 @@ class RRandom:
             raise TypeError(f"seed must be a whole number, not {seed!r}.")
         if not abs(seed) <= MAX_SEED or seed != int(seed):
             raise ValueError(f"seed must be a whole number within +/-{MAX_SEED}, not {seed!r}.")
-        key = seeded_states([int(seed)])[0].data
-        state: Any = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
+        self._start_at(seeded_states([int(seed)])[0], _STATE_WORDS)
+
+    @classmethod
+    def from_state(cls, state: Any) -> Self:
+        """The stream that goes on from where R's stands, whatever R has drawn so far.
+
+        Args:
+            state: the 626 whole numbers of R's ``.Random.seed``, or a stream's ``state``.
+
+        Returns:
+            A new stream, whose next draws are R's next draws.
+
+        Example:
+            >>> from clustrd_py import RRandom
+            >>> stream = RRandom(1)
+            >>> stream.runif(2).round(4).tolist()
+            [0.2655, 0.3721]
+            >>> RRandom.from_state(stream.state).runif(2).round(4).tolist()
+            [0.5729, 0.9082]
+        """
+        # R shows the word 0x80000000 as NA.
+        numbers = np.nan_to_num(np.array(state, float, ndmin=1), nan=-(2**31))
+        kinds = numbers[0] if numbers.ndim == 1 and numbers.size else _DEFAULT_KINDS
+        if kinds % 100 != _DEFAULT_KINDS % 100 or kinds // 10_000 != _DEFAULT_KINDS // 10_000:
+            raise ValueError(
+                "The random state is not of R's default generator and sampler, which are the "
+                'only ones here. In R, call RNGkind("default", sample.kind = "default") first.'
+            )
+        is_whole = (numbers == np.round(numbers)).all() and (np.abs(numbers) <= 2**31).all()
+        if (
+            numbers.shape != (2 + _STATE_WORDS,)
+            or not is_whole
+            or not 0 < numbers[1] <= _STATE_WORDS
+        ):
+            raise ValueError("state must be the 626 whole numbers of R's .Random.seed.")
+        stream = cls(0)
+        stream._start_at(numbers[2:].astype(np.int64).astype(np.uint32), int(numbers[1]))
+        return stream
+
+    @property
+    def state(self) -> NDArray[np.int32]:
+        """What R's ``.Random.seed`` holds after the same draws."""
+        state: Any = self._twister.state["state"]
+        return np.array([_DEFAULT_KINDS, state["pos"], *state["key"].view(np.int32)], np.int32)
+
+    def _start_at(self, words: NDArray[np.uint32], position: int) -> None:
+        state: Any = {"bit_generator": "MT19937", "state": {"key": words.data, "pos": position}}
         self._twister.state = state
 
     def runif(self, n: float, min: float = 0.0, max: float = 1.0) -> NDArray[np.float64]:

@@ -3,8 +3,9 @@
 import lzma
 import os
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from clustrd_py.arguments import flag, whole_number
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
@@ -12,7 +13,10 @@ from clustrd_py.rbase.recursion import descend
 from clustrd_py.rfiles.convert import Converter
 from clustrd_py.rfiles.fits import restore_fits
 from clustrd_py.rfiles.limits import MAX_BYTES, Budget
+from clustrd_py.rfiles.nodes import Node
 from clustrd_py.rfiles.stream import UnpackedFile
+
+Converted = TypeVar("Converted")
 
 # How a decompressor, rdata, NumPy or pandas objects to content that R cannot have written.
 _SIGNS_OF_DAMAGE = (
@@ -55,17 +59,32 @@ def read_r(
         >>> iris.shape, iris["Species"].cat.categories.tolist()
         ((150, 5), ['setosa', 'versicolor', 'virginica'])
     """
+    restore = flag("fits", fits)
+    value = read_nodes(path, _converted, encoding, max_bytes)
+    return restore_fits(value) if restore else value
+
+
+def read_nodes(
+    path: str | os.PathLike[str],
+    convert: Callable[[Node, bool, Budget], Converted],
+    encoding: str | None = None,
+    max_bytes: int = MAX_BYTES,
+) -> Converted:
+    """What ``convert`` makes of a file's object, which it is told may be a workspace."""
     if not isinstance(path, str | os.PathLike):
         raise ArgumentTypeError(f"path must be the path of a file, not a {type(path).__name__}.")
     if encoding is not None:
         _check_encoding(encoding)
     budget = Budget(whole_number("max_bytes", max_bytes))
-    restore = flag("fits", fits)
     try:
-        value = _read(Path(path).expanduser(), encoding, budget)
+        return _read(Path(path).expanduser(), convert, encoding, budget)
     except DataError as error:
         raise DataError(f"Cannot read {os.fspath(path)}: {error}") from error.__cause__
-    return restore_fits(value) if restore else value
+
+
+def _converted(root: Node, is_workspace: bool, budget: Budget) -> Any:
+    converter = Converter(budget)
+    return descend(converter.by_name(root.by_tag()) if is_workspace else converter.value(root))
 
 
 def _check_encoding(encoding: str) -> None:
@@ -77,7 +96,12 @@ def _check_encoding(encoding: str) -> None:
         ) from None
 
 
-def _read(path: Path, encoding: str | None, budget: Budget) -> Any:
+def _read(
+    path: Path,
+    convert: Callable[[Node, bool, Budget], Converted],
+    encoding: str | None,
+    budget: Budget,
+) -> Converted:
     from clustrd_py.rfiles.parser import parse  # imports rdata, and with it xarray
 
     try:
@@ -87,12 +111,13 @@ def _read(path: Path, encoding: str | None, budget: Budget) -> Any:
     try:
         with file:
             root, is_workspace = parse(UnpackedFile(file, budget), encoding)
-        converter = Converter(budget)
-        return descend(converter.by_name(root.by_tag()) if is_workspace else converter.value(root))
+        return convert(root, is_workspace, budget)
     except DataError:
         raise
     except EOFError:
         raise DataError("it is cut short. Save, copy or download it again.") from None
+    except RecursionError:
+        raise DataError("its lists are nested too deeply. Save only what you need in R.") from None
     except MemoryError:
         raise DataError("it does not fit in memory. Save only what you need in R.") from None
     except _SIGNS_OF_DAMAGE as error:

@@ -17,6 +17,13 @@ class Stream:
 
 
 @dataclass(frozen=True, eq=False)
+class RandomState:
+    """As ``seed=``: R's ``.Random.seed`` just before a call of a script."""
+
+    words: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Call:
     """A function's Python name and arguments. An argument may be another Call, or an Input."""
 

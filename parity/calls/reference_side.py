@@ -25,7 +25,7 @@ class Reference:
         """What each step's reference returned, in the order of the chain."""
         found: dict[Step, Expected] = {}
         rounding = Rounding(self._rerun)
-        for step, arguments in self.last.calls(found, Twister, as_r=self.as_r):
+        for step, arguments in self.last.calls(found, Twister, as_r=self.as_r, rerun=self._rerun):
             if step.function.reference is None:
                 raise NoReference(f"{step.function.name} has no independent reference.")
             args, kwargs = step.split(arguments)

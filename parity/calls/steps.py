@@ -1,6 +1,6 @@
 """A call with its function looked up, its arguments named and its inputs built."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,20 +8,24 @@ from typing import Any
 
 import pandas as pd
 
-from parity.calls.call import Stream
+from parity.calls.call import RandomState, Stream
 from parity.calls.family import Family, Function
 from parity.comparing.values import Names, labels_of
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """``arguments`` holds values and earlier Steps. The first ``by_position`` had no name."""
+    """``arguments`` holds values and earlier Steps. The first ``by_position`` had no name.
+
+    A step that shares no Stream can have its results ``kept``, for each later call that takes them.
+    """
 
     family: Family
     function: Function
     arguments: dict[str, Any]
     by_position: int
     labels: Mapping[str, str]
+    kept: dict[Any, Any] | None = None
 
     def chain(self) -> list["Step"]:
         """All steps in the order they run, once each, ending with this one."""
@@ -35,20 +39,31 @@ class Step:
         return [labels_of(x.index) for x in given if isinstance(x, pd.Series | pd.DataFrame)]
 
     def calls(
-        self, results: Mapping["Step", Any], stream: Callable[[int], Any], *, as_r: bool
+        self, results: dict["Step", Any], generator: Any, *, as_r: bool, rerun: int | None = None
     ) -> Iterator[tuple["Step", dict[str, Any]]]:
-        """Each step of the chain with its own copy of its arguments. Fill ``results`` as you go."""
+        """Each step of the chain with its own copy of its arguments. Fill ``results`` as you go.
+
+        ``generator`` is the side's class of random streams.
+        """
         streams: dict[Stream, Any] = {}
+        run = generator, as_r, rerun
         for step in self.chain():
+            if step.kept and run in step.kept:
+                results[step] = step.kept[run]
+                continue
             arguments = {
                 name: results[value] if isinstance(value, Step) else deepcopy(value)
                 for name, value in step.arguments.items()
             }
             if isinstance(seed := arguments.get("seed"), Stream):
-                arguments["seed"] = streams.setdefault(seed, stream(seed.seed))
+                arguments["seed"] = streams.setdefault(seed, generator(seed.seed))
+            elif isinstance(seed, RandomState):
+                arguments["seed"] = generator.from_state(seed.words)
             if as_r and step.function.takes_as_r:
                 arguments["as_r"] = True
             yield step, arguments
+            if step.kept is not None:
+                step.kept[run] = results[step]
 
     def split(self, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         """Those that were given by position, and those by name."""

@@ -12,10 +12,11 @@ from parity.calls.call import Call, call
 from parity.calls.family import Case
 from parity.calls.steps import Step
 from parity.errors import RFailure, RUnavailable, UsageError
+from parity.judging.judge import unchecked
 from parity.oracles.live import DEFAULT_TIMEOUT, shared_r
 from parity.reports.report import Report
 from parity.suite.lookup import resolve
-from parity.suite.trial import Trial, unchecked
+from parity.suite.trial import Trial
 
 
 def compare(

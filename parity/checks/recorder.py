@@ -51,8 +51,7 @@ class Recorder:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         result = trial.conclude(recording.answer, "live R" if self._record else "recording")
         report = Report(f"{trial.case.name} against R", (result,))
-        if not report.ok:
-            raise AssertionError(str(report))
+        report.assert_ok()
         return report
 
     def _ask(self, trial: Trial, timeout: float) -> Recording:

@@ -61,6 +61,7 @@ class CaseResult:
     drift: tuple[FieldResult, ...] = ()
     fault: bool = False
     refused: bool = False  # by both sides
+    place: str = ""  # in a traced script, as "analysis.R:12"
 
     @property
     def verdict(self) -> Verdict:
@@ -68,7 +69,7 @@ class CaseResult:
 
     @property
     def group(self) -> str:
-        return group_of(self.name)
+        return f"{self.place} {self.function}".strip() if self.place else group_of(self.name)
 
     @property
     def failed(self) -> bool:
@@ -80,3 +81,13 @@ class CaseResult:
         held = (Verdict.EQUAL, Verdict.ALIGNED, Verdict.DIFFERENT)
         errors = [f.error for f in self.fields if f.verdict in held and f.error is not None]
         return max(errors, default=None)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something of a script or a file that has no values to compare, such as a plot."""
+
+    place: str
+    code: str
+    reason: str
+    count: int = 1

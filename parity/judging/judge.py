@@ -5,8 +5,10 @@ reference in every field. Nothing that the port says about its own result counts
 """
 
 import re
+import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from clustrd_py import ClustrdError
@@ -155,6 +157,22 @@ class Judge:
         """Those that can make R stop with this message."""
         defects = self._defects(reference)
         return in_order(d.id for d in defects if d.r_error and re.search(d.r_error, message))
+
+
+def judged(
+    case: Case, step: Step, answer: Answer, *, thorough: bool = False, port: Port = run_python
+) -> CaseResult:
+    try:
+        return Judge(case, step, answer, thorough=thorough).verdict(port)
+    except Exception as error:  # one odd result must not end a run of thousands
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(where.filename).name}, line {where.lineno}"
+        return unchecked(case, f"The comparison failed with {error!r} in {place}.")
+
+
+def unchecked(case: Case, reason: object, *, fault: bool = True) -> CaseResult:
+    field = FieldResult(WHOLE_CALL, Verdict.UNCHECKED, detail=str(reason))
+    return CaseResult(case.name, (field,), case.call.function, fault=fault)
 
 
 def paired(reference: Reference, ours: Fields, theirs: Fields, source: str = "R") -> CallPair:

@@ -1,5 +1,7 @@
 """R's default generator, one draw at a time."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,13 @@ class Twister:
 
     def __init__(self, seed: int) -> None:
         self.set_seed(seed)
+
+    @classmethod
+    def from_state(cls, state: Sequence[int]) -> "Twister":
+        """From ``.Random.seed``: the kinds of generator, the position, and the 624 words."""
+        stream, key = cls(0), np.array([word % 2**32 for word in state[2:]], np.uint32)
+        stream._bits.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": state[1]}}
+        return stream
 
     def set_seed(self, seed: int) -> None:
         word, words = int(seed) % 2**32, []

@@ -25,13 +25,14 @@ def as_json(report: "Report") -> str:
             {"verdict": case.verdict, "worst_error": case.worst_error, **asdict(case)}
             for case in report.cases
         ],
-        "differences": list(map(asdict, entries_met(report))),
+        "not_compared": list(map(asdict, report.not_compared)),
+        "differences": list(map(asdict, differences_met(report))),
         "tolerances": list(map(asdict, tolerances_used(report))),
     }
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
 
 
-def entries_met(report: "Report") -> list[Difference]:
+def differences_met(report: "Report") -> list[Difference]:
     return [REGISTER[id_] for id_ in in_order(i for case in report.cases for i in case.differences)]
 
 

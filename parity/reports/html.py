@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from parity.comparing.verdicts import Verdict
 from parity.reports import summary
-from parity.reports.data import entries_met, tolerances_used
+from parity.reports.data import differences_met, tolerances_used
 
 if TYPE_CHECKING:
     from parity.reports.report import Report
@@ -43,7 +43,7 @@ def as_html(report: "Report", *, whole_page: bool = True) -> str:
             report=report,
             summary=summary,
             verdicts=list(Verdict),
-            entries=entries_met(report),
+            differences=differences_met(report),
             tolerances=used,
             seen=seen,
         )

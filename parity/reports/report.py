@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from parity import reports
-from parity.comparing.verdicts import CaseResult, FieldResult, Verdict, worst
+from parity.comparing.verdicts import CaseResult, FieldResult, Skipped, Verdict, worst
 
 File = str | PathLike[str] | None
 
@@ -27,6 +27,8 @@ class Report:
     notes: tuple[str, ...] = ()
     command: str = ""
     versions: dict[str, str] = field(default_factory=python_versions)
+    not_compared: tuple[Skipped, ...] = ()
+    script: str = ""
 
     @property
     def ok(self) -> bool:
@@ -54,6 +56,17 @@ class Report:
     @property
     def r_code(self) -> str:
         return "\n\n".join(case.r_code for case in self.cases)
+
+    def assert_ok(self) -> None:
+        """Fail a test with the whole report, of which ``assert report`` shows only the ends.
+
+        Example:
+            >>> import parity
+            >>> parity.compare_arrays([1.0, 2.0], [1.0, 2.0]).assert_ok()
+        """
+        __tracebackhide__ = True
+        if not self.ok:
+            raise AssertionError(str(self))
 
     def to_json(self, file: File = None) -> str:
         return save_text(reports.as_json(self), file)

@@ -8,11 +8,49 @@ from parity.comparing.verdicts import CaseResult, Verdict
 if TYPE_CHECKING:
     from parity.reports.report import Report
 
+_IN_OTHERS = {
+    Verdict.DIFFERENT: "In {} the answers differ, and someone needs to find out why.",
+    Verdict.UNCHECKED: "In {} the answers could not be compared.",
+    Verdict.ILL_DETERMINED: "In {} rounding decides the answer, so neither side is confirmed.",
+    Verdict.KNOWN: "In {} R has a known fault, and an independent calculation bears Python out.",
+}
+_IN_ONE = _IN_OTHERS | dict.fromkeys(
+    (Verdict.EQUAL, Verdict.ALIGNED), "Python gives the same answer as R in {}."
+)
+
 
 def headline(report: "Report") -> str:
     if report.ok:
         return "OK"
     return "FAILED" if Verdict.DIFFERENT in report.counts else "NOT CONFIRMED"
+
+
+def in_plain_words(report: "Report") -> str:
+    """The outcome for a reader who knows neither program, and will read no further."""
+    counts, total = report.counts, len(report.cases)
+    if not (report.script or any(case.source or case.r_code for case in report.cases)):
+        return "The two results agree." if report.ok else "The two results do not agree."
+    failed = sum(case.place == report.script for case in report.cases) if report.script else 0
+    total -= failed
+    noun = "call" if report.script else "comparison"
+    where = f" that {report.script} makes to R's clustrd and pls" if report.script else ""
+    same = counts.get(Verdict.EQUAL, 0) + counts.get(Verdict.ALIGNED, 0)
+    if total == 0:
+        said = [f"Nothing was checked, as there is no {noun}{where}."]
+    elif total == 1:
+        said = [_IN_ONE[report.cases[0].verdict].format(f"the one {noun}{where}")]
+    else:
+        share = "all" if same == total else f"{same:,} of the" if same else "none of the"
+        said = [f"Python gives the same answer as R in {share} {total:,} {noun}s{where}."]
+        others = counts | {Verdict.UNCHECKED: counts.get(Verdict.UNCHECKED, 0) - failed}
+        said += [
+            words.format(f"{others[verdict]:,}")
+            for verdict, words in _IN_OTHERS.items()
+            if others.get(verdict)
+        ]
+    if failed:
+        said.append("The script did not run to its end, so its later calls were not checked.")
+    return " ".join(said)
 
 
 def tally(report: "Report") -> str:

@@ -1,19 +1,30 @@
 """The report for a terminal."""
 
 import sys
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from clustrd_py.differences import REGISTER
-from parity.comparing.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict
-from parity.reports.summary import groups, headline, number, sources, tally, worst_error
+from clustrd_py.differences import REGISTER, in_order
+from parity.comparing.verdicts import WHOLE_CALL, CaseResult, FieldResult, Skipped, Verdict
+from parity.reports.data import differences_met
+from parity.reports.summary import (
+    groups,
+    headline,
+    in_plain_words,
+    number,
+    sources,
+    tally,
+    worst_error,
+)
 
 if TYPE_CHECKING:
     from parity.reports.report import Report
 
 _MOST_CASES_LISTED = 40
 _MOST_KINDS = 12
+_LONGEST_CODE = 52
 _MOST_FIELDS_OF_A_PROBLEM = 3
 _LENGTH_OF_A_KIND = 50  # messages that begin alike are of one kind
 
@@ -21,12 +32,17 @@ _LENGTH_OF_A_KIND = 50  # messages that begin alike are of one kind
 def as_text(report: "Report", *, verbose: bool = False) -> str:
     """One case field by field, a few case by case, and many by group."""
     blocks: list[Iterable[str]]
-    if verbose or len(report.cases) == 1:
+    if verbose or (len(report.cases) == 1 and not report.script):
         blocks = [_in_full(case) for case in report.cases]
     else:
         listing = _by_case if len(report.cases) <= _MOST_CASES_LISTED else _by_group
+        listing = _by_line if report.script else listing
         blocks = [listing(report.cases), _problems(report.cases), _drift(report.cases)]
-    ending = [*report.notes, *sources(report), f"{headline(report)}: {tally(report)}"]
+        if report.script:
+            blocks += [_remarks(report.cases), map(str, differences_met(report))]
+    blocks.append(_not_compared(report.not_compared))
+    words = [in_plain_words(report)] if report.script else []
+    ending = [*report.notes, *sources(report), *words, f"{headline(report)}: {tally(report)}"]
     texts = ("\n".join(map(for_console, lines)) for lines in (*blocks, ending))
     return "\n\n".join(text for text in texts if text)
 
@@ -68,6 +84,43 @@ def _in_full(case: CaseResult) -> Iterator[str]:
 def _by_case(cases: Sequence[CaseResult]) -> Iterable[str]:
     rows = [(c.name, c.source, c.verdict, number(c.worst_error)) for c in cases]
     return table(("case", "against", "verdict", "worst error"), rows) if rows else ()
+
+
+def _by_line(cases: Sequence[CaseResult]) -> Iterable[str]:
+    """The calls that a loop makes on one line share a row."""
+    rows = []
+    for members in groups(cases).values():
+        counts = Counter(case.verdict for case in members)
+        verdicts = [f"{counts[v]:,} {v}" if members[1:] else v for v in Verdict if counts[v]]
+        ids = ", ".join(in_order(id_ for case in members for id_ in case.differences))
+        code = textwrap.shorten(members[0].r_code, _LONGEST_CODE, placeholder=" ...")
+        said = ", ".join(verdicts) + (f" ({ids})" if ids else "")
+        rows.append((members[0].place, code, said, number(worst_error(members))))
+    return table(("line", "call", "verdict", "worst error"), rows) if rows else ()
+
+
+def _remarks(cases: Sequence[CaseResult]) -> Iterable[str]:
+    """Those on calls that pass. The others stand with their problem."""
+    passing = (case for case in cases if case.verdict.passes)
+    places: dict[str, dict[str, None]] = {}
+    for case in passing:
+        for note in case.notes:
+            places.setdefault(note, {})[case.place] = None
+    return [f"{_first_of(list(where))}: {note}" for note, where in places.items()]
+
+
+def _not_compared(skipped: Sequence[Skipped]) -> Iterator[str]:
+    if skipped:
+        yield "Not compared"
+        rows = [
+            (x.place, textwrap.shorten(x.code, _LONGEST_CODE, placeholder=" ..."), x.reason)
+            for x in skipped
+        ]
+        yield from _indented(list(table(("", "", ""), rows))[1:])
+
+
+def _first_of(places: Sequence[str]) -> str:
+    return places[0] + (f" and {len(places) - 1} more" if places[1:] else "")
 
 
 def _by_group(cases: Sequence[CaseResult]) -> Iterable[str]:

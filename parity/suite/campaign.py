@@ -16,8 +16,9 @@ from parity.calls.call import Call
 from parity.calls.family import Case
 from parity.comparing.verdicts import CaseResult, Verdict
 from parity.errors import RFailure, UsageError
+from parity.judging.judge import unchecked
 from parity.oracles.live import LiveR
-from parity.suite.trial import Trial, unchecked
+from parity.suite.trial import Trial
 
 _MOST_ILL_DETERMINED = 0.05
 _FEWEST_CALLS_FOR_A_SHARE = 100

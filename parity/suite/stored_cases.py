@@ -12,11 +12,12 @@ from parity.calls.family import Case
 from parity.comparing.verdicts import CaseResult, Verdict, group_of
 from parity.errors import RFailure, UsageError
 from parity.judging.drift import drift
+from parity.judging.judge import unchecked
 from parity.oracles.answers import Answer
 from parity.oracles.live import LiveR
 from parity.oracles.store import FIXTURES, Recording, read_recordings, write_recordings
 from parity.suite.families import families
-from parity.suite.trial import Trial, unchecked
+from parity.suite.trial import Trial
 
 
 @cache

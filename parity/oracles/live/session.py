@@ -7,7 +7,6 @@ import json
 import os
 import queue
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -22,6 +21,7 @@ from parity.comparing.codec import Json, compact, decode
 from parity.comparing.fields import flatten
 from parity.errors import RFailure, RUnavailable, UsageError
 from parity.oracles.answers import Answer
+from parity.oracles.installation import SETTINGS, find_program, stop_group
 
 DEFAULT_TIMEOUT = 300.0
 _SECONDS_TO_START = 60.0
@@ -121,18 +121,7 @@ def shared_r() -> LiveR:
 
 
 def _find_r() -> str:
-    if sys.platform == "win32":
-        raise RUnavailable(
-            "Live R does not work on Windows. Use WSL, or record R's answers on Linux or macOS: "
-            "the stored cases, recordings and the audit need no R."
-        )
-    home = os.environ.get("R_HOME")
-    r = shutil.which("R", path=Path(home, "bin") if home else None)
-    if r is None:
-        where = f"R_HOME is {home!r}, which holds no bin/R" if home else "it is not on the PATH"
-        raise RUnavailable(
-            f"R was not found: {where}. Install R, or set R_HOME to what `R RHOME` prints."
-        )
+    r = find_program("R")
     if importlib.util.find_spec("rpy2") is None:
         raise RUnavailable("Live R needs rpy2. Install it with: pip install 'clustrd-py[r]'")
     return r
@@ -151,13 +140,7 @@ class _Worker:
         ]
         self._folder = tempfile.mkdtemp(prefix="clustrd-parity-")
         self._log = Path(self._folder, "log")
-        settings = {
-            "RPY2_CFFI_MODE": "ABI",
-            "LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
-            "LANGUAGE": "en",
-            "OPENBLAS_NUM_THREADS": "1",
-            "TMPDIR": self._folder,
-        }
+        settings = SETTINGS | {"RPY2_CFFI_MODE": "ABI", "TMPDIR": self._folder}
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
                 [*command, self._folder],
@@ -210,11 +193,7 @@ class _Worker:
 
     def stop(self) -> None:
         assert self._process.stdin
-        # macOS answers "not permitted" for a group whose last process has just died.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
-        self._process.wait()
+        stop_group(self._process)
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.close()
         shutil.rmtree(self._folder, ignore_errors=True)

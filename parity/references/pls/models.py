@@ -209,11 +209,18 @@ def _frame(given: Mapping[str, Any], method: str) -> ExpectedFrame:
     return ExpectedFrame(given["formula"], given["data"], given["subset"], policy, extras)
 
 
-def fitted_by(function: str, rounding: Rounding, /, *args: Any, **named: Any) -> Result:
+def fitted_by(
+    function: str,
+    rounding: Rounding,
+    /,
+    *args: Any,
+    settings: Mapping[str, Any] = SETTINGS,
+    **named: Any,
+) -> Result:
     arguments = dict(zip(_DEFAULTS, args, strict=False)) | named
     if _method(function, arguments.get("method"), SETTINGS) == "model.frame":
         return Result(_frame(_DEFAULTS | arguments, "model.frame").as_list)
-    return Model(rounding, function, arguments)
+    return Model(rounding, function, arguments, {**SETTINGS, **settings})
 
 
 def with_options(

@@ -1,0 +1,88 @@
+"""``parity.trace`` and ``parity.replay``: every call of a user's R script, on both sides."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from clustrd_py.arguments import real_number
+from parity.errors import UsageError
+from parity.oracles.traces.format import check_destination, read_trace, write_trace
+from parity.oracles.traces.run import run_script
+from parity.reports.report import Report
+from parity.suite.families import families
+from parity.tracing.verdicts import judge_trace
+
+FilePath = str | os.PathLike[str]
+
+DEFAULT_TIMEOUT = 3600.0
+
+
+def trace(
+    script: FilePath,
+    arguments: Sequence[str] = (),
+    *,
+    timeout: float = DEFAULT_TIMEOUT,
+    record: FilePath | None = None,
+    show_output: bool = False,
+) -> Report:
+    """Run an R script, and repeat each of its calls of clustrd and pls in Python.
+
+    This runs the script's code with your rights, in the script's folder, as ``Rscript`` would.
+
+    Args:
+        script: the path of the R script.
+        arguments: the words that the script gets from ``commandArgs(trailingOnly = TRUE)``.
+        timeout: the most seconds that the script may run. Its calls until then are still judged.
+        record: a folder in which to store the calls for ``replay``. It will hold their data.
+        show_output: whether the script's output goes to the standard error stream.
+
+    Returns:
+        A report with a case for each call. It is not ``ok`` if a call differs or could not be
+        repeated, if the script failed, or if it made no such call.
+
+    Example:
+        >>> import parity, pathlib
+        >>> _ = pathlib.Path("cars.R").write_text("fit <- pls::plsr(mpg ~ ., 2, data = mtcars)")
+        >>> report = parity.trace("cars.R")
+        >>> report.ok, report.cases[0].name
+        (True, 'cars.R:1 plsr')
+    """
+    timeout = real_number("timeout", timeout, 0.001, 1e9)
+    if isinstance(arguments, str) or not all(isinstance(word, str) for word in arguments):
+        raise UsageError('arguments must be a list of words, such as ["data.csv", "3"].')
+    if record is not None:
+        check_destination(Path(record))
+    ported = [family for family in families() if family.release]
+    with tempfile.TemporaryDirectory(prefix="clustrd-parity-") as scratch:
+        traced = run_script(
+            Path(script),
+            arguments,
+            Path(scratch),
+            timeout=timeout,
+            packages=[family.package for family in ported],
+            formula_functions={name for family in ported for name in family.formula_functions},
+            show_output=show_output,
+        )
+        if record is not None:
+            write_trace(Path(record), traced)
+        return judge_trace(traced, "live R")
+
+
+def replay(folder: FilePath) -> Report:
+    """Repeat the calls that ``trace`` recorded, against the answers that R gave then.
+
+    R is not needed, and none of the script's code is run.
+
+    Args:
+        folder: the folder that was given to ``trace`` as ``record``.
+
+    Returns:
+        A report like that of ``trace``.
+
+    Example:
+        >>> import parity
+        >>> parity.replay("recording").ok
+        True
+    """
+    return judge_trace(read_trace(Path(folder)), "recording")

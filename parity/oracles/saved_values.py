@@ -1,0 +1,61 @@
+"""The objects in a file that R saved, as the values that live R would send."""
+
+from pathlib import Path
+
+import numpy as np
+
+from clustrd_py.rfiles.nodes import NA_INTEGER, Node
+from clustrd_py.rfiles.read import read_nodes
+from parity.comparing.values import Array, List, Names, Value
+
+_STRUCTURE = {"names", "dim", "dimnames", "levels", "class", "row.names"}
+
+
+def read_value(path: Path) -> Value:
+    """The object of an .rds file."""
+    return read_nodes(path, lambda root, *_: value_of(root))
+
+
+def value_of(node: Node) -> Value:
+    """Code, functions and environments are no data, and give None."""
+    if node.type not in ("double", "integer", "logical", "character", "list"):
+        return None
+    attributes = {k: value_of(v) for k, v in node.attributes.items() if k not in _STRUCTURE}
+    names = _labels(node.attributes.get("names"))
+    if node.type == "list":
+        rows = _row_names(node.attributes["row.names"]) if "row.names" in node.attributes else None
+        items = tuple(map(value_of, node.value))
+        return List(items, names, None if rows is None else len(rows), rows, attributes)
+    flat = _vector(node)
+    shape = tuple(node.attributes["dim"].value) if "dim" in node.attributes else flat.values.shape
+    axes: tuple[Names, ...] = (None if "dim" in node.attributes else names,) * len(shape)
+    if "dimnames" in node.attributes:
+        axes = tuple(map(_labels, node.attributes["dimnames"].value))
+    values = flat.values.reshape(shape, order="F")
+    return Array(flat.type, values, axes, flat.levels, flat.ordered, attributes)
+
+
+def _vector(node: Node) -> Array:
+    if node.type == "character":
+        return Array("character", np.array(node.value, object), (None,))
+    if node.type == "double":  # NA is a signalling NaN
+        return Array("double", np.where(np.isnan(node.value), np.nan, node.value), (None,))
+    gaps = node.value == NA_INTEGER
+    if levels := node.text("levels"):
+        labels = np.array([None, *levels], object)[np.where(gaps, 0, node.value)]
+        known = _labels(node.attributes["levels"])
+        return Array("factor", labels, (None,), known, node.inherits("ordered"))
+    numbers = np.where(gaps, np.nan, node.value)
+    return Array("logical" if node.type == "logical" else "integer", numbers, (None,))
+
+
+def _labels(node: Node | None) -> Names:
+    if node is None or node.type == "NULL":
+        return None
+    return tuple("NA" if label is None else str(label) for label in node.value)
+
+
+def _row_names(node: Node) -> Names:
+    if node.type == "integer" and len(node.value) == 2 and node.value[0] == NA_INTEGER:
+        return tuple(map(str, range(1, abs(node.value[1]) + 1)))  # R's short form of 1:n
+    return _labels(node)
