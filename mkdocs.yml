@@ -16,7 +16,8 @@ plugins:
             show_root_heading: true
             show_root_full_path: false
             show_source: false
-            force_inspection: true  # plsr and its siblings are made by one function
+            extensions: [docs/made_functions.py]
+            inherited_members: true
             show_bases: false
             separate_signature: true
             filters: ["!^_"]

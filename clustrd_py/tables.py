@@ -70,7 +70,7 @@ def _with_labels_copied(table: Any) -> Any:
     return table
 
 
-def private(value: Any) -> Any:
+def independent_copy(value: Any) -> Any:
     """A copy that shares no memory. Copy-on-write does not see writes to an array underneath."""
     if isinstance(value, pd.Series | pd.DataFrame):
         dtypes = value.dtypes.to_numpy() if value.ndim == 2 else [value.dtype]
@@ -82,9 +82,9 @@ def private(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.copy(order="K")
     if type(value) in (list, tuple):
-        return type(value)(item if np.isscalar(item) else private(item) for item in value)
+        return type(value)(item if np.isscalar(item) else independent_copy(item) for item in value)
     if type(value) is dict:
-        return {name: private(item) for name, item in value.items()}
+        return {name: independent_copy(item) for name, item in value.items()}
     if isinstance(value, array | memoryview):
         return np.array(value)
     return copy.deepcopy(value) if hasattr(value, "__array__") else value

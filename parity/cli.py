@@ -12,7 +12,7 @@ from pathlib import Path
 from clustrd_py import ClustrdError
 from clustrd_py.rfiles.limits import MAX_BYTES
 from parity import commands
-from parity.auditing.request import DEFAULT_SECONDS
+from parity.auditing import DEFAULT_SECONDS
 from parity.checks import scripts
 from parity.oracles.live import DEFAULT_TIMEOUT
 

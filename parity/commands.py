@@ -154,10 +154,10 @@ def coverage(options: Namespace) -> bool:
 
 def differences(options: Namespace) -> bool:
     """Print the register of differences from R."""
-    tags = {id_: (id_, *entry.functions) for id_, entry in REGISTER.items()}
+    tags = {id_: (id_, *difference.functions) for id_, difference in REGISTER.items()}
     ids = _chosen(options.names, tags, "id or function in the register")
-    entries = [REGISTER[id_] for id_ in ids]
-    print((register_markdown if options.markdown else register_text)(entries))
+    differences = [REGISTER[id_] for id_ in ids]
+    print((register_markdown if options.markdown else register_text)(differences))
     return True
 
 

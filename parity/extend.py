@@ -1,10 +1,11 @@
 """All that a family needs from the harness. See docs/extending.md."""
 
+from clustrd_py.rbase.syntax import Symbol
 from parity.calls.call import Call, Stream, call
 from parity.calls.family import Case, Family, Function
 from parity.calls.inputs import Input, dataset, generated, normal
 from parity.calls.pair import CallPair
-from parity.calls.r_side import Formula, Symbol, as_matrix, from_one, one_of
+from parity.calls.r_side import Formula, as_matrix, from_one, one_of
 from parity.calls.steps import Step
 from parity.comparing.alignment import tied_blocks
 from parity.comparing.fields import Fields

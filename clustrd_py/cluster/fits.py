@@ -13,7 +13,7 @@ from clustrd_py.cluster.results.fits import ClusMCAFit, ClusPCAFit, ClusPCAMixFi
 from clustrd_py.differences import announce
 from clustrd_py.errors import ArgumentError, warn
 from clustrd_py.parallel import interruptible, one_blas_thread, worker_count
-from clustrd_py.tables import private
+from clustrd_py.tables import independent_copy
 
 
 def cluspca(
@@ -213,4 +213,4 @@ def _fit(
             "Raise ndim, lower nclus, or use another method."
         )
     del table, design  # so that a large input is never held three times over
-    return with_fields(fit, odata=private(frame))
+    return with_fields(fit, odata=independent_copy(frame))

@@ -8,7 +8,12 @@ import numpy as np
 
 from clustrd_py.arguments import Seed, first_choice, random_stream, whole_numbers
 from clustrd_py.cluster.engine.design import Design
-from clustrd_py.cluster.engine.quality import Points, calinski_harabasz, cluster_widths, silhouettes
+from clustrd_py.cluster.engine.quality import (
+    RowPositions,
+    calinski_harabasz,
+    cluster_widths,
+    silhouettes,
+)
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.engine.search import TIED_LOSS, is_large
 from clustrd_py.cluster.engine.solution import Solution
@@ -22,7 +27,7 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import one_blas_thread, run_tasks, worker_count
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.random import RRandom
-from clustrd_py.tables import private
+from clustrd_py.tables import independent_copy
 
 _MOST_FITS = 10_000
 
@@ -119,7 +124,7 @@ def tuneclus(
             grid if higher_is_better(criterion, analysis) else -grid
         )
         best = cells.index((ks[row], ds[column]))
-        fit = fit_of(analysis, private(frame), table, design, solutions[best], seed)
+        fit = fit_of(analysis, independent_copy(frame), table, design, solutions[best], seed)
 
     differences = {id_ for solution in solutions for id_ in solution.differences}
     if criterion != "crit":  # MCAk's centroids (C13) then bear only on the fit returned
@@ -185,10 +190,10 @@ def assess(
     if criterion == "crit":
         return [solution.criterion for solution in solutions], []
     if dst == "low":
-        groups = [(Points.euclidean(s.scores), [s.labels]) for s in solutions]
+        groups = [(RowPositions.euclidean(s.scores), [s.labels]) for s in solutions]
     else:
         numeric = analysis.method.reading == "numeric"
-        points = Points.euclidean(design.numbers) if numeric else Points.gower(table)
+        points = RowPositions.euclidean(design.numbers) if numeric else RowPositions.gower(table)
         groups = [(points, [solution.labels for solution in solutions])]
     if criterion == "ch":
         return [value for group in groups for value in calinski_harabasz(*group, n_jobs)], []

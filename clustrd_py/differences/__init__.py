@@ -10,7 +10,7 @@ from clustrd_py.errors import RDifferenceWarning, warn
 __all__ = ["REGISTER", "Difference", "announce", "in_order"]
 
 REGISTER: Mapping[str, Difference] = MappingProxyType(
-    {difference.id: difference for difference in (*clustrd.ENTRIES, *pls.ENTRIES)}
+    {difference.id: difference for difference in (*clustrd.DIFFERENCES, *pls.DIFFERENCES)}
 )
 
 

@@ -7,7 +7,7 @@ _GLOBAL, _LOCAL = ("global_bootclus",), ("local_bootclus",)
 _FITS, _BOOTSTRAPS = _PCA + _MCA + _MIX, _GLOBAL + _LOCAL
 
 # fmt: off
-ENTRIES: tuple[Difference, ...] = (
+DIFFERENCES: tuple[Difference, ...] = (
     Difference("C1", "fix", _FITS + _TUNE,
         "R's fitted() returns NULL.",
         "We return each row's centroid or cluster."),

@@ -6,7 +6,7 @@ _FITS = ("mvr", "plsr", "pcr", "cppls", "nipals", "nipalspcr")
 _NIPALS = ("nipals", "nipalspcr")
 _ERRORS = ("MSEP", "RMSEP", "R2")
 
-ENTRIES: tuple[Difference, ...] = (
+DIFFERENCES: tuple[Difference, ...] = (
     Difference(
         "P1", "fix", (*_NIPALS, "fitted"),
         "With several responses, R's NIPALS methods give each of them the fit of the first.",

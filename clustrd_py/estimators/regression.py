@@ -35,18 +35,65 @@ class _Regressor(
     method: str
 
     def predict(self, X: Any) -> np.ndarray:
-        """The predictions of the model with all ``n_components``."""
+        """The predictions of the model with all ``n_components``.
+
+        Args:
+            X: a table or array with the columns that were fitted. Named ones are matched by name.
+
+        Returns:
+            A value for each row, or a column for each response if ``y`` was a table.
+
+        Example:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import PLSR
+            >>> cars = datasets.load("mtcars")
+            >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+            >>> PLSR(2).fit(X, y).predict(X[:2]).round(1).tolist()
+            [25.2, 24.2]
+        """
         rows = self._new_rows(X)
         values = self.result_.predict(rows, self.result_.ncomp).to_numpy()[:, :, 0]
         return values[:, 0] if self._one_response else values
 
     def transform(self, X: Any) -> np.ndarray:
-        """The X scores of the rows."""
+        """The X scores of the rows.
+
+        Args:
+            X: a table or array with the columns that were fitted. Named ones are matched by name.
+
+        Returns:
+            A row for each row of ``X``, and a column for each component.
+
+        Example:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import PLSR
+            >>> cars = datasets.load("mtcars")
+            >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+            >>> PLSR(2).fit(X, y).transform(X).shape
+            (32, 2)
+        """
         rows = self._new_rows(X)
         return np.array(self.result_.predict(rows, type="scores"))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R^2 of the predictions, averaged over the responses."""
+        """The share of the responses' variance that the predictions explain.
+
+        Args:
+            X: a table or array with the columns that were fitted. Named ones are matched by name.
+            y: the true responses of those rows.
+            sample_weight: a weight for each row. By default they count alike.
+
+        Returns:
+            R squared, averaged over the responses.
+
+        Example:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import PLSR
+            >>> cars = datasets.load("mtcars")
+            >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+            >>> round(PLSR(2, scale=True).fit(X, y).score(X, y), 2)
+            0.83
+        """
         check_is_fitted(self)
         require_same_rows({"X": X, "y": y, "sample_weight": sample_weight})
         y = as_pandas(y)
@@ -62,6 +109,7 @@ class _Regressor(
 
     @property
     def intercept_(self) -> np.ndarray:
+        """For each response, the prediction where all of X is zero."""
         return self._coefficients()[0]
 
     @property
@@ -129,15 +177,24 @@ class PLSR(_Regressor):
     """Partial least squares regression, by ``plsr``.
 
     Args:
-        n_components: R's ``ncomp``.
+        n_components: the number of components, which is R's ``ncomp``.
         method: "kernelpls", "widekernelpls", "simpls", "oscorespls", or "nipalspls", which
             allows NaN in X.
         scale: divide X by its standard deviations. As in R this is off, and never touches y.
         center: subtract the means of X and y.
 
     Attributes:
-        coef_, intercept_: predictions are ``X @ coef_.T + intercept_``.
+        coef_: the coefficients, responses by columns of X, in the units of X.
+        intercept_: predictions are ``X @ coef_.T + intercept_``.
         result_: the ``Mvr``, with its scores, loadings, smaller models and plots.
+
+    Example:
+        >>> from clustrd_py import datasets
+        >>> from clustrd_py.estimators import PLSR
+        >>> cars = datasets.load("mtcars")
+        >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+        >>> PLSR(2, scale=True).fit(X, y).coef_.round(2).tolist()
+        [[-3.82, -0.03, 0.17]]
     """
 
     def __init__(
@@ -154,14 +211,47 @@ class PLSR(_Regressor):
         self.center = center
 
     def fit(self, X: Any, y: Any) -> Self:
-        """``y`` may have one response or several."""
+        """Fit the model.
+
+        Args:
+            X: a table or array with a numeric column for each predictor.
+            y: one response, or a column for each of several.
+
+        Returns:
+            This estimator, fitted.
+
+        Example:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import PLSR
+            >>> cars = datasets.load("mtcars")
+            >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+            >>> PLSR(2).fit(X, y).result_.ncomp
+            2
+        """
         return self._fit(mvr, X, y, method=choice("method", self.method, PLS_METHODS))
 
 
 class PCR(_Regressor):
     """Principal component regression, by ``pcr``.
 
-    ``method`` is "svdpc", or "nipalspc", which allows NaN in X. The rest is as in ``PLSR``.
+    Args:
+        n_components: the number of components, which is R's ``ncomp``.
+        method: "svdpc", or "nipalspc", which allows NaN in X.
+        scale: divide X by its standard deviations. As in R this is off, and never touches y.
+        center: subtract the means of X and y.
+
+    Attributes:
+        coef_: the coefficients, responses by columns of X, in the units of X.
+        intercept_: predictions are ``X @ coef_.T + intercept_``.
+        result_: the ``Mvr``, with its scores, loadings, smaller models and plots.
+
+    Example:
+        >>> from clustrd_py import datasets
+        >>> from clustrd_py.estimators import PCR
+        >>> cars = datasets.load("mtcars")
+        >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+        >>> PCR(2, scale=True).fit(X, y).coef_.round(2).tolist()
+        [[-3.68, -0.03, 0.1]]
     """
 
     def __init__(
@@ -178,7 +268,23 @@ class PCR(_Regressor):
         self.center = center
 
     def fit(self, X: Any, y: Any) -> Self:
-        """``y`` may have one response or several."""
+        """Fit the model.
+
+        Args:
+            X: a table or array with a numeric column for each predictor.
+            y: one response, or a column for each of several.
+
+        Returns:
+            This estimator, fitted.
+
+        Example:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import PCR
+            >>> cars = datasets.load("mtcars")
+            >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+            >>> PCR(2).fit(X, y).result_.ncomp
+            2
+        """
         return self._fit(mvr, X, y, method=choice("method", self.method, PCR_METHODS))
 
     def __sklearn_tags__(self) -> Tags:
@@ -190,7 +296,28 @@ class PCR(_Regressor):
 class CPPLS(_Regressor):
     """Canonical powered partial least squares, by ``cppls``.
 
-    ``lower``, ``upper``, ``trunc_pow`` and ``as_r`` are its arguments. The rest is as in ``PLSR``.
+    Args:
+        n_components: the number of components, which is R's ``ncomp``.
+        lower: the least power, from 0 to 1, that is tried for each component. Near 0 a predictor
+            counts by its spread, and near 1 by its correlation with the responses.
+        upper: the greatest such power. With both at 0.5 there is no search.
+        trunc_pow: drop the predictors with the smallest weights, in place of raising to a power.
+        scale: divide X by its standard deviations. As in R this is off, and never touches y.
+        center: subtract the means of X and y.
+        as_r: give R's numbers where they are wrong, as they are with weighted rows.
+
+    Attributes:
+        coef_: the coefficients, responses by columns of X, in the units of X.
+        intercept_: predictions are ``X @ coef_.T + intercept_``.
+        result_: the ``Mvr``, with its scores, loadings, smaller models and plots.
+
+    Example:
+        >>> from clustrd_py import datasets
+        >>> from clustrd_py.estimators import CPPLS
+        >>> cars = datasets.load("mtcars")
+        >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+        >>> CPPLS(2, scale=True).fit(X, y).coef_.round(2).tolist()
+        [[-3.82, -0.03, 0.17]]
     """
 
     method = "cppls"
@@ -215,7 +342,25 @@ class CPPLS(_Regressor):
         self.as_r = as_r
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, Y_add: Any = None) -> Self:
-        """``Y_add`` holds additional responses, which guide the components."""
+        """Fit the model.
+
+        Args:
+            X: a table or array with a numeric column for each predictor.
+            y: one response, or a column for each of several.
+            sample_weight: a weight for each row. One of 2 counts as two rows.
+            Y_add: additional responses, which guide the components and are not predicted.
+
+        Returns:
+            This estimator, fitted.
+
+        Example:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import CPPLS
+            >>> cars = datasets.load("mtcars")
+            >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+            >>> CPPLS(2).fit(X, y, Y_add=cars[["cyl"]]).result_.ncomp
+            2
+        """
         require_same_rows({"X": X, "y": y, "sample_weight": sample_weight, "Y_add": Y_add})
         extras = {"weights": sample_weight, "Y_add": Y_add}
         arrays = {name: np.asarray(value) for name, value in extras.items() if value is not None}

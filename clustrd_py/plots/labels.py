@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clustrd_py.arguments import whole_number
-from clustrd_py.plots.panels import Drawn, figure_of, hand_back
-from clustrd_py.plots.style import GREY, INK, Style, plain
+from clustrd_py.plots.panels import Drawn, figure_of, with_title
+from clustrd_py.plots.style import GREY, INK, Style, literal_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -80,7 +80,7 @@ class Labels:
         # The middle is the most crowded, so it chooses first.
         for at in (order if heading else order[: self.most])[::-1]:
             weight = "bold" if heading else "normal"
-            self._labels.append(_Label(xy[at], plain(names[at]), colour, size, weight))
+            self._labels.append(_Label(xy[at], literal_text(names[at]), colour, size, weight))
 
     def keep_clear(self, xy: np.ndarray) -> None:
         """Keep labels off the large markers at these points."""
@@ -156,7 +156,7 @@ def _spread_out(xy: np.ndarray, order: np.ndarray, wanted: int) -> np.ndarray:
 
 def finish(panels: list[Labels], style: Style) -> Drawn:
     """Title the plot, and then, with the layout settled, place the labels of its panels."""
-    drawn = hand_back([labels.ax for labels in panels], style)
+    drawn = with_title([labels.ax for labels in panels], style)
     for labels in panels:
         labels.place()
     return drawn

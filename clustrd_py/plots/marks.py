@@ -7,7 +7,7 @@ import pandas as pd
 
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots.panels import add_legend, figure_of
-from clustrd_py.plots.style import COLOURS, FAINT, GREY, MARKERS, Style, cycled, plain
+from clustrd_py.plots.style import COLOURS, FAINT, GREY, MARKERS, Style, cycled, literal_text
 from clustrd_py.rbase.factors import factor
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _MOST_AS_VECTORS = 5000
 _MOST_GROUPS = len(COLOURS) * len(MARKERS)
 
 
-def crowd(count: int, size: float = 5.0) -> dict[str, Any]:
+def marker_style(count: int, size: float = 5.0) -> dict[str, Any]:
     """The marker style for ``count`` points: smaller and fainter for more, so density shows."""
     thinning = min(1.0, (200 / max(count, 1)) ** 0.2)
     return {
@@ -52,7 +52,7 @@ def styled_points(ax: "Axes", xy: np.ndarray, style: Style, *, key: bool = True)
     if np.size(style.get("pch")) > 1:
         raise ArgumentError("pch must be one marker. For a shape to each group, pass them as col.")
     look = style.series(0, "p")
-    look |= crowd(len(xy), look["markersize"] * 1.2) | {"gid": "points"}
+    look |= marker_style(len(xy), look["markersize"] * 1.2) | {"gid": "points"}
     if look["marker"] in ("x", "+"):
         del look["markeredgewidth"]
     if np.ndim(style.get("col")) == 0:
@@ -79,7 +79,7 @@ def _shaded(ax: "Axes", xy: np.ndarray, values: pd.Series, look: dict[str, Any],
         **{name: look[name] for name in ("marker", "rasterized", "gid")},
     )
     if key:
-        figure_of(ax).colorbar(shaded, ax=ax, label=plain(values.name or ""), shrink=0.8)
+        figure_of(ax).colorbar(shaded, ax=ax, label=literal_text(values.name or ""), shrink=0.8)
 
 
 def _grouped(
@@ -101,7 +101,9 @@ def _grouped(
     handles = []
     for code, level in enumerate(groups.levels):
         own = {"color": level} if are_colours else group_look(code)
-        handles.append(dots(ax, xy[groups.codes == code], **(look | own), label=plain(level)))
+        handles.append(
+            dots(ax, xy[groups.codes == code], **(look | own), label=literal_text(level))
+        )
     if (groups.codes < 0).any():
         handles.append(dots(ax, xy[groups.codes < 0], **(look | {"color": GREY}), label="NA"))
     if not are_colours:

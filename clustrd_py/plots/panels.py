@@ -9,7 +9,7 @@ import numpy as np
 from clustrd_py.arguments import whole_number
 from clustrd_py.columns import plural
 from clustrd_py.errors import ArgumentError, ArgumentTypeError
-from clustrd_py.plots.style import FAINT, Style, plain
+from clustrd_py.plots.style import FAINT, Style, literal_text
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -78,12 +78,12 @@ def open_triangle(style: Style, side: int) -> list["Axes"]:
     return [figure.add_subplot(grid[cell]) for cell in cells]
 
 
-def dress(ax: "Axes", style: Style, xlab: str, ylab: str, title: str = "") -> None:
+def label_axes(ax: "Axes", style: Style, xlab: str, ylab: str, title: str = "") -> None:
     """Give a panel its titles, limits and aspect. The caller's options come first."""
-    ax.set_xlabel(plain(style.get("xlab", xlab)))
-    ax.set_ylabel(plain(style.get("ylab", ylab)))
+    ax.set_xlabel(literal_text(style.get("xlab", xlab)))
+    ax.set_ylabel(literal_text(style.get("ylab", ylab)))
     if title:
-        ax.set_title(plain(title), fontsize="medium")
+        ax.set_title(literal_text(title), fontsize="medium")
     limits = {name: style.get(name) for name in ("xlim", "ylim") if style.get(name) is not None}
     ax.set(**limits)
     if (asp := style.get("asp")) is not None:
@@ -114,13 +114,13 @@ def figure_of(ax: "Axes") -> "Figure":
     return figure
 
 
-def hand_back(axes: Sequence["Axes"], style: Style) -> Drawn:
+def with_title(axes: Sequence["Axes"], style: Style) -> Drawn:
     """Put ``main`` on top, and give the Axes of a lone panel or the Figure of several."""
     main = style.get("main")
     if len(axes) == 1:
         if main is not None:
-            axes[0].set_title(plain(main), fontsize="medium")
+            axes[0].set_title(literal_text(main), fontsize="medium")
         return axes[0]
     if main is not None:
-        figure_of(axes[0]).suptitle(plain(main))
+        figure_of(axes[0]).suptitle(literal_text(main))
     return figure_of(axes[0])

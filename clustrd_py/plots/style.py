@@ -34,7 +34,7 @@ _ADVICE_FOR_R_ARGUMENTS = {
 }
 
 
-class Options(TypedDict, total=False):
+class PlotOptions(TypedDict, total=False):
     """The keywords that pls's plots share. docs/plots.md explains them."""
 
     ax: Any
@@ -56,7 +56,7 @@ class Options(TypedDict, total=False):
     max_labels: int
 
 
-def plain(text: Any) -> str:
+def literal_text(text: Any) -> str:
     """Text that matplotlib shows as it is. Two dollar signs would make it a formula."""
     from matplotlib import rcParams
 
@@ -90,9 +90,9 @@ class Style:
 
         for name, value in self.given.items():
             short_range(name, value, _MOST_POINTS)
-            if name not in Options.__annotations__:
+            if name not in PlotOptions.__annotations__:
                 hint = _ADVICE_FOR_R_ARGUMENTS.get(name) or did_you_mean(
-                    name, Options.__annotations__
+                    name, PlotOptions.__annotations__
                 )
                 raise ArgumentTypeError(
                     f"This plot has no argument {name!r}."

@@ -11,7 +11,7 @@ import pandas as pd
 from clustrd_py.arguments import choice
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots.points import Points
-from clustrd_py.plots.style import plain
+from clustrd_py.plots.style import literal_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,7 +63,7 @@ def name_ticks(ax: "Axes", names: Sequence[Any], every_name: bool = False) -> No
     """Name the positions 1, 2, ...: all of a few, and otherwise about ten."""
     step = 1 if every_name or len(names) <= FEW else len(names) // 10
     places = range(0, len(names), step)
-    shown = [plain(names[at]) for at in places]
+    shown = [literal_text(names[at]) for at in places]
     # About 11 characters fit into an inch.
     crowded = len(shown) * (max(map(len, shown)) + 1) > 11 * ax.bbox.width / ax.figure.dpi
     slant: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}

@@ -21,7 +21,7 @@ from clustrd_py.pls.inputs import Values
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.newdata import RowCoder
 from clustrd_py.pls.readonly import ReadOnlyMapping
-from clustrd_py.pls.solution import Solution
+from clustrd_py.pls.solution import ModelArrays
 from clustrd_py.pls.training import TrainingData, frame_for, training_of
 from clustrd_py.pls.validation.partition import partition
 from clustrd_py.pls.validation.result import Validation, ValidationArrays
@@ -97,7 +97,7 @@ def from_arrays(
     options = ReadOnlyMapping(checked_options(method, own))
     coder = RowCoder(usual[2], arguments.get("formula"), names, p)
     return Mvr(
-        Solution(arrays),
+        ModelArrays(arrays),
         names,
         differs_from_r=(),
         call=ModelCall(call.function, arguments),

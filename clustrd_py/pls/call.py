@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.pls.formula.table import Table
+from clustrd_py.pls.formula.table import Variables
 from clustrd_py.pls.readonly import ReadOnlyMapping
 
 
@@ -38,7 +38,7 @@ class ModelCall:
 
 
 def _brief(value: Any) -> str:
-    if isinstance(value, Table):
+    if isinstance(value, Variables):
         return value.description
     if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):
         return f"<{type(value).__name__} {' x '.join(map(str, value.shape))}>"

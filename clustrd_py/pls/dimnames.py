@@ -9,7 +9,7 @@ import pandas as pd
 from clustrd_py import labels
 from clustrd_py.fields import Cube, Dimnames
 from clustrd_py.pls.algorithms.problem import Array
-from clustrd_py.pls.formula.design import Design
+from clustrd_py.pls.formula.design import FormulaDesign
 from clustrd_py.pls.labels import component_labels, model_labels, segment_labels
 
 
@@ -19,7 +19,7 @@ class ModelDimnames(Dimnames):
 
     _rows: pd.Index
     _responses: tuple[str, ...] | pd.Index
-    _predictors: labels.Names | Design  # left to a design, as many names are slow to build
+    _predictors: labels.Names | FormulaDesign  # left to a design, as many names are slow to build
 
     @property
     def row(self) -> pd.Index:
@@ -60,4 +60,8 @@ class ModelDimnames(Dimnames):
 
     @property
     def _predictor_labels(self) -> labels.Names:
-        return self._predictors.names if isinstance(self._predictors, Design) else self._predictors
+        return (
+            self._predictors.names
+            if isinstance(self._predictors, FormulaDesign)
+            else self._predictors
+        )

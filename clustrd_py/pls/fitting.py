@@ -29,7 +29,7 @@ from clustrd_py.pls.mvr_fields import Model, MvrFields
 from clustrd_py.pls.newdata import RowCoder
 from clustrd_py.pls.readonly import ReadOnlyMapping, independent
 from clustrd_py.pls.signature import DEFAULTS, is_default, read_arguments
-from clustrd_py.pls.solution import Solution
+from clustrd_py.pls.solution import ModelArrays
 from clustrd_py.pls.training import TrainingData, frame_for, training_of
 from clustrd_py.pls.validation.folds import Refit
 from clustrd_py.pls.validation.run import cross_validate, most_components
@@ -123,7 +123,7 @@ def fit_model(
     )
     coder = RowCoder(frame.design, given["formula"], names, X.shape[1])
     model = model_class(
-        Solution.of(problem, found, METHODS[method].allows_gaps),
+        ModelArrays.of(problem, found, METHODS[method].allows_gaps),
         names,
         in_order(differences) if differences else (),
         ModelCall(function, _remembered(given | options)),

@@ -22,7 +22,7 @@ from clustrd_py.pls.summary import description, explained_variance, summary
 
 if TYPE_CHECKING:
     from clustrd_py.plots.panels import Drawn
-    from clustrd_py.plots.style import Options
+    from clustrd_py.plots.style import PlotOptions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -239,7 +239,7 @@ class Mvr(MvrFields):
         var_axes: bool = False,
         xlabs: PlotLabels = None,
         ylabs: PlotLabels = None,
-        **options: Unpack[Options],
+        **options: Unpack[PlotOptions],
     ) -> Drawn:
         """Draw two sets of points together. The second set reads on the top and right axes.
 

@@ -10,7 +10,7 @@ from clustrd_py.alignment import column_names, column_positions
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.dimnames import ModelDimnames
-from clustrd_py.pls.formula.design import Design
+from clustrd_py.pls.formula.design import FormulaDesign
 from clustrd_py.pls.formula.frame import new_rows
 from clustrd_py.pls.formula.rows import rows_to_drop
 from clustrd_py.pls.formula.table import as_table
@@ -23,7 +23,7 @@ from clustrd_py.tables import as_pandas
 class RowCoder:
     """Turns new rows into a model's predictors, in their own units."""
 
-    _design: Design | None  # None if the model was restored without its rows
+    _design: FormulaDesign | None  # None if the model was restored without its rows
     _formula: str | None
     _names: ModelDimnames
     _width: int  # the number of predictors

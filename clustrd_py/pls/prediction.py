@@ -13,16 +13,16 @@ from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.algorithms.problem import Array, fill_gaps
 from clustrd_py.pls.labels import INTERCEPT, chosen_numbers, component_labels, model_labels
 from clustrd_py.pls.mvr_fields import MvrFields
-from clustrd_py.pls.solution import Solution
+from clustrd_py.pls.solution import ModelArrays
 
 
-def of_sizes(solution: Solution, sizes: Any) -> Array:
+def of_sizes(solution: ModelArrays, sizes: Any) -> Array:
     """The coefficients of these model sizes, p x m x len(sizes). Size 0 has only zeros."""
     sizes = np.asarray(sizes)
     return np.asarray(solution.coefficients[:, :, sizes - 1] * (sizes > 0))
 
 
-def of_components(solution: Solution, comps: list[int]) -> Array:
+def of_components(solution: ModelArrays, comps: list[int]) -> Array:
     """What each of these components adds to the coefficients."""
     return of_sizes(solution, comps) - of_sizes(solution, np.subtract(comps, 1))
 
@@ -48,7 +48,7 @@ def coefficients(model: MvrFields, ncomp: Any, comps: Any, intercept: bool, raw:
     return labels.cube(B, predictor=predictors, response=model.dimnames.response, model=models)
 
 
-def responses(solution: Solution, X: Array, numbers: list[int], cumulative: bool) -> Array:
+def responses(solution: ModelArrays, X: Array, numbers: list[int], cumulative: bool) -> Array:
     """Predictions from standardised rows: for each size, or for one sum of components."""
     if cumulative:
         B = of_sizes(solution, numbers)

@@ -7,10 +7,10 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from clustrd_py.pls.formula.table import Table
+from clustrd_py.pls.formula.table import Variables
 from clustrd_py.pls.validation.segments import Segments
 from clustrd_py.rbase.random import RRandom
-from clustrd_py.tables import private
+from clustrd_py.tables import independent_copy
 
 
 class ReadOnlyArrays:
@@ -57,6 +57,10 @@ class ReadOnlyMapping(Mapping[str, Any]):
 
 def independent(value: Any) -> Any:
     """A copy of an argument, unless it cannot change. A random stream stays shared."""
-    if isinstance(value, str | int | float | Table | Segments | RRandom):
+    if isinstance(value, str | int | float | Variables | Segments | RRandom):
         return value
-    return private(value) if isinstance(value, pd.Series | pd.DataFrame) else copy.deepcopy(value)
+    return (
+        independent_copy(value)
+        if isinstance(value, pd.Series | pd.DataFrame)
+        else copy.deepcopy(value)
+    )

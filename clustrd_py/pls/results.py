@@ -7,14 +7,14 @@ import pandas as pd
 from clustrd_py.fields import Cube, Field
 from clustrd_py.pls.algorithms.problem import Rows
 from clustrd_py.pls.dimnames import ModelDimnames
-from clustrd_py.pls.solution import Solution
+from clustrd_py.pls.solution import ModelArrays
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StrippedFit:
     """What prediction needs: ``(X - Xmeans) @ coefficients[:, :, a] + Ymeans``."""
 
-    arrays: Solution
+    arrays: ModelArrays
     """The fields as read-only NumPy arrays, without labels."""
     dimnames: ModelDimnames
     """The labels of the rows, the predictors and the responses."""

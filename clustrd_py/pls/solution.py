@@ -10,7 +10,7 @@ from clustrd_py.pls.readonly import ReadOnlyArrays
 from clustrd_py.pls.validation.result import ValidationArrays
 
 
-class Solution(ReadOnlyArrays):
+class ModelArrays(ReadOnlyArrays):
     """A fit's fields as read-only NumPy arrays. One that is not given is derived, or is None."""
 
     projection: Array
@@ -35,7 +35,7 @@ class Solution(ReadOnlyArrays):
     _from_projection = False
 
     @classmethod
-    def of(cls, problem: Problem, found: components.Components, with_gaps: bool) -> "Solution":
+    def of(cls, problem: Problem, found: components.Components, with_gaps: bool) -> "ModelArrays":
         """A method ``with_gaps`` fits its rows as it predicts new ones, and not by its scores."""
         return cls(
             {
@@ -60,15 +60,15 @@ class Solution(ReadOnlyArrays):
             }
         )
 
-    def with_validation(self, validation: ValidationArrays) -> "Solution":
+    def with_validation(self, validation: ValidationArrays) -> "ModelArrays":
         """A copy with another cross-validation."""
-        return Solution(vars(self) | {"validation": validation})
+        return ModelArrays(vars(self) | {"validation": validation})
 
-    def without_data(self) -> "Solution":
+    def without_data(self) -> "ModelArrays":
         """A copy that holds the fields that are made from X and Y, and not X and Y themselves."""
         made = ("scores", "Yscores", "fitted_values", "residuals")
         kept = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return Solution(kept | {name: getattr(self, name) for name in made})
+        return ModelArrays(kept | {name: getattr(self, name) for name in made})
 
     @cached_property
     def coefficients(self) -> Array:

@@ -1,4 +1,4 @@
-"""One saved field against its recomputed value, with the places where they differ."""
+"""What the comparator measures in one saved field, in the audit's words and plots."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.columns import plural
 from clustrd_py.rbase.arrays import Floats
 from parity.comparing.measure import Measured, Scale
 from parity.comparing.pair import Pair
 from parity.comparing.tolerances import TOLERANCES
 from parity.comparing.values import Array
-from parity.comparing.verdicts import FieldResult, Verdict
+from parity.comparing.verdicts import FieldResult, Verdict, as_known
 from parity.reports.audit.plots import Plot
 
 _MOST_ROWS_NAMED = 5
@@ -39,19 +40,25 @@ class Comparison:
         return cls(shown_as, saved, ours, measured.tolerance.name, measured.scale, **rows)
 
     @cached_property
-    def errors(self) -> Floats:
-        if self.saved.shape != self.recomputed.shape:
-            return np.full(self.saved.shape or 1, np.inf)
+    def _measured(self) -> Measured:
         sides = bare(self.saved), bare(self.recomputed)
-        return Measured(self.name, *sides, TOLERANCES[self.tolerance], self.scale).errors
+        return Measured(self.name, *sides, TOLERANCES[self.tolerance], self.scale)
 
-    @cached_property
+    @property
+    def errors(self) -> Floats:
+        return np.broadcast_to(self._measured.errors, self.saved.shape or 1)
+
+    @property
     def wrong(self) -> Any:
-        return self.errors > TOLERANCES[self.tolerance].limit
+        return np.broadcast_to(self._measured.wrong, self.saved.shape or 1)
 
     @property
     def wrong_positions(self) -> list[int]:
         return np.flatnonzero(self.wrong.any(axis=tuple(range(1, self.wrong.ndim)))).tolist()
+
+    def known(self, differences: Sequence[str], detail: str) -> FieldResult:
+        """It differs, and these differences of the register say why."""
+        return as_known(self.result(Verdict.KNOWN), differences, detail)
 
     def result(self, verdict: Verdict | None = None, detail: str = "") -> FieldResult:
         """Equal or different, unless the caller has another ``verdict`` and its reason."""
@@ -107,10 +114,11 @@ def name_rows(positions: Sequence[int], labels: Any, word: str = "row") -> str:
     """By R's numbers, from 1, and by their names if they have any: "row 7 (Connecticut)"."""
     names = {f"{at + 1}": row_label(at, labels) for at in positions[:_MOST_ROWS_NAMED]}
     shown = [number if name == number else f"{number} ({name})" for number, name in names.items()]
-    more = len(positions) - len(shown)
-    return f"{word}{'s' * (len(positions) > 1)} {', '.join(shown)}" + f" and {more:,} more" * (
-        more > 0
-    )
+    return f"{plural(word, len(positions))} {_and_more(shown, len(positions))}"
+
+
+def _and_more(shown: Sequence[str], count: int) -> str:
+    return ", ".join(shown) + (f" and {count - len(shown):,} more" if count > len(shown) else "")
 
 
 def suspect_rows(comparisons: Iterable[Comparison]) -> list[int]:
@@ -120,7 +128,7 @@ def suspect_rows(comparisons: Iterable[Comparison]) -> list[int]:
 
 
 def failure(names: Sequence[str], rows: Sequence[int], labels: Any, what: str) -> str:
-    listed = ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
+    listed = _and_more(names[:6], len(names))
     place = f" See {name_rows(rows, labels)}." if rows else ""
     verb = "does" if len(names) == 1 and not names[0].endswith("s") else "do"
     return f"The saved {listed} {verb} not follow from {what}.{place}"

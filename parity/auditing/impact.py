@@ -28,7 +28,7 @@ def weighed(finding: Finding, changes: Iterable[Change], results: Sequence[str])
     if any(c.what == SEGMENTS for c in shown):  # the rest is then of another partition
         standing = []
     large = [c for c in changes if c.size is None or c.size > MATERIAL] or changes[:1]
-    said = [stand(standing)] * bool(standing)
+    said = [stand(standing)] if standing else []
     said += map(_sentence, (shown or large)[:_MOST_CHANGES_NAMED])
     if doubtful := list(dict.fromkeys(c.what for c in shown if c.what in finding.open_results)):
         verb = "are" if len(doubtful) > 1 or _is_plural(doubtful[0]) else "is"
@@ -57,7 +57,7 @@ def _cause(finding: Finding) -> str:
 
 def stand(parts: Sequence[str]) -> str:
     singular = len(parts) == 1 and not _is_plural(parts[0])
-    return f"The {listed(parts)} stand{'s' * singular}."
+    return f"The {listed(parts)} {'stands' if singular else 'stand'}."
 
 
 def listed(words: Sequence[str]) -> str:

@@ -4,15 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from clustrd_py.arguments import choice, real_number, whole_number
+from clustrd_py.cluster.methods.metric import ROTATIONS
+from clustrd_py.cluster.methods.table import METHODS, methods_of
 from clustrd_py.rbase.random import MAX_SEED
+from parity.auditing import DEFAULT_SECONDS
 
-DEFAULT_SECONDS = 10.0
-_METHODS = {
-    "cluspca": ("RKM", "FKM"),
-    "cluspcamix": ("mixedRKM", "mixedFKM"),
-    "clusmca": ("clusCA", "iFCB", "MCAk"),
-}
-_OPTIONS = {"clusmca": ("alphak",), "cluspca": ("alpha", "rotation")}
+_INFERRED = ("alpha", "alphak", "rotation")  # the options that R does not save
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +28,10 @@ class Request:
     def checked(cls, **given: Any) -> "Request":
         checks = {
             "seed": lambda x: whole_number("seed", x, -MAX_SEED, MAX_SEED),
-            "method": lambda x: choice("method", x, sum(_METHODS.values(), ())),
+            "method": lambda x: choice("method", x, METHODS),
             "alpha": lambda x: real_number("alpha", x, 0, 1),
             "alphak": lambda x: real_number("alphak", x, 0, 1),
-            "rotation": lambda x: choice("rotation", x, ("none", "varimax", "promax")),
+            "rotation": lambda x: choice("rotation", x, ROTATIONS),
             "nclus": lambda x: whole_number("nclus", x),
             "starts": lambda x: whole_number("starts", x, 0),
             "seconds": lambda x: real_number("seconds", x, 0),
@@ -44,11 +41,12 @@ class Request:
 
     def options_for(self, function: str) -> dict[str, Any]:
         """Those that this function of clustrd has. A file may hold fits of several."""
-        names = _OPTIONS[function.removesuffix("mix")]
+        methods = methods_of(function)
+        names = (name for name in _INFERRED if any(name in METHODS[m].options for m in methods))
         options = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
-        return options | ({"method": self.method} if self.method in _METHODS[function] else {})
+        return options | ({"method": self.method} if self.method in methods else {})
 
     def unused_by(self, function: str) -> list[str]:
-        used = ["seed", "nclus", *self.options_for(function)] if function in _METHODS else []
-        names = ("seed", "nclus", "method", "alpha", "alphak", "rotation")
+        used = ["seed", "nclus", *self.options_for(function)] if methods_of(function) else []
+        names = ("seed", "nclus", "method", *_INFERRED)
         return [name for name in names if getattr(self, name) is not None and name not in used]

@@ -25,11 +25,12 @@ from clustrd_py.rfiles.fits.clustering.saved import Derivation
 from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from clustrd_py.rfiles.limits import MAX_BYTES
+from parity.auditing import DEFAULT_SECONDS
 from parity.auditing.clustering.corrections import with_scaled_constant
 from parity.auditing.clustering.fit import audit_clustering
 from parity.auditing.clustering.tuning import audit_tuning
 from parity.auditing.regression.fit import audit_model
-from parity.auditing.request import DEFAULT_SECONDS, Request
+from parity.auditing.request import Request
 from parity.errors import UsageError
 from parity.reports.audit.findings import Finding, Outcome, why_not_checked
 from parity.reports.audit.report import Audit
@@ -57,17 +58,30 @@ def audit(
         path: an .rds or .RData file with fits of clustrd or pls, alone or inside lists.
         fit: only the fit at this place, such as ``"models$pls"``.
         seed: the author's ``seed`` for a clustering, to have the search repeated.
-        method, alpha, alphak, rotation: hold a clustering to these, in place of inferring them.
+        method: the clustering's method. R does not save it, so by default it is inferred.
+        alpha: its weight of the reduction, for numeric and mixed data. By default inferred.
+        alphak: the same for MCAk.
+        rotation: its rotation: "none", "varimax" or "promax". By default inferred.
         nclus: the number of clusters that the author asked for, if R returned fewer.
         data: the table that the fits were made from, or an R file that holds it. It replaces the
             rows that they keep. A dict or a workspace can also supply the variables of a call.
         starts: how many starts to search for a better optimum; 0 for none. By default 100 times
             the author's, and from 1,000 to 10,000.
         seconds: the search of each fit stops after this long.
-        encoding, max_bytes: as in ``read_r``.
+        encoding: the encoding of text that R did not mark, such as "cp1252".
+        max_bytes: the most that a file may unpack to.
+
+    Returns:
+        A finding for each fit, with the evidence. It is ``ok`` if all of them hold.
 
     Raises:
         DataError: if a file cannot be read, or holds no fit.
+
+    Example:
+        >>> import parity
+        >>> found = parity.audit("segments.rds", starts=0)
+        >>> found.ok, str(found.verdict)
+        (True, 'consistent')
     """
     given = {"seed": seed, "method": method, "alpha": alpha, "alphak": alphak}
     given |= {"rotation": rotation, "nclus": nclus, "starts": starts, "seconds": seconds}
@@ -120,7 +134,7 @@ def _audited(place: Place, request: Request, variables: Mapping[Any, Any]) -> Fi
 
 def _inferred_orders(found: Derivation) -> Iterator[str]:
     """Rows without names could also have been swapped, which only the reader can judge."""
-    if found.saved.function == "cluspca" or "C23" in found.data.entries:
+    if found.saved.function == "cluspca" or "C23" in found.data.differences:
         return
     for at, usual in usual_orders(found.saved.odata).items():
         column = found.data.frame.iloc[:, at]

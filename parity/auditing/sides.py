@@ -10,7 +10,7 @@ from parity.calls.reference_side import Reference
 from parity.calls.steps import Step
 from parity.comparing.fields import Fields
 from parity.comparing.verdicts import Verdict
-from parity.judging.judge import allowed, paired
+from parity.judging.independent import allowed, paired
 from parity.references.expected import NoReference, Refusal
 
 

@@ -14,6 +14,7 @@ class Stream:
     """As ``seed=``: one stream for all calls that name it, like one ``set.seed`` in a script."""
 
     seed: int
+    """The number that ``set.seed`` is given."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,23 @@ class Call:
 
 
 def call(function: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Call:
-    """Write down ``function(*args, **kwargs)`` without running it."""
+    """Write down ``function(*args, **kwargs)`` without running it.
+
+    Args:
+        function: a function of the port, or its name.
+        *args: its arguments by position. Any argument may itself be such a call.
+        **kwargs: its arguments by name.
+
+    Returns:
+        The call, for ``parity.compare``. Its ``then`` passes the result on to another function.
+
+    Example:
+        >>> import parity
+        >>> from clustrd_py import datasets, pls
+        >>> fit = parity.call(pls.plsr, "mpg ~ wt + hp", 2, data=datasets.load("mtcars"))
+        >>> fit.then(pls.RMSEP).function
+        'RMSEP'
+    """
     if isinstance(function, str):
         return Call(function, args, kwargs)
     # Only the name is kept, so a function from elsewhere would be swapped for its namesake.

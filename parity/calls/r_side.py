@@ -8,6 +8,7 @@ from typing import Any
 
 from clustrd_py import ClustrdError
 from clustrd_py.arguments import choice
+from clustrd_py.rbase.syntax import Symbol
 from parity.calls.call import Stream
 from parity.calls.steps import Step
 from parity.comparing.codec import Json, digest, encode
@@ -22,13 +23,6 @@ class Formula:
     """A user's formula. R parses it, and refuses any call outside ``formula_functions``."""
 
     text: str
-
-
-@dataclass(frozen=True)
-class Symbol:
-    """A bare name, such as a column for ``subset`` or the function ``na.omit``."""
-
-    name: str
 
 
 def as_matrix(x: Any) -> Any:

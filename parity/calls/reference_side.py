@@ -9,6 +9,7 @@ import numpy as np
 
 from parity.calls.steps import Step
 from parity.comparing.fields import Fields, flatten
+from parity.comparing.measure import Measured
 from parity.references.expected import Defect, Expected, NoReference, Rounding
 from parity.references.random import Twister
 
@@ -16,16 +17,18 @@ from parity.references.random import Twister
 class Reference:
     """The references of one chain of calls. Each member may raise Refusal or NoReference."""
 
-    def __init__(self, last: Step, *, as_r: bool = False, rerun: int | None = None) -> None:
-        self.last, self.as_r, self._rerun = last, as_r, rerun
+    def __init__(self, last: Step, *, as_r: bool = False, rounding: Rounding | None = None) -> None:
+        self.last, self.as_r, self._rounding = last, as_r, rounding or Rounding()
+        self.movement: dict[str, Measured] | None = None  # of a rerun, once it has been measured
         self._reruns: list[Reference] = []
 
     @cached_property
     def results(self) -> dict[Step, Expected]:
         """What each step's reference returned, in the order of the chain."""
         found: dict[Step, Expected] = {}
-        rounding = Rounding(self._rerun)
-        for step, arguments in self.last.calls(found, Twister, as_r=self.as_r, rerun=self._rerun):
+        rounding = self._rounding
+        side = "reference", rounding.key
+        for step, arguments in self.last.calls(found, Twister, as_r=self.as_r, side=side):
             if step.function.reference is None:
                 raise NoReference(f"{step.function.name} has no independent reference.")
             args, kwargs = step.split(arguments)
@@ -50,7 +53,7 @@ class Reference:
         """The same chain with other last bits, as many times as its functions ask for."""
         for at in range(max(step.function.reruns(step) for step in self.last.chain())):
             if at == len(self._reruns):
-                self._reruns.append(Reference(self.last, as_r=self.as_r, rerun=at))
+                self._reruns.append(Reference(self.last, as_r=self.as_r, rounding=Rounding(at)))
             yield self._reruns[at]
 
 

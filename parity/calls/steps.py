@@ -1,6 +1,6 @@
 """A call with its function looked up, its arguments named and its inputs built."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,14 +39,14 @@ class Step:
         return [labels_of(x.index) for x in given if isinstance(x, pd.Series | pd.DataFrame)]
 
     def calls(
-        self, results: dict["Step", Any], generator: Any, *, as_r: bool, rerun: int | None = None
+        self, results: dict["Step", Any], generator: Any, *, as_r: bool, side: Hashable = None
     ) -> Iterator[tuple["Step", dict[str, Any]]]:
         """Each step of the chain with its own copy of its arguments. Fill ``results`` as you go.
 
-        ``generator`` is the side's class of random streams.
+        ``generator`` is the side's class of random streams, and ``side`` names its kept results.
         """
         streams: dict[Stream, Any] = {}
-        run = generator, as_r, rerun
+        run = side, as_r
         for step in self.chain():
             if step.kept and run in step.kept:
                 results[step] = step.kept[run]

@@ -36,11 +36,16 @@ def compare_arrays(
     """Compare as they stand, each column on its own scale and by its own type.
 
     Args:
-        ours, theirs: an array or table each, or dicts of them.
-        tolerance: a relative error, or a row of the table of tolerances.
+        ours: an array or a table, or a dict of them.
+        theirs: the same of the other program, whose values set the scales.
+        tolerance: the largest relative error that passes, or a row of the table of tolerances.
         negligible: differences up to this size pass, as in a column that is zero but for rounding.
 
+    Returns:
+        A report with a verdict for each array. It is true if all agree.
+
     Example:
+        >>> from parity import compare_arrays
         >>> bool(compare_arrays({"p": [0.001], "sales": [1e9]}, {"p": [0.9], "sales": [1e9]}))
         False
     """
@@ -59,10 +64,22 @@ def compare_arrays(
 def compare_signs(
     ours: Any, theirs: Any, *, axis: Axes = -1, tolerance: Limit = _DEFAULT
 ) -> Report:
-    """Allow one sign for each component. The components run along ``axis``.
+    """Compare two results whose components may differ in sign.
 
-    ``axis`` may be a dict with an entry for each array: None for one that must not change.
-    A vector that stands alone is one component.
+    Args:
+        ours: an array or a table, or a dict of them that one transform must hold for.
+        theirs: the same of the other program. The transform is estimated from its first array.
+        axis: the axis along which the components run. A dict gives one for each array, and None
+            for an array that must not change. A vector that stands alone is one component.
+        tolerance: the largest relative error that passes, or a row of the table of tolerances.
+
+    Returns:
+        A report with a verdict for each array. It is true if all agree.
+
+    Example:
+        >>> import parity
+        >>> parity.compare_signs([[1.0, -2.0], [3.0, 4.0]], [[1.0, 2.0], [3.0, -4.0]]).ok
+        True
     """
     pair = _pair(ours, theirs, tolerance)
     reference, links = _links(pair, axis)
@@ -82,7 +99,25 @@ def compare_rotation(
     axis: Axes = -1,
     tolerance: Limit = _DEFAULT,
 ) -> Report:
-    """Allow an orthogonal rotation of all components, or only within ``blocks`` of positions."""
+    """Compare two results whose components may differ by an orthogonal rotation.
+
+    Args:
+        ours: an array or a table, or a dict of them that one transform must hold for.
+        theirs: the same of the other program. The transform is estimated from its first array.
+        blocks: lists of the positions of components that may be mixed, such as ``[[0, 1]]``. By
+            default all may.
+        axis: the axis along which the components run. A dict gives one for each array, and None
+            for an array that must not change.
+        tolerance: the largest relative error that passes, or a row of the table of tolerances.
+
+    Returns:
+        A report with a verdict for each array. It is true if all agree.
+
+    Example:
+        >>> import parity
+        >>> parity.compare_rotation([[0.6, 0.8], [-1.6, 1.2]], [[1.0, 0.0], [0.0, 2.0]]).ok
+        True
+    """
     pair = _pair(ours, theirs, tolerance)
     reference, links = _links(pair, axis)
     components = range(pair.theirs[reference].values.shape[links[reference]])
@@ -101,7 +136,24 @@ def compare_rotation(
 def compare_labels(
     ours: Any, theirs: Any, *, axis: Axes = 0, tolerance: Limit = _DEFAULT
 ) -> Report:
-    """Allow any renaming of clusters. Linked arrays list the clusters in order of their labels."""
+    """Compare two clusterings whose clusters may have other names.
+
+    Args:
+        ours: a label for each row, or a dict of those labels and of arrays, such as the centroids,
+            that list the clusters in the order of their labels.
+        theirs: the same of the other program, with the labels first.
+        axis: the axis along which those arrays list the clusters. A dict gives one for each, and
+            None for an array that must not change.
+        tolerance: the largest relative error that passes, or a row of the table of tolerances.
+
+    Returns:
+        A report with a verdict for each array. It is true if all agree.
+
+    Example:
+        >>> import parity
+        >>> parity.compare_labels([0, 0, 1, 2], ["b", "b", "c", "a"]).ok
+        True
+    """
     pair = _pair(ours, theirs, tolerance)
     reference, links = _links(pair, axis)
     for side in (pair.ours, pair.theirs):

@@ -28,9 +28,22 @@ def compare(
 ) -> Report:
     """Run ``function(*args, **kwargs)`` here and in live R, and compare every field.
 
-    For a chain, pass ``parity.call(plsr, ...).then("predict", new_rows)``. With no ``seed``,
-    one is picked for both sides. If R is absent, or gives no answer in ``timeout`` seconds,
-    the verdict is "unchecked".
+    Args:
+        function: a function of the port, or a chain of calls such as
+            ``parity.call(plsr, ...).then("predict", new_rows)``, which holds its own arguments.
+        *args: the function's arguments by position.
+        timeout: the most seconds that R may take.
+        **kwargs: its arguments by name. With no ``seed``, one is picked for both sides.
+
+    Returns:
+        A report with a verdict for each field. If R is absent, or gives no answer in time, the
+        verdict is "unchecked".
+
+    Example:
+        >>> import parity
+        >>> from clustrd_py import datasets, pls
+        >>> parity.compare(pls.plsr, "mpg ~ wt + hp", 2, data=datasets.load("mtcars")).ok
+        True
     """
     timeout = real_number("timeout", timeout, 0.001, 1e6)
     case = users_case(function, args, kwargs)

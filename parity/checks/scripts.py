@@ -81,8 +81,10 @@ def replay(folder: FilePath) -> Report:
         A report like that of ``trace``.
 
     Example:
-        >>> import parity
-        >>> parity.replay("recording").ok
+        >>> import parity, pathlib
+        >>> _ = pathlib.Path("cars.R").write_text("fit <- pls::plsr(mpg ~ ., 2, data = mtcars)")
+        >>> _ = parity.trace("cars.R", record="cars")  # once, where R is installed
+        >>> parity.replay("cars").ok
         True
     """
     return judge_trace(read_trace(Path(folder)), "recording")

@@ -14,7 +14,7 @@ from clustrd_py.rbase.arrays import Floats
 from parity.comparing.fields import matches
 from parity.comparing.measure import Measured, spread_over
 from parity.comparing.tolerances import TOLERANCES
-from parity.comparing.verdicts import FieldResult, Verdict
+from parity.comparing.verdicts import FieldResult, Verdict, as_known
 from parity.references.expected import Defect, Part
 
 # A stable method can err by this many times what one change of the last bits does.
@@ -26,7 +26,7 @@ class Allowance:
     """A field that differs, and what is left of the difference as causes are found."""
 
     measured: Measured
-    entries: list[str] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)
     _moved: Floats = field(default_factory=lambda: np.zeros(()))
 
     def __post_init__(self) -> None:
@@ -42,7 +42,7 @@ class Allowance:
                 reached = measured.wrong & self._within(reach)
                 relabels = isinstance(reach, Part) and bool(measured.mislabelling)
                 if reached.any() or relabels:
-                    self.entries.append(defect.id)
+                    self.differences.append(defect.id)
                     self._beyond_defects = self._beyond_defects & ~reached
                     self._mislabelled &= not relabels
 
@@ -60,14 +60,14 @@ class Allowance:
         return bool(self._unexplained().any())
 
     def result(self) -> FieldResult:
-        measured, ids = self.measured, ", ".join(in_order(self.entries))
+        measured, ids = self.measured, ", ".join(in_order(self.differences))
         if self._mislabelled or self.needs_rounding:
             result = measured.result(self._unexplained())
             beyond = f". That is beyond the reach of {ids}" if ids else ""
             return replace(result, detail=result.detail + beyond)
         result, left = measured.result(), self._beyond_defects
         if not left.any():
-            return replace(result, verdict=Verdict.KNOWN, detail=ids)
+            return as_known(result, self.differences)
         moved = np.broadcast_to(self._moved, left.shape)[left].max()
         by = f"by {moved:.1e}" if np.isfinite(moved) else "altogether"
         evidence = f"Other rounding changes the reference {by}."
@@ -75,7 +75,7 @@ class Allowance:
         if measured.errors[left].max() > row.limit:
             return replace(result, verdict=Verdict.ILL_DETERMINED, detail=evidence)
         if ids:
-            return replace(result, verdict=Verdict.KNOWN, detail=ids)
+            return as_known(result, self.differences)
         limit = min(row.limit, MARGIN * float(moved))
         return FieldResult(result.name, Verdict.EQUAL, result.error, row.name, limit, evidence)
 

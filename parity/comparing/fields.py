@@ -64,7 +64,8 @@ def _walk(path: str, x: Any, skip: Patterns) -> Iterator[tuple[str, Array]]:
 
 
 def _join(path: str, name: Any) -> str:
-    return f"{path}{'.' * bool(path)}{str(name).replace('.', '_')}"
+    own = str(name).replace(".", "_")
+    return f"{path}.{own}" if path else own
 
 
 def _members(x: Any, path: str, skip: Patterns) -> Iterable[tuple[Any, Any]] | None:

@@ -1,8 +1,10 @@
 """What a comparison found. Every kind of report is rendered from these."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+
+from clustrd_py.differences import in_order
 
 # Stands for the field where a verdict is about the call as a whole.
 WHOLE_CALL = "(call)"
@@ -34,14 +36,34 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 @dataclass(frozen=True)
 class FieldResult:
-    """``detail`` names the transform, the entries, the evidence or the first mismatch."""
+    """The verdict on one field of a result."""
 
     name: str
+    """The field, or in brackets a check of the whole call."""
     verdict: Verdict
+    """How it compares."""
     error: float | None = None
+    """The largest difference, as a share of the field's scale."""
     tolerance: str | None = None
+    """The row of the table of tolerances that it was held to."""
     limit: float | None = None
+    """The largest error that passes."""
     detail: str = ""
+    """The transform, the evidence or the worst mismatch, in words."""
+    differences: tuple[str, ...] = ()
+    """For a known difference, its ids in the register."""
+
+
+def as_known(result: FieldResult, ids: Iterable[str], detail: str = "") -> FieldResult:
+    ids = in_order(ids)
+    said = ": ".join(filter(None, [", ".join(ids), detail]))
+    return replace(result, verdict=Verdict.KNOWN, detail=said, differences=ids)
+
+
+def differences_in(fields: Iterable[FieldResult]) -> tuple[str, ...]:
+    """The differences of the register that these verdicts rest on."""
+    known = (result for result in fields if result.verdict is Verdict.KNOWN)
+    return in_order(id_ for result in known for id_ in result.differences)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from parity.calls.reference_side import Reference
 from parity.calls.steps import Step
 from parity.comparing.codec import encode
 from parity.comparing.verdicts import WHOLE_CALL, FieldResult, Verdict
-from parity.judging.judge import allowed, paired
+from parity.judging.independent import allowed, paired
 from parity.oracles.answers import Answer
 
 

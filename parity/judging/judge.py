@@ -9,7 +9,6 @@ import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from clustrd_py import ClustrdError
 from clustrd_py.differences import REGISTER, in_order
@@ -18,12 +17,17 @@ from parity.calls.pair import CallPair
 from parity.calls.python_side import Run, run_python
 from parity.calls.reference_side import Reference
 from parity.calls.steps import Step
-from parity.comparing.allowances import Allowance
-from parity.comparing.fields import Fields, fingerprint, matches
-from parity.comparing.measure import Measured, numbers_from
-from parity.comparing.values import Array
-from parity.comparing.verdicts import WHOLE_CALL, CaseResult, FieldResult, Verdict, worst
+from parity.comparing.fields import Fields, fingerprint
+from parity.comparing.verdicts import (
+    WHOLE_CALL,
+    CaseResult,
+    FieldResult,
+    Verdict,
+    as_known,
+    differences_in,
+)
 from parity.errors import UsageError
+from parity.judging.independent import allowed, independent_check, paired, why_no_fields
 from parity.judging.releases import fields_not_in, release_notes
 from parity.oracles.answers import Answer
 from parity.references.expected import Defect, NoReference, Refusal
@@ -31,8 +35,8 @@ from parity.references.expected import Defect, NoReference, Refusal
 # Makes a chain of calls, with as_r=True if told to.
 Port = Callable[[Step, bool], Run]
 
-INDEPENDENT = "(independent check)"
-_movements: WeakKeyDictionary[Reference, dict[str, Measured]] = WeakKeyDictionary()
+# The fields of the run with as_r=True have this before their names.
+AS_R = "as_r: "
 
 
 class Judge:
@@ -49,18 +53,18 @@ class Judge:
     def verdict(self, port: Port = run_python) -> CaseResult:
         run, notes = port(self.step, False), list(release_notes(self.step, self.answer.versions))
         fields = self._fields(run, self.reference, notes)
-        replays = any(REGISTER[id_].treatment == "replay" for id_ in entries_in(fields))
+        replays = any(REGISTER[id_].treatment == "replay" for id_ in differences_in(fields))
         failed = run.error or any(result.verdict is Verdict.DIFFERENT for result in fields)
         if replays and not (failed or self.answer.error or self.case.r_instead):
             replayed = self._fields(port(self.step, True), self.replayed, [])
-            fields += [replace(result, name=f"as_r: {result.name}") for result in replayed]
+            fields += [replace(result, name=AS_R + result.name) for result in replayed]
         withheld = dict.fromkeys(self.answer.withheld, "Not stored, as it reveals example data.")
         return CaseResult(
             self.case.name,
             tuple(fields),
             self.step.function.name,
             versions=self.answer.versions,
-            differences=entries_in(fields),
+            differences=differences_in(fields),
             not_compared={**self.step.function.not_compared, **withheld, **self._too_new},
             notes=tuple(notes),
             refused=isinstance(run.error, ClustrdError) and self.answer.error is not None,
@@ -82,10 +86,11 @@ class Judge:
             fields = self._explained(pair, run)
         elif self._thorough and not reference.as_r:
             check = independent_check(run.fields, reference)
-            fields += [check] * (check.verdict in (Verdict.EQUAL, Verdict.DIFFERENT))
+            if check.verdict in (Verdict.EQUAL, Verdict.DIFFERENT):
+                fields.append(check)
         if self.case.r_instead:
             asked = "R was asked the same question in a way that it gets right."
-            fields.insert(0, _call(Verdict.KNOWN, f"{self.case.r_instead[0]}: {asked}"))
+            fields.insert(0, _known([self.case.r_instead[0]], asked))
         notes += pair.notes
         return fields
 
@@ -101,7 +106,7 @@ class Judge:
         check = independent_check(run.fields, reference)
         if check.verdict is Verdict.UNCHECKED:
             return [*(_undecided(result) for result in pair.results()), check]
-        if check.verdict is Verdict.DIFFERENT and check.tolerance is None:  # it should be refused
+        if why_no_fields(reference):  # the call should be refused
             return [*pair.results(), check]
         # The search for R's faults can be long, and cannot save a port that is wrong itself.
         if self.step.function.explain and check.verdict is not Verdict.DIFFERENT:
@@ -119,12 +124,12 @@ class Judge:
     def _where_r_stops(self, message: str, run: Run, reference: Reference) -> list[FieldResult]:
         stopped = f"R stopped with an error: {message}"
         check = independent_check(run.fields, reference)
-        if check.tolerance is None or self.case.r_instead:
+        if why_no_fields(reference) or self.case.r_instead:
             return [_call(Verdict.UNCHECKED, stopped), check]
-        ids = self._entries_that_stop(message, reference)
+        ids = self._differences_that_stop(message, reference)
         if not ids:
             return [_call(Verdict.UNCHECKED, stopped), check]
-        return [_call(Verdict.KNOWN, f"{', '.join(ids)}: {stopped}"), check]
+        return [_known(ids, stopped), check]
 
     def _refusal(self, error: Exception, reference: Reference) -> FieldResult:
         ours, r_error = f"{type(error).__name__}: {error}", self.answer.error
@@ -142,18 +147,18 @@ class Judge:
             if not re.search(refusal.words, str(error)):
                 expected = f"The port should refuse with {refusal.words!r}, not {ours}"
                 return _call(Verdict.DIFFERENT, expected)
-            if refusal.entry and r_error is None:
-                return _call(Verdict.KNOWN, f"{refusal.entry}: The port refuses with {ours}")
+            if refusal.difference and r_error is None:
+                return _known([refusal.difference], f"The port refuses with {ours}")
         except NoReference:
             pass
         else:
-            if r_error is not None and self._entries_that_stop(r_error, reference):
+            if r_error is not None and self._differences_that_stop(r_error, reference):
                 return _call(Verdict.DIFFERENT, f"The call has a result, and the port gave {ours}")
         if r_error is not None:
             return _call(Verdict.UNCHECKED, both)
         return _call(Verdict.DIFFERENT, f"R gives a result, and the port refuses: {ours}")
 
-    def _entries_that_stop(self, message: str, reference: Reference) -> tuple[str, ...]:
+    def _differences_that_stop(self, message: str, reference: Reference) -> tuple[str, ...]:
         """Those that can make R stop with this message."""
         defects = self._defects(reference)
         return in_order(d.id for d in defects if d.r_error and re.search(d.r_error, message))
@@ -175,80 +180,12 @@ def unchecked(case: Case, reason: object, *, fault: bool = True) -> CaseResult:
     return CaseResult(case.name, (field,), case.call.function, fault=fault)
 
 
-def paired(reference: Reference, ours: Fields, theirs: Fields, source: str = "R") -> CallPair:
-    """Two results of the reference's call, aligned by its function."""
-    function = reference.last.function
-    theirs = {k: v for k, v in theirs.items() if not matches(k, function.not_compared)}
-    for name in theirs.keys() & ours.keys():
-        theirs[name] = _unless_renumbered(theirs[name], ours[name], reference.last)
-    pair = CallPair(reference, ours, theirs, source)
-    if function.align:
-        function.align(pair)
-    return pair
-
-
-def _unless_renumbered(theirs: Array, ours: Array, step: Step) -> Array:
-    """R can number rows from 1 where the port keeps the labels that the call gave them."""
-    rows = ours.names[0]
-    if rows and rows in step.row_labels and theirs.names[0] == numbers_from(1, len(rows)):
-        return replace(theirs, names=(rows, *theirs.names[1:]))
-    return theirs
-
-
-def allowed(pair: CallPair, defects: Sequence[Defect] = ()) -> list[FieldResult]:
-    """The verdict on each field, once ``defects`` and the rounding have been allowed for."""
-    allowances = {name: Allowance(pair.measured(name)) for name in pair.different()}
-    for allowance in allowances.values():
-        allowance.allow_defects(defects)
-    for rerun in pair.reference.reruns():
-        waiting = {name: a for name, a in allowances.items() if a.needs_rounding}
-        if not waiting:
-            break
-        moved = _movement(rerun, pair.reference)
-        for name in waiting.keys() & moved.keys():
-            waiting[name].allow_rounding(moved[name])
-    return [allowances[r.name].result() if r.name in allowances else r for r in pair.results()]
-
-
-def _movement(rerun: Reference, reference: Reference) -> dict[str, Measured]:
-    """What the other rounding of ``rerun`` does to each field."""
-    if rerun not in _movements:
-        try:
-            moved = paired(reference, rerun.fields, reference.fields)
-            _movements[rerun] = {name: moved.measured(name) for name in moved.ours | moved.theirs}
-        except (Refusal, NoReference):
-            _movements[rerun] = {}
-    return _movements[rerun]
-
-
-def independent_check(ours: Fields, reference: Reference) -> FieldResult:
-    """Every field against the reference. Without a tolerance, there was none to compare with."""
-    try:
-        pair = paired(reference, ours, reference.fields, "the reference")
-    except Refusal as refusal:
-        detail = f"The port should refuse this call with {refusal.words!r}, and did not."
-        return FieldResult(INDEPENDENT, Verdict.DIFFERENT, detail=detail)
-    except NoReference as reason:
-        return FieldResult(INDEPENDENT, Verdict.UNCHECKED, detail=str(reason))
-    results = allowed(pair)
-    verdict = worst(result.verdict for result in results)
-    if not verdict.passes:
-        first, *others = (result for result in results if result.verdict is verdict)
-        also = f" (and {', '.join(result.name for result in others)})" * bool(others)
-        return replace(first, name=INDEPENDENT, detail=f"{first.name}{also}: {first.detail}")
-    nearest = max(results, key=lambda result: (result.error or 0) / (result.limit or 1))
-    detail = f"All {len(results)} fields equal a reference computed from the call alone."
-    return replace(nearest, name=INDEPENDENT, verdict=Verdict.EQUAL, detail=detail)
-
-
-def entries_in(fields: Iterable[FieldResult]) -> tuple[str, ...]:
-    """The entries of the register that these verdicts rest on."""
-    known = (result.detail for result in fields if result.verdict is Verdict.KNOWN)
-    return in_order(id_ for detail in known for id_ in detail.partition(":")[0].split(", "))
-
-
 def _call(verdict: Verdict, detail: str) -> FieldResult:
     return FieldResult(WHOLE_CALL, verdict, detail=detail)
+
+
+def _known(ids: Iterable[str], detail: str) -> FieldResult:
+    return as_known(FieldResult(WHOLE_CALL, Verdict.KNOWN), ids, detail)
 
 
 def _undecided(result: FieldResult) -> FieldResult:

@@ -1,6 +1,6 @@
 """What a reference hands to the harness: its fields, R's defects in this call, or a refusal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Protocol
@@ -50,12 +50,12 @@ class Expected(Protocol):
 class Refusal(Exception):
     """The port must refuse the call, with a message that the expression ``words`` finds.
 
-    ``entry`` is the id of a difference in the register, if R goes on to give a result.
+    ``difference`` is the id in the register, if R goes on to give a result.
     """
 
-    def __init__(self, words: str, entry: str | None = None) -> None:
+    def __init__(self, words: str, difference: str | None = None) -> None:
         super().__init__(words)
-        self.words, self.entry = words, entry
+        self.words, self.difference = words, difference
 
 
 class NoReference(Exception):
@@ -66,6 +66,7 @@ class Rounding:
     """A stand-in for another machine's rounding. With no seed, it changes nothing."""
 
     def __init__(self, seed: int | None = None) -> None:
+        self.key: Hashable = seed  # roundings with equal keys do the same
         self.random = None if seed is None else np.random.default_rng(seed)
 
     def nudged(self, values: NDArray[np.float64], size: Any = None) -> NDArray[np.float64]:

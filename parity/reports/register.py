@@ -17,7 +17,7 @@ _INTRODUCTION = """\
 <!-- Made by: clustrd-parity differences --markdown > docs/differences.md -->
 
 The port departs from clustrd 1.4.0 and pls 2.9-0 only where R crashes, its output is false, it
-ignores an argument, or its answer depends on the machine. A search that is merely weaker is followed. A result lists the entries that changed it in
+ignores an argument, or its answer depends on the machine. A search that is merely weaker is followed. A result lists the differences that changed it in
 `differs_from_r`. Where the partition, coefficients, segments or indexes differ from R's, one
 `RDifferenceWarning` says why. Some defects strike by rounding error, so that only running R can
 show them. A clustering lists those in `may_differ_from_r`, and prints them. Ids with C are clustrd's, and those with P are pls's.
@@ -27,7 +27,7 @@ show them. A clustering lists those in `may_differ_from_r`, and prints them. Ids
 These defects give a plausible wrong answer, with no error. If the fit was saved,
 [`clustrd-parity audit`](audit.md) shows what changes. Otherwise, repeat the call here.
 
-| a result that used | may have | entries |
+| a result that used | may have | ids |
 |---|---|---|
 | FKM, or `alpha` below 0.5, on 700 rows or more | the worst subspace, and so the wrong clusters | C2 |
 | FKM on uncentred data, or rarely on centred data | the same | C3 |
@@ -48,35 +48,37 @@ These defects give a plausible wrong answer, with no error. If the fit was saved
 """  # noqa: E501
 
 
-def register_text(entries: Iterable[Difference]) -> str:
+def register_text(differences: Iterable[Difference]) -> str:
     return "\n\n".join(
         "\n".join(
             [
-                f"{entry.id} ({', '.join(entry.functions)}). "
-                + _TREATMENTS[entry.treatment].replace("`", ""),
+                f"{difference.id} ({', '.join(difference.functions)}). "
+                + _TREATMENTS[difference.treatment].replace("`", ""),
                 textwrap.fill(
-                    entry.r_does, 100, initial_indent="  R:    ", subsequent_indent=" " * 8
+                    difference.r_does, 100, initial_indent="  R:    ", subsequent_indent=" " * 8
                 ),
                 textwrap.fill(
-                    entry.we_do, 100, initial_indent="  Port: ", subsequent_indent=" " * 8
+                    difference.we_do, 100, initial_indent="  Port: ", subsequent_indent=" " * 8
                 ),
             ]
         )
-        for entry in entries
+        for difference in differences
     )
 
 
-def register_markdown(entries: Iterable[Difference]) -> str:
-    entries = list(entries)
+def register_markdown(differences: Iterable[Difference]) -> str:
+    differences = list(differences)
     lines = [_INTRODUCTION]
     for treatment, title in _TREATMENTS.items():
-        if rows := [_row(entry) for entry in entries if entry.treatment == treatment]:
+        if rows := [
+            _row(difference) for difference in differences if difference.treatment == treatment
+        ]:
             header = "| id | functions | what R does | what the port does |\n|---|---|---|---|"
             lines += [f"## {title}\n", header, *rows, ""]
     return "\n".join(lines).rstrip()
 
 
-def _row(entry: Difference) -> str:
-    functions = ", ".join(f"`{name}`" for name in entry.functions)
-    texts = (re.sub(r"([|*<$~])", r"\\\1", text) for text in (entry.r_does, entry.we_do))
-    return f"| {' | '.join([entry.id, functions, *texts])} |"
+def _row(difference: Difference) -> str:
+    functions = ", ".join(f"`{name}`" for name in difference.functions)
+    texts = (re.sub(r"([|*<$~])", r"\\\1", text) for text in (difference.r_does, difference.we_do))
+    return f"| {' | '.join([difference.id, functions, *texts])} |"

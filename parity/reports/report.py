@@ -23,12 +23,19 @@ class Report:
     """Prints as a table. It is true if it is ``ok``, so ``assert report`` does what it says."""
 
     title: str
+    """What was compared."""
     cases: tuple[CaseResult, ...]
+    """The verdicts on each call, field by field."""
     notes: tuple[str, ...] = ()
+    """Remarks on the whole run."""
     command: str = ""
+    """The command line that made the report, if one did."""
     versions: dict[str, str] = field(default_factory=python_versions)
+    """Those of Python, the port and its libraries."""
     not_compared: tuple[Skipped, ...] = ()
+    """What has no values to compare, such as the plots of a script."""
     script: str = ""
+    """The name of the R script, if the cases are its calls."""
 
     @property
     def ok(self) -> bool:
@@ -55,6 +62,7 @@ class Report:
 
     @property
     def r_code(self) -> str:
+        """The calls as R code."""
         return "\n\n".join(case.r_code for case in self.cases)
 
     def assert_ok(self) -> None:
@@ -69,12 +77,54 @@ class Report:
             raise AssertionError(str(self))
 
     def to_json(self, file: File = None) -> str:
+        """The report as JSON, in the format that the manual describes.
+
+        Args:
+            file: a file to write it to as well.
+
+        Returns:
+            The text.
+
+        Example:
+            >>> import json, parity
+            >>> report = parity.compare_arrays([1.0, 2.0], [1.0, 2.0])
+            >>> json.loads(report.to_json())["ok"]
+            True
+        """
         return save_text(reports.as_json(self), file)
 
     def to_junit(self, file: File = None) -> str:
+        """The report as JUnit XML, for a CI server.
+
+        Args:
+            file: a file to write it to as well.
+
+        Returns:
+            The text.
+
+        Example:
+            >>> import parity
+            >>> report = parity.compare_arrays([1.0, 2.0], [1.0, 2.0])
+            >>> 'failures="0"' in report.to_junit()
+            True
+        """
         return save_text(reports.as_junit(self), file)
 
     def to_html(self, file: File = None) -> str:
+        """The report as one HTML page that needs no other file.
+
+        Args:
+            file: a file to write it to as well.
+
+        Returns:
+            The text.
+
+        Example:
+            >>> import parity
+            >>> report = parity.compare_arrays([1.0, 2.0], [1.0, 2.0])
+            >>> "The two results agree." in report.to_html("report.html")
+            True
+        """
         return save_text(reports.as_html(self), file)
 
     def __bool__(self) -> bool:

@@ -98,7 +98,7 @@ class Campaign:
     def _trial(self, call: Call) -> Trial:
         trial = Trial.of(Case("", call), default_seed=1)
         as_r = any(step.arguments.get("as_r") for step in trial.step.chain())
-        name = f"campaign/{self.name}/{trial.program.key}{'-as_r' * as_r}"
+        name = f"campaign/{self.name}/{trial.program.key}{'-as_r' if as_r else ''}"
         return replace(trial, case=Case(name, call))
 
     def _try(self, call: Call) -> CaseResult:

@@ -3,7 +3,7 @@ import pytest
 from parity import call
 from parity.calls.reference_side import Reference
 from parity.comparing.fields import flatten
-from parity.judging.judge import independent_check
+from parity.judging.independent import independent_check
 from parity.suite.families.clustrd.views import fit_as_in_r
 from parity.suite.lookup import resolve
 

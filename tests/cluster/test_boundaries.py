@@ -9,7 +9,7 @@ from clustrd_py.cluster.engine.kmeans import kmeans_step
 from parity import call
 from parity.calls.python_side import run_python
 from parity.calls.reference_side import Reference
-from parity.judging.judge import independent_check
+from parity.judging.independent import independent_check
 from parity.references.clustrd.kmeans import kmeans
 from parity.references.expected import Rounding
 from parity.suite.families.clustrd.cases import blobs, mixture, survey

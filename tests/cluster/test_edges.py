@@ -58,13 +58,13 @@ def test_yates_correction_stops_at_zero():
 def test_gower_with_few_usable_columns():
     """Rows 0 and 1 share one column, and rows 0 and 2 none. Codes 2 apart differ by 1."""
     columns = np.array([[0, 0.5, np.nan, 1], [np.nan, 0, 2, 0], [np.nan, 0, 1.5, np.nan]])
-    points = quality.Points(columns, np.zeros(3, bool))
+    points = quality.RowPositions(columns, np.zeros(3, bool))
     (distances,) = quality.dissimilarity_sums(points, [np.arange(4)], 1, 1)
     assert distances.tolist() == [[0, 0.5, 0, 1], [0.5, 0, 1, 0.25], [0, 1, 0, 1], [1, 0.25, 1, 0]]
 
 
 def test_silhouettes_of_a_pair_and_a_single_row():
-    points = quality.Points.euclidean(np.array([[0.0], [1], [5]]))
+    points = quality.RowPositions.euclidean(np.array([[0.0], [1], [5]]))
     (widths,) = quality.silhouettes(points, [np.array([0, 0, 1])], 1)
     assert widths.tolist() == pytest.approx([4 / 5, 3 / 4, 0])
 
@@ -101,7 +101,7 @@ def test_the_last_bits_of_a_score_do_not_choose_its_cluster(units):
 
 @pytest.mark.parametrize("units", [1e-15, 1e15])
 def test_calinski_harabasz_does_not_depend_on_the_units(units):
-    points = quality.Points.euclidean(np.array([[0.0], [2], [4], [6]]) * units)
+    points = quality.RowPositions.euclidean(np.array([[0.0], [2], [4], [6]]) * units)
     assert quality.calinski_harabasz(points, [np.array([0, 0, 1, 1])], 1) == pytest.approx([8])
 
 
@@ -188,12 +188,12 @@ def test_fkm_warns_just_when_every_partition_has_no_loss(recwarn, rows, any_fits
 
 def test_gower_finds_no_distance_in_a_constant_column():
     table = prepare(analysis_of("mixedRKM", **UNSCALED), MIXED.assign(length=2.0), None)[2]
-    assert not quality.Points.gower(table).columns[0].any()
+    assert not quality.RowPositions.gower(table).columns[0].any()
 
 
 def test_silhouettes_across_tiles():
     x, labels = np.arange(600.0)[:, None] % 2, np.arange(600) % 2
-    assert (quality.silhouettes(quality.Points.euclidean(x), [labels], 1)[0] == 1).all()
+    assert (quality.silhouettes(quality.RowPositions.euclidean(x), [labels], 1)[0] == 1).all()
 
 
 def test_mcak_of_one_column_has_its_centroids_at_the_means():

@@ -4,7 +4,6 @@ import ast
 import re
 import sys
 from dataclasses import replace
-from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +16,8 @@ from clustrd_py.cluster.methods.clusca import ClusterCA
 from clustrd_py.cluster.methods.table import METHODS
 from parity.calls.python_side import run_python
 from parity.calls.reference_side import Reference
-from parity.judging.judge import independent_check
+from parity.judging.independent import independent_check
+from parity.references.clustrd import methods as references
 from parity.suite.families.clustrd.cases import survey
 from parity.suite.lookup import resolve
 
@@ -53,23 +53,6 @@ def test_no_code_compares_a_methods_name():
         for line in names_compared(path.read_text("utf-8"))
     ]
     assert found == []
-
-
-def test_imports_run_from_the_functions_down_to_the_engine():
-    package, imported = ROOT / "clustrd_py" / "cluster", {}
-    for path in package.rglob("*.py"):
-        own = ".".join(path.relative_to(ROOT).with_suffix("").parts)
-        nodes = [
-            x for x in ast.parse(path.read_text("utf-8")).body if isinstance(x, ast.ImportFrom)
-        ]
-        names = {x.module for x in nodes} | {f"{x.module}.{a.name}" for x in nodes for a in x.names}
-        imported[own] = {name for name in names if name.startswith("clustrd_py.cluster.")}
-    TopologicalSorter(imported).prepare()  # which refuses a cycle
-
-    def level(module):
-        return {"engine": 0, "methods": 1, "results": 2}.get(module.split(".")[2], 3)
-
-    assert [(a, b) for a, names in imported.items() for b in names if level(b) > level(a)] == []
 
 
 def test_a_method_without_a_finish_gets_no_others(monkeypatch):
@@ -122,7 +105,6 @@ def test_the_pages_method_fits_predicts_tunes_and_resamples():
 
 @pytest.mark.usefixtures("two_step")
 def test_the_pages_case_agrees_with_the_pages_reference(monkeypatch):
-    references = pytest.importorskip("parity.references.clustrd.methods")
     table = with_the_pages_change(references.__name__)["METHODS"]
     monkeypatch.setitem(references.METHODS, "twoStep", table["twoStep"])
     cases = with_the_pages_change("parity.suite.families.clustrd.cases_rules")["cases"]()

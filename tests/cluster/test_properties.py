@@ -124,8 +124,8 @@ def test_tiled_indexes_equal_those_from_the_whole_matrix(data, seed):
     partitions = [rng.permutation(len(data)).astype(np.uint32) % k for k in (2, 5, len(data) - 1)]
     table = read_table(data, "mixed")
     for points, distances in [
-        (quality.Points.gower(table), indexes.gower(data)),
-        (quality.Points.euclidean(table.numbers), indexes.euclidean(table.numbers)),
+        (quality.RowPositions.gower(table), indexes.gower(data)),
+        (quality.RowPositions.euclidean(table.numbers), indexes.euclidean(table.numbers)),
     ]:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(quality, "_TILE_ROWS", 7)

@@ -13,7 +13,8 @@ from parity.calls.python_side import make_call, run_python
 from parity.calls.reference_side import Reference
 from parity.comparing.fields import flatten
 from parity.comparing.verdicts import Verdict, group_of
-from parity.judging.judge import Judge, independent_check
+from parity.judging.independent import independent_check
+from parity.judging.judge import Judge
 from parity.oracles.store import FIXTURES, read_recordings
 from parity.references import clustrd as reference
 from parity.references.clustrd.fits import fit
@@ -45,7 +46,7 @@ def judged(name, make=make_call):
     ],
 )
 def test_a_partition_alone_gives_the_fields_of_the_search_that_found_it(data, options):
-    options = reference.Options.of(**options, nstart=5)
+    options = reference.CallOptions.of(**options, nstart=5)
     searched = fit(options, data, 3, 2, None, 1).fields()
     given = flatten(reference.for_partition(options, data, searched["cluster"], 2).fields())
     assert given.keys() == flatten(searched).keys()
@@ -73,7 +74,7 @@ def test_it_reads_each_form_of_table(data):
 def test_it_refuses_what_the_port_must_and_stops_at_its_limits():
     with pytest.raises(Refusal, match="is constant") as refusal:
         reference.cluspcamix(Rounding(), MIXED.assign(one=1.0), 3, 2, seed=1)
-    assert refusal.value.entry == "C23"
+    assert refusal.value.difference == "C23"
     with pytest.raises(NoReference, match="Lower nstart"):
         reference.cluspca(Rounding(), NUMBERS, 3, 2, nstart=10**7, seed=1)
 

@@ -11,7 +11,8 @@ from parity.calls.family import Case
 from parity.calls.python_side import make_call, run_python
 from parity.calls.reference_side import Reference
 from parity.comparing.verdicts import Verdict, group_of
-from parity.judging.judge import Judge, allowed, paired
+from parity.judging.independent import allowed, paired
+from parity.judging.judge import Judge
 from parity.oracles.answers import Answer
 from parity.oracles.store import FIXTURES, read_recordings
 from parity.references.expected import NoReference

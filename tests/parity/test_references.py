@@ -62,7 +62,7 @@ def test_a_clustering_method_needs_only_its_solver_and_a_row(monkeypatch, maximi
     data, call = datasets.load("USArrests"), {"method": "best", "nstart": 3, "seed": 1}
     fit = clustrd.cluspca(Rounding(), data, 3, 2, **call).fields()
     np.testing.assert_allclose(fit["obscoord"], ((data - data.mean()) / data.std()).iloc[:, :2])
-    again = clustrd.for_partition(clustrd.Options.of("best"), data, fit["cluster"], 2)
+    again = clustrd.for_partition(clustrd.CallOptions.of("best"), data, fit["cluster"], 2)
     assert again.fields()["criterion"] == pytest.approx(fit["criterion"])
     tuned = clustrd.tuneclus(Rounding(), data, 3, (1, 2), criterion="crit", **call).fields()
     assert tuned["ndimbest"] == (2 if maximises else 1)

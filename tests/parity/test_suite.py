@@ -7,7 +7,7 @@ import pytest
 from clustrd_py.differences import REGISTER
 from parity import Report, Verdict
 from parity.comparing.verdicts import CaseResult, FieldResult
-from parity.judging.judge import INDEPENDENT
+from parity.judging.independent import INDEPENDENT
 from parity.oracles.store import FIXTURES, read_recordings
 from parity.reports.register import register_markdown
 from parity.suite import stored_cases

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from clustrd_py import ArgumentError, DataError, RDifferenceWarning, pls
-from clustrd_py.differences.pls import ENTRIES
+from clustrd_py.differences.pls import DIFFERENCES
 from clustrd_py.pls.algorithms.methods import METHODS
 from parity.suite.families.pls import data
 
@@ -35,8 +35,10 @@ def test_every_entry_has_a_test():
     sources = (path.read_text("utf-8") for path in Path(__file__).parents[1].rglob("test_*.py"))
     names = re.findall(r"^def (test_\w+)", "\n".join(sources), re.MULTILINE)
     tested = {part.upper() for name in names for part in name.split("_")}
-    of_plots = {entry.id for entry in ENTRIES if all("plot" in name for name in entry.functions)}
-    assert {entry.id for entry in ENTRIES} - of_plots <= tested
+    of_plots = {
+        entry.id for entry in DIFFERENCES if all("plot" in name for name in entry.functions)
+    }
+    assert {entry.id for entry in DIFFERENCES} - of_plots <= tested
 
 
 @pytest.mark.parametrize("function", [pls.nipals, pls.nipalspcr])

@@ -13,7 +13,7 @@ import xarray as xr
 
 from clustrd_py import ArgumentError, pls
 from clustrd_py.fields import fields_of
-from clustrd_py.pls.formula.table import Table
+from clustrd_py.pls.formula.table import Variables
 
 METHODS = "coef fitted resid predict model_frame model_matrix model_response rows predictors"
 COPIES = {
@@ -53,7 +53,7 @@ MODELS = {
 
 def reachable(value, path="fit"):
     """Everything under public names, the parts of a thing before the thing itself."""
-    if isinstance(value, Table):  # it shows the data only to the formula
+    if isinstance(value, Variables):  # it shows the data only to the formula
         return
     if isinstance(value, Mapping):
         for key in list(value):

@@ -23,18 +23,18 @@ _NO_SPREAD = 1e-20
 
 
 @dataclass(frozen=True)
-class Points:
+class RowPositions:
     """Rows to compare, stored by column. Gower's dissimilarity has ``asymmetric`` flags."""
 
     columns: Floats
     asymmetric: NDArray[np.bool_] | None = None
 
     @classmethod
-    def euclidean(cls, points: Floats) -> "Points":
+    def euclidean(cls, points: Floats) -> "RowPositions":
         return cls(np.ascontiguousarray(points.T))
 
     @classmethod
-    def gower(cls, table: Table) -> "Points":
+    def gower(cls, table: Table) -> "RowPositions":
         """As ``cluster::daisy``: numbers and ordered levels over their range, others as codes."""
         numbers, factors = iter(table.numbers.T), iter(table.factors)
         columns = np.empty((len(table.kinds), len(table.rows)))
@@ -57,7 +57,7 @@ class Points:
         return cls(columns, np.array([kind == "logical" for kind in table.kinds]))
 
 
-def silhouettes(points: Points, partitions: list[Labels], n_jobs: int | None) -> list[Floats]:
+def silhouettes(points: RowPositions, partitions: list[Labels], n_jobs: int | None) -> list[Floats]:
     """Each row's silhouette width under each partition; 0 for a row that is alone."""
     widths = []
     for labels, sums in zip(
@@ -80,7 +80,9 @@ def cluster_widths(widths: Floats, labels: Labels) -> Floats:
     return np.bincount(labels, widths) / np.bincount(labels)
 
 
-def calinski_harabasz(points: Points, partitions: list[Labels], n_jobs: int | None) -> list[float]:
+def calinski_harabasz(
+    points: RowPositions, partitions: list[Labels], n_jobs: int | None
+) -> list[float]:
     """From squared dissimilarities, as ``fpc::cluster.stats`` has it."""
     n = points.columns.shape[1]
     if points.asymmetric is None:  # squared Euclidean distances add up through the means
@@ -102,7 +104,7 @@ def calinski_harabasz(points: Points, partitions: list[Labels], n_jobs: int | No
 
 
 def dissimilarity_sums(
-    points: Points, partitions: list[Labels], power: int, n_jobs: int | None
+    points: RowPositions, partitions: list[Labels], power: int, n_jobs: int | None
 ) -> list[Floats]:
     """For each partition, every row's sum of dissimilarities to ``power`` over each cluster."""
     n = points.columns.shape[1]
@@ -117,7 +119,7 @@ def dissimilarity_sums(
     return np.split(np.vstack(list(strips)), ends[:-1], axis=1)
 
 
-def _strip_sums(points: Points, members: Floats, power: int, first_row: int) -> Floats:
+def _strip_sums(points: RowPositions, members: Floats, power: int, first_row: int) -> Floats:
     n = len(members)
     sums = np.zeros((min(_TILE_ROWS, n - first_row), members.shape[1]))
     for first in range(0, n, _TILE_COLUMNS):

@@ -11,7 +11,7 @@ from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import ClusteringResult, fields_in_r
 from clustrd_py.display import Summary, difference_notes
 from clustrd_py.fields import Field
-from clustrd_py.tables import private
+from clustrd_py.tables import independent_copy
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +40,7 @@ class Partition(ClusteringResult):
         data = self.arrays.odata
         dtype, *others = set(data.dtypes)
         if others or not isinstance(dtype, np.dtype):  # pandas has no read-only view of these
-            return private(data)
+            return independent_copy(data)
         view = labels.table(labels.read_only(data.to_numpy()), data.index, data.columns)
         view.attrs = data.attrs
         return view

@@ -10,15 +10,15 @@ from clustrd_py.plots.labels import Labels
 from clustrd_py.plots.marks import (
     arrows,
     circles,
-    crowd,
     dots,
     group_look,
     jitter,
+    marker_style,
     second_scale,
     stretch,
 )
-from clustrd_py.plots.panels import add_legend, dress, zero_lines
-from clustrd_py.plots.style import GREY, INK, Style, plain
+from clustrd_py.plots.panels import add_legend, label_axes, zero_lines
+from clustrd_py.plots.style import GREY, INK, Style, literal_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,7 +54,7 @@ def draw_plane(labels: Labels, scene: Scene) -> None:
     """A biplot; or, of loadings alone, R's correlation circle."""
     ax, centroids = labels.ax, scene.centroids.to_numpy()
     zero_lines(ax)
-    look, handles = crowd(len(scene.rows), 5.5), []
+    look, handles = marker_style(len(scene.rows), 5.5), []
     if len(scene.categories) and len(scene.rows) > 200:  # the names lie on top of the rows
         look["alpha"] *= 0.55
     for at, share in enumerate(scene.shares):
@@ -81,7 +81,7 @@ def draw_plane(labels: Labels, scene: Scene) -> None:
         labels.add(scene.categories.to_numpy(), scene.categories.index)
     labels.add(scene.rows.to_numpy(), scene.rows.index if scene.name_rows else None, _LOADINGS, 7.5)
     ax.margins(0.08)
-    dress(ax, Style({"asp": 1}), *scene.rows.columns)
+    label_axes(ax, Style({"asp": 1}), *scene.rows.columns)
     _legend_below(ax, handles)
 
 
@@ -105,7 +105,7 @@ def draw_line(labels: Labels, scene: Scene) -> None:
     xy = np.column_stack([scene.rows, height * (scene.cluster - 1) + spread])
     for at, level in enumerate(levels):
         members = xy[scene.cluster == at + 1]
-        dots(ax, members, **group_look(at), **crowd(len(xy), 5.5), gid=f"C{at + 1}")
+        dots(ax, members, **group_look(at), **marker_style(len(xy), 5.5), gid=f"C{at + 1}")
         if len(centroids):
             centroid = np.array([[centroids[at, 0], level]])
             dots(ax, centroid, **group_look(at), **_CENTROID, gid="centroid")
@@ -122,14 +122,14 @@ def draw_line(labels: Labels, scene: Scene) -> None:
         xy = np.column_stack([categories, lines[len(loadings) :]])
         dots(ax, xy, **(_CATEGORY | {"marker": "o", "markersize": 4}))
     names = [*strips, *loadings.index, *categories.index]
-    ax.set_yticks([*levels, *lines], list(map(plain, names)), fontsize=8)
+    ax.set_yticks([*levels, *lines], list(map(literal_text, names)), fontsize=8)
     ax.set_ylim(
         max([*levels + height / 2, *lines + 0.7], default=1), -height / 2 if strips else -0.7
     )
     ax.use_sticky_edges = False
     ax.margins(x=0.06)
     total = len(scene.loadings) + len(scene.categories)
-    dress(ax, Style({}), scene.rows.columns[0], _some_of(len(lines), total))
+    label_axes(ax, Style({}), scene.rows.columns[0], _some_of(len(lines), total))
 
 
 def strip_height(scene: Scene, lines: int) -> float:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from clustrd_py.columns import as_factor, as_numbers
 from clustrd_py.plots.marks import group_look
-from clustrd_py.plots.panels import add_legend, dress, zero_lines
-from clustrd_py.plots.style import COLOURS, GREY, Style, cycled, plain
+from clustrd_py.plots.panels import add_legend, label_axes, zero_lines
+from clustrd_py.plots.style import COLOURS, GREY, Style, cycled, literal_text
 from clustrd_py.plots.variables import name_ticks
 from clustrd_py.rbase.scaling import scale as scale_columns
 
@@ -57,7 +57,7 @@ def draw_means(
     name_ticks(ax, means.columns)
     ax.grid(axis="x", color="#EEEEEE")
     ax.set_axisbelow(True)
-    dress(ax, Style({}), "", ylab)
+    label_axes(ax, Style({}), "", ylab)
     add_legend(ax, handles, "lower center", bbox_to_anchor=(0.5, 1), ncols=5, columnspacing=0.8)
 
 
@@ -70,12 +70,12 @@ def draw_residuals(
         ranked = column.iloc[np.argsort(-column.abs().to_numpy(), kind="stable")]
         shown, colour = ranked.iloc[:top], cycled(COLOURS, at)
         ax.barh(np.arange(len(shown)), shown.to_numpy(), 0.7, color=colour)
-        ax.set_yticks(np.arange(len(shown)), list(map(plain, shown.index)), fontsize=8)
+        ax.set_yticks(np.arange(len(shown)), list(map(literal_text, shown.index)), fontsize=8)
         ax.set(xlim=(-reach, reach * (1.9 if inset else 1)), ylim=(len(shown) - 0.4, -0.6))
         ax.grid(axis="y", color="#EEEEEE")
         ax.set_axisbelow(True)
         zero_lines(ax, horizontal=False)
-        dress(ax, Style({}), "standardised residual", "", shares[at])
+        label_axes(ax, Style({}), "standardised residual", "", shares[at])
         if inset:
             small = ax.inset_axes((0.71, 0.03, 0.28, 0.4), xticks=[], yticks=[])
             edges = np.arange(len(ranked) + 1)

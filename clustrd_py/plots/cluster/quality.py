@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.plots.marks import crowd, dots, jitter
-from clustrd_py.plots.panels import dress, open_panels
+from clustrd_py.plots.marks import dots, jitter, marker_style
+from clustrd_py.plots.panels import label_axes, open_panels
 from clustrd_py.plots.style import COLOURS, GREY, INK, Style
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def plot_grid(tuning: "Tuning", ax: Any) -> "Axes":
     )
     ax.set_xticks(range(columns), map(str, grid.columns))
     ax.set_yticks(range(rows), map(str, grid.index))
-    dress(ax, style, "dimensions", "clusters", f"{_CRITERIA[tuning.crit]} (best outlined)")
+    label_axes(ax, style, "dimensions", "clusters", f"{_CRITERIA[tuning.crit]} (best outlined)")
     return ax
 
 
@@ -59,10 +59,12 @@ def plot_replicates(
     )  # fmt: skip
     for place, column in enumerate(columns, 1):
         xy = np.column_stack([place + 0.3 * jitter(len(column)), column])
-        dots(ax, xy, marker="o", color=COLOURS[0], **crowd(4 * len(column)), gid="replicates")
+        dots(
+            ax, xy, marker="o", color=COLOURS[0], **marker_style(4 * len(column)), gid="replicates"
+        )
     for level, meaning in (guides or {}).items():
         ax.axhline(level, color=GREY, linestyle=":", linewidth=0.8)
         ax.text(1.01, level, meaning, transform=ax.get_yaxis_transform(), color=GREY, va="center")
     ax.set_ylim(min(0.0, values.min(axis=None) - 0.03), 1.03)
-    dress(ax, style, xlab, ylab)
+    label_axes(ax, style, xlab, ylab)
     return ax

@@ -16,15 +16,15 @@ from clustrd_py.plots.panels import (
     SQUARE,
     Drawn,
     add_legend,
-    dress,
-    hand_back,
+    label_axes,
     open_panels,
+    with_title,
     zero_lines,
 )
 from clustrd_py.plots.pls.curves import draw_curves
 from clustrd_py.plots.pls.scatter import scatter_pairs, scatter_panel
 from clustrd_py.plots.points import Points
-from clustrd_py.plots.style import COLOURS, Options, Style
+from clustrd_py.plots.style import COLOURS, PlotOptions, Style
 from clustrd_py.plots.variables import VariableAxis
 from clustrd_py.pls.extract import compnames, loadings, scores
 from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Values, Wholes
@@ -54,7 +54,7 @@ def scoreplot(
     *,
     estimate: Choices | None = None,
     newdata: Data | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw the scores of one component by row, of two against each other, or of each pair of more.
 
@@ -107,7 +107,7 @@ def loadingplot(
     labels: PlotLabels = None,
     *,
     pretty_xlabels: bool = True,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw the loadings, as a line for each component along the variables.
 
@@ -139,9 +139,9 @@ def loadingplot(
     zero_lines(ax, vertical=False)
     handles = draw_curves(ax, axis.positions, table, style, "l" if len(table) > 12 else "b")
     axis.apply(ax)
-    dress(ax, style, axis.title, "loading value")
+    label_axes(ax, style, axis.title, "loading value")
     add_legend(ax, handles, style.legend_place)
-    return hand_back([ax], style)
+    return with_title([ax], style)
 
 
 def corrplot(
@@ -151,7 +151,7 @@ def corrplot(
     plotx: bool = True,
     ploty: bool = False,
     radii: ArrayLike | None = (0.5**0.5, 1),
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw the correlations of the variables with the scores, for each pair of components.
 
@@ -207,7 +207,7 @@ def biplot(
     var_axes: bool = False,
     xlabs: PlotLabels = None,
     ylabs: PlotLabels = None,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw ``Mvr.biplot``, which explains the arguments."""
     style, fields = Style({"asp": 1, **options}), _BIPLOTS[choice("which", which, _BIPLOTS)]
@@ -233,14 +233,16 @@ def biplot(
     if as_arrows:
         marks.arrows(ax, tips, COLOURS[1])
     else:
-        marks.dots(ax, tips, **marks.group_look(1), **marks.crowd(len(tips), 5.5), gid="second")
+        marks.dots(
+            ax, tips, **marks.group_look(1), **marks.marker_style(len(tips), 5.5), gid="second"
+        )
     marks.second_scale(ax, by, _TITLES[fields[1]], COLOURS[1])
     placed = Labels(ax, style.get("max_labels", MAX_LABELS))
     sets = [(first.to_numpy(), names[0], COLOURS[0]), (tips, names[1], COLOURS[1])]
     for xy, shown, colour in sorted(sets, key=lambda each: len(each[0])):
         placed.add(xy, shown, colour)
     ax.margins(0.08)
-    dress(ax, style, *first.columns)
+    label_axes(ax, style, *first.columns)
     ax.set_title(" and ".join(_TITLES[field] for field in fields), fontsize="medium")
     return finish([placed], style)
 

@@ -11,9 +11,16 @@ import pandas as pd
 from clustrd_py.arguments import choice, flag
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots.marks import dots
-from clustrd_py.plots.panels import Drawn, add_legend, dress, hand_back, open_panels, zero_lines
+from clustrd_py.plots.panels import (
+    Drawn,
+    add_legend,
+    label_axes,
+    open_panels,
+    with_title,
+    zero_lines,
+)
 from clustrd_py.plots.points import for_lines
-from clustrd_py.plots.style import COLOURS, GREY, Options, Style, plain
+from clustrd_py.plots.style import COLOURS, GREY, PlotOptions, Style, literal_text
 from clustrd_py.plots.variables import FEW, VariableAxis
 from clustrd_py.pls.inference import var_jack
 from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Wholes
@@ -37,7 +44,7 @@ def draw_curves(
     """A line for each column, under its name."""
     lines, style = [], for_lines(style, table.columns)
     for at, (name, y) in enumerate(table.items()):
-        look = style.series(at, usual_type) | {"label": plain(name), "gid": "curve"}
+        look = style.series(at, usual_type) | {"label": literal_text(name), "gid": "curve"}
         xy = np.column_stack([x, y])
         if style.get("type") == "h":  # each spike is a trip from zero, and then a break
             xy = (xy[:, None] * [[1, 0], [1, 1], [1, np.nan]]).reshape(-1, 2)
@@ -55,7 +62,7 @@ def coefplot(
     *,
     labels: PlotLabels = None,
     pretty_xlabels: bool = True,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw the regression coefficients along the variables, with a panel for each response.
 
@@ -107,10 +114,10 @@ def coefplot(
                 ax.vlines(axis.positions, middle - reach, middle + reach, **look, gid="whiskers")
         axis.apply(ax)
         size = f", {models[group[0]]}" if len(group) == 1 else ""
-        dress(ax, style, axis.title, "regression coefficient", f"{responses[response]}{size}")
+        label_axes(ax, style, axis.title, "regression coefficient", f"{responses[response]}{size}")
         if len(group) > 1 and ax is axes[0]:
             add_legend(ax, lines, style.legend_place)
-    return hand_back(axes, style)
+    return with_title(axes, style)
 
 
 def validationplot(
@@ -121,7 +128,7 @@ def validationplot(
     ncomp: Wholes | None = None,
     comps: Wholes | None = None,
     intercept: bool | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw an error statistic by model size, with a panel for each response.
 
@@ -150,7 +157,7 @@ def validationplot(
     return plot_values(statistic(object, estimate, newdata, ncomp, comps, intercept), **options)
 
 
-def plot_values(values: MvrVal, **options: Unpack[Options]) -> Drawn:
+def plot_values(values: MvrVal, **options: Unpack[PlotOptions]) -> Drawn:
     """Draw ``MvrVal.plot``: a line for each estimate, in a panel for each response."""
     style, cube = Style(options), values.val
     estimates, responses, models = (cube[dim].to_numpy() for dim in cube.dims)
@@ -165,13 +172,13 @@ def plot_values(values: MvrVal, **options: Unpack[Options]) -> Drawn:
         else:
             ax.set_xticks(sizes, models)
             ax.margins(x=0.4)
-        dress(ax, style, _SIZES if values.cumulative else "model", values.type, str(response))
+        label_axes(ax, style, _SIZES if values.cumulative else "model", values.type, str(response))
         if at == 0:
             add_legend(ax, lines, style.legend_place)
-    return hand_back(axes, style)
+    return with_title(axes, style)
 
 
-def plot_selection(selection: Selection, **options: Unpack[Options]) -> Drawn:
+def plot_selection(selection: Selection, **options: Unpack[PlotOptions]) -> Drawn:
     """The evidence behind ``selectNcomp``."""
     style, rmsep = Style(options), selection.rmsep
     (ax,), sizes = open_panels(style), np.arange(len(rmsep))
@@ -190,9 +197,9 @@ def plot_selection(selection: Selection, **options: Unpack[Options]) -> Drawn:
         xy = np.column_stack([near, rmsep[near]])
         handles.append(dots(ax, xy, **look, label="not clearly worse", gid="near"))
     _whole_ticks(ax, sizes)
-    dress(ax, style, _SIZES, "RMSEP")
+    label_axes(ax, style, _SIZES, "RMSEP")
     add_legend(ax, handles, style.legend_place)
-    return hand_back([ax], style)
+    return with_title([ax], style)
 
 
 def _whole_ticks(ax: Axes, sizes: np.ndarray) -> None:

@@ -14,9 +14,9 @@ from clustrd_py.arguments import choice, flag, real_number, whole_numbers
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
 from clustrd_py.plots.marks import styled_points
-from clustrd_py.plots.panels import Drawn, dress, open_panels
+from clustrd_py.plots.panels import Drawn, label_axes, open_panels
 from clustrd_py.plots.points import Points
-from clustrd_py.plots.style import GREY, Options, Style
+from clustrd_py.plots.style import GREY, PlotOptions, Style
 from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Values, Wholes
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.tables import as_pandas, row_labels
@@ -38,7 +38,7 @@ def predplot(
     line_col: Any = GREY,
     line_lty: str | int = "-",
     line_lwd: float = 1,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw predicted against measured, with a panel for each response, model size and set of rows.
 
@@ -87,7 +87,7 @@ def predplot(
         xy = np.column_stack([measured.iloc[:, response], predicted[:, response, size]])
         placed.append(_panel(ax, xy, *looks[name], diagonal))
         title = f"{responses[response]}, {sizes[size]} comps, {name}"
-        dress(ax, style, "measured", "predicted", title)
+        label_axes(ax, style, "measured", "predicted", title)
     return finish(placed, style)
 
 
@@ -100,7 +100,7 @@ def predplotXy(
     line_col: Any = GREY,
     line_lty: str | int = "-",
     line_lwd: float = 1,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw any predictions against measurements.
 
@@ -133,7 +133,7 @@ def predplotXy(
     names, style = points.labels(labels), points.coloured(style)
     (ax,) = open_panels(style, size=_SIZE)
     placed = _panel(ax, np.column_stack([measured, predicted]), names, style, diagonal)
-    dress(ax, style, "measured response", "predicted response", "Prediction plot")
+    label_axes(ax, style, "measured response", "predicted response", "Prediction plot")
     return finish([placed], style)
 
 

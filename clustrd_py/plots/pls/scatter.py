@@ -10,7 +10,7 @@ import pandas as pd
 
 from clustrd_py.plots import marks
 from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
-from clustrd_py.plots.panels import Drawn, dress, open_triangle, zero_lines
+from clustrd_py.plots.panels import Drawn, label_axes, open_triangle, zero_lines
 from clustrd_py.plots.points import Points
 from clustrd_py.plots.style import Style
 
@@ -50,7 +50,7 @@ def scatter_panel(
         xy, titles = np.column_stack([np.arange(1, len(xy) + 1), xy]), [counted, *titles]
     zero_lines(ax, vertical=not lone)
     marks.styled_points(ax, xy, style, key=key)
-    dress(ax, style, *titles)
+    label_axes(ax, style, *titles)
     labels = Labels(ax, style.get("max_labels", MAX_LABELS))
     labels.add(xy, names, size=8 * style.get("cex", 1))
     return labels

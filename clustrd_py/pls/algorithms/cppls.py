@@ -14,7 +14,7 @@ from clustrd_py.parallel import stop_if_abandoned
 from clustrd_py.pls.algorithms.bounds import LEAST_SHARE, PROMISED
 from clustrd_py.pls.algorithms.canonical import Canonical, independent_columns
 from clustrd_py.pls.algorithms.components import Components, per_unit_loading, ratio, unit
-from clustrd_py.pls.algorithms.deflation import Deflation, Step
+from clustrd_py.pls.algorithms.deflation import Deflation, DeflationStep
 from clustrd_py.pls.algorithms.problem import EPS, ROUNDING, Array, Problem, prepare
 from clustrd_py.pls.algorithms.stable import project_off
 from clustrd_py.pls.algorithms.unfitted import Unfitted
@@ -68,7 +68,7 @@ def cppls(
         used_up.update(dict.fromkeys(np.flatnonzero(np.abs(X).sum(axis=0) <= least).tolist()))
         X[:, list(used_up)] = 0.0
 
-    def choose(state: Deflation) -> Step:
+    def choose(state: Deflation) -> DeflationStep:
         nonlocal rank
         a, X = state.count, state.X.values
         if a:
@@ -111,7 +111,7 @@ def cppls(
             w = project_off(w, state.weights[:a])
         # A weight is in the inverse of its column's units, so a small one may still matter.
         sizes = np.abs(w) if w_tol > W_TOL else np.abs(w) * np.maximum(spreads, 1.0)
-        return Step(unit(np.where(sizes < w_tol, 0.0, w)))
+        return DeflationStep(unit(np.where(sizes < w_tol, 0.0, w)))
 
     found = state.run(choose)
     clear_used_up(state.X.values)

@@ -47,7 +47,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Step:
+class DeflationStep:
     """A method's choice for one component."""
 
     weights: Array  # of length 1
@@ -76,7 +76,9 @@ class Deflation:
         self._unexplained = np.sqrt(problem.y_squares)
         self._smallest = problem.x_squares.min(initial=np.inf, where=problem.x_squares > 0)
 
-    def run(self, choose: Callable[["Deflation"], Step], *, supervised: bool = True) -> Components:
+    def run(
+        self, choose: Callable[["Deflation"], DeflationStep], *, supervised: bool = True
+    ) -> Components:
         """Extract components until there are enough, or nothing is left to fit."""
         problem = self.problem
         while self.count < len(self.weights):
@@ -127,7 +129,7 @@ class Deflation:
         real = self.problem.without_noise(self.covariances, self._unexplained)
         return np.asarray(real.any(axis=1))
 
-    def finish(self, step: Step, must_converge: bool) -> Step:
+    def finish(self, step: DeflationStep, must_converge: bool) -> DeflationStep:
         """An iteration's step, or the direction of most covariance if it has missed that.
 
         It ``must_converge`` unless the user has loosened its tolerance or cut its steps.
@@ -142,14 +144,14 @@ class Deflation:
             return step
         self.found.differences.add("P15")
         loadings = S @ best
-        return Step(unit(best) * np.sign(loadings[np.abs(loadings).argmax()]))
+        return DeflationStep(unit(best) * np.sign(loadings[np.abs(loadings).argmax()]))
 
-    def exact_instead(self, unfinished: Array, exact: Array) -> Step:
+    def exact_instead(self, unfinished: Array, exact: Array) -> DeflationStep:
         """The step that an iteration would have reached, had it not run out of steps."""
         exact = -exact if exact @ unfinished < 0 else exact
         if np.linalg.norm(exact - unfinished) > PROMISED / 1e4:
             self.found.differences.add("P62")
-        return Step(exact)
+        return DeflationStep(exact)
 
     def _clean(self) -> None:
         """Once X's rounding error could pass for data, take it off the directions used up."""
@@ -164,7 +166,7 @@ class Deflation:
         )
         self.Y.values = self.off_scores(self.Y.values)
 
-    def _take(self, step: Step, supervised: bool) -> bool:
+    def _take(self, step: DeflationStep, supervised: bool) -> bool:
         a, found, problem, w = self.count, self.found, self.problem, step.weights
         if (direction := self.new_direction(w, step.scores)) is None:
             return False

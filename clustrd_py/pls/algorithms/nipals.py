@@ -8,7 +8,7 @@ import numpy as np
 from clustrd_py.parallel import stop_if_abandoned
 from clustrd_py.pls.algorithms.bounds import ALLOWED, PROMISED
 from clustrd_py.pls.algorithms.components import Components, ratio, unit
-from clustrd_py.pls.algorithms.deflation import NEARLY_ALL, Deflation, Step
+from clustrd_py.pls.algorithms.deflation import NEARLY_ALL, Deflation, DeflationStep
 from clustrd_py.pls.algorithms.problem import EPS, Array, Problem
 from clustrd_py.rbase.jacobi import jacobi_svd
 
@@ -21,7 +21,7 @@ _TOLERANCES_MISSED = 100
 def nipalspls(
     problem: Problem, ncomp: int, maxiter: int = _MAXITER, tol: float = _TOL, as_r: bool = False
 ) -> Components:
-    def choose(state: Deflation) -> Step:
+    def choose(state: Deflation) -> DeflationStep:
         X, Y = state.X, state.Y
 
         def advance(w: Array) -> Array:
@@ -38,7 +38,7 @@ def nipalspls(
             # iteration then wanders. Adding up the observed cells, undivided, does not.
             w, converged = _iterate(advance_steadily, X.column_slopes(start), maxiter, tol)
         must_converge = tol <= _TOL and (converged or maxiter >= _MAXITER) and not problem.has_gaps
-        step = state.finish(Step(w, converged), must_converge)
+        step = state.finish(DeflationStep(w, converged), must_converge)
         _note_small_units(state, unit(start) @ X.values)
         return replace(step, Yweights=Y.column_slopes(X.row_slopes(step.weights)))
 
@@ -61,7 +61,7 @@ def nipalspc(
         axis = np.linalg.svd(state.X.values, full_matrices=False).Vh[0]
         return np.asarray(axis * (problem.x_squares > 0))
 
-    def choose(state: Deflation) -> Step:
+    def choose(state: Deflation) -> DeflationStep:
         X = state.X
         # The first predictor, unless nothing is left of it to start from.
         start = X.values[:, (X.squares() > problem.limits.noise).argmax()]
@@ -71,7 +71,7 @@ def nipalspc(
         _note_small_units(state, start @ X.values)
         t = X.values @ w
         if variances is None or state.found.unconverged:
-            return Step(w, converged)
+            return DeflationStep(w, converged)
         if not converged and maxiter >= _MAXITER:
             return state.exact_instead(w, first_axis(state))
         if converged and t @ t < NEARLY_ALL * variances[state.count]:
@@ -79,7 +79,7 @@ def nipalspc(
             if t @ t < NEARLY_ALL * np.square(X.values @ axis).sum():
                 state.found.differences.add("P9")
                 w = axis * np.sign(axis[np.abs(axis).argmax()])
-        return Step(w, converged)
+        return DeflationStep(w, converged)
 
     state = Deflation(problem, ncomp, skip_gaps=not as_r)
     found = state.run(choose, supervised=False)

@@ -12,7 +12,7 @@ import numpy as np
 from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import stop_if_abandoned
 from clustrd_py.pls.algorithms.components import Components, ratio, unit
-from clustrd_py.pls.algorithms.deflation import Deflation, Step
+from clustrd_py.pls.algorithms.deflation import Deflation, DeflationStep
 from clustrd_py.pls.algorithms.direct import kernelpls
 from clustrd_py.pls.algorithms.problem import EPS, Array, Problem, Rows
 
@@ -29,7 +29,7 @@ def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MA
         found.Yweights = np.sign(found.Yloadings)
         return found
 
-    def choose(state: Deflation) -> Step:
+    def choose(state: Deflation) -> DeflationStep:
         S, Y = state.covariances, state.Y.values
         start = np.eye(len(S))[np.vecdot(Y.T, Y.T).argmax()]
         powers = _Powers(state, start)
@@ -39,16 +39,16 @@ def oscorespls(problem: Problem, ncomp: int, tol: float = _TOL, maxit: int = _MA
 
         count, converged = _steps_to_converge(scores_at, np.zeros(len(Y)), tol, maxit)
         w = powers.mixes(np.array([count - 1]))[0] @ S
-        reached = Step(w, converged)
+        reached = DeflationStep(w, converged)
         step = state.finish(reached, tol <= _TOL and (converged or maxit >= _MAXIT))
         if step is not reached or not converged:
             return step
         # R's Y scores are those of the step before the last.
         if count == 1:
-            return Step(w, Yweights=start)
+            return DeflationStep(w, Yweights=start)
         before = powers.mixes(np.array([count - 2]))[0]
         q = S @ (before @ S) / np.square(before @ powers.scores).sum()
-        return Step(w, Yweights=q / (q @ q))
+        return DeflationStep(w, Yweights=q / (q @ q))
 
     return _deflated(problem, ncomp, choose)
 
@@ -59,7 +59,7 @@ def widekernelpls(
     """The method of Rannar et al. (1994): powers of (XX'YY')^2, from the first response."""
     counts = np.zeros(ncomp, np.intp)
 
-    def choose(state: Deflation) -> Step:
+    def choose(state: Deflation) -> DeflationStep:
         S, Y, start = state.covariances, state.Y.values, problem.Y[:, 0]
         powers = _Powers(state, start @ Y)
 
@@ -74,7 +74,7 @@ def widekernelpls(
         must_converge = tol <= _TOL and (converged or maxit >= _MAXIT)
         # Once settled, t is Xw but for rounding error, which a tiny component would magnify.
         own_scores = None if must_converge else t * ratio(w @ (mix @ S), mix @ mix)
-        return state.finish(Step(w, converged, scores=own_scores), must_converge)
+        return state.finish(DeflationStep(w, converged, scores=own_scores), must_converge)
 
     if problem.Y.shape[1] == 1:
         found = kernelpls(problem, ncomp)
@@ -85,7 +85,9 @@ def widekernelpls(
     return found
 
 
-def _deflated(problem: Problem, ncomp: int, choose: Callable[[Deflation], Step]) -> Components:
+def _deflated(
+    problem: Problem, ncomp: int, choose: Callable[[Deflation], DeflationStep]
+) -> Components:
     if (m := problem.Y.shape[1]) > _MOST_RESPONSES:
         raise ArgumentError(
             f"oscorespls and widekernelpls take at most {_MOST_RESPONSES:,} responses, not {m:,}. "

@@ -16,7 +16,7 @@ from clustrd_py.pls.inputs import Whole
 from clustrd_py.pls.matrices import Matrix, as_matrix, gaps_in
 from clustrd_py.pls.options import tolerances_for
 from clustrd_py.pls.results import Fit, StrippedFit
-from clustrd_py.pls.solution import Solution
+from clustrd_py.pls.solution import ModelArrays
 
 
 def fit_matrices(
@@ -58,7 +58,7 @@ def fit_matrices(
     names = ModelDimnames(
         x.rows if rows is None else rows.copy(deep=True), _columns(y), _columns(x)
     )
-    solution = Solution.of(problem, found, METHODS[method].allows_gaps)
+    solution = ModelArrays.of(problem, found, METHODS[method].allows_gaps)
     return result(solution, names, in_order(found.differences))
 
 

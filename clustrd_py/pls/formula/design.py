@@ -15,7 +15,7 @@ from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.pls.algorithms.problem import Array, Rows
 from clustrd_py.pls.formula import functions
 from clustrd_py.pls.formula.evaluation import Evaluator, Memory, row_variables
-from clustrd_py.pls.formula.table import Numbers, Table, Value
+from clustrd_py.pls.formula.table import Numbers, Value, Variables
 from clustrd_py.pls.formula.terms import Term, expand
 from clustrd_py.rbase.factors import Factor
 from clustrd_py.rbase.polynomials import FEWEST_LEVELS_INACCURATE_IN_R, polynomial_contrasts
@@ -117,7 +117,7 @@ def length(value: Value) -> int:
 
 
 @dataclass(frozen=True)
-class Coding:
+class VariableCoding:
     """How one variable becomes columns: a factor has ``levels``, and numbers a ``width``."""
 
     levels: tuple[str, ...] | None = None
@@ -126,7 +126,7 @@ class Coding:
     columns: pd.Index | None = None
 
     @classmethod
-    def of(cls, variable: Variable, value: Value) -> "Coding":
+    def of(cls, variable: Variable, value: Value) -> "VariableCoding":
         if isinstance(value, Numbers) and not (value.logical and value.values.ndim == 1):
             return cls(width=math.prod(value.values.shape[1:]), columns=value.columns)
         found = functions.categories(value)
@@ -181,11 +181,11 @@ def _numbered(label: str, count: int) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Design:
+class FormulaDesign:
     """Everything needed to build the same predictors from other data."""
 
     plan: Plan
-    codings: tuple[Coding, ...]
+    codings: tuple[VariableCoding, ...]
     memory: Memory
 
     @cached_property
@@ -288,7 +288,7 @@ class Design:
         ]
         return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
-    def values_in(self, table: Table, learn_from: Rows | None = None) -> list[Value]:
+    def values_in(self, table: Variables, learn_from: Rows | None = None) -> list[Value]:
         """The variables on other data, or with transforms learned afresh from some rows."""
         evaluator = self.evaluator(table, learn_from)
         return [
@@ -296,7 +296,7 @@ class Design:
             for variable, coding in zip(self.plan.variables, self.codings, strict=True)
         ]
 
-    def evaluator(self, table: Table, learn_from: Rows | None = None) -> Evaluator:
+    def evaluator(self, table: Variables, learn_from: Rows | None = None) -> Evaluator:
         old = self.memory
         transforms = dict(old.transforms) if learn_from is None else {}
         known = dict(old.matrices), set(old.factors), dict(old.constants), dict(old.levels)

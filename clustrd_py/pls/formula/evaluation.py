@@ -15,7 +15,7 @@ from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import ArgumentError, DataError, warn
 from clustrd_py.pls.algorithms.problem import Rows
 from clustrd_py.pls.formula import functions
-from clustrd_py.pls.formula.table import Numbers, Table, Value
+from clustrd_py.pls.formula.table import Numbers, Value, Variables
 from clustrd_py.pls.matrices import gaps_in
 from clustrd_py.rbase.factors import Factor
 from clustrd_py.rbase.syntax import EMPTY, Call, Expression, Symbol, deparse
@@ -53,7 +53,7 @@ def row_variables(node: Expression) -> Iterator[str]:
 class Evaluator:
     """Evaluates code on ``table``. What ``memory`` lacks is learned from ``rows``, or from all."""
 
-    def __init__(self, table: Table, memory: Memory, rows: Rows | None = None) -> None:
+    def __init__(self, table: Variables, memory: Memory, rows: Rows | None = None) -> None:
         self.table, self.memory, self._rows = table, memory, rows
 
     def value(self, node: Expression, as_categories: bool = False) -> Value:

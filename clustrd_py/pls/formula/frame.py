@@ -12,10 +12,10 @@ from clustrd_py.columns import refuse_row_names
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError, warn
 from clustrd_py.pls.algorithms.problem import Array, Mask, Rows
 from clustrd_py.pls.formula.design import (
-    Coding,
     ColumnRun,
-    Design,
+    FormulaDesign,
     Plan,
+    VariableCoding,
     evaluate,
     label_of,
     length,
@@ -29,7 +29,7 @@ from clustrd_py.pls.formula.rows import (
     incomplete_rows,
     rows_to_drop,
 )
-from clustrd_py.pls.formula.table import Numbers, Table, Text, Value
+from clustrd_py.pls.formula.table import Numbers, Text, Value, Variables
 from clustrd_py.pls.matrices import as_matrix
 from clustrd_py.rbase.factors import Factor
 from clustrd_py.rbase.syntax import Call, Expression, Symbol, deparse, parse
@@ -41,8 +41,8 @@ Labelled = list[tuple[str, Value]]
 class Frame:
     """The response and the variables of a model, and which rows of the table they come from."""
 
-    design: Design
-    table: Table
+    design: FormulaDesign
+    table: Variables
     labels: pd.Index  # of the rows used
     rows: Rows | None  # their positions in the table; None for all
     offered: pd.Index  # the labels of the subset, before rows with gaps were dropped
@@ -119,7 +119,7 @@ def _as_columns(variable: Any, value: Value) -> tuple[pd.DataFrame, list[tuple[s
 
 
 def model_frame(
-    formula: Any, table: Table, subset: Any, gap_policy: str, extras: dict[str, Any]
+    formula: Any, table: Variables, subset: Any, gap_policy: str, extras: dict[str, Any]
 ) -> Frame:
     """Evaluate the formula on all rows, as R does, then choose the rows.
 
@@ -182,7 +182,9 @@ def model_frame(
     kept: list[Any] = [value for _, value in variables]
     extra_values = dict(zip(added, kept[len(kept) - len(added) :], strict=True)) | of_kept
     values = [v.drop_unused() if isinstance(v, Text) else v for v in kept[1 : 1 + len(values)]]
-    design = Design(terms, tuple(map(Coding.of, terms.variables, values)), evaluator.memory)
+    design = FormulaDesign(
+        terms, tuple(map(VariableCoding.of, terms.variables, values)), evaluator.memory
+    )
     pads = gap_policy == "exclude"
     return Frame(
         design, table, labels, rows, offered, dropped, kept[0], values, extra_values, count, pads,
@@ -191,7 +193,7 @@ def model_frame(
 
 
 def new_rows(
-    design: Design, table: Table, gap_policy: str, *, with_response: bool = False
+    design: FormulaDesign, table: Variables, gap_policy: str, *, with_response: bool = False
 ) -> tuple[Array, Array | None, pd.Index]:
     """X, Y if wanted, and the row labels of new data, treated as the training data were."""
     asked = row_variables(design.plan.response) if with_response else ()
@@ -211,7 +213,7 @@ def new_rows(
     return X, Y if complete is None else Y[complete], labels
 
 
-def _learns(variable: Any, design: Design) -> bool:
+def _learns(variable: Any, design: FormulaDesign) -> bool:
     if not isinstance(variable, Call):
         return False
     inner = (_learns(argument, design) for argument in variable.operands)

@@ -15,7 +15,7 @@ from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.matrices import as_array, as_matrix, table_values
 from clustrd_py.rbase.factors import Factor, as_character, factor
-from clustrd_py.tables import as_pandas, private, row_labels, with_own_labels
+from clustrd_py.tables import as_pandas, independent_copy, row_labels, with_own_labels
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Text(Factor):
 Value = Numbers | Factor
 
 
-class Table:
+class Variables:
     """Variables by name. ``description`` stands for the data when a call is printed."""
 
     description: str
@@ -52,7 +52,7 @@ class Table:
     def row_labels(self, count: int) -> pd.Index:
         raise NotImplementedError
 
-    def aligned(self, names: Iterable[str]) -> "Table":
+    def aligned(self, names: Iterable[str]) -> "Variables":
         """The table in which these variables, which follow the rows, have them in one order."""
         return self
 
@@ -76,7 +76,7 @@ class Table:
         return DataError(f"{self.argument} has no column {name!r}.{hint if self.names else ''}")
 
 
-class AbsentTable(Table):
+class AbsentTable(Variables):
     """Stands for the data of a fit with ``model=False``."""
 
     def __init__(self, description: str) -> None:
@@ -90,11 +90,11 @@ class AbsentTable(Table):
         )
 
 
-def as_table(data: Any, argument: str = "data", *, keep: bool = False) -> Table:
+def as_table(data: Any, argument: str = "data", *, keep: bool = False) -> Variables:
     """``keep`` makes a table that later changes to ``data`` cannot reach."""
     if isinstance(data, AbsentTable):
         raise data.refusal()
-    if isinstance(data, Table):
+    if isinstance(data, Variables):
         return data
     labelled, data = row_labels(data) is not None, as_pandas(data)
     if isinstance(data, np.ndarray) and data.dtype.names:
@@ -102,7 +102,9 @@ def as_table(data: Any, argument: str = "data", *, keep: bool = False) -> Table:
     elif isinstance(data, np.ndarray) and data.ndim == 2:
         data = pd.DataFrame(data, columns=[f"V{j + 1}" for j in range(data.shape[1])], copy=False)
     if isinstance(data, pd.DataFrame):
-        return _FrameTable(private(data) if keep else with_own_labels(data), argument, labelled)
+        return _FrameTable(
+            independent_copy(data) if keep else with_own_labels(data), argument, labelled
+        )
     if isinstance(data, Mapping):
         return _DictTable({k: _kept(v) if keep else v for k, v in data.items()}, argument)
     raise ArgumentTypeError(
@@ -113,7 +115,7 @@ def as_table(data: Any, argument: str = "data", *, keep: bool = False) -> Table:
 
 def _kept(value: Any) -> Any:
     """What has no row labels must not gain pandas' numbering."""
-    copied = private(as_pandas(value))
+    copied = independent_copy(as_pandas(value))
     if row_labels(value) is None and isinstance(copied, pd.Series | pd.DataFrame):
         return _Unlabelled(copied)
     return copied
@@ -143,7 +145,7 @@ def _vector(name: str, column: pd.Series, as_categories: bool) -> Value:
     return Text(found.codes, found.levels) if kind == "text" else found
 
 
-class _FrameTable(Table):
+class _FrameTable(Variables):
     """A DataFrame. With two levels of columns, a key of the first level is a matrix."""
 
     def __init__(self, frame: pd.DataFrame, argument: str, labelled: bool) -> None:
@@ -219,7 +221,7 @@ class _FrameTable(Table):
         return Numbers(np.asarray(values, np.float64), columns)
 
 
-class _DictTable(Table):
+class _DictTable(Variables):
     """A dict of vectors and matrices, which may also hold constants such as a reference."""
 
     def __init__(
@@ -251,7 +253,7 @@ class _DictTable(Table):
         rows = self._rows
         return rows if rows is not None and len(rows) == count else pd.RangeIndex(count)
 
-    def aligned(self, names: Iterable[str]) -> Table:
+    def aligned(self, names: Iterable[str]) -> Variables:
         wanted = set(names)
         used = {name: value for name, value in self._variables.items() if name in wanted}
         found, rows = in_common_order(used)

@@ -22,7 +22,7 @@ _LARGE_JOB = 2 * 10**8
 
 
 @dataclass
-class Outcome:
+class ValidationOutcome:
     """What the folds gave, and what is to be said about them."""
 
     arrays: ValidationArrays
@@ -60,7 +60,7 @@ def _gap_differences(rows: Training) -> set[str]:
 
 def cross_validate(
     refit: Refit, problem: Problem | None, segments: Segments, n_jobs: int | None, trace: bool
-) -> Outcome:
+) -> ValidationOutcome:
     """With ``problem``, the whole data prepared, the folds share what work they can."""
     X = refit.rows.X
     outcome = interruptible(
@@ -75,7 +75,7 @@ def cross_validate(
 
 def _fit_folds(
     refit: Refit, problem: Problem | None, segments: Segments, n_jobs: int | None
-) -> Outcome:
+) -> ValidationOutcome:
     recipe, rows = refit.recipe, refit.rows
     gathered = _Gathered(refit, segments)
     work = len(segments) * rows.X.size * recipe.ncomp
@@ -135,7 +135,7 @@ class _Gathered:
         if fits.unconverged:
             self._unconverged[first] = fits.unconverged
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> ValidationOutcome:
         Y, replicates = self._Y, self._replicates
         counts, _, squares = column_moments(Y)
         seen = ~np.isnan(Y)
@@ -160,4 +160,4 @@ class _Gathered:
             / counts[:, None] ** 2,
             "segments": self._segments,
         }
-        return Outcome(ValidationArrays(arrays), self._differences, self._unconverged)
+        return ValidationOutcome(ValidationArrays(arrays), self._differences, self._unconverged)

@@ -17,7 +17,7 @@ from clustrd_py.pls.mvr_fields import required_validation
 from clustrd_py.rbase.random import RRandom
 
 if TYPE_CHECKING:
-    from clustrd_py.plots.style import Options
+    from clustrd_py.plots.style import PlotOptions
 
 MOST_PERMUTATIONS = 10**7
 _DRAWS_AT_ONCE = 2**18
@@ -47,7 +47,7 @@ def selectNcomp(
     plot: bool = False,
     *,
     seed: Seed = None,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> int:
     """Suggest a number of components: the fewest that are not clearly worse than the best.
 

@@ -20,7 +20,7 @@ from clustrd_py.pls.text import Block, table_or_vector
 
 if TYPE_CHECKING:
     from clustrd_py.plots.panels import Drawn
-    from clustrd_py.plots.style import Options
+    from clustrd_py.plots.style import PlotOptions
 
 ValueAxes = tuple[labels.Names, labels.Names, labels.Names]  # estimates, responses and models
 
@@ -115,7 +115,7 @@ class MvrVal:
         """
         print(self._text(digits, print_gap))
 
-    def plot(self, **options: Unpack[Options]) -> Drawn:
+    def plot(self, **options: Unpack[PlotOptions]) -> Drawn:
         """Draw a line for each estimate along the model sizes, in a panel for each response.
 
         Args:

@@ -189,6 +189,6 @@ def with_scaled_constant(fields: Mapping[Any, Any], saved: SavedFit) -> Finding 
     try:
         _ = call.changed(nstart=1).side().reference.results
     except (Refusal, NoReference) as refusal:
-        if getattr(refusal, "entry", None) == "C23":
+        if getattr(refusal, "difference", None) == "C23":
             return finding
     return unconfirmed(finding, "The independent reference does not find that defect.")

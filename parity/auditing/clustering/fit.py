@@ -21,8 +21,7 @@ from parity.auditing.clustering.seeds import RERUN, with_rerun
 from parity.auditing.evidence import Comparison, failure, name_rows, row_label, suspect_rows
 from parity.auditing.impact import listed, stand
 from parity.auditing.request import Request
-from parity.comparing.verdicts import FieldResult, Verdict
-from parity.judging.judge import entries_in
+from parity.comparing.verdicts import FieldResult, Verdict, differences_in
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed
 from parity.reports.audit.plots import cluster_map
 
@@ -53,7 +52,7 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
         results |= {result.name: result for result in lost}
         why = "R's rounding leaves its values open. Only R's other fields check them."
         left_open |= {result.name: why for result in lost}
-    if "C23" in found.data.entries:
+    if "C23" in found.data.differences:
         left_open["odata"] = "R left its text columns out of the fit (C23), so nothing checks them."
     old_numbers = {"names of centroid": "R keeps the numbers from before it sorted the clusters."}
     finding = Finding(
@@ -63,7 +62,7 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
         "the partition, and the method can stop at that partition.",
         settings=_settings(found, rerun, request),
         fields=(*results.values(), *cluster_names(fields, found)),
-        defects=in_order([*found.solution.differences, *entries_in(lost)]),
+        defects=in_order([*found.solution.differences, *differences_in(lost)]),
         not_checked=left_open | (old_numbers if found.keeps_old_numbers else {}),
         notes=tuple(_notes(found, request)),
     )

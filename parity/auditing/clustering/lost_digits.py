@@ -19,7 +19,7 @@ from parity.auditing.request import Request
 from parity.auditing.sides import Unconfirmed
 from parity.comparing.tolerances import TOLERANCES
 from parity.comparing.verdicts import FieldResult, Verdict
-from parity.judging.judge import allowed, paired
+from parity.judging.independent import allowed, paired
 
 
 def with_accurate_solution(found: Derivation, request: Request) -> Derivation:
@@ -65,5 +65,5 @@ def lost_digits(found: Derivation, rerun: Rerun) -> list[FieldResult]:
         elif excused.verdict is Verdict.DIFFERENT:
             results.append(field.result())
         else:
-            results.append(field.result(Verdict.KNOWN, f"C41: {field.result().detail}"))
+            results.append(field.known(["C41"], field.result().detail))
     return results

@@ -16,7 +16,7 @@ from clustrd_py.rfiles.fits.clustering.saved import Derivation, SavedFit
 from parity.auditing.sides import Side
 from parity.calls.call import call
 from parity.comparing.alignment import best_labels
-from parity.references.clustrd import Fit, for_partition
+from parity.references.clustrd import ExpectedFit, for_partition
 from parity.references.expected import Rounding
 from parity.suite.families.clustrd.asked import options_of
 from parity.suite.lookup import resolve
@@ -60,7 +60,7 @@ class Rerun:
         """This fit, and as its reference the one that belongs to its partition, with no search."""
         step = self.side().step
 
-        def reference(rounding: Rounding, data: Any, **_: Any) -> Fit:
+        def reference(rounding: Rounding, data: Any, **_: Any) -> ExpectedFit:
             options = replace(options_of(step), rounding=rounding)
             return for_partition(options, data, fit.cluster, self.arguments["ndim"])
 

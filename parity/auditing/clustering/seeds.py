@@ -22,7 +22,7 @@ from parity.auditing.sides import Side
 from parity.comparing.alignment import best_signs
 from parity.comparing.fields import Fields
 from parity.comparing.verdicts import FieldResult, Verdict
-from parity.judging.judge import paired
+from parity.judging.independent import paired
 from parity.references.expected import NoReference, Refusal
 from parity.reports.audit.findings import Finding, Outcome, failed
 from parity.suite.families.clustrd.evidence import explain

@@ -51,15 +51,13 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
         if others.excludes(saved.critbest):
             results.append(value.result(Verdict.DIFFERENT, detail))
         else:
-            results.append(value.result(Verdict.KNOWN, f"C27: {detail}"))
+            results.append(value.known(["C27"], detail))
             defects.append("C27")
     else:
         results.append(value.result())
     choice = grid.choice()
     if choice.wrong.any() and grid.shows_mixed_up_tie():
-        results.append(
-            choice.result(Verdict.KNOWN, "C24: cells tie for best, and R chose another.")
-        )
+        results.append(choice.known(["C24"], "cells tie for best, and R chose another."))
         defects.append("C24")
     else:
         results.append(choice.result())

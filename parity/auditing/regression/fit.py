@@ -17,13 +17,12 @@ from parity.auditing.regression.call import call_results, segment_results
 from parity.auditing.regression.fields import comparisons, paired_with_refit, saved_fields
 from parity.auditing.regression.folds import unusable_segments
 from parity.auditing.regression.names import model_names
-from parity.auditing.regression.refits import Refit, refits, relearns
+from parity.auditing.regression.refits import RepeatedModel, refits, relearns
 from parity.auditing.regression.terms import predvars_results
 from parity.auditing.request import Request
 from parity.auditing.sides import TooLarge, Unconfirmed
 from parity.comparing.pair import Pair
-from parity.comparing.verdicts import FieldResult, Verdict
-from parity.judging.judge import entries_in
+from parity.comparing.verdicts import FieldResult, Verdict, differences_in
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed, why_not_checked
 
 # Up to here, our copy of R's inaccurate contrasts is within 1e-8 of them.
@@ -83,7 +82,7 @@ def _of_numbers(saved: SavedModel, request: Request) -> Finding:
     results = _results(pair, refit, differing, lacking, fails=bool(finding.wrong_fields))
     own = tuple(results.get(name) or field.result() for name, field in fields.items())
     faults = {}
-    if "P14" in entries_in(own) or any(r.verdict is Verdict.ILL_DETERMINED for r in own):
+    if "P14" in differences_in(own) or any(r.verdict is Verdict.ILL_DETERMINED for r in own):
         excusable = {k: fields[k] for k, r in results.items() if r.verdict in _EXCUSED}
         if not (refit.overrides or refit.relearns):
             faults = {r.name: r for r in held_out.beyond_rounding(excusable, model)}
@@ -98,14 +97,14 @@ def _of_numbers(saved: SavedModel, request: Request) -> Finding:
         finding = replace(finding, not_checked={**left, **finding.not_checked})
         return _unchecked(finding, next(iter(left.values())))
     excused = [differing[name] for name, r in results.items() if r.verdict is not Verdict.EQUAL]
-    if open_defects := entries_in(results.values()):
+    if open_defects := differences_in(results.values()):
         moved = changes.results_moved(excused, fields, refit.in_r.whole.result)
         finding = replace(finding, open_defects=open_defects, open_results=moved)
     finding = _with_defects(finding, saved, model, refit, results)
     return _with_open_places(finding, excused) if excused else finding
 
 
-def _nearest_refit(saved: SavedModel, model: pls.Mvr) -> tuple[Refit, Pair, bool]:
+def _nearest_refit(saved: SavedModel, model: pls.Mvr) -> tuple[RepeatedModel, Pair, bool]:
     """The refit that differs in the fewest fields, and whether any had the untransformed data."""
     fields, tried = saved_fields(saved), []
     for refit in refits(saved, model):
@@ -118,7 +117,11 @@ def _nearest_refit(saved: SavedModel, model: pls.Mvr) -> tuple[Refit, Pair, bool
 
 
 def _results(
-    pair: Pair, refit: Refit, differing: dict[str, Comparison], lacking: dict[str, str], fails: bool
+    pair: Pair,
+    refit: RepeatedModel,
+    differing: dict[str, Comparison],
+    lacking: dict[str, str],
+    fails: bool,
 ) -> dict[str, FieldResult]:
     """The verdicts on the fields that differ from the replay of R."""
     results = {
@@ -141,7 +144,11 @@ def _results(
 
 
 def _with_defects(
-    finding: Finding, saved: SavedModel, model: pls.Mvr, refit: Refit, known: dict[str, FieldResult]
+    finding: Finding,
+    saved: SavedModel,
+    model: pls.Mvr,
+    refit: RepeatedModel,
+    known: dict[str, FieldResult],
 ) -> Finding:
     """The numbers are R's. ``known`` has the verdicts on those that the replay did not give."""
     right = refit.right.whole
@@ -166,7 +173,7 @@ def _with_defects(
         return _unchecked(finding, str(reason))
     finding = _with_results(finding, list(results.values()))
     if affected := [changed[name] for name, r in results.items() if r.verdict is Verdict.KNOWN]:
-        finding = replace(finding, defects=entries_in(results.values()))
+        finding = replace(finding, defects=differences_in(results.values()))
         return changes.with_changes(finding, affected, fields, right.result)
     return finding
 

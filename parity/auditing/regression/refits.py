@@ -35,7 +35,7 @@ class Sides:
 
 
 @dataclass(frozen=True)
-class Refit:
+class RepeatedModel:
     """A saved model's call, fitted again as R does it (``in_r``) and without defects (``right``).
 
     ``overrides`` holds the fields in which the audit repeats a defect that the port cannot.
@@ -60,7 +60,7 @@ class Refit:
         return fields
 
 
-def refits(saved: SavedModel, model: pls.Mvr) -> Iterator[Refit]:
+def refits(saved: SavedModel, model: pls.Mvr) -> Iterator[RepeatedModel]:
     """Each way that the call may have been meant."""
     rows = model.training.rows()
     data = {"X": model.training.predictors(), "Y": rows.Y}
@@ -83,7 +83,7 @@ def refits(saved: SavedModel, model: pls.Mvr) -> Iterator[Refit]:
             right = _sides(whole, fit)
             in_r = _sides(whole, fit, as_r=True) if saved.method in _HAVE_REPLAYS else right
             if right.whole.fields and in_r.whole.fields:
-                yield Refit(in_r, right, scale, {}, relearns=True)
+                yield RepeatedModel(in_r, right, scale, {}, relearns=True)
     except ClustrdError:
         return
 
@@ -93,7 +93,7 @@ def relearns(saved: SavedModel) -> bool:
     return any(word in str(saved.terms) for word in _LEARNS)
 
 
-def _of_matrices(saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any]) -> Refit:
+def _of_matrices(saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any]) -> RepeatedModel:
     validation, overrides, differences = _validation(saved, model, arguments)
     shown = [Defect(difference, {"validation": Part.WHOLE}) for difference in differences]
     fit, whole = call("mvr", **arguments), call("mvr", **arguments | validation)
@@ -108,7 +108,7 @@ def _of_matrices(saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any]) -
             # The reference then makes the contrasts for itself.
             accurate |= {k: table[k] for k in ("formula", "data", "subset") if k in table}
         right = _sides(call("mvr", **accurate | validation), call("mvr", **accurate))
-    return Refit(in_r, right, arguments["scale"], overrides, tuple(shown))
+    return RepeatedModel(in_r, right, arguments["scale"], overrides, tuple(shown))
 
 
 def _validation(

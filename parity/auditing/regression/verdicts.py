@@ -11,13 +11,13 @@ import numpy as np
 
 from clustrd_py.differences import REGISTER
 from parity.auditing.evidence import Comparison
-from parity.auditing.regression.refits import Refit
+from parity.auditing.regression.refits import RepeatedModel
 from parity.auditing.sides import Side, Unconfirmed
 from parity.comparing.fields import Fields
 from parity.comparing.pair import Pair
 from parity.comparing.tolerances import TOLERANCES
 from parity.comparing.verdicts import FieldResult, Verdict
-from parity.judging.judge import allowed, paired
+from parity.judging.independent import allowed, paired
 from parity.references.expected import Defect, NoReference, Part
 
 # The audit replays these itself, so they excuse nothing.
@@ -27,7 +27,7 @@ _NEGLIGIBLE = TOLERANCES["conditioning"]
 
 
 def against_replay(
-    pair: Pair, refit: Refit, fields: dict[str, Comparison]
+    pair: Pair, refit: RepeatedModel, fields: dict[str, Comparison]
 ) -> dict[str, FieldResult]:
     """The verdicts on ``fields``, which differ from what R should give."""
     side = refit.in_r.for_fields(fields)
@@ -36,7 +36,7 @@ def against_replay(
 
 
 def against_right(
-    pair: Pair, refit: Refit, fields: dict[str, Comparison], unlike_replay: Collection[str]
+    pair: Pair, refit: RepeatedModel, fields: dict[str, Comparison], unlike_replay: Collection[str]
 ) -> dict[str, FieldResult]:
     """The verdicts on ``fields``, which R may well give, and which differ from the right ones."""
     side = refit.right.for_fields(fields)
@@ -102,5 +102,5 @@ def _in_words(result: FieldResult, field: Comparison) -> FieldResult:
     if field.errors.max() <= _NEGLIGIBLE.limit:
         return replace(field, tolerance=_NEGLIGIBLE.name).result()
     if result.verdict is Verdict.KNOWN:
-        return field.result(Verdict.KNOWN, f"{result.detail}: {mismatch.detail}")
+        return field.known(result.differences, mismatch.detail)
     return field.result(Verdict.ILL_DETERMINED, "The data do not determine it this closely.")

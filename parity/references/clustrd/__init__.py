@@ -6,19 +6,19 @@ to a partition, with no search. ``methods`` has the table of methods.
 
 from parity.references.clustrd.between_calls import cluster_of, next_uniforms
 from parity.references.clustrd.fits import (
-    Fit,
+    ExpectedFit,
     clusmca,
     cluspca,
     cluspcamix,
     for_partition,
 )
-from parity.references.clustrd.options import Options
+from parity.references.clustrd.options import CallOptions
 from parity.references.clustrd.stability import global_bootclus, local_bootclus
 from parity.references.clustrd.tuning import tuneclus
 
 __all__ = [
-    "Fit",
-    "Options",
+    "CallOptions",
+    "ExpectedFit",
     "clusmca",
     "cluspca",
     "cluspcamix",

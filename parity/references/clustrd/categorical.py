@@ -26,7 +26,7 @@ from parity.references.clustrd.solution import DenseSolution, Event, Round
 from parity.references.clustrd.starts import DrawnStarts, beats, with_every_label
 
 if TYPE_CHECKING:
-    from parity.references.clustrd.options import Options
+    from parity.references.clustrd.options import CallOptions
 
 
 class DenseCategorical(ABC):
@@ -38,7 +38,7 @@ class DenseCategorical(ABC):
     least_gain: float
     most_rounds: int
 
-    def __init__(self, options: "Options", coded: Coded, d: int) -> None:
+    def __init__(self, options: "CallOptions", coded: Coded, d: int) -> None:
         self.options, self.coded, self.d, self.rounding = options, coded, d, options.rounding
         self.x, self.z, self.q = coded.x, coded.z, len(coded.table.factors)
         self.events: set[str] = set()
@@ -210,7 +210,7 @@ class DenseMCAKMeans(DenseCategorical):
 
     least_gain, most_rounds = 1e-4, 101
 
-    def __init__(self, options: "Options", coded: Coded, d: int) -> None:
+    def __init__(self, options: "CallOptions", coded: Coded, d: int) -> None:
         super().__init__(options, coded, d)
         self._unclustered = self._left_vectors(self.x)
 
@@ -270,7 +270,7 @@ class DenseTandemMCA(DenseCategorical):
 
     least_gain, most_rounds = 0.0, 1
 
-    def __init__(self, options: "Options", coded: Coded, d: int) -> None:
+    def __init__(self, options: "CallOptions", coded: Coded, d: int) -> None:
         super().__init__(options, coded, d)
         inertias, coordinates = correspondence(options, coded)
         axes.require_rank(inertias, d)

@@ -13,7 +13,7 @@ from parity.references.clustrd.names import abbreviated
 from parity.references.clustrd.tables import DenseTable
 
 if TYPE_CHECKING:
-    from parity.references.clustrd.options import Options
+    from parity.references.clustrd.options import CallOptions
 
 # Columns of equal length are dependent where a singular value is this far below the largest.
 _DEPENDENT = 1e-6
@@ -34,7 +34,7 @@ class Coded:
     weights: Floats
 
     @classmethod
-    def of(cls, options: "Options", table: DenseTable) -> "Coded":
+    def of(cls, options: "CallOptions", table: DenseTable) -> "Coded":
         raw, n, p = table.written_out, len(table), table.numbers.shape[1]
         counts = raw[:, p:].sum(axis=0)
         shift = np.zeros(p)

@@ -13,7 +13,7 @@ from parity.references.clustrd.between_calls import given_labels, inherited
 from parity.references.clustrd.coding import Coded
 from parity.references.clustrd.defects import OTHER_FIT, changes, stops
 from parity.references.clustrd.names import syntactic
-from parity.references.clustrd.options import LARGE, Options
+from parity.references.clustrd.options import LARGE, CallOptions
 from parity.references.clustrd.problem import DenseProblem
 from parity.references.clustrd.solution import DenseSolution
 from parity.references.clustrd.starts import DrawnStarts, draw_seeds, stream_for
@@ -23,7 +23,7 @@ from parity.references.random import Twister
 
 
 @dataclass(frozen=True)
-class Fit:
+class ExpectedFit:
     """The result that cluspca, clusmca or cluspcamix should give."""
 
     problem: DenseProblem
@@ -93,8 +93,8 @@ def cluspca(
     *,
     as_r: bool = False,
     n_jobs: int | None = None,
-) -> Fit:
-    options = Options.of(
+) -> ExpectedFit:
+    options = CallOptions.of(
         method, "numeric", alpha=alpha, center=center, scale=scale, rotation=rotation,
         nstart=nstart, as_r=as_r, rounding=rounding,
     )  # fmt: skip
@@ -116,10 +116,10 @@ def clusmca(
     inboot: bool = False,
     as_r: bool = False,
     n_jobs: int | None = None,
-) -> Fit:
+) -> ExpectedFit:
     if inboot:
         raise Refusal("inboot=True is internal")
-    options = Options.of(
+    options = CallOptions.of(
         method,
         "categorical",
         alphak=alphak,
@@ -148,29 +148,33 @@ def cluspcamix(
     inboot: bool = False,
     as_r: bool = False,
     n_jobs: int | None = None,
-) -> Fit:
+) -> ExpectedFit:
     if inboot:
         raise Refusal("inboot=True is internal")
-    options = Options.of(
+    options = CallOptions.of(
         method, "mixed", alpha=alpha, center=center, scale=scale, rotation=rotation,
         nstart=nstart, as_r=as_r, rounding=rounding,
     )  # fmt: skip
     return fit(options, data, nclus, ndim, smartStart, seed)
 
 
-def fit(options: Options, data: Any, nclus: Any, ndim: Any, smart_start: Any, seed: Any) -> Fit:
+def fit(
+    options: CallOptions, data: Any, nclus: Any, ndim: Any, smart_start: Any, seed: Any
+) -> ExpectedFit:
     """The right fit for this call and seed."""
     problem = _problem(options, data, nclus, ndim, smart_start)
     problem.check()
     if problem.k == 1:
         if options.mixed and isinstance(seed, Twister):
             draw_seeds(seed, options.nstart)  # R draws these before it looks at nclus
-        return Fit(problem, problem.unclustered())
+        return ExpectedFit(problem, problem.unclustered())
     starts = problem.draw(stream_for(seed))
-    return Fit(problem, problem.search(starts), starts, smart_start)
+    return ExpectedFit(problem, problem.search(starts), starts, smart_start)
 
 
-def for_partition(options: Options, data: Any, cluster: Any, ndim: int, earlier: Any = None) -> Fit:
+def for_partition(
+    options: CallOptions, data: Any, cluster: Any, ndim: int, earlier: Any = None
+) -> ExpectedFit:
     """All fields for the partition ``cluster``, which uses every label from 1 to its largest.
 
     iFCB's scores belong to the partition before its last k-means step. Give that as ``earlier``
@@ -179,10 +183,12 @@ def for_partition(options: Options, data: Any, cluster: Any, ndim: int, earlier:
     labels = np.asarray(cluster, np.intp) - 1
     problem = _problem(options, data, labels.max() + 1, ndim, None)
     before = None if earlier is None else np.asarray(earlier, np.intp) - 1
-    return Fit(problem, problem.at(labels, before))
+    return ExpectedFit(problem, problem.at(labels, before))
 
 
-def _problem(options: Options, data: Any, nclus: Any, ndim: Any, smart_start: Any) -> DenseProblem:
+def _problem(
+    options: CallOptions, data: Any, nclus: Any, ndim: Any, smart_start: Any
+) -> DenseProblem:
     k, table = whole("nclus", nclus), options.read(data)
     d = (k - 1 or None) if ndim is None else whole("ndim", ndim)
     # One cluster means an MCA, whose coding is that of MCAk.

@@ -11,10 +11,10 @@ from parity.references.clustrd.coding import Coded
 from parity.references.clustrd.solution import DenseSolution
 
 if TYPE_CHECKING:
-    from parity.references.clustrd.options import Options
+    from parity.references.clustrd.options import CallOptions
 
 
-def correspondence(options: "Options", coded: Coded) -> tuple[Floats, Floats]:
+def correspondence(options: "CallOptions", coded: Coded) -> tuple[Floats, Floats]:
     """The inertias of the indicator matrix, and the standard coordinates of its categories."""
     z, q = coded.z, len(coded.table.factors)
     burt = z.T @ z
@@ -34,7 +34,7 @@ def above_average(inertias: Floats, q: int) -> int:
     return int(np.count_nonzero(q * inertias > 1 + 1e-8 * max(q - 1, 1)))
 
 
-def mca(options: "Options", coded: Coded, d: int | None) -> DenseSolution:
+def mca(options: "CallOptions", coded: Coded, d: int | None) -> DenseSolution:
     """The MCA in ``d`` dimensions or, for None, in as many as R reports."""
     inertias, coordinates = correspondence(options, coded)
     q = len(coded.table.factors)

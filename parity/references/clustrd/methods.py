@@ -19,7 +19,7 @@ from parity.references.clustrd.starts import DrawnStarts
 from parity.references.expected import NoReference
 
 if TYPE_CHECKING:
-    from parity.references.clustrd.options import Options
+    from parity.references.clustrd.options import CallOptions
 
 DataKind = Literal["numeric", "mixed", "categorical"]
 
@@ -40,9 +40,9 @@ class MethodTraits:
 
     data_kind: DataKind
     """The data that it takes, and so whether cluspca, cluspcamix or clusmca offers it."""
-    solver: Callable[["Options", Coded, int], DenseSolver]
+    solver: Callable[["CallOptions", Coded, int], DenseSolver]
     """What fits it."""
-    tandem_solver: Callable[["Options", Coded, int], DenseSolver] | None = None
+    tandem_solver: Callable[["CallOptions", Coded, int], DenseSolver] | None = None
     """What fits a categorical method when ``alphak`` is 1, if it heeds that."""
     alpha: float = 0.5
     """The default of ``alpha``."""

@@ -30,7 +30,7 @@ from parity.references.clustrd.starts import DrawnStarts, beats, tie_width
 from parity.references.expected import Rounding
 
 if TYPE_CHECKING:
-    from parity.references.clustrd.options import Options
+    from parity.references.clustrd.options import CallOptions
 
 # LAPACK's error in an eigenvalue, at most, as a share of the largest.
 _LAPACK_ERROR = 100 * np.finfo(float).eps
@@ -43,6 +43,7 @@ class Asymmetric(Rounding):
 
     def __init__(self, share: float, seed: int = 0) -> None:
         super().__init__()
+        self.key = share, seed
         self._share, self._chance = share, np.random.default_rng(seed)
 
     def treats_as_general(self) -> bool:
@@ -52,7 +53,7 @@ class Asymmetric(Rounding):
 class DenseReducedKMeans:
     """The solver for numeric and mixed data, at any alpha."""
 
-    def __init__(self, options: "Options", coded: Coded, d: int) -> None:
+    def __init__(self, options: "CallOptions", coded: Coded, d: int) -> None:
         self.options, self.coded, self.d = options, coded, d
         self.x, self.alpha, self.rounding = coded.x, options.alpha, options.rounding
         self.total = sum_of_squares(self.x)

@@ -17,7 +17,7 @@ _READ_AS_NUMBERS = {"numeric": ("number", "logical"), "mixed": ("number",), "cat
 
 
 @dataclass(frozen=True)
-class Options:
+class CallOptions:
     """The method of a call and its settings, checked and with the defaults filled in."""
 
     method: str
@@ -32,7 +32,7 @@ class Options:
     rounding: Rounding = field(default_factory=Rounding)
 
     @classmethod
-    def of(cls, method: Any, data_kind: DataKind | None = None, **given: Any) -> "Options":
+    def of(cls, method: Any, data_kind: DataKind | None = None, **given: Any) -> "CallOptions":
         """The options from a call's arguments, less those that the method does not use."""
         method = method_named(method, data_kind)
         traits = METHODS[method]

@@ -9,7 +9,7 @@ from parity.references.clustrd.coding import Coded
 from parity.references.clustrd.mca import mca
 from parity.references.clustrd.methods import DenseSolver
 from parity.references.clustrd.metric import DenseReducedKMeans
-from parity.references.clustrd.options import LARGE, Options
+from parity.references.clustrd.options import LARGE, CallOptions
 from parity.references.clustrd.solution import DenseSolution
 from parity.references.clustrd.starts import DrawnStarts
 from parity.references.expected import NoReference, Refusal
@@ -26,7 +26,7 @@ class DenseProblem:
     ``d`` is None only for an MCA in R's number of dimensions. ``given`` is smartStart.
     """
 
-    options: Options
+    options: CallOptions
     coded: Coded
     k: int
     d: int | None

@@ -6,8 +6,8 @@ import numpy as np
 
 from parity.references.clustrd.arrays import Floats, Labels, group_means
 from parity.references.clustrd.coding import Coded
-from parity.references.clustrd.fits import Fit
-from parity.references.clustrd.options import Options
+from parity.references.clustrd.fits import ExpectedFit
+from parity.references.clustrd.options import CallOptions
 from parity.references.clustrd.starts import tie_width
 from parity.references.clustrd.tables import DenseTable, FactorColumn
 from parity.references.expected import Rounding
@@ -17,12 +17,12 @@ from parity.references.expected import Rounding
 class ResampleFit:
     """A fit to a resample, and the ``labels`` that it gives to the rows of the whole table."""
 
-    fit: Fit
+    fit: ExpectedFit
     labels: Labels
     r_assigns_otherwise: bool
 
     @classmethod
-    def of(cls, fit: Fit, table: DenseTable, rows: Labels) -> "ResampleFit":
+    def of(cls, fit: ExpectedFit, table: DenseTable, rows: Labels) -> "ResampleFit":
         in_r, tied = _in_raw_units(fit, table, rows)
         labels = in_r if fit.problem.options.as_r else _predicted(fit, table, rows)
         return cls(
@@ -30,7 +30,7 @@ class ResampleFit:
         )
 
 
-def recoded_as_in_r(options: Options, table: DenseTable, *, local: bool) -> Coded:
+def recoded_as_in_r(options: CallOptions, table: DenseTable, *, local: bool) -> Coded:
     """What R's bootstraps analyse: the categories as variables, or weighed otherwise (C30, C31)."""
     p = table.numbers.shape[1]
     if options.categorical:
@@ -45,7 +45,7 @@ def recoded_as_in_r(options: Options, table: DenseTable, *, local: bool) -> Code
     return Coded(table, np.ones(len(shift), bool), shift, weights)
 
 
-def _predicted(fit: Fit, table: DenseTable, rows: Labels) -> Labels:
+def _predicted(fit: ExpectedFit, table: DenseTable, rows: Labels) -> Labels:
     """The nearest cluster mean in the fitted space, except that a fitted row keeps its cluster."""
     found, x = fit.solution, fit.problem.coded.applied_to(table)
     places = x @ found.projection
@@ -58,7 +58,7 @@ def _predicted(fit: Fit, table: DenseTable, rows: Labels) -> Labels:
     return labels
 
 
-def _in_raw_units(fit: Fit, table: DenseTable, rows: Labels) -> tuple[Labels, bool]:
+def _in_raw_units(fit: ExpectedFit, table: DenseTable, rows: Labels) -> tuple[Labels, bool]:
     """R's rule: the nearest cluster mean in the data's own units (C33), and whether any tie.
 
     If the fit has lost a cluster, the resample's mean stands in for it.

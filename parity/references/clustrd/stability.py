@@ -13,8 +13,8 @@ from parity.references.clustrd.arrays import Labels
 from parity.references.clustrd.between_calls import given_labels
 from parity.references.clustrd.coding import Coded
 from parity.references.clustrd.defects import stops
-from parity.references.clustrd.fits import Fit
-from parity.references.clustrd.options import Options
+from parity.references.clustrd.fits import ExpectedFit
+from parity.references.clustrd.options import CallOptions
 from parity.references.clustrd.problem import DenseProblem
 from parity.references.clustrd.resamples import ResampleFit, recoded_as_in_r
 from parity.references.clustrd.starts import draw_seeds, stream_for
@@ -27,19 +27,19 @@ _CONSTANT = "low frequency|infinite or missing values|missing value where TRUE/F
 
 
 @dataclass(frozen=True)
-class Stability:
+class ExpectedStability:
     """The result that global_bootclus or local_bootclus should give.
 
     ``index`` has the resampled rows, by replicate and side. Only local_bootclus has an ``assessed``
     fit. ``recoding`` is the id of the difference by which R recodes these data.
     """
 
-    options: Options
+    options: CallOptions
     table: DenseTable
     ks: list[int]
     index: Labels
     refits: dict[Place, ResampleFit]
-    assessed: Fit | None
+    assessed: ExpectedFit | None
     recoding: str | None
     alpha_given: bool
 
@@ -124,7 +124,7 @@ class Stability:
             yield Defect("C35", r_error=_CONSTANT + also)
 
 
-def _repartitioning(fit: Fit) -> list[str]:
+def _repartitioning(fit: ExpectedFit) -> list[str]:
     """The ids of the differences by which R finds another partition than this fit's."""
     return [defect.id for defect in fit.changes() if "cluster" in defect.reach]
 
@@ -146,8 +146,8 @@ def global_bootclus(
     *,
     as_r: bool = False,
     n_jobs: int | None = None,
-) -> Stability:
-    options = Options.of(
+) -> ExpectedStability:
+    options = CallOptions.of(
         method, alpha=alpha, alphak=alphak, center=center, scale=scale, nstart=nstart, as_r=as_r,
         rounding=rounding,
     )  # fmt: skip
@@ -171,8 +171,8 @@ def local_bootclus(
     *,
     as_r: bool = False,
     n_jobs: int | None = None,
-) -> Stability:
-    options = Options.of(
+) -> ExpectedStability:
+    options = CallOptions.of(
         method, alpha=alpha, alphak=alphak, center=center, scale=scale, nstart=nstart, as_r=as_r,
         rounding=rounding,
     )  # fmt: skip
@@ -182,7 +182,7 @@ def local_bootclus(
 
 
 def _bootstrap(
-    options: Options,
+    options: CallOptions,
     data: Any,
     ks: list[int],
     ndim: Any,
@@ -191,7 +191,7 @@ def _bootstrap(
     seed: Any,
     *,
     local: bool,
-) -> Stability:
+) -> ExpectedStability:
     table, nboot = options.read(data), whole("nboot", nboot)
     if options.mixed:
         table = replace(table, factors=tuple(f.without_unused() for f in table.factors))
@@ -208,7 +208,7 @@ def _bootstrap(
     inner_seed = draw_seeds(stream, nboot)[0]  # R gives every fit the first of these
     index = stream.sample(n, 2 * nboot * n, replace=True).reshape(nboot, 2, n)
 
-    def fitted(rows: Labels, k: int, d: int) -> Fit:
+    def fitted(rows: Labels, k: int, d: int) -> ExpectedFit:
         resample = table.take(rows)
         if options.as_r and recoding:
             coded = recoded_as_in_r(options, resample, local=local)
@@ -219,11 +219,13 @@ def _bootstrap(
         problem = DenseProblem(options, coded, k, d, None if given is None else given[rows])
         stream.set_seed(inner_seed)
         starts = problem.draw(stream)
-        return Fit(problem, problem.search(starts), starts)
+        return ExpectedFit(problem, problem.search(starts), starts)
 
     refits = {}
     for replicate, side, size in np.ndindex(nboot, 2, len(ks)):
         rows = index[replicate, side]
         refits[replicate, side, size] = ResampleFit.of(fitted(rows, *sizes[size]), table, rows)
     assessed = fitted(np.arange(n), *sizes[0]) if local else None
-    return Stability(options, table, ks, index, refits, assessed, recoding, alpha_given=False)
+    return ExpectedStability(
+        options, table, ks, index, refits, assessed, recoding, alpha_given=False
+    )

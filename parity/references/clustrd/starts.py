@@ -13,7 +13,7 @@ from parity.references.expected import NoReference, Rounding
 from parity.references.random import Twister
 
 if TYPE_CHECKING:
-    from parity.references.clustrd.options import Options
+    from parity.references.clustrd.options import CallOptions
 
 _LARGEST_SEED = 2**31 - 1
 
@@ -46,7 +46,13 @@ class DrawnStarts:
 
     @classmethod
     def draw(
-        cls, stream: Twister, options: "Options", coded: Coded, k: int, d: int, given: Labels | None
+        cls,
+        stream: Twister,
+        options: "CallOptions",
+        coded: Coded,
+        k: int,
+        d: int,
+        given: Labels | None,
     ) -> "DrawnStarts":
         """Draw the starts, and leave ``stream`` where R leaves it."""
         n, loading_count = len(coded.table), 0 if options.categorical else len(coded.weights) * d

@@ -13,8 +13,8 @@ from parity.references.clustrd.arrays import Floats, group_means
 from parity.references.clustrd.between_calls import given_labels
 from parity.references.clustrd.coding import Coded
 from parity.references.clustrd.defects import OTHER_FIT, stops
-from parity.references.clustrd.fits import Fit
-from parity.references.clustrd.options import Options
+from parity.references.clustrd.fits import ExpectedFit
+from parity.references.clustrd.options import CallOptions
 from parity.references.clustrd.problem import DenseProblem
 from parity.references.clustrd.starts import stream_for, tie_width
 from parity.references.expected import Defect, Part, Refusal, Rounding
@@ -38,7 +38,7 @@ _NO_SUCH_CELL = "missing value where TRUE/FALSE needed|The number of clusters sh
 
 
 @dataclass(frozen=True)
-class Tuning:
+class ExpectedTuning:
     """The result that tuneclus should give, for ``ks`` clusters by ``ds`` dimensions.
 
     ``tied`` has the best cells, by dimensions and then by clusters. The first is returned.
@@ -48,14 +48,14 @@ class Tuning:
     ds: list[int]
     criterion: str
     dst: str
-    fits: dict[Cell, Fit]
+    fits: dict[Cell, ExpectedFit]
     grid: Floats
     tied: list[Cell]
     widths: Floats | None
     shares_stream: bool
 
     @property
-    def best(self) -> Fit:
+    def best(self) -> ExpectedFit:
         return self.fits[self.tied[0]]
 
     def fields(self) -> dict[str, Any]:
@@ -142,8 +142,8 @@ def tuneclus(
     *,
     as_r: bool = False,
     n_jobs: int | None = None,
-) -> Tuning:
-    options = Options.of(
+) -> ExpectedTuning:
+    options = CallOptions.of(
         method, alpha=alpha, alphak=alphak, center=center, scale=scale, rotation=rotation,
         nstart=nstart, as_r=as_r, rounding=rounding,
     )  # fmt: skip
@@ -168,16 +168,16 @@ def tuneclus(
     fits, widths, grid = {}, {}, np.full((len(ks), len(ds)), np.nan)
     for cell, problem in problems.items():
         starts = problem.draw(stream_for(seed))
-        fits[cell] = Fit(problem, problem.search(starts), starts, smartStart)
+        fits[cell] = ExpectedFit(problem, problem.search(starts), starts, smartStart)
         grid[cell], widths[cell] = _quality(fits[cell], criterion, full)
     minimised = criterion == "crit" and not options.traits.maximises
     tied = _best_cells(-grid if minimised else grid, rounding)
     if shares_stream := isinstance(seed, Twister):
         problems[tied[0]].draw(seed)  # R fits the best cell again
-    return Tuning(ks, ds, criterion, dst, fits, grid, tied, widths[tied[0]], shares_stream)
+    return ExpectedTuning(ks, ds, criterion, dst, fits, grid, tied, widths[tied[0]], shares_stream)
 
 
-def _quality(fit: Fit, criterion: str, full: Floats | None) -> tuple[float, Floats | None]:
+def _quality(fit: ExpectedFit, criterion: str, full: Floats | None) -> tuple[float, Floats | None]:
     """A cell's value and, for silhouettes, each cluster's mean width."""
     found, rounding = fit.solution, fit.problem.options.rounding
     if criterion == "crit":

@@ -9,7 +9,7 @@ import numpy as np
 from parity.references.expected import Defect, Rounding
 from parity.references.pls import fit_defects
 from parity.references.pls.arithmetic import lengths
-from parity.references.pls.fit import NIPALS, PCR, Fit, FitMatrices, FitSettings
+from parity.references.pls.fit import NIPALS, PCR, DenseFit, FitMatrices, FitSettings
 from parity.references.pls.results import (
     Array,
     FitDefect,
@@ -51,7 +51,12 @@ class Fitted(Result):
     r_loses_name = False
 
     def __init__(
-        self, fit: Fit, rows: Names, predictors: Names, responses: Names, stripped: bool = False
+        self,
+        fit: DenseFit,
+        rows: Names,
+        predictors: Names,
+        responses: Names,
+        stripped: bool = False,
     ) -> None:
         self.fit, self.rows, self.predictors, self.responses = fit, rows, predictors, responses
         self.method, self.ncomp, self._stripped = fit.recipe.method, fit.recipe.ncomp, stripped
@@ -59,7 +64,7 @@ class Fitted(Result):
         super().__init__(self._fields, self, self._all_quantities, self._defects)
 
     @cached_property
-    def flaws(self) -> list[FitDefect]:
+    def fit_defects(self) -> list[FitDefect]:
         return fit_defects.of_model(self.fit)
 
     @property
@@ -148,7 +153,7 @@ def algorithm(name: str, rounding: Rounding, /, *args: Any, **named: Any) -> Fit
     options = {key: value for key, value in given.items() if key in OPTIONS[method]}
     center, as_r = given.get("center", True), given.get("as_r", False)
     recipe = FitSettings(method, int(given["ncomp"]), center, False, as_r, options)
-    fit = Fit(FitMatrices(X.matrix, Y.matrix, added, weights), recipe, rounding)
+    fit = DenseFit(FitMatrices(X.matrix, Y.matrix, added, weights), recipe, rounding)
     rows = None if table.index is None else names_of(table.index)
     return Fitted(fit, rows, X.columns, Y.columns, given.get("stripped", False))
 

@@ -12,7 +12,7 @@ import numpy as np
 from parity.references.expected import Refusal, Rounding
 from parity.references.pls.arithmetic import EPS, leading, lengths, unit
 from parity.references.pls.deflation import ExtractedComponents
-from parity.references.pls.fit import PCR, Fit
+from parity.references.pls.fit import PCR, DenseFit
 from parity.references.pls.methods import SCORE_STEPS, SCORE_TOL, relative_change
 from parity.references.pls.results import Array, ratio
 
@@ -25,7 +25,7 @@ _Steps = Iterator[tuple[Array, Array, Array, Array, Array]]
 
 
 @np.errstate(all="ignore")
-def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
+def caps(fit: DenseFit, rows: Array, tries: int) -> dict[str, Array]:
     """Bounds on R's error in the components, the slopes and the predictions for ``rows``."""
     count, ncomp = fit.found.count, fit.recipe.ncomp
     centred = np.nan_to_num(fit.standardised(rows))
@@ -50,9 +50,9 @@ def caps(fit: Fit, rows: Array, tries: int) -> dict[str, Array]:
     return dict(zip(("components", "slopes", "responses"), found, strict=True))
 
 
-def _plain_form(fit: Fit, seed: int) -> ExtractedComponents:
+def _plain_form(fit: DenseFit, seed: int) -> ExtractedComponents:
     recipe, count = fit.recipe, fit.found.count
-    again = Fit(fit.data, replace(recipe, ncomp=count), Rounding(seed), plain=True)
+    again = DenseFit(fit.data, replace(recipe, ncomp=count), Rounding(seed), plain=True)
     if recipe.method == "cppls" and (recipe.as_r or fit.weights is None):  # Y is not deflated
         T = again.found.scores
         again.found.Yloadings = again.Y.T @ T / np.square(lengths(T))
@@ -78,7 +78,7 @@ def _inverted(found: ExtractedComponents, method: str) -> ExtractedComponents:
     return replace(found, projection=W @ np.linalg.inv(products))
 
 
-def _losses(fit: Fit, rough: ExtractedComponents, centred: Array) -> Array:
+def _losses(fit: DenseFit, rough: ExtractedComponents, centred: Array) -> Array:
     right, count = fit.found, fit.found.count
     x_spreads, y_spreads = fit.x_spreads[:, None], fit.y_spreads[:, None]
     signs = np.where(np.vecdot(rough.scores.T, right.scores.T[:count]) < 0, -1.0, 1.0)

@@ -53,7 +53,7 @@ class FitSettings:
     fits: int = 1  # how many the call needs, which counts towards the limits
 
 
-class Fit:
+class DenseFit:
     """One fit, which is worked out on first use.
 
     ``X`` and ``Y`` are centred and scaled, with 0 in each gap.
@@ -118,8 +118,8 @@ class Fit:
         return float(ratio(lengths(B - other), lengths(B)).max())
 
     @cached_property
-    def _with_other_bits(self) -> "Fit":
-        return Fit(self.data, self.recipe, Rounding(0))
+    def _with_other_bits(self) -> "DenseFit":
+        return DenseFit(self.data, self.recipe, Rounding(0))
 
     def standardised(self, X: Array) -> Array:
         """Other rows in the units of ``X``. In NIPALS a gap stands at its column's mean."""

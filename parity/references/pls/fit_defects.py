@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from parity.references.pls import drift
-from parity.references.pls.fit import NIPALS, Fit
+from parity.references.pls.fit import NIPALS, DenseFit
 from parity.references.pls.results import Array, FitDefect
 
 # How often a plain form is run. The folds of a small table share four times as many runs.
@@ -25,11 +25,11 @@ _SIGNED = ("scores", "loadings", "weights", "projection", "Yscores", "Yloadings"
 _FROM_PROJECTION = ("projection", "slopes", "responses")
 
 
-def of_model(fit: Fit) -> list[FitDefect]:
+def of_model(fit: DenseFit) -> list[FitDefect]:
     return [*_certain(fit), *_drift(fit, drift.caps(fit, fit.data.X, tries=_TRIES))]
 
 
-def of_folds(folds: Sequence[tuple[Fit, Array]]) -> Iterator[FitDefect]:
+def of_folds(folds: Sequence[tuple[DenseFit, Array]]) -> Iterator[FitDefect]:
     """The defects of the folds' fits. Each fold comes with all the rows that it predicts."""
     tries = max(2, 4 * _TRIES // len(folds)) if folds[0][0].X.size <= _SMALL else 2
     each = [drift.caps(fit, rows, tries) for fit, rows in folds]
@@ -37,12 +37,12 @@ def of_folds(folds: Sequence[tuple[Fit, Array]]) -> Iterator[FitDefect]:
     pooled = {kind: np.max([caps[kind] for caps in each], axis=0) for kind in each[0]}
     for j, (fit, _) in enumerate(folds):
         own = (np.arange(len(folds)) == j)[:, None]
-        for flaw in (*_certain(fit), *_drift(fit, pooled)):
-            caps = {k: np.where(own, v, 0.0) for k, v in flaw.caps.items() if np.ndim(v) == 1}
-            yield FitDefect(flaw.id, caps, flaw.r_error, in_folds=True)
+        for defect in (*_certain(fit), *_drift(fit, pooled)):
+            caps = {k: np.where(own, v, 0.0) for k, v in defect.caps.items() if np.ndim(v) == 1}
+            yield FitDefect(defect.id, caps, defect.r_error, in_folds=True)
 
 
-def _certain(fit: Fit) -> Iterator[FitDefect]:
+def _certain(fit: DenseFit) -> Iterator[FitDefect]:
     """The defects that follow from the call, or from what the fit met on its way."""
     recipe, found = fit.recipe, fit.found
     method, ncomp = recipe.method, recipe.ncomp
@@ -84,7 +84,7 @@ def _certain(fit: Fit) -> Iterator[FitDefect]:
             yield FitDefect("P12", {**everything, "Ymeans": True})
 
 
-def _drift(fit: Fit, caps: dict[str, Array]) -> Iterator[FitDefect]:
+def _drift(fit: DenseFit, caps: dict[str, Array]) -> Iterator[FitDefect]:
     """What the plain form misses is put down to the cause that the fit has met by then."""
     arises, numbers = fit.found.arises, np.arange(fit.recipe.ncomp)
     first = "P53" if "P53" in arises else _DRIFT.get(fit.recipe.method, "P61")

@@ -11,7 +11,7 @@ from parity.references.expected import Defect, Refusal, Rounding
 from parity.references.pls import fit_defects
 from parity.references.pls.algorithms import Fitted, field_of
 from parity.references.pls.arithmetic import EPS
-from parity.references.pls.fit import METHODS, NIPALS, PCR, PLS, Fit, FitMatrices, FitSettings
+from parity.references.pls.fit import METHODS, NIPALS, PCR, PLS, DenseFit, FitMatrices, FitSettings
 from parity.references.pls.frame import ExpectedFrame, policy_of
 from parity.references.pls.results import (
     Array,
@@ -86,7 +86,7 @@ class Model(Fitted):
             self.validation = ExpectedValidation(
                 data, recipe, segments, given["jackknife"], rounding
             )
-        fit = Fit(data, recipe, rounding)
+        fit = DenseFit(data, recipe, rounding)
         super().__init__(fit, frame.row_names, frame.predictors, frame.responses)
 
     @property
@@ -120,10 +120,10 @@ class Model(Fitted):
         return self.validation
 
     @cached_property
-    def flaws(self) -> list[FitDefect]:
+    def fit_defects(self) -> list[FitDefect]:
         found = [
             *fit_defects.of_model(self.fit),
-            *(self.validation.flaws if self.validation else ()),
+            *(self.validation.fit_defects if self.validation else ()),
         ]
         columns = self.frame.inaccurate_in_r
         contrasts = ["P58"] if columns.any() else []  # R's are rounding error at high degrees

@@ -63,7 +63,7 @@ def crossval(
     }
     # The same fit, with nothing kept that was worked out from its old validation.
     model = copy(object)
-    for cached in ("flaws", "quantities"):
+    for cached in ("fit_defects", "quantities"):
         vars(model).pop(cached, None)
     Fitted.__init__(model, fit, object.rows, object.predictors, object.responses)
     model.validation = ExpectedValidation(

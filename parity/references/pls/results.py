@@ -124,12 +124,12 @@ class Result:
     def _inherited(self) -> Iterator[Defect]:
         if self.model is None:
             return
-        for flaw in self.model.flaws:
-            reach = {name: flaw.reach(quantity) for name, quantity in self.quantities.items()}
+        for defect in self.model.fit_defects:
+            reach = {name: defect.reach(quantity) for name, quantity in self.quantities.items()}
             reach = {name: cells for name, cells in reach.items() if cells is not None}
-            r_error = flaw.r_error if self.model is self else None
+            r_error = defect.r_error if self.model is self else None
             if reach or r_error:
-                yield Defect(flaw.id, reach, r_error)
+                yield Defect(defect.id, reach, r_error)
         named = [name for name, quantity in self.quantities.items() if quantity.by_predictor]
         if named and self.model.r_loses_name:
             yield Defect("P51", dict.fromkeys(named, Part.LABELS))

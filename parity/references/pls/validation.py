@@ -9,7 +9,7 @@ import numpy as np
 
 from parity.references.expected import Defect, Part, Rounding
 from parity.references.pls import fit_defects
-from parity.references.pls.fit import Fit, FitMatrices, FitSettings
+from parity.references.pls.fit import DenseFit, FitMatrices, FitSettings
 from parity.references.pls.results import Array, FitDefect, Quantity, labelled, model_names, ratio
 from parity.references.pls.segments import ExpectedSegments
 
@@ -30,14 +30,14 @@ class ExpectedValidation:
     refit_differences: tuple[str, ...] = ()  # by these ids, R fits other folds
 
     @cached_property
-    def folds(self) -> list[tuple[Fit, Array]]:
+    def folds(self) -> list[tuple[DenseFit, Array]]:
         """Each fold's fit, and X of all rows."""
         found = []
         for held in self.segments.rows:
             training = np.delete(np.arange(len(self.data.X)), held)
             X = self.data.X if self.predictors is None else self.predictors(training)
             data = replace(self.data, X=X).take(training)
-            found.append((Fit(data, self.recipe, self.rounding), X))
+            found.append((DenseFit(data, self.recipe, self.rounding), X))
         return found
 
     @cached_property
@@ -100,7 +100,7 @@ class ExpectedValidation:
             found["gammas"] = [fit.found.extras["gammas"] for fit, _ in self.folds]
         return found
 
-    def quantities(self, fit: Fit) -> dict[str, Quantity]:
+    def quantities(self, fit: DenseFit) -> dict[str, Quantity]:
         sizes, spreads = np.arange(1, self.recipe.ncomp + 1), fit.y_spreads[:, None]
         slopes = ratio(spreads[..., None], fit.x_spreads[:, None, None, None])
         each = np.arange(len(self.segments.rows))
@@ -117,7 +117,7 @@ class ExpectedValidation:
         return {f"validation.{name}": quantity for name, quantity in found.items()}
 
     @cached_property
-    def flaws(self) -> list[FitDefect]:
+    def fit_defects(self) -> list[FitDefect]:
         found = list(fit_defects.of_folds(self.folds))
         for id_ in (*self.segments.differences, *self.refit_differences):
             caps = FitDefect.onwards(id_, 0, self.recipe.ncomp).caps
@@ -143,7 +143,7 @@ class ExpectedValidation:
             yield Defect("P7", {"validation": Part.WHOLE}, too_few)
 
 
-def offset_gain(fit: Fit) -> Array:
+def offset_gain(fit: DenseFit) -> Array:
     """A prediction holds the mean too, so its relative error is that much smaller."""
     spreads = fit.y_spreads
     return np.asarray(ratio(spreads, np.maximum(spreads, np.abs(fit.Ymeans))))[:, None]

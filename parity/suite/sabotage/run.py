@@ -15,7 +15,8 @@ from parity.comparing.fields import Fields
 from parity.comparing.values import Array
 from parity.comparing.verdicts import CaseResult, Verdict
 from parity.errors import UsageError
-from parity.judging.judge import INDEPENDENT, Judge, Port, paired
+from parity.judging.independent import INDEPENDENT, paired
+from parity.judging.judge import AS_R, Judge, Port
 from parity.oracles.answers import Answer
 from parity.suite.sabotage.entrance import Sabotage, at_entrance
 from parity.suite.sabotage.results import SIZE, broken
@@ -24,11 +25,11 @@ from parity.suite.trial import Trial
 
 @dataclass(frozen=True)
 class Attempt:
-    """One sabotage of one case. ``entries`` are those by which the sound port passes it."""
+    """One sabotage of one case. ``differences`` are those by which the sound port passes it."""
 
     case: str
     function: str
-    entries: tuple[str, ...]
+    differences: tuple[str, ...]
     kind: str
     target: str
     verdict: Verdict
@@ -58,15 +59,15 @@ def attempts(trial: Trial, answer: Answer, share: float = 1.0, seed: int = 1) ->
         answering = _giving(answer.fields, False, sound)
         yield attempt("no refusal", genuine.function, judge.verdict(answering).verdict)
         return
-    replays = any(result.name.startswith("as_r: ") for result in genuine.fields)
-    for as_r in (False, True)[: 1 + replays]:
+    replays = any(result.name.startswith(AS_R) for result in genuine.fields)
+    for as_r in (False, True) if replays else (False,):
         fields = sound(trial.step, as_r).fields
         for kind, name, changed in _in_result(
             fields, _second_opinion(judge, genuine, fields, as_r)
         ):
             if random.random() < share:
                 port_: Port = _giving(changed, as_r, sound)
-                yield attempt(kind, "as_r: " * as_r + name, judge.verdict(port_).verdict)
+                yield attempt(kind, (AS_R if as_r else "") + name, judge.verdict(port_).verdict)
 
 
 def _sabotaged(sabotage: Sabotage, step: Step, arguments: dict[str, Any]) -> Any:
@@ -80,7 +81,7 @@ def _giving(fields: Fields, when_as_r: bool, sound: Port) -> Port:
 def _second_opinion(judge: Judge, genuine: CaseResult, fields: Fields, as_r: bool) -> Fields:
     """What the sound port was held to."""
     reference = judge.replayed if as_r else judge.reference
-    checked = "as_r: " * as_r + INDEPENDENT in {result.name for result in genuine.fields}
+    checked = (AS_R if as_r else "") + INDEPENDENT in {result.name for result in genuine.fields}
     return paired(reference, fields, reference.fields if checked else judge.answer.fields).theirs
 
 

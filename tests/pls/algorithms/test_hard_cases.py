@@ -7,7 +7,7 @@ from clustrd_py import pls
 from parity import call
 from parity.calls.python_side import run_python
 from parity.calls.reference_side import Reference
-from parity.judging.judge import independent_check
+from parity.judging.independent import independent_check
 from parity.references.expected import Rounding
 from parity.references.pls import REFERENCES
 from parity.suite.lookup import resolve

@@ -83,8 +83,8 @@ def _principal_components(
     in_r, _ = analysis.unclustered(data.table, design, saved.d)
     for seen in (design, in_r):
         # R's PCA always centres, and cluspca's never scales (C4).
-        differences = data.entries | ({"C4"} if seen is not design else set())
-        fit = _PartitionedData(saved, replace(data, entries=differences), seen, labels)
+        differences = data.differences | ({"C4"} if seen is not design else set())
+        fit = _PartitionedData(saved, replace(data, differences=differences), seen, labels)
         found = next(fit.under(replace(analysis, alpha=1.0)))
         solution = replace(
             found.solution, centroids=np.zeros((1, saved.d)), criterion=1.0, categories=None
@@ -207,7 +207,7 @@ class _PartitionedData:
                 attributes=loadings,
                 criterion=criterion,
                 assignment_axes=axes.T,
-                differences=self.data.entries | differences,
+                differences=self.data.differences | differences,
                 categories=categories,
             ),
             nclus=saved.k,

@@ -84,7 +84,7 @@ class Data:
 
     frame: pd.DataFrame
     table: Table
-    entries: frozenset[str] = frozenset()
+    differences: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,7 @@ import pandas as pd
 
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.formula import functions
-from clustrd_py.pls.formula.design import Coding, label_of
+from clustrd_py.pls.formula.design import VariableCoding, label_of
 from clustrd_py.pls.formula.frame import Frame
 from clustrd_py.pls.formula.table import Value
 from clustrd_py.rbase.polynomials import (
@@ -26,7 +26,7 @@ from clustrd_py.rfiles.fits.regression.numbers import SavedNumbers
 
 
 @dataclass(frozen=True, kw_only=True)
-class Contrasts(Coding):
+class Contrasts(VariableCoding):
     """A factor coded by a matrix with a row for each level.
 
     If ``ordered``, the matrix is R's ``contr.poly``, which is inaccurate for many levels (P58).
@@ -75,7 +75,7 @@ def inaccurate_in(frame: Frame) -> list[int]:
 def with_accurate_contrasts(frame: Frame) -> Frame:
     """The frame with accurate polynomial contrasts in place of R's inaccurate ones."""
     for v in inaccurate_in(frame):
-        frame = _with_coding(frame, v, Coding(frame.design.codings[v].levels, True))
+        frame = _with_coding(frame, v, VariableCoding(frame.design.codings[v].levels, True))
     return frame
 
 
@@ -96,7 +96,7 @@ def with_accurate_columns(X: Array, names: Sequence[str]) -> Array | None:
     return accurate
 
 
-def _with_coding(frame: Frame, v: int, coding: Coding) -> Frame:
+def _with_coding(frame: Frame, v: int, coding: VariableCoding) -> Frame:
     codings = frame.design.codings
     design = replace(frame.design, codings=(*codings[:v], coding, *codings[v + 1 :]))
     return replace(frame, design=design)
@@ -104,7 +104,7 @@ def _with_coding(frame: Frame, v: int, coding: Coding) -> Frame:
 
 def _codings_with_these_names(
     frame: Frame, v: int, names: Sequence[str], carried: Mapping[str, Any]
-) -> list[Coding]:
+) -> list[VariableCoding]:
     """The codings of a factor that give these names, the likeliest first, or else the default."""
     variable, usual = frame.design.plan.variables[v], frame.design.codings[v]
     # For each way to complete a name, the endings that follow this factor's label, in order.
@@ -117,7 +117,7 @@ def _codings_with_these_names(
     matrix = carried.get(getattr(variable, "name", ""))
     texts = [_joined(run) for run in runs.values()]
 
-    def runs_explained(coding: Coding) -> int:
+    def runs_explained(coding: VariableCoding) -> int:
         wanted = [_joined(coding.names("", every_level)) for every_level in (False, True)]
         # A run may also hold the names of other variables, so a part of it counts for less.
         return sum(any(names in text for names in wanted) + (text in wanted) for text in texts)
@@ -150,8 +150,8 @@ def _in_r(level: str) -> str:
 
 
 def _possible_codings(
-    usual: Coding, used: tuple[str, ...], runs: list[list[str]], carried: Any
-) -> Iterator[Coding]:
+    usual: VariableCoding, used: tuple[str, ...], runs: list[list[str]], carried: Any
+) -> Iterator[VariableCoding]:
     levels = usual.levels or ()
     if isinstance(carried, pd.DataFrame) and len(carried) == len(levels):
         names = (
@@ -166,7 +166,7 @@ def _possible_codings(
             if len(rest := [level for level in known if level not in named]) <= 1 <= len(named):
                 orders.append((*rest, *named))
     if not (usual.ordered and any(".L" in run for run in runs)):
-        yield from map(Coding, dict.fromkeys(orders))
+        yield from map(VariableCoding, dict.fromkeys(orders))
     for order in dict.fromkeys([levels, used, tuple(sorted(used))]):
         if (k := len(order)) > 1 and any(".L" in run for run in runs):
             yield _polynomial(order)
@@ -180,9 +180,9 @@ def _by_matrix(levels: tuple[str, ...], matrix: Any, names: list[str] | None = N
     return Contrasts(levels, matrix=matrix, endings=tuple(endings))
 
 
-def _polynomial(levels: tuple[str, ...]) -> Coding:
+def _polynomial(levels: tuple[str, ...]) -> VariableCoding:
     if len(levels) < FEWEST_LEVELS_INACCURATE_IN_R:
-        return Coding(levels, True)
+        return VariableCoding(levels, True)
     endings = tuple(polynomial_contrasts(len(levels))[1])
     return Contrasts(levels, True, matrix=contrasts_as_in_r(len(levels)), endings=endings)
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from parity.extend import Step
-from parity.references.clustrd import Options
+from parity.references.clustrd import CallOptions
 from parity.references.clustrd.coding import Coded
 from parity.references.expected import NoReference, Refusal
 
@@ -20,9 +20,11 @@ def arguments_of(step: Step) -> dict[str, Any]:
     return {name: parameter.default for name, parameter in parameters.items()} | step.arguments
 
 
-def options_of(step: Step) -> Options:
+def options_of(step: Step) -> CallOptions:
     given = arguments_of(step)
-    return Options.of(given["method"], **{name: given[name] for name in _OPTIONS if name in given})
+    return CallOptions.of(
+        given["method"], **{name: given[name] for name in _OPTIONS if name in given}
+    )
 
 
 @lru_cache(maxsize=1)

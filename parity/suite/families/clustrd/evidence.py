@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from parity.calls.reference_side import Reference
 from parity.comparing.allowances import Allowance
-from parity.comparing.fields import flatten, matches
+from parity.comparing.fields import matches
 from parity.extend import CallPair, Defect, Step
-from parity.references.clustrd import Fit
+from parity.references.clustrd import ExpectedFit
 from parity.references.clustrd.arrays import same_partition
 from parity.references.clustrd.categorical import centred_within_variables
 from parity.references.clustrd.defects import COORDINATES, OTHER_FIT
 from parity.references.clustrd.metric import Asymmetric
 from parity.references.clustrd.options import LARGE
-from parity.references.clustrd.stability import Stability
-from parity.references.clustrd.tuning import OTHER_CELL, Tuning
+from parity.references.clustrd.stability import ExpectedStability
+from parity.references.clustrd.tuning import OTHER_CELL, ExpectedTuning
 from parity.references.expected import Refusal, Rounding
-from parity.references.random import Twister
 from parity.suite.families.clustrd.asked import arguments_of, coding_of, options_of
 
 # The fewest and the most reruns. Small problems, where exact ties are common, get many.
@@ -42,9 +42,9 @@ def reruns(step: Step) -> int:
 def explain(pair: CallPair) -> None:
     """Note in ``pair`` each defect that R's answer shows."""
     expected = pair.reference.results[pair.step]
-    fit = expected.best if isinstance(expected, Tuning) else expected
-    at = "clusobjbest." if isinstance(expected, Tuning) else ""
-    if isinstance(fit, Fit):
+    fit = expected.best if isinstance(expected, ExpectedTuning) else expected
+    at = "clusobjbest." if isinstance(expected, ExpectedTuning) else ""
+    if isinstance(fit, ExpectedFit):
         _compare_optima(pair, fit, at)
         look_for_defect = _OF_EACH_METHOD.get(fit.problem.options.method)
         if look_for_defect and _unexplained(pair):
@@ -60,14 +60,14 @@ def _unexplained(pair: CallPair) -> list[str]:
     return [name for name, allowance in allowances.items() if allowance.needs_rounding]
 
 
-def _rs_labels(pair: CallPair, fit: Fit, at: str) -> Any:
+def _rs_labels(pair: CallPair, fit: ExpectedFit, at: str) -> Any:
     """R's partition from 0, if it is one of these rows."""
     labels = pair.theirs.get(at + "cluster")
     usable = labels and labels.values.shape == fit.solution.labels.shape
     return labels.values.astype(np.intp) - 1 if labels and usable else None
 
 
-def _compare_optima(pair: CallPair, fit: Fit, at: str) -> None:
+def _compare_optima(pair: CallPair, fit: ExpectedFit, at: str) -> None:
     labels, criterion = _rs_labels(pair, fit, at), pair.theirs.get(at + "criterion")
     if labels is None or not criterion or same_partition(labels, fit.solution.labels):
         return
@@ -78,7 +78,7 @@ def _compare_optima(pair: CallPair, fit: Fit, at: str) -> None:
         pair.note(f"R has another partition, with a criterion of {in_r:.10g} against {right:.10g}.")
 
 
-def _category_means(pair: CallPair, fit: Fit, at: str) -> None:
+def _category_means(pair: CallPair, fit: ExpectedFit, at: str) -> None:
     """R's category scores may not be the means of its own row scores (C38)."""
     options, coded = fit.problem.options, fit.problem.coded
     scores, shown = (pair.theirs.get(at + name) for name in ("obscoord", "attcoord"))
@@ -96,7 +96,7 @@ def _category_means(pair: CallPair, fit: Fit, at: str) -> None:
     pair.r_is_wrong(Defect("C38", reach), evidence)
 
 
-def _arbitrary_dimension(pair: CallPair, fit: Fit, at: str, *, lags: bool = False) -> None:
+def _arbitrary_dimension(pair: CallPair, fit: ExpectedFit, at: str, *, lags: bool = False) -> None:
     """R's fit may be right but for the dimensions that separate no clusters (C40).
 
     A method that ``lags`` has the scores of the partition before the last.
@@ -128,7 +128,7 @@ def _arbitrary_dimension(pair: CallPair, fit: Fit, at: str, *, lags: bool = Fals
 
 
 # The defect that each of R's methods can show in its answer. Any other method has no such excuse.
-_OF_EACH_METHOD: dict[str, Callable[[CallPair, Fit, str], None]] = {
+_OF_EACH_METHOD: dict[str, Callable[[CallPair, ExpectedFit, str], None]] = {
     **dict.fromkeys(["RKM", "FKM", "mixedRKM", "mixedFKM", "clusCA"], _arbitrary_dimension),
     "iFCB": partial(_arbitrary_dimension, lags=True),
     "MCAk": _category_means,
@@ -146,14 +146,18 @@ def _lost_symmetry(pair: CallPair, expected: Any) -> None:
     wanted = {name for name in _unexplained(pair) if name in unlike_plain_replay}
     for count, left in enumerate(_replays(pair) if wanted else (), 1):
         evidence = f"Ranking eigenvalues by size in some rounds gives R's answer (try {count})."
-        if isinstance(expected, Stability):
+        if isinstance(expected, ExpectedStability):
             places = [p for p in expected.refits if expected.name_of(p) in wanted - left]
             if places:
                 pair.r_is_wrong(Defect("C3", expected.reach(places)), evidence)
             if not left:
                 pair.r_is_wrong(Defect("C3", {"Jaccard": True}), evidence)
         elif not left:
-            reach = OTHER_CELL | {"critgrid": True} if isinstance(expected, Tuning) else OTHER_FIT
+            reach = (
+                OTHER_CELL | {"critgrid": True}
+                if isinstance(expected, ExpectedTuning)
+                else OTHER_FIT
+            )
             pair.r_is_wrong(Defect("C3", reach), evidence)
         if not (wanted := wanted & set(_unexplained(pair))):
             return
@@ -168,13 +172,8 @@ def _replays(pair: CallPair) -> Iterator[set[str]]:
 
 def _unlike_r(pair: CallPair, rounding: Rounding) -> set[str]:
     """The fields in which R differs from the reference's replay of it, on this machine."""
-    results: dict[Step, Any] = {}
-    for step, arguments in pair.step.calls(results, Twister, as_r=True):
-        assert step.function.reference
-        with np.errstate(all="ignore"):
-            results[step] = step.function.reference(rounding, **arguments)
-    function = pair.step.function
-    replay = CallPair(pair.reference, flatten(results[pair.step].fields()), pair.theirs)
+    replayed = Reference(pair.step, as_r=True, rounding=rounding)
+    replay, function = CallPair(pair.reference, replayed.fields, pair.theirs), pair.step.function
     assert function.align
     function.align(replay)
     # A fixture has only hashes of the echoed input, and not all fields of example data.

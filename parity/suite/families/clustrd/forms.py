@@ -13,7 +13,7 @@ import pandas as pd
 from parity.extend import Array, CallPair, Fields, to_array
 from parity.references.clustrd.defects import COORDINATES
 from parity.references.clustrd.names import syntactic
-from parity.references.clustrd.stability import Stability
+from parity.references.clustrd.stability import ExpectedStability
 from parity.references.expected import NoReference, Refusal
 from parity.suite.families.clustrd.asked import coding_of, options_of
 from parity.suite.families.clustrd.scales import scale_fit
@@ -45,7 +45,7 @@ def align_bootstrap(pair: CallPair) -> None:
         expected = pair.reference.results[pair.step]
     except (Refusal, NoReference):
         return
-    assert isinstance(expected, Stability)
+    assert isinstance(expected, ExpectedStability)
     for place, refit in expected.refits.items():
         if (name := expected.name_of(place)) in different:
             _renumber(pair, name, refit.fit.solution.sizes)

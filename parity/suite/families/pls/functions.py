@@ -141,7 +141,7 @@ FUNCTIONS = [
         view=views.segments,
         tolerances={"*": "exact"},
     ),
-    _compared("fac2seg", pls.fac2seg, view=partial(views.segments, typed=False)),
+    _compared("fac2seg", pls.fac2seg, view=partial(views.segments, with_type=False)),
     *(_statistic(function.__name__, function) for function in (pls.MSEP, pls.RMSEP, pls.R2)),
     _compared("mvrValstats", pls.mvrValstats),
     _compared("as_data_frame", parameters=["x", "row_names", "optional", "shortAlgs"]),

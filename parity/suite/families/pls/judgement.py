@@ -90,7 +90,11 @@ def _explain_gaps(pair: CallPair, result: Result, model: Fitted) -> None:
         if name in gaps and (gaps[name] | np.isin(pair.theirs[name].values, (0, 1))).any():
             gaps[name] = gaps[name] | (result.quantities[name].of_model > 0)
     if reach := {name: cells for name, cells in gaps.items() if cells.any()}:
-        lost = (flaw.id for flaw in model.flaws if np.isinf(flaw.caps.get("components", 0)).any())
+        lost = (
+            defect.id
+            for defect in model.fit_defects
+            if np.isinf(defect.caps.get("components", 0)).any()
+        )
         if difference := next(
             (difference for difference in lost if difference in _BREAKDOWNS), None
         ):

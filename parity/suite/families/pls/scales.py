@@ -11,7 +11,7 @@ from parity.extend import Pair
 from parity.references.pls.algorithms import Fitted
 from parity.references.pls.arithmetic import EPS, lengths
 from parity.references.pls.deflation import NOISE
-from parity.references.pls.fit import PCR, Fit
+from parity.references.pls.fit import PCR, DenseFit
 from parity.references.pls.results import GROUP_OF, Array, Quantity, ratio
 
 # These share a scale down each column, once each value is divided by its natural size. Below
@@ -77,7 +77,7 @@ def allow_for_conditioning(pair: Pair, quantities: Mapping[str, Quantity], model
             )
 
 
-def _is_possible(measured: Measured, kind: str, fit: Fit, determined: Array) -> Array:
+def _is_possible(measured: Measured, kind: str, fit: DenseFit, determined: Array) -> Array:
     """For each of our values: could a component that rounding has picked have it?"""
     assert measured.ours
     assert measured.theirs
@@ -93,7 +93,7 @@ def _is_possible(measured: Measured, kind: str, fit: Fit, determined: Array) -> 
     return np.asarray(np.abs(measured.ours.values) <= most)
 
 
-def _compounded(fit: Fit) -> tuple[Array, Array]:
+def _compounded(fit: DenseFit) -> tuple[Array, Array]:
     """CPPLS's choice among several responses feeds on its own errors, step after step.
 
     So each model, and each component, is allowed the usual margin on what the last bits do.
@@ -107,7 +107,7 @@ def _compounded(fit: Fit) -> tuple[Array, Array]:
     return np.append(of_components[:-1], last), of_components
 
 
-def _leeway(fit: Fit) -> tuple[Array, Array, Array]:
+def _leeway(fit: DenseFit) -> tuple[Array, Array, Array]:
     """The relative error that is allowed in each model, each component and its Y scores."""
     found = fit.found
     sizes = np.square(lengths(found.scores))

@@ -17,11 +17,11 @@ class Attributed(dict[Any, Any]):
         self.attrs = attrs
 
 
-def segments(result: pls.Segments, typed: bool = True) -> Attributed:
+def segments(result: pls.Segments, with_type: bool = True) -> Attributed:
     """R names the segments that ``cvsegments`` makes, and no others."""
     prefix = "" if result.incomplete is None else "V"
     items = {f"{prefix}{j}": rows + 1 for j, rows in enumerate(result, 1)}
-    return Attributed(items, type=result.type if typed else None, incomplete=result.incomplete)
+    return Attributed(items, type=result.type if with_type else None, incomplete=result.incomplete)
 
 
 def fit(result: pls.StrippedFit | pd.DataFrame) -> Any:
