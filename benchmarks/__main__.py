@@ -7,7 +7,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 
-from benchmarks import clustering, pls, resources
+from benchmarks import clustering, pls, resources, tracing
 from benchmarks.measure import Work, measure
 
 
@@ -28,7 +28,7 @@ def compare(works: Iterable[Work], wanted: list[str], *, with_r: bool) -> bool:
         for against, name in (("R", "R"), ("the fastest peer", fastest)):
             seconds = timing.others.get(name)
             ratios[work.group, against] += [seconds / timing.ours] if seconds else []
-            time = f"{name * (name != 'R')} {_figure(1e3 * seconds)}" if seconds else ""
+            time = f"{'' if name == 'R' else name} {_figure(1e3 * seconds)}" if seconds else ""
             cells += [time.strip(), f"{_figure(seconds / timing.ours)}x" if seconds else ""]
         verdict = f" DIFFERS from {', '.join(timing.wrong)}" if timing.wrong else ""
         print(f"| {' | '.join(cells)} |{verdict}", flush=True)
@@ -61,6 +61,8 @@ def main() -> int:
     for name, report in resources.REPORTS.items():
         if _is_wanted(f"resources: {name}", options.names):
             report()
+    if _is_wanted("resources: tracing", options.names) and not options.no_r:
+        tracing.scripts()
     return 0 if agreed else 1
 
 

@@ -91,7 +91,7 @@ class CaseResult:
 
     @property
     def group(self) -> str:
-        return f"{self.place} {self.function}".strip() if self.place else group_of(self.name)
+        return f"{self.place} {self.r_code}".strip() if self.place else group_of(self.name)
 
     @property
     def failed(self) -> bool:

@@ -12,7 +12,7 @@ from clustrd_py import pls
 from clustrd_py.pls.algorithms.methods import METHODS
 from parity.calls.pair import CallPair
 from parity.calls.steps import Step
-from parity.comparing.values import List, Value
+from parity.comparing.values import Array, List, Value
 from parity.oracles.traces.format import TracedFrame
 from parity.references.pls.models import SETTINGS, WRAPPERS
 from parity.tracing.draft import CannotRepeat, Draft, Given, NothingToCompare
@@ -46,6 +46,11 @@ def amend(draft: Draft, inputs: Inputs) -> None:
         draft.arguments["newdata"] = _table_of(draft, frame, inputs, "newdata")
     if frame and (frame.has_contrasts or settings["contrasts"] != _USUAL_CONTRASTS):
         draft.doubts.append("The script sets contrasts, and the port has only R's default ones.")
+    if draft.traced.mixes_models:
+        draft.doubts.append(
+            "R fits the model inside this call more than once, and mixes the results of different "
+            "random segments. Assign the model to a variable first."
+        )
     if name == "crossval":
         _doubt_crossval(draft, inputs)
     _count_from_zero(draft)
@@ -64,20 +69,24 @@ def as_compared(step: Step, result: Value) -> Value:
         return result
     if step.function.name == "model_frame":
         return List(result.items, result.names)
-    if isinstance(step.arguments.get("segments"), list):
-        return _with_bare_segments(result)
-    return result
+    return _without_echoed_names(result, isinstance(step.arguments.get("segments"), list))
 
 
-def _with_bare_segments(value: Value, name: str = "") -> Value:
-    """R hands a user's list of segments back with whatever names and attributes it had."""
-    if not isinstance(value, List) or name not in ("", "validation", "segments"):
-        return value
-    if name == "segments":
-        items = (x and replace(x, names=(None,), attributes={}) for x in value.items)  # type: ignore[arg-type]
-        return List(tuple(items))
-    parts = zip(value.items, value.names or (), strict=False)
-    return replace(value, items=tuple(_with_bare_segments(item, key) for item, key in parts))
+def _without_echoed_names(result: List, segments_were_listed: bool) -> List:
+    """R hands ncomp and a user's segments back with whatever names the script had put on them."""
+    items = list(result.items)
+    for at, (name, item) in enumerate(zip(result.names or (), items, strict=False)):
+        if name in ("ncomp", "comps"):
+            items[at] = _unnamed(item)
+        elif name == "validation" and isinstance(item, List):
+            items[at] = _without_echoed_names(item, segments_were_listed)
+        elif name == "segments" and isinstance(item, List) and segments_were_listed:
+            items[at] = List(tuple(map(_unnamed, item.items)))
+    return replace(result, items=tuple(items))
+
+
+def _unnamed(value: Value) -> Value:
+    return replace(value.reshaped(-1), attributes={}) if isinstance(value, Array) else value
 
 
 def _check_object(draft: Draft, fit: Any) -> None:
@@ -113,7 +122,7 @@ def _amend_fit(draft: Draft, frame: TracedFrame, inputs: Inputs) -> None:
     arguments, name = draft.arguments, draft.function.name
     usual = (SETTINGS | draft.settings).get(f"{name}alg", WRAPPERS[name][0])
     asked = arguments["method"].value if "method" in arguments else usual
-    method = next((known for known in METHODS if known.startswith(as_list(asked)[0])), usual)
+    method = next((known for known in METHODS if known.startswith(str(asked))), usual)
     draft.accepted += METHODS[method].options
     _complete_names(draft)
     arguments["formula"] = Given(frame.formula)
@@ -126,7 +135,7 @@ def _amend_fit(draft: Draft, frame: TracedFrame, inputs: Inputs) -> None:
         draft.doubts.append(f"The port does not have its na.action, {frame.na_action}.")
     elif frame.na_action != ("na.pass" if METHODS[method].allows_gaps else "na.omit"):
         arguments["na_action"] = Given(frame.na_action[3:])
-    validation = as_list(arguments["validation"].value)[0] if "validation" in arguments else "none"
+    validation = str(arguments["validation"].value) if "validation" in arguments else "none"
     unused = [
         *(() if method == "cppls" else ("weights", "Y_add")),
         *(_OF_FOLDS if "none".startswith(validation) else ()),

@@ -19,6 +19,8 @@ from parity.tracing.inputs import Inputs
 _RULES = {"pls": pls.amend}
 # These take the result of an earlier call. Other arguments go as the values that R had.
 _TAKE_RESULTS = ("object", "segments")
+# A function that hands on its default passes all the choices, of which R takes the first.
+_CHOICES = ("method", "validation", "segment_type", "type", "rotation", "criterion", "dst")
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,8 @@ def _repeat(traced: TracedCall, inputs: Inputs, earlier: Mapping[str, Repeat]) -
             draft.doubts += source.doubts
             draft.has_computed |= source.has_computed
         elif (given := inputs.given(argument.value, argument.variable)).value is not None:
-            draft.arguments[name] = given
+            is_all_choices = name in _CHOICES and isinstance(given.value, list)
+            draft.arguments[name] = Given(given.value[0]) if is_all_choices else given
     if traced.package in _RULES:
         _RULES[traced.package](draft, inputs)
     for name in [name for name in draft.arguments if name not in draft.accepted]:

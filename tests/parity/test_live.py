@@ -20,7 +20,8 @@ from parity.checks import live_call
 from parity.cli import main
 from parity.errors import UsageError
 from parity.extend import Formula, from_one, one_of
-from parity.oracles.live import LiveR, session
+from parity.oracles import installation
+from parity.oracles.live import LiveR
 
 AWKWARD = ['say "hi"', "it's", "`x`", "<script>", "größe 中", "a\\b", '"); stop("run']
 TABLE = pd.DataFrame(
@@ -215,7 +216,7 @@ def test_a_forked_child_gets_an_r_of_its_own(own_r):
 
 
 def test_on_windows_the_message_says_so(own_r, monkeypatch):
-    monkeypatch.setattr(session, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(installation, "sys", SimpleNamespace(platform="win32"))
     report = parity.compare("runif", 3, seed=1)
     assert report.verdict is Verdict.UNCHECKED
     assert "does not work on Windows" in str(report)

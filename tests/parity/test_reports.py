@@ -41,7 +41,7 @@ def test_all_forms_agree(cases, ok):
     assert json.loads(report.to_json())["ok"] is ok
     assert (suite.get("failures") == suite.get("errors") == "0") is ok
     assert str(report).splitlines()[-1].startswith("OK") is ok
-    assert ("<strong>OK<" in report.to_html()) is ok
+    assert ("</strong> OK:" in report.to_html()) is ok
 
 
 @pytest.mark.parametrize("count", [1, 3])

@@ -61,6 +61,7 @@ class TracedCall:
     model_frame: TracedFrame | None = None
     settings: str | None = None
     state: str | None = None  # R's .Random.seed before the call, if the call changed it
+    mixes_models: bool | None = None  # whether R evaluated a model's call twice, with two results
     result: str | None = None
     error: str | None = None
     trouble: str | None = None  # why the call could not be noted in full

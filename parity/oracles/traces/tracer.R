@@ -19,6 +19,8 @@ local(envir = new.env(parent = baseenv()), {
     validationplot = c("RMSEP.mvr", "MSEP.mvr", "R2.mvr")
   )
   OF_MODEL_FRAME <- c("formula", "data", "subset", "na.action", "Y.add")
+  TERM_OPERATORS <- c("~", "+", "-", "*", "/", ":", "^", "(", "%in%")
+  DEEPEST_CODE <- 30 # below this, code is a long sum in a formula, which holds only names
   NO_VALUE <- new.env()
 
   current <- NULL # the outermost call that is running
@@ -56,7 +58,8 @@ local(envir = new.env(parent = baseenv()), {
     call$name <- name
     call$is_plot <- grepl("plot", name)
     typed <- typed_call(name, at)
-    note(call, c(list(package = package, name = name, code = code_of(typed)), place_of(typed, at)))
+    place <- tryCatch(place_of(typed, at), error = function(e) place_of_statement())
+    note(call, c(list(package = package, name = name, code = code_of(typed)), place))
     if (call$is_plot) note(call, list(finished = TRUE)) else at_exit(frame, finish, call)
     call
   }
@@ -65,8 +68,9 @@ local(envir = new.env(parent = baseenv()), {
     if (name == call$name) {
       call$method_was_left_out <- name %in% names(PASSES_TO) && is_left_out("method", frame)
     }
-    if (name %in% c("MSEP.mvr", "R2.mvr") && !is_left_out("estimate", frame)) {
-      call$estimate <- list(estimate = get("estimate", frame))
+    if (name %in% c("MSEP.mvr", "R2.mvr")) {
+      call$first_model <- frame$object
+      if (!is_left_out("estimate", frame)) call$estimate <- list(estimate = get("estimate", frame))
     }
     if (name %in% names(PASSES_TO)) return()
     call$definition <- sys.function(at)
@@ -89,6 +93,7 @@ local(envir = new.env(parent = baseenv()), {
     if (call$method_was_left_out) values$method <- NULL
     if (stage == "mvrValstats" && call$name != stage) {
       values <- c(values[names(values) != "estimate"], call$estimate)
+      call$mixes_models <- !identical(call$first_model$validation, values$object$validation)
     }
     call$values <- values
     call$settings <- settings()
@@ -118,6 +123,7 @@ local(envir = new.env(parent = baseenv()), {
       model_frame = call$model_frame,
       settings = if (!is.null(call$settings)) stored(call$settings),
       state = if (!is.null(call$state) && !identical(call$state, random_state())) stored(call$state),
+      mixes_models = if (isTRUE(call$mixes_models)) TRUE,
       result = if (!failed) stored(result),
       error = if (failed) call$error
     )
@@ -200,9 +206,14 @@ local(envir = new.env(parent = baseenv()), {
     computed <- frame$varnames[!readable]
     if (length(outside) || length(computed) || !is.list(data)) {
       names <- setdiff(names, setdiff(c("T", "F", "pi"), names(own)))
+      names <- c(intersect(names(own), names), setdiff(names, names(own)))
       columns <- c(lapply(names, value_of), frame$variables[!readable])
       table <- as_table(columns, c(names, computed), frame$rownames, rows)
-      formula <- with_names(stats::formula(stats::terms(formula, data = data)), variables[!readable], computed)
+      # A dot would now take in the added columns too, unless only the response uses them.
+      if (!all(readable[-1]) || !all(outside %in% all.vars(variables[[1]]))) {
+        formula <- stats::formula(stats::terms(formula, data = data))
+      }
+      formula <- with_names(formula, variables[!readable], computed)
     } else {
       table <- data
     }
@@ -221,7 +232,7 @@ local(envir = new.env(parent = baseenv()), {
   # Whether the port's formulas can work this variable out. Other variables go as R computed them.
   is_readable <- function(x) {
     if (!is.call(x)) return(TRUE)
-    head <- sub("^(base|stats|pls)::", "", deparse1(x[[1]], backtick = FALSE))
+    head <- head_of(x)
     parts <- as.list(x)[-1]
     is_empty <- vapply(parts, identical, NA, quote(expr = ))
     chooses_columns <- identical(unname(is_empty), c(FALSE, TRUE, FALSE))
@@ -229,14 +240,25 @@ local(envir = new.env(parent = baseenv()), {
       all(vapply(parts[!is_empty], is_readable, NA))
   }
 
+  # The formula with a name in place of each of these variables. A sum of thousands of terms is
+  # too deep for recursion, so it is taken apart in a loop.
   with_names <- function(x, expressions, names) {
-    if (!is.call(x)) return(x)
+    sums <- list()
+    while (is.call(x) && length(x) == 3 && head_of(x) %in% c("+", "-")) {
+      sums[[length(sums) + 1]] <- list(x[[1]], with_names(x[[3]], expressions, names))
+      x <- x[[2]]
+    }
     at <- Position(function(other) identical(other, x), expressions)
-    if (!is.na(at)) return(as.name(names[[at]]))
-    is_operator <- deparse1(x[[1]], backtick = FALSE) %in% c("~", "+", "-", "*", "/", ":", "^", "(", "%in%")
-    if (is_operator) for (i in seq_along(x)[-1]) x[[i]] <- with_names(x[[i]], expressions, names)
+    if (!is.na(at)) {
+      x <- as.name(names[[at]])
+    } else if (is.call(x) && head_of(x) %in% TERM_OPERATORS) {
+      for (i in seq_along(x)[-1]) x[[i]] <- with_names(x[[i]], expressions, names)
+    }
+    for (sum in rev(sums)) x <- as.call(list(sum[[1]], x, sum[[2]]))
     x
   }
+
+  head_of <- function(call) sub("^(base|stats|pls)::", "", deparse1(portable(call[[1]], 1), backtick = FALSE))
 
   # R pairs variables by position, whatever names their elements have.
   as_table <- function(columns, names, row_names, rows) {
@@ -279,7 +301,7 @@ local(envir = new.env(parent = baseenv()), {
     call <- sys.call(at)
     attributes(call) <- NULL
     if (is_method) call[[1]] <- as.name(generic)
-    if (!is_method && !grepl(name, deparse1(portable(call[[1]])), fixed = TRUE)) call[[1]] <- as.name(name)
+    if (!is_method && !grepl(name, head_of(call), fixed = TRUE)) call[[1]] <- as.name(name)
     call
   }
 
@@ -290,16 +312,20 @@ local(envir = new.env(parent = baseenv()), {
         return(c(place, target = search_for(typed, code, place$line)$target))
       }
     }
-    if (running > length(statements)) return(list())
     # R compiles a loop at the top of a script without its line numbers.
-    line <- attr(statements, "srcref")[[running]][[1]]
+    line <- place_of_statement()$line
+    if (is.null(line)) return(list())
     for (call in c(typed, rev(sys.calls()[seq_len(at)]))) {
       if (!is.null(found <- search_for(call, statements[[running]], line))) {
-        is_own <- identical(call, typed) || deparse1(portable(call[[1]])) %in% c("update", "do.call")
+        is_own <- identical(call, typed) || head_of(call) %in% c("update", "do.call")
         return(list(file = SCRIPT, line = found$line, target = if (is_own) found$target))
       }
     }
-    list(file = SCRIPT, line = line)
+    place_of_statement()
+  }
+
+  place_of_statement <- function() {
+    if (running <= length(statements)) list(file = SCRIPT, line = attr(statements, "srcref")[[running]][[1]])
   }
 
   # R reads a script one statement at a time, and counts lines from the start of that statement.
@@ -342,8 +368,9 @@ local(envir = new.env(parent = baseenv()), {
   # Files ------------------------------------------------------------------------------------------
 
   # Without functions and environments, which may hold all of the script's variables.
-  portable <- function(x, in_code = FALSE) {
-    if (in_code && !is.language(x) && !is.null(x) && !(is.atomic(x) && length(x) <= 1)) {
+  portable <- function(x, depth = 0) {
+    if (depth > DEEPEST_CODE) return(x)
+    if (depth > 0 && !is.language(x) && !is.null(x) && !(is.atomic(x) && length(x) <= 1)) {
       return(as.name(paste0("<", class(x)[[1]], ">")))
     }
     if (is.environment(x)) return(globalenv())
@@ -353,7 +380,7 @@ local(envir = new.env(parent = baseenv()), {
     nested <- vapply(kept, is.recursive, NA)
     if (is.call(x)) {
       is_definition <- identical(x[[1]], quote(`function`))
-      x <- if (is_definition) quote(`<function>`) else as.call(lapply(unclass(x), portable, TRUE))
+      x <- if (is_definition) quote(`<function>`) else as.call(lapply(unclass(x), portable, depth + 1))
     } else if (is.list(x)) {
       x <- lapply(unclass(x), portable)
     } else if (!any(nested)) {

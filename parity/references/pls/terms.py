@@ -1,6 +1,6 @@
 """The terms of a formula: which variables it has, and which products of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from parity.references.pls.syntax import FormulaNode, parse
 
@@ -19,6 +19,7 @@ class ExpandedFormula:
     variables: list[FormulaNode]
     terms: list[Term]
     intercept: bool = True
+    _positions: dict[FormulaNode, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, formula: str, columns: list[str]) -> "ExpandedFormula":
@@ -66,8 +67,12 @@ class ExpandedFormula:
             return []
         if node.kind != "operator" or node.head not in (*"(+-*/:^", "%in%"):
             variables = dot if node == DOT else [node]
-            self.variables += [new for new in variables if new not in self.variables]
-            return [Term([self.variables.index(variable)]) for variable in variables]
+            for variable in variables:
+                if self._positions.setdefault(variable, len(self.variables)) == len(self.variables):
+                    self.variables.append(variable)
+            return [Term([self._positions[variable]]) for variable in variables]
+        if _is_sum(node):
+            return self._sum(node, dot, adding)
         operator, parts = node.head, node.parts
         if len(parts) == 1:
             inner = self._expand(parts[0], dot, adding != (operator == "-"))
@@ -78,13 +83,9 @@ class ExpandedFormula:
             for _ in range(min(int(parts[1].head or 1), len(left) + 1) - 1):
                 found = list(dict.fromkeys(a | b for a in left for b in found))
             return found
-        right = self._expand(parts[1], dot, adding != (operator == "-"))
+        right = self._expand(parts[1], dot, adding)
         crossed = [a | b for a in left for b in right]
-        if operator == "+":
-            found = left + right
-        elif operator == "-":
-            found = [term for term in left if term not in right]
-        elif operator == ":" or not left:
+        if operator == ":" or not left:
             found = crossed
         elif operator == "*":
             found = left + right + crossed
@@ -93,3 +94,22 @@ class ExpandedFormula:
         else:
             found = [term.union(*right) for term in left]
         return list(dict.fromkeys(found))
+
+    def _sum(self, node: FormulaNode, dot: list[FormulaNode], adding: bool) -> list[Term]:
+        """In a loop, as a sum may have thousands of terms."""
+        later = []
+        while _is_sum(node):
+            later.append((node.head, node.parts[1]))
+            node = node.parts[0]
+        found = dict.fromkeys(self._expand(node, dot, adding))
+        for sign, part in reversed(later):
+            for term in self._expand(part, dot, adding != (sign == "-")):
+                if sign == "+":
+                    found.setdefault(term)
+                else:
+                    found.pop(term, None)
+        return list(found)
+
+
+def _is_sum(node: FormulaNode) -> bool:
+    return node.kind == "operator" and node.head in ("+", "-") and len(node.parts) == 2

@@ -65,7 +65,7 @@ def test_an_infinite_value_of_another_length_is_explained(mtcars, infinite):
         (".:(wt > 3)", ["log(hp)", "wt:wt > 3", "wt > 3:hp"]),
     ],
 )
-def test_update_keeps_a_comparison_apart_from_other_terms(mtcars, right, terms):
+def test_p66_update_keeps_a_comparison_apart_from_other_terms(mtcars, right, terms):
     # R's own update drops the brackets, and so fits the one term wt > 3 + log(hp).
     model = pls.plsr(f"mpg ~ {right}", 1, data=mtcars[["mpg", "wt", "hp"]])
     with pytest.warns(RDifferenceWarning, match="drops the brackets"):
