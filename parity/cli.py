@@ -79,6 +79,7 @@ def _parser() -> argparse.ArgumentParser:
 
     replay = command("replay", commands.replay)
     replay.add_argument("folder", metavar="FOLDER", help="as it was given to trace --record")
+    _add_python(replay)
     _add_reports(replay)
 
     _add_audit(command("audit", commands.audit))
@@ -124,9 +125,15 @@ def _add_trace(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--record", metavar="FOLDER", help="store the calls, with their data, for replay"
     )
+    _add_python(parser)
     parser.add_argument("--show-output", action="store_true", help="show what the script prints")
     _add_timeout(parser, scripts.DEFAULT_TIMEOUT, "the script")
     _add_reports(parser)
+
+
+def _add_python(parser: argparse.ArgumentParser) -> None:
+    text = "write the same calls as a Python script, with their data in a folder beside it"
+    parser.add_argument("--python", metavar="FILE", help=text)
 
 
 def _add_audit(parser: argparse.ArgumentParser) -> None:

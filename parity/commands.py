@@ -74,6 +74,7 @@ def trace(options: Namespace) -> bool:
         [*options.arguments, *options.after_dashes],
         timeout=options.timeout,
         record=options.record,
+        python=options.python,
         show_output=options.show_output,
     )
     return _publish(replace(report, command=options.command), options)
@@ -81,7 +82,8 @@ def trace(options: Namespace) -> bool:
 
 def replay(options: Namespace) -> bool:
     """Repeat the calls that trace recorded. R is not needed."""
-    return _publish(replace(scripts.replay(options.folder), command=options.command), options)
+    report = scripts.replay(options.folder, python=options.python)
+    return _publish(replace(report, command=options.command), options)
 
 
 def audit(options: Namespace) -> bool:

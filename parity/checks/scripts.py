@@ -3,15 +3,18 @@
 import os
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from clustrd_py.arguments import real_number
 from parity.errors import UsageError
-from parity.oracles.traces.format import check_destination, read_trace, write_trace
+from parity.oracles.traces.format import Trace, check_destination, read_trace, write_trace
 from parity.oracles.traces.run import run_script
 from parity.reports.report import Report
 from parity.suite.families import families
 from parity.tracing.verdicts import judge_trace
+from parity.tracing.writing.destination import check_script_destination, inputs_of, save_script
+from parity.tracing.writing.script import written
 
 FilePath = str | os.PathLike[str]
 
@@ -24,6 +27,7 @@ def trace(
     *,
     timeout: float = DEFAULT_TIMEOUT,
     record: FilePath | None = None,
+    python: FilePath | None = None,
     show_output: bool = False,
 ) -> Report:
     """Run an R script, and repeat each of its calls of clustrd and pls in Python.
@@ -35,6 +39,8 @@ def trace(
         arguments: the words that the script gets from ``commandArgs(trailingOnly = TRUE)``.
         timeout: the most seconds that the script may run. Its calls until then are still judged.
         record: a folder in which to store the calls for ``replay``. It will hold their data.
+        python: a .py file to write, which makes the same calls. Their data go in a folder beside
+            it. A file that was edited since it was written is not replaced.
         show_output: whether the script's output goes to the standard error stream.
 
     Returns:
@@ -53,6 +59,8 @@ def trace(
         raise UsageError('arguments must be a list of words, such as ["data.csv", "3"].')
     if record is not None:
         check_destination(Path(record))
+    if python is not None:
+        check_script_destination(_path(python), None if record is None else Path(record))
     ported = [family for family in families() if family.release]
     with tempfile.TemporaryDirectory(prefix="clustrd-parity-") as scratch:
         traced = run_script(
@@ -66,16 +74,17 @@ def trace(
         )
         if record is not None:
             write_trace(Path(record), traced)
-        return judge_trace(traced, "live R")
+        return _report(traced, "live R", python)
 
 
-def replay(folder: FilePath) -> Report:
+def replay(folder: FilePath, *, python: FilePath | None = None) -> Report:
     """Repeat the calls that ``trace`` recorded, against the answers that R gave then.
 
     R is not needed, and none of the script's code is run.
 
     Args:
         folder: the folder that was given to ``trace`` as ``record``.
+        python: a .py file to write, as for ``trace``.
 
     Returns:
         A report like that of ``trace``.
@@ -87,4 +96,23 @@ def replay(folder: FilePath) -> Report:
         >>> parity.replay("cars").ok
         True
     """
-    return judge_trace(read_trace(Path(folder)), "recording")
+    if python is not None:
+        check_script_destination(_path(python), Path(folder))
+    return _report(read_trace(Path(folder)), "recording", python)
+
+
+def _path(python: FilePath) -> Path:
+    if not isinstance(python, str | os.PathLike):
+        raise UsageError(f'python must be the path of a file, such as "port.py", not {python!r}.')
+    return Path(python)
+
+
+def _report(traced: Trace, source: str, python: FilePath | None) -> Report:
+    report = judge_trace(traced, source)
+    if python is None:
+        return report
+    file = Path(python)
+    text, files = written(traced, report.cases, inputs_of(file).name)
+    save_script(file, text, files)
+    beside = f", and its inputs to {inputs_of(file)}" if files else ""
+    return replace(report, notes=(*report.notes, f"The Python was written to {file}{beside}."))
