@@ -38,7 +38,9 @@ class Namespace:
         self._name: dict[Held, str] = {}
         self._files: set[str] = set()
         held = (part for statement in statements for part in (*statement.parts(), statement))
-        variables = dict.fromkeys(filter(None, (getattr(x, "variable", None) for x in held)))
+        own = (getattr(x, "variable", None) for x in held)
+        aliases = (alias for statement in statements for alias in statement.aliases)
+        variables = dict.fromkeys(filter(None, (*own, *aliases)))
         # A name that is valid as it stands goes first, so that a.b does not take that of a_b.
         ordered = sorted(variables, key=lambda variable: identifier(variable) != variable)
         self._of_variable = {variable: self.unused(identifier(variable)) for variable in ordered}
@@ -75,9 +77,11 @@ class Namespace:
         """The new and the old name of a value that is needed after its variable is assigned."""
         name = self._of_variable[statement.variable] if statement.variable else ""
         older = self._holds.get(name)
-        if older and statement.runs and self.is_needed_after(older, at):
-            return self._bind(older, self.unused(f"earlier_{name}")), name
-        return None
+        if not (older and statement.runs and self.is_needed_after(older, at)):
+            return None
+        aliases = (self._of_variable[alias] for alias in getattr(older, "aliases", ())[::-1])
+        free = next((alias for alias in aliases if alias not in self._holds), None)
+        return self._bind(older, free or self.unused(f"earlier_{name}")), name
 
     def name_result(self, statement: Statement, plain: str) -> str:
         variable = statement.variable

@@ -144,7 +144,7 @@ class _Planner:
             statement.remarks += (
                 remarks.on_refusal(case, traced, error)
                 if error
-                else [remarks.on_missing_input(missing[0], self._script)]
+                else remarks.on_missing_input(case, missing[0], self._script)
             )
         else:
             statement.runs, statement.differences = True, case.differences
@@ -168,8 +168,11 @@ class _Planner:
 
 def _name_result(source: Statement, traced: TracedCall, variable: str | None) -> None:
     """A result that came through try() or a user's function shows its name when it is used."""
-    if traced.code != "print(x)":  # which is how R prints the value of a statement
-        source.variable = source.variable or variable
+    if not variable or traced.code == remarks.AUTOMATIC_PRINT:
+        return
+    source.variable = source.variable or variable
+    if variable != source.variable:
+        source.aliases.append(variable)
 
 
 def _also_by_position(step: Step) -> Iterator[str]:

@@ -18,6 +18,8 @@ OPTIONS = "R has these options in force from here on."
 SHARED_STREAM = "Later calls go on drawing from this stream, as they do in R."
 STILL_NEEDED = "R assigns this variable anew, and a later call needs what it holds now."
 
+AUTOMATIC_PRINT = "print(x)"  # how R prints the value of a statement
+
 _LONGEST_DETAIL = 400
 _GIVE_ROWS = ("cvsegments", "fac2seg", "global_bootclus", "local_bootclus")
 _FAILED = {
@@ -27,8 +29,10 @@ _FAILED = {
 }
 
 
-def heading(traced: TracedCall, script: str) -> str:
-    return f"R {_line(traced, script)}: {traced.code}"
+def heading(statement: Statement, script: str) -> str:
+    traced = statement.traced
+    printed = statement.arguments.get("object") if traced.code == AUTOMATIC_PRINT else None
+    return f"R {_line(traced, script)}: {getattr(printed, 'variable', None) or traced.code}"
 
 
 def on_inputs(repeat: Repeat) -> Iterator[str]:
@@ -67,8 +71,9 @@ def on_verdict_alone(case: CaseResult) -> list[str]:
     return [_FAILED[case.verdict]] if case.verdict in _FAILED else []
 
 
-def on_missing_input(earlier: Statement, script: str) -> str:
-    return f"Not run, as it needs the result of {_line(earlier.traced, script)}, which is not run."
+def on_missing_input(case: CaseResult, earlier: Statement, script: str) -> Iterator[str]:
+    yield f"Not run, as it needs the result of {_line(earlier.traced, script)}, which is not run."
+    yield from on_verdict_alone(case)
 
 
 def on_differences(statement: Statement, script: str) -> Iterator[str]:
@@ -85,11 +90,12 @@ def on_differences(statement: Statement, script: str) -> Iterator[str]:
             fixed = [id_ for id_ in fixed if id_ not in earlier.differences]
             if (line := _line(earlier.traced, script)) != _line(statement.traced, script):
                 yield f"The result differs from R's, as that of {line} does."
-    yield from map(on_difference, fixed)
+    yield from (on_difference(id_, as_r=bool(statement.replayed)) for id_ in fixed)
 
 
-def on_difference(id_: str) -> str:
-    return f"The result differs from R's. {REGISTER[id_].r_does} {REGISTER[id_].we_do}"
+def on_difference(id_: str, *, as_r: bool = False) -> str:
+    start = "Even so, the result" if as_r else "The result"
+    return f"{start} differs from R's. {REGISTER[id_].r_does} In the port: {REGISTER[id_].we_do}"
 
 
 def on_state(draws: Draws) -> str:

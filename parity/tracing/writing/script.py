@@ -121,7 +121,7 @@ class _Writer:
             yield [*comment(remarks.OPTIONS), *lines_of(code)]
 
     def _block(self, statement: Statement, at: int, printed_at_once: bool) -> list[str]:
-        lines = comment(remarks.heading(statement.traced, self._trace.script), hanging=True)
+        lines = comment(remarks.heading(statement, self._trace.script), hanging=True)
         said = [*statement.remarks, *(self._statements[at + 1].remarks if printed_at_once else ())]
         lines += (line for text in dict.fromkeys(said) for line in comment(text))
         if statement.function is None:

@@ -44,6 +44,7 @@ class Statement:
     differences: tuple[str, ...] = ()  # all that reach its result
     replayed: set[str] = field(default_factory=set)  # those for which it takes as_r=True
     variable: str | None = None
+    aliases: list[str] = field(default_factory=list)  # its other names, in later calls
 
     def parts(self) -> Iterator["Held"]:
         return (value for value in self.arguments.values() if isinstance(value, Held))
