@@ -17,11 +17,15 @@ class NothingToCompare(Exception):
 
 @dataclass(frozen=True)
 class Given:
-    """An argument. ``file`` is the checksum of the file from which ``read_r`` gives this value."""
+    """An argument. ``file`` is the checksum of the file from which ``read_r`` gives this value.
+
+    A matrix whose columns count ``by_position`` has lost the names that they have in the file.
+    """
 
     value: Any
     variable: str | None = None
     file: str | None = None
+    by_position: bool = False
 
 
 @dataclass

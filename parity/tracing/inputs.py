@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py import read_r
+from parity.comparing.fields import Fields, flatten
+from parity.oracles.saved_values import read_value
 from parity.oracles.traces.format import Trace
 from parity.tracing.draft import Given
 
@@ -27,6 +29,10 @@ class Inputs:
         if _is_plain(value):
             return Given(plain(value), variable)
         return Given(value, variable, checksum)
+
+    def fields(self, checksum: str) -> Fields:
+        """Those of one of R's results."""
+        return flatten(read_value(self._trace.file(checksum)))
 
     def _read(self, checksum: str) -> Any:
         with warnings.catch_warnings(action="ignore"):

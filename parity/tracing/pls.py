@@ -1,5 +1,6 @@
 """What the calls of pls need beyond their arguments: model frames, options, and rows from 0."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial, wraps
@@ -10,6 +11,8 @@ import pandas as pd
 
 from clustrd_py import pls
 from clustrd_py.pls.algorithms.methods import METHODS
+from clustrd_py.pls.formula.terms import computed_predictors
+from clustrd_py.rfiles import r_class
 from parity.calls.pair import CallPair
 from parity.calls.steps import Step
 from parity.comparing.values import Array, List, Value
@@ -42,6 +45,10 @@ def amend(draft: Draft, inputs: Inputs) -> None:
         draft.accepted += _OF_PRINTING.get(draft.traced.name, [])
     elif name in WRAPPERS and frame:
         _amend_fit(draft, frame, inputs)
+    elif draft.traced.name == "predict.mvr" and _is_matrix(draft.arguments.get("newdata")):
+        _amend_matrix(draft, inputs)
+    elif name == "selectNcomp":  # its other arguments are for its plot
+        draft.arguments = {k: v for k, v in draft.arguments.items() if k in draft.accepted}
     elif name in _TAKE_NEW_DATA and frame and (frame.outside or frame.computed):
         draft.arguments["newdata"] = _table_of(draft, frame, inputs, "newdata")
     if frame and (frame.has_contrasts or settings["contrasts"] != _USUAL_CONTRASTS):
@@ -148,6 +155,39 @@ def _amend_fit(draft: Draft, frame: TracedFrame, inputs: Inputs) -> None:
     reference = draft.function.reference
     assert reference
     draft.function = replace(draft.function, reference=partial(reference, settings=draft.settings))
+
+
+def _is_matrix(given: Given | None) -> bool:
+    value = given and given.value
+    return isinstance(value, pd.DataFrame) and "data.frame" not in r_class(value)
+
+
+def _amend_matrix(draft: Draft, inputs: Inputs) -> None:
+    """R takes a matrix for the finished predictors. Its names count only if they are the fit's."""
+    assert draft.traced.arguments
+    given, fit = draft.arguments.pop("newdata"), draft.arguments["object"].value
+    predictors = inputs.fields(draft.traced.arguments[0].value)["coefficients"].names[0]
+    matrix = given.value
+    named_apart = set(predictors or ()).isdisjoint(matrix.columns) or draft.has_computed
+    if named_apart and not isinstance(matrix.columns, pd.RangeIndex):
+        given = replace(
+            given, value=matrix.set_axis(range(matrix.shape[1]), axis=1), by_position=True
+        )
+    draft.arguments["predictors"] = given
+    draft.accepted.insert(1, "predictors")
+    formula = _formula_of(fit)
+    quoted = re.findall(r"`([^`]*\([^`]*)`", formula.partition("~")[2]) if formula else []
+    if skipped := [*(computed_predictors(formula) if formula else ()), *quoted]:
+        draft.notes.append(
+            f"R takes a matrix for the finished predictors, and skips {_listed(skipped)}, as "
+            "predictors= does in Python. If the matrix holds raw data, both are wrong."
+        )
+
+
+def _formula_of(fit: Step | pls.Mvr) -> str | None:
+    while isinstance(fit, Step) and "formula" not in fit.arguments:
+        fit = fit.arguments["object"]
+    return (fit.arguments if isinstance(fit, Step) else fit.call.arguments).get("formula")
 
 
 def _complete_names(draft: Draft) -> None:

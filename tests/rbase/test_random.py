@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import subprocess
 
 import numpy as np
 import pytest
@@ -47,3 +48,28 @@ def test_absurd_sizes_are_refused():
             draw(10**10)
     drawn = RRandom(1).sample(range(1, 10**10 + 1), 3)
     assert drawn.tolist() == RRandom(1).sample(10**10, 3).tolist()
+
+
+@pytest.mark.needs_r
+def test_a_stream_goes_on_from_rs_state():
+    code = "set.seed(7); x <- rnorm(401); cat(.Random.seed, sample(1000, 5), .Random.seed)"
+    words = subprocess.check_output(["Rscript", "-e", code], text=True).split()
+    before, drawn, after = np.split(np.array(words, int), [626, 631])
+    stream = RRandom.from_state(before)
+    assert stream.sample(1000, 5).tolist() == drawn.tolist()
+    assert stream.state.tolist() == after.tolist()
+
+
+@pytest.mark.parametrize(
+    ("state", "words"),
+    [
+        ([10400, 1, 2, 3], "default generator"),
+        ([403, *range(1, 626)], "default generator"),
+        ([10403, 1, 2], "626 whole numbers"),
+        ([10403, 625, *range(624)], "626 whole numbers"),
+        ([], "626 whole numbers"),
+    ],
+)
+def test_another_state_is_refused(state, words):
+    with pytest.raises(ValueError, match=words):
+        RRandom.from_state(state)

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -160,7 +161,15 @@ def read_trace(folder: Path) -> Trace:
         trace = Trace(script, sha256, arguments, versions, calls, failure, folder / VALUES)
         for checksum in _checksums(trace):
             _check_value(trace, checksum)
-    except (ValueError, KeyError, TypeError, AttributeError, OSError, EOFError) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        OSError,
+        EOFError,
+        zlib.error,
+    ) as error:
         raise FixtureError(
             f"The recording {folder} is damaged ({error}). Restore it, or record it again."
         ) from None

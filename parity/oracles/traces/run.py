@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from parity.comparing.codec import Json
@@ -15,6 +16,7 @@ from parity.oracles.traces.format import Trace, TracedCall
 
 OUTPUT = "output.txt"
 _LAST_LINES_OF_OUTPUT = 6
+_NO_NEWS = ("Calls:", "Execution halted")  # the calls would be those of tracer.R
 
 
 def run_script(
@@ -74,8 +76,10 @@ def _failure(status: int, output: Path) -> str | None:
         file.seek(max(0, output.stat().st_size - 4096))
         lines = file.read().decode(errors="replace").splitlines()[-_LAST_LINES_OF_OUTPUT:]
     errors = [at for at, line in enumerate(lines) if line.startswith("Error")]
-    said = lines[errors[-1] :] if errors else lines
-    words = " ".join(line.strip() for line in said if line != "Execution halted")
+    said = takewhile(
+        lambda x: not x.startswith("In addition"), lines[errors[-1] :] if errors else lines
+    )
+    words = " ".join(line.strip() for line in said if not line.startswith(_NO_NEWS))
     return f"The script stopped with exit status {status}. {words}".strip()
 
 

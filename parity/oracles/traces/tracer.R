@@ -58,8 +58,13 @@ local(envir = new.env(parent = baseenv()), {
     call$name <- name
     call$is_plot <- grepl("plot", name)
     typed <- typed_call(name, at)
+    # R prints the value of a statement by a call of its own, print(x), which the script lacks.
+    is_automatic <- at == 2 && identical(typed, quote(print(x))) && running <= length(statements) &&
+      !identical(statements[[running]], typed)
+    if (is_automatic) typed <- as.call(list(quote(print), statements[[running]]))
     place <- tryCatch(place_of(typed, at), error = function(e) place_of_statement())
     note(call, c(list(package = package, name = name, code = code_of(typed)), place))
+    call$is_automatic <- is_automatic
     if (call$is_plot) note(call, list(finished = TRUE)) else at_exit(frame, finish, call)
     call
   }
@@ -359,7 +364,7 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   variable_of <- function(call, name) {
-    given <- as.list(call$matched)[name][[1]]
+    given <- if (call$is_automatic) statements[[running]] else as.list(call$matched)[name][[1]]
     if (is.name(given) && !grepl("^[.][.][0-9]", given)) as.character(given)
   }
 

@@ -1,7 +1,6 @@
 """What a script must do for each call of a trace, in the light of the verdict on it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -87,7 +86,7 @@ class _Planner:
             return None
         if source.module != "clustrd_py":
             return None
-        _name_result(source, traced, traced.arguments[0].variable)
+        _name_result(source, traced.arguments[0].variable)
         return Statement(traced, generic, {"object": source}, runs=True)
 
     def _spell(self, statement: Statement, repeat: Repeat, step: Step) -> None:
@@ -98,7 +97,7 @@ class _Planner:
         if not (step.by_position if is_method else function.name in package.__all__):
             raise TypeError("The port has no such function.")
         statement.arguments = {
-            name: self._argument(name, given, traced) for name, given in repeat.arguments.items()
+            name: self._argument(name, given) for name, given in repeat.arguments.items()
         }
         statement.function = _METHODS.get(function.name, function.name)
         statement.module = None if is_method else package.__name__
@@ -107,14 +106,15 @@ class _Planner:
         # Where R stopped, it assigned nothing.
         statement.variable = None if traced.error else traced.target
 
-    def _argument(self, name: str, given: Given, traced: TracedCall) -> Any:
+    def _argument(self, name: str, given: Given) -> Any:
         if isinstance(given.value, Step):
-            _name_result(self._of_step[given.value], traced, given.variable)
+            _name_result(self._of_step[given.value], given.variable)
             return self._of_step[given.value]
         if isinstance(given.value, RandomState):
             return None  # until it is known whether the call runs
         if given.file:
-            key, new = given.file, Stored(name, checksum=given.file)
+            key = f"{given.file} {given.by_position}"
+            new = Stored(name, checksum=given.file, by_position=given.by_position)
         else:
             value = _without_numpy(given.value)
             key, new = str(literal(value, ranges=name in TAKE_RANGES)), Stored(name, value=value)
@@ -134,11 +134,7 @@ class _Planner:
         may_fail = any(field.name.endswith(WHOLE_CALL) for field in case.fields)
         as_r = any(self._of_step[link].replayed for link in step.chain())
         error = run_python(step, as_r).error if may_fail and not missing else None
-        if error and _runs_with_predictors(step, error):
-            statement.arguments = _with_predictors(statement.arguments)
-            statement.by_position, statement.runs = 1, True
-            statement.remarks += [remarks.BARE_MATRIX, *remarks.on_verdict_alone(case)]
-        elif missing or error:
+        if missing or error:
             if isinstance(step.arguments.get("seed"), RandomState):
                 del statement.arguments["seed"]
             statement.remarks += (
@@ -166,9 +162,9 @@ class _Planner:
                 self._of_step[link].replayed.add(id_)
 
 
-def _name_result(source: Statement, traced: TracedCall, variable: str | None) -> None:
+def _name_result(source: Statement, variable: str | None) -> None:
     """A result that came through try() or a user's function shows its name when it is used."""
-    if not variable or traced.code == remarks.AUTOMATIC_PRINT:
+    if not variable:
         return
     source.variable = source.variable or variable
     if variable != source.variable:
@@ -187,14 +183,3 @@ def _without_numpy(value: Any) -> Any:
     if isinstance(value, list):
         return [_without_numpy(item) for item in value]
     return value.item() if isinstance(value, np.generic) else value
-
-
-def _with_predictors(arguments: dict[str, Any]) -> dict[str, Any]:
-    return {"predictors" if name == "newdata" else name: x for name, x in arguments.items()}
-
-
-def _runs_with_predictors(step: Step, error: Exception) -> bool:
-    if step.function.name != "predict" or "predictors=" not in str(error):
-        return False
-    renamed = replace(step, arguments=_with_predictors(step.arguments), kept=None)
-    return run_python(renamed).error is None

@@ -9,16 +9,9 @@ from parity.oracles.traces.format import TracedCall
 from parity.tracing.repeats import Repeat
 from parity.tracing.writing.statements import Draws, Statement
 
-BARE_MATRIX = (
-    "R takes a bare matrix for finished predictors, and skips any transform or coding in the "
-    "formula. predictors= does the same; the report judged only the port's refusal of the bare "
-    "matrix. If these are raw data, R's predictions are wrong: pass them in a table as newdata."
-)
 OPTIONS = "R has these options in force from here on."
 SHARED_STREAM = "Later calls go on drawing from this stream, as they do in R."
 STILL_NEEDED = "R assigns this variable anew, and a later call needs what it holds now."
-
-AUTOMATIC_PRINT = "print(x)"  # how R prints the value of a statement
 
 _LONGEST_DETAIL = 400
 _GIVE_ROWS = ("cvsegments", "fac2seg", "global_bootclus", "local_bootclus")
@@ -30,9 +23,7 @@ _FAILED = {
 
 
 def heading(statement: Statement, script: str) -> str:
-    traced = statement.traced
-    printed = statement.arguments.get("object") if traced.code == AUTOMATIC_PRINT else None
-    return f"R {_line(traced, script)}: {getattr(printed, 'variable', None) or traced.code}"
+    return f"R {_line(statement.traced, script)}: {statement.traced.code}"
 
 
 def on_inputs(repeat: Repeat) -> Iterator[str]:

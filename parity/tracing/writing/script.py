@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -197,9 +198,10 @@ class _Writer:
         if stored.checksum:
             file = self._names.file_for(name, ".rds")
             self.files[file] = self._trace.file(stored.checksum)
-            return called(self._imported("clustrd_py", "read_r"), f"INPUTS / {literal(file)}")
-        code = literal(stored.value, ranges=stored.argument in TAKE_RANGES)
-        return self._json(name, stored.value) if len(str(code)) > LONGEST_LITERAL else code
+            code = called(self._imported("clustrd_py", "read_r"), f"INPUTS / {literal(file)}")
+            return replace(code, closing=").to_numpy()") if stored.by_position else code
+        short = literal(stored.value, ranges=stored.argument in TAKE_RANGES)
+        return self._json(name, stored.value) if len(str(short)) > LONGEST_LITERAL else short
 
     def _json(self, name: str, value: Any) -> Bracketed:
         file = self._names.file_for(name, ".json")

@@ -46,7 +46,7 @@ def lines_of(code: Code, indent: str = "", end: str = "") -> list[str]:
     whole = f"{indent}{code}{end}"
     if isinstance(code, str) or not code.items or len(whole) <= WIDTH:
         return [whole]
-    inner, is_call = indent + _INDENT, code.closing == ")"
+    inner, is_call = indent + _INDENT, code.closing.startswith(")")
     body = [inner + ", ".join(map(str, code.items))]
     if not is_call or len(body[0]) > WIDTH:
         comma = "" if is_call and len(code.items) == 1 else ","

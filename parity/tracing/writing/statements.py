@@ -15,6 +15,7 @@ class Stored:
     variable: str | None = None
     checksum: str | None = None
     value: Any = None
+    by_position: bool = False  # whether the names of the file's columns are to be dropped
 
 
 @dataclass(eq=False)
