@@ -6,6 +6,7 @@ from clustrd_py.lazy import on_first_use
 from parity.calls.call import Stream, call
 from parity.checks.arrays import compare_arrays, compare_labels, compare_rotation, compare_signs
 from parity.checks.live_call import compare
+from parity.checks.ported import port
 from parity.checks.scripts import replay, trace
 from parity.comparing.verdicts import Verdict
 from parity.errors import ParityError
@@ -29,6 +30,7 @@ __all__ = [
     "compare_labels",
     "compare_rotation",
     "compare_signs",
+    "port",
     "replay",
     "trace",
 ]

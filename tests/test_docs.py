@@ -16,6 +16,8 @@ PAGES = {
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
     if (blocks := re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S))
 }
+# A block of R that opens with a file's name is that file.
+R_FILE = re.compile(r"^```r\n(# (\w+\.R)\n.*?)^```", re.M | re.S)
 EXAMPLE_SETS = set(datasets.available().query("package != 'datasets'").index)
 
 
@@ -33,6 +35,10 @@ def needs(code):
 def test_the_examples_run(page, tmp_path, monkeypatch):
     pyplot.switch_backend("agg")
     (tmp_path / "tests").symlink_to(ROOT / "tests")  # some read the project's own R files
+    for text, name in R_FILE.findall(
+        next(ROOT.glob(f"docs/{page}"), ROOT / page).read_text("utf-8")
+    ):
+        (tmp_path / name).write_text(text, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for number, block in enumerate(PAGES[page], 1):

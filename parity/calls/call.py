@@ -3,10 +3,14 @@
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from parity.calls.inputs import Input
+from parity.calls.paired import PairedFunction
 from parity.errors import UsageError
+
+if TYPE_CHECKING:
+    from parity.calls.family import Function
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Call:
     function: str
     args: tuple[Any, ...]
     kwargs: Mapping[str, Any]
+    paired: "Function | None" = None  # a function from parity.port, which no name can find
 
     def then(self, function: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> "Call":
         """Pass the result on, to a function or to a method such as ``"predict"``."""
@@ -48,7 +53,7 @@ def call(function: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Ca
     """Write down ``function(*args, **kwargs)`` without running it.
 
     Args:
-        function: a function of the port, or its name.
+        function: a function of the port or its name, or one from ``parity.port``.
         *args: its arguments by position. Any argument may itself be such a call.
         **kwargs: its arguments by name.
 
@@ -64,12 +69,15 @@ def call(function: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Ca
     """
     if isinstance(function, str):
         return Call(function, args, kwargs)
+    if isinstance(function, PairedFunction):
+        return Call(function.__name__, args, kwargs, function.function)
     # Only the name is kept, so a function from elsewhere would be swapped for its namesake.
     home = getattr(function, "__module__", None) or ""
     if not (inspect.isroutine(function) and home.startswith(("clustrd_py.", "parity."))):
         what = getattr(function, "__name__", f"A {type(function).__name__}")
         raise UsageError(
-            f"{what} is not a function of clustrd_py. Pass the function and then its arguments, "
-            "as in (cluspca, data, 3, 2). For the arrays of another port, see parity.compare_signs."
+            f"{what} is not a function of clustrd_py. Pair any other function with R's first, "
+            'as in parity.port(function, r="name"). Then pass the function and its arguments, as '
+            "in (cluspca, data, 3, 2)."
         )
     return Call(function.__name__, args, kwargs)

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from parity.calls.call import Call
+from parity.calls.paired import Pairing
 from parity.references.expected import Defect, Expected
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ class Function:
     explain: "Callable[[CallPair], None] | None" = None
     reference: Callable[..., Expected] | None = None  # takes a Rounding, then the arguments
     reruns: "Callable[[Step], int]" = lambda step: 3
+
+    pairing: Pairing | None = None  # set by parity.port, for a function that is not ours
 
     @property
     def r_name(self) -> str:

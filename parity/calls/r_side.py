@@ -2,17 +2,22 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from clustrd_py import ClustrdError
 from clustrd_py.arguments import choice
 from clustrd_py.rbase.syntax import Symbol
 from parity.calls.call import Stream
+from parity.calls.paired import Pairing
+from parity.calls.r_function import r_name
 from parity.calls.steps import Step
 from parity.comparing.codec import Json, digest, encode
 from parity.comparing.values import Array, List, Value, to_array, to_value
+from parity.errors import UsageError
 
 _PYTHON_ONLY = ("as_r", "n_jobs")
 _LONGEST_INLINE_VECTOR = 8
@@ -56,20 +61,42 @@ def from_one(x: Any) -> Any:
 
 
 @dataclass
+class Line:
+    """A call as it is shown. An argument by position has an empty name."""
+
+    head: str
+    names: list[str]
+    values: list[str]
+
+    def __str__(self) -> str:
+        pairs = zip(self.names, self.values, strict=True)
+        shown = (f"{r_name(name)} = {value}" if name else value for name, value in pairs)
+        return f"{self.head}({', '.join(shown)})"
+
+
+@dataclass
 class Program:
     """``request`` goes to R. ``inputs`` says what each variable of ``code`` holds."""
 
     request: dict[str, Json]
-    lines: list[str] = field(default_factory=list)
+    lines: list[str | Line] = field(default_factory=list)
     inputs: dict[str, str] = field(default_factory=dict)
 
     @property
     def packages(self) -> list[str]:
-        return self.request["packages"]
+        of_pairs = {step.get("package") for step in self.request["steps"]} - {None, "", "base"}
+        return sorted({*self.request["packages"], *of_pairs})
 
     @property
     def code(self) -> str:
-        return "\n".join([*(f"library({package})" for package in self.packages), *self.lines])
+        libraries = (f"library({package})" for package in self.packages)
+        return "\n".join([*libraries, *map(str, self.lines)])
+
+    def respell(self, names: list[list[str] | None]) -> None:
+        """Show each step's arguments under the names that R found for them, such as ``na.rm``."""
+        calls = (line for line in self.lines if isinstance(line, Line))
+        for line, spelt in zip(calls, names, strict=True):
+            line.names = spelt or line.names
 
     @property
     def key(self) -> str:
@@ -79,39 +106,91 @@ class Program:
 
 def r_program(last: Step) -> Program:
     steps = last.chain()
-    packages = sorted({step.family.package for step in steps} - {"base"})
+    ours = (step for step in steps if not step.function.pairing)
+    packages = sorted({step.family.package for step in ours} - {"base"})
     allowed = sorted({name for step in steps for name in step.family.formula_functions})
-    program = Program({"packages": packages, "allowed": allowed, "variables": {}, "steps": []})
+    # Paths differ between machines, so they stand apart from the steps, which make the key.
+    request: Json = {
+        "packages": packages,
+        "allowed": allowed,
+        "variables": {},
+        "steps": [],
+        "files": {},
+    }
+    program = Program(request)
     targets = {step: f"result_{number}" for number, step in enumerate(steps, 1)}
     started: set[Stream] = set()
     for step in steps:
-        arguments = {k: v for k, v in step.arguments.items() if v is not None}
+        pairing = step.function.pairing
+        arguments = {k: v for k, v in step.arguments.items() if v is not None or pairing}
+        head = step.function.r_name
+        about: Json = {"function": head}
+        head = head if re.fullmatch(r"[\w.:]+", head) else f"({head})"
+        if pairing:
+            head, about = pairing.r.shown, _paired_function(program, pairing, targets[step])
         seed = _seed_to_set(step, arguments, started)
         if seed is not None:
             seed, text = _argument(program, "seed", seed, None)
             program.lines.append(f"set.seed({text})")
-        sent, shown = [], []
-        for position, (name, value) in enumerate(arguments.items()):
-            if name in _PYTHON_ONLY:
-                continue
-            convert: Callable[[Any], Any] = step.function.to_r.get(name, lambda value: value)
-            value = Symbol(targets[value]) if isinstance(value, Step) else convert(value)
-            if value is None:
-                continue
+        line = Line(head if step is last else f"{targets[step]} <- {head}", [], [])
+        sent = []
+        for name, in_r, value in (_paired_arguments if pairing else _our_arguments)(
+            step, arguments
+        ):
+            value = Symbol(targets[value]) if isinstance(value, Step) else value
             node, text = _argument(program, name, value, step.labels.get(name))
+            sent.append([in_r, node])
+            line.names.append(in_r)
+            line.values.append(text)
+        program.request["steps"].append(
+            {"target": targets[step], **about, "arguments": sent, "seed": seed}
+        )
+        program.lines.append(line)
+    return program
+
+
+def _paired_function(program: Program, pairing: Pairing, target: str) -> dict[str, Json]:
+    r, checksum = pairing.r, pairing.r.checksum()
+    if r.source:
+        program.request["files"][target] = str(r.source)
+        program.inputs[r.source.name] = f"R code; sha256 {checksum}"
+        if (line := f"source({_scalar('character', r.source.name)})") not in program.lines:
+            program.lines.append(line)
+    return {"function": r.text, "is_code": r.is_code, "package": r.package or "", "file": checksum}
+
+
+def _our_arguments(step: Step, arguments: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    """Python's name, R's name and the value of each that R gets."""
+    for position, (name, value) in enumerate(arguments.items()):
+        if name not in _PYTHON_ONLY and (value := _converted(step, name, value)) is not None:
             # R's generics disagree on the name of their first argument.
             unnamed = position == 0 and name in step.function.positional[:1]
-            r_name = "" if unnamed else name.replace("_", ".")
-            sent.append([r_name, node])
-            shown.append(f"{r_name} = {text}" if r_name else text)
-        head = step.function.r_name
-        program.request["steps"].append(
-            {"target": targets[step], "function": head, "arguments": sent, "seed": seed}
-        )
-        head = head if re.fullmatch(r"[\w.:]+", head) else f"({head})"
-        target = "" if step is last else f"{targets[step]} <- "
-        program.lines.append(f"{target}{head}({', '.join(shown)})")
-    return program
+            yield name, "" if unnamed else name.replace("_", "."), value
+
+
+def _paired_arguments(step: Step, arguments: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    """As ``_our_arguments``. None keeps its place as NULL, and by name leaves R its default."""
+    assert step.function.pairing
+    by_position = list(step.arguments)[: step.by_position]
+    for name, value in arguments.items():
+        in_r = step.function.pairing.renamed.get(name, "" if name in by_position else name)
+        if in_r is None or (value is None and in_r):
+            continue
+        try:
+            value = None if value is None else _converted(step, name, value)
+        except Exception as error:
+            raise UsageError(f"arguments=: converting {name!r} raised {error!r}.") from error
+        if isinstance(value, list | tuple) and not value:
+            value = np.empty(0)
+        if isinstance(value, complex | np.ndarray) and np.iscomplexobj(value):
+            raise UsageError(f"{name} is complex. Pass its two parts, and join them in r=.")
+        if value is not None or not in_r:
+            yield name, in_r, value
+
+
+def _converted(step: Step, name: str, value: Any) -> Any:
+    convert = step.function.to_r.get(name)
+    return value if convert is None or isinstance(value, Step) else convert(value)
 
 
 def _seed_to_set(step: Step, arguments: dict[str, Any], started: set[Stream]) -> Any:
@@ -123,12 +202,17 @@ def _seed_to_set(step: Step, arguments: dict[str, Any], started: set[Stream]) ->
             return None
         started.add(seed)
         return seed.seed
+    if pairing := step.function.pairing:
+        is_argument = "seed" in (*pairing.renamed, *list(step.arguments)[: step.by_position])
+        return seed if is_argument else arguments.pop("seed", None)
     if seed is None or step.function.seed != "set.seed":
         return None
     return arguments.pop("seed")
 
 
 def _argument(program: Program, name: str, value: Any, label: str | None) -> tuple[Json, str]:
+    if value is None:
+        return None, "NULL"
     if isinstance(value, Formula):
         return {"type": "formula", "text": value.text}, value.text
     if isinstance(value, Symbol):
@@ -140,7 +224,7 @@ def _argument(program: Program, name: str, value: Any, label: str | None) -> tup
     if label is None and isinstance(value, Array) and (text := _literal(value)):
         return node, text
     # Inputs stand in variables, as in a script: pls evaluates its stored call again.
-    variable = f"{name}_{len(program.inputs) + 1}"
+    variable = f"{name}_{len(program.request['variables']) + 1}"
     program.request["variables"][variable] = node
     program.inputs[variable] = f"{label or _describe(value)}; sha256 {digest(node)}"
     return {"type": "symbol", "text": variable}, variable

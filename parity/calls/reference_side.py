@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from parity.calls.python_side import results_of_pairs
 from parity.calls.steps import Step
 from parity.comparing.fields import Fields, flatten
 from parity.comparing.measure import Measured
@@ -28,7 +29,15 @@ class Reference:
         found: dict[Step, Expected] = {}
         rounding = self._rounding
         side = "reference", rounding.key
+        # What a paired function hands to one of ours is input, like the data of any other call.
+        takes_input = self.last.has_pairs and not self.last.function.pairing
+        given = results_of_pairs(self.last, self.as_r) if takes_input else {}
         for step, arguments in self.last.calls(found, Twister, as_r=self.as_r, side=side):
+            if step in given:
+                found[step], state = given[step]
+                if state is not None:
+                    vars(arguments["seed"]).update(vars(Twister.from_state(state.tolist())))
+                continue
             if step.function.reference is None:
                 raise NoReference(f"{step.function.name} has no independent reference.")
             args, kwargs = step.split(arguments)
@@ -45,7 +54,8 @@ class Reference:
     def defects(self) -> list[Defect]:
         """Those of the last call, and those that stop R on the way there."""
         with _quietly():
-            *earlier, last = ([*result.defects()] for result in self.results.values())
+            ours = (result for step, result in self.results.items() if not step.function.pairing)
+            *earlier, last = ([*result.defects()] for result in ours)
         stopping = (d for defects in earlier for d in defects if d.r_error)
         return [*(Defect(d.id, r_error=d.r_error) for d in stopping), *last]
 

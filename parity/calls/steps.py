@@ -31,6 +31,11 @@ class Step:
         """All steps in the order they run, once each, ending with this one."""
         return list(dict.fromkeys(self._walk()))
 
+    @property
+    def has_pairs(self) -> bool:
+        """Whether the chain has a function from ``parity.port``."""
+        return any(step.function.pairing for step in self.chain())
+
     @cached_property
     def row_labels(self) -> list[Names]:
         """Those of each pandas table or vector among the arguments of the chain."""

@@ -2,6 +2,7 @@
 
 import inspect
 import secrets
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -29,11 +30,12 @@ def compare(
     """Run ``function(*args, **kwargs)`` here and in live R, and compare every field.
 
     Args:
-        function: a function of the port, or a chain of calls such as
+        function: a function of the port or from ``parity.port``, or a chain of calls such as
             ``parity.call(plsr, ...).then("predict", new_rows)``, which holds its own arguments.
         *args: the function's arguments by position.
         timeout: the most seconds that R may take.
-        **kwargs: its arguments by name. With no ``seed``, one is picked for both sides.
+        **kwargs: its arguments by name. With no ``seed``, one is picked for both sides. Under
+            hypothesis it is 1.
 
     Returns:
         A report with a verdict for each field. If R is absent, or gives no answer in time, the
@@ -47,12 +49,18 @@ def compare(
     """
     timeout = real_number("timeout", timeout, 0.001, 1e6)
     case = users_case(function, args, kwargs)
-    trial = Trial.of(case, default_seed=secrets.randbelow(MAX_SEED))
+    # Hypothesis can shrink only a failure that repeats.
+    trial = Trial.of(case, default_seed=1 if under_hypothesis() else secrets.randbelow(MAX_SEED))
     try:
         result = trial.conclude(shared_r().ask(trial.program, timeout), "live R")
     except (RUnavailable, RFailure) as error:
         result = replace(unchecked(case, error), r_code=trial.program.code)
     return Report(f"{case.name} against R", (result,))
+
+
+def under_hypothesis() -> bool:
+    hypothesis = sys.modules.get("hypothesis")
+    return hypothesis is not None and hypothesis.currently_in_test_context()
 
 
 def users_case(
@@ -69,7 +77,7 @@ def users_case(
 
 def _refuse_unknown_arguments(step: Step) -> None:
     """A slip in the call is not a difference from R, and should not wait for R either."""
-    if step.function.python is None:
+    if step.function.python in (None, dict) or step.function.pairing:
         return
     signature = inspect.signature(step.function.python)
     given = list(step.arguments.items())

@@ -3,15 +3,17 @@
 import re
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from parity.calls.call import Call
-from parity.checks.live_call import users_case
+from parity.checks.live_call import under_hypothesis, users_case
 from parity.comparing.codec import digest
-from parity.errors import ParityError
+from parity.comparing.verdicts import CaseResult
+from parity.errors import ParityError, RUnavailable
 from parity.oracles.live import DEFAULT_TIMEOUT, shared_r
 from parity.oracles.store import Recording, read_recordings, write_recordings
 from parity.reports.report import Report
@@ -43,16 +45,37 @@ class Recorder:
         **kwargs: Any,
     ) -> Report:
         __tracebackhide__ = True
-        self._calls += 1
         try:
             trial = Trial.of(users_case(function, args, kwargs), default_seed=1)
-            recording = self._ask(trial, timeout) if self._record else self._replay(trial)
+            result = (self._drawn if under_hypothesis() else self._kept)(trial, timeout)
         except ParityError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        result = trial.conclude(recording.answer, "live R" if self._record else "recording")
         report = Report(f"{trial.case.name} against R", (result,))
         report.assert_ok()
         return report
+
+    def _kept(self, trial: Trial, timeout: float) -> CaseResult:
+        self._calls += 1
+        recording = self._ask(trial, timeout) if self._record else self._replay(trial)
+        result = trial.conclude(recording.answer, "live R" if self._record else "recording")
+        return replace(result, r_code=recording.code)
+
+    def _drawn(self, trial: Trial, timeout: float) -> CaseResult:
+        """Hypothesis draws other calls in each run, so no recording could answer them."""
+        import hypothesis
+
+        try:
+            answer = shared_r().ask(trial.program, timeout)
+        except RUnavailable as error:
+            if self._record:
+                raise
+            pytest.skip(f"Under hypothesis, assert_matches_r needs live R. {error}")
+        result = trial.conclude(answer, "live R")
+        # A call that neither side accepts shows nothing. Hypothesis fails if all are such.
+        if result.refused and result.fault:
+            hypothesis.event(result.fields[0].detail)
+            hypothesis.reject()
+        return result
 
     def _ask(self, trial: Trial, timeout: float) -> Recording:
         recording = trial.recording(shared_r().ask(trial.program, timeout))
@@ -66,11 +89,18 @@ class Recorder:
             raise ParityError(f"{self.path} has no answer for call {self._calls}.\n{self._remedy}")
         now = trial.program
         if recording.key != now.key:
-            before, after = ([*x.code.splitlines(), *x.inputs.values()] for x in (recording, now))
+            before, after = (
+                [*x.code.splitlines(), *(f"{name}: {what}" for name, what in x.inputs.items())]
+                for x in (recording, now)
+            )
             changes = [
                 *(f"  recorded: {line}" for line in before if line not in after),
                 *(f"  now:      {line}" for line in after if line not in before),
             ]
-            stale = f"{self.path} is stale: the input or the arguments have changed."
+            stale = f"{self.path} is stale: the input, the arguments or R's code have changed."
             raise ParityError("\n".join([stale, *changes, self._remedy]))
+        pairing = trial.step.function.pairing
+        if pairing and (missing := pairing.selection.not_stored(recording.answer.fields)):
+            stale = f"{self.path} is stale: {', '.join(missing)} was left out when it was made."
+            raise ParityError(f"{stale}\n{self._remedy}")
         return recording

@@ -4,7 +4,7 @@ from typing import Any
 
 from clustrd_py import RRandom
 from clustrd_py.arguments import did_you_mean
-from parity.calls.call import Call
+from parity.calls.call import Call, Stream
 from parity.calls.family import Family, Function
 from parity.calls.inputs import Input
 from parity.calls.steps import Step
@@ -26,8 +26,11 @@ def resolve(call: Call, seen: dict[Call, Step] | None = None) -> Step:
 
     first = next(iter((*call.args, *call.kwargs.values())), None)
     owner = resolve(first, seen).family if isinstance(first, Call) else None
-    family, function = find(call.function, owner)
+    family, function = _home_of(call.paired) if call.paired else find(call.function, owner)
     names = function.positional
+    if pairing := function.pairing:
+        pairing.check_arguments(function.name, call.args, call.kwargs)
+        names = pairing.names_by_position(len(call.args))
     if len(call.args) > len(names):
         raise UsageError(
             f"{function.name} takes {len(names)} arguments by position. Name the rest."
@@ -37,9 +40,21 @@ def resolve(call: Call, seen: dict[Call, Step] | None = None) -> Step:
         raise UsageError(f"{function.name} got {min(twice)!r} both by position and by name.")
     given |= call.kwargs
     arguments = {name: value_of(argument) for name, argument in given.items()}
+    if pairing:
+        seed = arguments.get("seed")
+        pairing.check_seed(function.name, seed, is_stream=isinstance(seed, Stream))
     labels = {name: a.label for name, a in given.items() if isinstance(a, Input)}
     seen[call] = Step(family, function, arguments, len(call.args), labels)
     return seen[call]
+
+
+def _home_of(paired: Function) -> tuple[Family, Function]:
+    """The family that lists a function from ``parity.port``, or else one for it alone."""
+    for family in families():
+        if paired in family.functions:
+            return family, paired
+    allowed = {name for family in families() for name in family.formula_functions}
+    return Family(paired.name, "base", [paired], list, formula_functions=allowed), paired
 
 
 def find(name: str, owner: Family | None = None) -> tuple[Family, Function]:
@@ -49,6 +64,11 @@ def find(name: str, owner: Family | None = None) -> tuple[Family, Function]:
     for family, function in sorted(named, key=lambda entry: entry[0] is not owner):
         if family is owner or function.python is not None:
             return family, function
+    if owner is not None and all(function.pairing for function in owner.functions):
+        raise UsageError(
+            f"The harness does not know {name!r} for the result of a paired function. Pair it too: "
+            f".then(parity.port(lambda fit, ...: ..., r={name!r}), ...)."
+        )
     if named and owner is None:
         raise UsageError(
             f"{name} is a method. Pass the call that makes the fit, and not the fit itself: "

@@ -13,6 +13,7 @@ from parity.comparing.codec import Json, compact, decode_array, encode
 from parity.comparing.values import to_array
 from parity.errors import FixtureError, UsageError
 from parity.oracles.store import write_atomically
+from parity.suite.families import families
 
 FORMAT = "clustrd-parity-call"
 FORMAT_VERSION = 1
@@ -44,6 +45,8 @@ def _dump(x: Any) -> Json:
         case Input():
             return _dump(x.value)
         case Call():
+            if x.paired and not any(x.paired in family.functions for family in families()):
+                raise UsageError(f"A call of {x.function} can be saved only if a family lists it.")
             return {"call": [x.function, _dump(x.args), _dump(dict(x.kwargs))]}
         case Stream():
             return {"stream": x.seed}

@@ -56,29 +56,52 @@ as_argument <- function(x, allowed) {
   formula
 }
 
+quietly <- function(code) {
+  capture.output(value <- suppressMessages(suppressWarnings(code)))
+  value
+}
+
+run_ours <- function(step, arguments, home) {
+  call <- as.call(c(str2lang(step$head), arguments))
+  if (is.name(call[[1]]) && !exists(step$head, home, mode = "function")) {
+    refuse("The installed R has no function ", step$head, ". Its packages may be too old.")
+  }
+  if (!is.null(step$seed)) set.seed(step$seed)
+  quietly(eval(call, home))
+}
+
+# The reply also has the names under which each paired function got its arguments.
 run <- function(packages, allowed, variables, steps) {
   home <- globalenv()
-  on.exit(rm(list = ls(home, all.names = TRUE), envir = home))
+  kinds <- RNGkind()
+  on.exit({
+    if (!identical(RNGkind(), kinds)) RNGkind(kinds[1], kinds[2], kinds[3])
+    rm(list = ls(home, all.names = TRUE), envir = home)
+  })
   for (package in packages) suppressMessages(library(package, character.only = TRUE))
   if ("pls" %in% packages) {
     settings <- pls::pls.options()
     on.exit(pls::pls.options(settings), add = TRUE, after = FALSE)
   }
-  list2env(variables, home)
-  tryCatch(
+  spelling <- vector("list", length(steps))
+  reply <- tryCatch(
     {
-      for (step in steps) {
-        call <- as.call(c(str2lang(step$head), lapply(step$arguments, as_argument, allowed)))
-        if (is.name(call[[1]]) && !exists(step$head, home, mode = "function")) {
-          refuse("The installed R has no function ", step$head, ". Its packages may be too old.")
+      for (at in seq_along(steps)) {
+        step <- steps[[at]]
+        list2env(variables, home) # each time, as a user's file may clear the workspace
+        arguments <- lapply(step$arguments, as_argument, allowed)
+        if (step$is_paired) {
+          tell <- function(names) spelling[at] <<- list(names)
+          value <- run_paired(step, arguments, variables, tell)
+        } else {
+          value <- run_ours(step, arguments, home)
         }
-        if (!is.null(step$seed)) set.seed(step$seed)
-        capture.output(value <- suppressMessages(suppressWarnings(eval(call, home))))
-        assign(step$target, value, home)
+        variables[step$target] <- list(value)
       }
-      list(value = value)
+      list(value = if (step$is_paired) as_data(value) else value)
     },
     parity_refusal = function(e) list(refused = conditionMessage(e)),
-    error = function(e) list(error = conditionMessage(e))
+    error = function(e) list(error = paste(conditionMessage(e), collapse = " "))
   )
+  c(reply, list(names = spelling))
 }

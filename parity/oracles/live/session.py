@@ -83,6 +83,7 @@ class LiveR:
         reply = self._send(program.request, timeout or self.timeout)
         if "refused" in reply:
             raise UsageError(reply["refused"])
+        program.respell(reply["names"])
         if "error" in reply:
             return Answer(versions, error=reply["error"])
         return Answer(versions, flatten(decode(reply["value"])))

@@ -139,6 +139,10 @@ def answer(driver: Any, request: Json) -> Json:
                     ("head", _text([step["function"]])),
                     ("arguments", _named([(n, to_r(node)) for n, node in step["arguments"]])),
                     ("seed", to_r(step["seed"])),
+                    ("is_paired", r.BoolSexpVector(["is_code" in step])),
+                    ("is_code", r.BoolSexpVector([step.get("is_code", False)])),
+                    ("package", _text([step.get("package", "")])),
+                    ("source", _text([request["files"].get(step["target"], "")])),
                 ]
             )
             for step in request["steps"]
@@ -150,10 +154,11 @@ def answer(driver: Any, request: Json) -> Json:
             variables,
             r.ListSexpVector(steps),
         )
-    return {
-        name: from_r(item) if name == "value" else item[0]
-        for name, item in zip(reply.names, reply, strict=True)
-    }
+        items = dict(zip(reply.names, reply, strict=True))
+        names = [_strings(step) for step in items.pop("names")]
+        said = {key: from_r(item) if key == "value" else item[0] for key, item in items.items()}
+        return said | {"names": names}
+    return {name: item[0] for name, item in zip(reply.names, reply, strict=True)}
 
 
 def _read_requests(requests: "queue.SimpleQueue[bytes]", pipe: Any) -> None:
@@ -172,8 +177,10 @@ def main() -> None:
     threading.Thread(target=_read_requests, args=[requests, pipe], daemon=True).start()
     embedded.set_initoptions(_OPTIONS)
     r.initr(interactive=False)
-    driver = r.baseenv["new.env"]()
-    r.baseenv["sys.source"](str(Path(__file__).with_name("driver.R")), driver)
+    # A user's file may define a `get` or `c` of its own in the global environment.
+    driver = r.baseenv["new.env"](parent=r.baseenv["as.environment"]("package:stats"))
+    for file in ("driver.R", "paired.R"):
+        r.baseenv["sys.source"](str(Path(__file__).with_name(file)), driver)
     print("{}", file=replies, flush=True)
     while True:
         print(json.dumps(answer(driver, json.loads(requests.get()))), file=replies, flush=True)
