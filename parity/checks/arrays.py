@@ -9,15 +9,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from clustrd_py.arguments import choice, real_number
 from clustrd_py.rbase.factors import factor
+from parity.checks.printed import Overlay, overlays
 from parity.comparing.fields import Fields
 from parity.comparing.measure import Scale
 from parity.comparing.mixed_tables import by_column, holds_text_and_numbers, is_table
 from parity.comparing.pair import Pair
 from parity.comparing.tolerances import TOLERANCES, Tolerance
-from parity.comparing.values import Array, to_array
+from parity.comparing.values import Array, as_table, to_array
 from parity.comparing.verdicts import CaseResult
 from parity.errors import UsageError
 from parity.reports.report import Report
@@ -37,7 +39,8 @@ def compare_arrays(
 
     Args:
         ours: an array or a table, or a dict of them.
-        theirs: the same of the other program, whose values set the scales.
+        theirs: the same of the other program, whose values set the scales. A table from
+            ``parity.printed`` is matched to the digits that it shows.
         tolerance: the largest relative error that passes, or a row of the table of tolerances.
         negligible: differences up to this size pass, as in a column that is zero but for rounding.
 
@@ -49,7 +52,9 @@ def compare_arrays(
         >>> bool(compare_arrays({"p": [0.001], "sales": [1e9]}, {"p": [0.9], "sales": [1e9]}))
         False
     """
-    ours, theirs = by_column(_named(ours), _named(theirs))
+    ours, theirs = _named(ours), _named(theirs)
+    printed = overlays(ours, theirs)
+    ours, theirs = by_column(ours, theirs)
     for name in ours.keys() & theirs.keys():
         if tolerance == _DEFAULT and _are_long_integers(ours[name], theirs[name]):
             ours[name], theirs[name] = _as_digits(ours[name]), _as_digits(theirs[name])
@@ -58,7 +63,7 @@ def compare_arrays(
         _set_scale(pair, name, shared_units=not is_table(table))
         if limit := pair.measured(name).tolerance.limit:
             pair.scale_only(name, real_number("negligible", negligible, 0) / limit)
-    return _report("values", pair)
+    return _printed_report("values", pair, printed, tolerance, negligible)
 
 
 def compare_signs(
@@ -69,6 +74,7 @@ def compare_signs(
     Args:
         ours: an array or a table, or a dict of them that one transform must hold for.
         theirs: the same of the other program. The transform is estimated from its first array.
+            A table from ``parity.printed`` is matched to the digits that it shows.
         axis: the axis along which the components run. A dict gives one for each array, and None
             for an array that must not change. A vector that stands alone is one component.
         tolerance: the largest relative error that passes, or a row of the table of tolerances.
@@ -81,6 +87,8 @@ def compare_signs(
         >>> parity.compare_signs([[1.0, -2.0], [3.0, 4.0]], [[1.0, 2.0], [3.0, -4.0]]).ok
         True
     """
+    ours, theirs = _named(ours), _named(theirs)
+    printed = overlays(ours, theirs)
     pair = _pair(ours, theirs, tolerance)
     reference, links = _links(pair, axis)
     if all(array.values.ndim == 1 for array in pair.theirs.values()):
@@ -88,7 +96,7 @@ def compare_signs(
             side |= {name: _as_column(array) for name, array in side.items()}
         links = dict.fromkeys(links, 1)
     pair.flip(reference, links)
-    return _report("signs", _by_component(pair, links))
+    return _printed_report("signs", _by_component(pair, links), printed, tolerance)
 
 
 def compare_rotation(
@@ -183,14 +191,23 @@ def _ranks(labels: Array) -> Array:
 
 def _are_long_integers(*sides: Any) -> bool:
     """Such as identifiers. R would hold them as doubles, which can lose their last digits."""
-    arrays = [np.asarray(side) for side in sides if not isinstance(side, Array)]
-    whole = len(arrays) == len(sides) and all(array.dtype.kind in "iu" for array in arrays)
-    return whole and any(np.abs(array).max(initial=0) >= 2**31 for array in arrays)
+    arrays = (to_array(side) for side in sides)
+    if not any(not x.is_text and (np.abs(x.values) >= 2**31).any() for x in arrays):
+        return False
+    return all(pd.api.types.infer_dtype(_exact(side).ravel()) == "integer" for side in sides)
 
 
 def _as_digits(whole_numbers: Any) -> Array:
-    digits = np.atleast_1d(whole_numbers).astype(str).astype(object)
+    exact = _exact(whole_numbers)
+    digits = exact.astype(str).astype(object)
+    digits[pd.isna(exact)] = None
     return replace(to_array(whole_numbers), type="character", values=digits)
+
+
+def _exact(x: Any) -> Any:
+    """The values as Python's own objects, since NumPy makes floats of integers that have gaps."""
+    x = as_table(x)
+    return np.array(x.astype(object) if hasattr(x, "astype") else x, object, ndmin=1)
 
 
 def _set_scale(pair: Pair, name: str, *, shared_units: bool, axis: int = -1) -> None:
@@ -265,3 +282,16 @@ def _links(pair: Pair, axis: Axes) -> tuple[str, dict[str, int]]:
 def _report(kind: str, pair: Pair) -> Report:
     result = CaseResult(kind, tuple(pair.results()), notes=tuple(pair.notes))
     return Report(f"Comparison of {kind}", (result,))
+
+
+def _printed_report(
+    kind: str, pair: Pair, printed: Mapping[str, Overlay], tolerance: Limit, negligible: float = 0.0
+) -> Report:
+    """As ``_report``, where some of the fields may be printed tables."""
+    for name, overlay in printed.items():
+        limit = 0.0 if tolerance == _DEFAULT else pair.measured(name).tolerance.limit
+        overlay.as_printed(pair, name, limit, real_number("negligible", negligible, 0))
+    report = _report(kind, pair)
+    (case,) = report.cases
+    fields = (printed[f.name].worded(f) if f.name in printed else f for f in case.fields)
+    return replace(report, cases=(replace(case, fields=tuple(fields)),))

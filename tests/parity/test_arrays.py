@@ -193,3 +193,19 @@ def test_long_identifiers_keep_their_last_digit():
     ids = pd.DataFrame({"id": [2**60 + 1]})
     assert compare_arrays(ids, ids.copy())
     assert not compare_arrays(ids, ids + 1)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda x: x,
+        lambda x: [x, 1],
+        lambda x: np.array([[x, 1]], np.uint64),
+        lambda x: pd.Series([x, None], dtype="Int64"),
+        lambda x: pd.DataFrame({"id": [-x], "name": ["a"]}),
+    ],
+)
+def test_long_integers_are_exact_in_any_container(form):
+    assert compare_arrays(form(2**60 + 1), form(2**60 + 1))
+    assert not compare_arrays(form(2**60 + 1), form(2**60))
+    assert compare_arrays(form(2**60 + 1), form(2**60), tolerance=1e-9)
