@@ -1,19 +1,81 @@
 """The objects in a file that R saved, as the values that live R would send."""
 
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from clustrd_py.rbase.recursion import descend
+from clustrd_py.rfiles.convert import Converter
+from clustrd_py.rfiles.limits import Budget
 from clustrd_py.rfiles.nodes import NA_INTEGER, Node
 from clustrd_py.rfiles.read import read_nodes
+from clustrd_py.rfiles.vectors import is_vector
 from parity.comparing.values import Array, List, Names, Value
 
 _STRUCTURE = {"names", "dim", "dimnames", "levels", "class", "row.names"}
+WORKSPACE = "(workspace)"  # in place of a class
 
 
 def read_value(path: Path) -> Value:
     """The object of an .rds file."""
     return read_nodes(path, lambda root, *_: value_of(root))
+
+
+@dataclass(frozen=True)
+class SavedObject:
+    """An object of a file in two forms: ``value`` as from live R, and ``plain`` as from read_r.
+
+    ``items`` has those of a list that is no table, each with its name or with "".
+    """
+
+    r_class: str
+    value: Value = None
+    plain: Any = None
+    items: tuple[tuple[str, "SavedObject"], ...] | None = None
+
+
+def read_objects(
+    path: str | os.PathLike[str], wanted: Callable[[str], bool], **reading: Any
+) -> SavedObject:
+    """The object of an .rds file. A workspace is a list, in which all but ``wanted`` are empty."""
+
+    def convert(root: Node, is_workspace: bool, budget: Budget) -> SavedObject:
+        converter = Converter(budget)
+
+        def whole(node: Node) -> SavedObject:
+            return _saved(node, value_of(node), descend(converter.value(node)))
+
+        if not is_workspace:
+            return whole(root)
+        items = (
+            (name, whole(node) if wanted(name) else SavedObject(_class_of(node)))
+            for name, node in root.by_tag().items()
+        )
+        return SavedObject(WORKSPACE, items=tuple(items))
+
+    return read_nodes(path, convert, **reading)
+
+
+def _saved(node: Node, value: Value, plain: Any) -> SavedObject:
+    if isinstance(value, List) and isinstance(plain, dict | list):
+        names = node.text("names") or [""] * len(plain)
+        parts = plain.values() if isinstance(plain, dict) else plain
+        items = map(_saved, node.value, value.items, parts)
+        named = tuple((name or "", item) for name, item in zip(names, items, strict=True))
+        return SavedObject(_class_of(node), value, items=named)
+    has_values = value is not None or is_vector(node)
+    return SavedObject(_class_of(node), value, plain if has_values else None)
+
+
+def _class_of(node: Node) -> str:
+    usual = {"closure": "function", "double": "numeric", "language": "call"}.get(node.type)
+    if dim := node.attributes.get("dim"):
+        usual = "matrix" if len(dim.value) == 2 else "array"
+    return str(next(iter(node.text("class")), usual or node.type))
 
 
 def value_of(node: Node) -> Value:
