@@ -13,8 +13,8 @@ from clustrd_py import ClustrdError
 from clustrd_py.rfiles.limits import MAX_BYTES
 from parity import commands
 from parity.auditing import DEFAULT_SECONDS
-from parity.checks import scripts
 from parity.oracles.live import DEFAULT_TIMEOUT
+from parity.oracles.traces.run import SCRIPT_TIMEOUT
 
 _EXIT_CODES = """\
 exit status:
@@ -127,7 +127,7 @@ def _add_trace(parser: argparse.ArgumentParser) -> None:
     )
     _add_python(parser)
     parser.add_argument("--show-output", action="store_true", help="show what the script prints")
-    _add_timeout(parser, scripts.DEFAULT_TIMEOUT, "the script")
+    _add_timeout(parser, SCRIPT_TIMEOUT, "the script")
     _add_reports(parser)
 
 

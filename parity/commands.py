@@ -10,7 +10,6 @@ from tqdm import tqdm
 
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.differences import REGISTER
-from parity.checks import scripts
 from parity.comparing.verdicts import CaseResult
 from parity.errors import UsageError
 from parity.oracles.live import LiveR
@@ -69,6 +68,8 @@ def list_cases(options: Namespace) -> bool:
 
 def trace(options: Namespace) -> bool:
     """Run your R script, and repeat each of its calls of clustrd and pls in Python."""
+    from parity.checks import scripts
+
     report = scripts.trace(
         options.script,
         [*options.arguments, *options.after_dashes],
@@ -82,6 +83,8 @@ def trace(options: Namespace) -> bool:
 
 def replay(options: Namespace) -> bool:
     """Repeat the calls that trace recorded. R is not needed."""
+    from parity.checks import scripts
+
     report = scripts.replay(options.folder, python=options.python)
     return _publish(replace(report, command=options.command), options)
 

@@ -5,6 +5,7 @@ from parity.calls.call import Call, Stream, call
 from parity.calls.family import Case, Family, Function
 from parity.calls.inputs import Input, dataset, generated, normal
 from parity.calls.pair import CallPair
+from parity.calls.ported import port
 from parity.calls.r_side import Formula, as_matrix, from_one, one_of
 from parity.calls.steps import Step
 from parity.comparing.alignment import tied_blocks
@@ -38,6 +39,7 @@ __all__ = [
     "generated",
     "normal",
     "one_of",
+    "port",
     "tied_blocks",
     "to_array",
 ]

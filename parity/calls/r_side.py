@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -219,7 +219,7 @@ def _argument(program: Program, name: str, value: Any, label: str | None) -> tup
         plain = re.fullmatch(r"[A-Za-z][\w.]*", value.name)
         text = value.name if plain else f"`{json.dumps(value.name)[1:-1].replace('`', '?')}`"
         return {"type": "symbol", "text": value.name}, text
-    value = to_value(value)
+    value = _with_valid_row_names(to_value(value))
     node = encode(value)
     if label is None and isinstance(value, Array) and (text := _literal(value)):
         return node, text
@@ -228,6 +228,18 @@ def _argument(program: Program, name: str, value: Any, label: str | None) -> tup
     program.request["variables"][variable] = node
     program.inputs[variable] = f"{label or _describe(value)}; sha256 {digest(node)}"
     return {"type": "symbol", "text": variable}, variable
+
+
+def _with_valid_row_names(value: Value) -> Value:
+    """Those of a data frame cannot repeat, as the labels of pandas can."""
+    if not isinstance(value, List):
+        return value
+    repeats = value.row_names and len(set(value.row_names)) < len(value.row_names)
+    return replace(
+        value,
+        items=tuple(map(_with_valid_row_names, value.items)),
+        row_names=None if repeats else value.row_names,
+    )
 
 
 def _literal(array: Array) -> str:

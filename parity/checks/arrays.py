@@ -12,12 +12,11 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.arguments import choice, real_number
-from clustrd_py.rbase.factors import factor
 from parity.checks.printed import Overlay, overlays
 from parity.comparing.fields import Fields
-from parity.comparing.measure import Scale
 from parity.comparing.mixed_tables import by_column, holds_text_and_numbers, is_table
 from parity.comparing.pair import Pair
+from parity.comparing.plain_arrays import as_column, label_ranks, set_scale
 from parity.comparing.tolerances import TOLERANCES, Tolerance
 from parity.comparing.values import Array, as_table, to_array
 from parity.comparing.verdicts import CaseResult
@@ -28,8 +27,6 @@ Limit = float | str
 Axes = int | Mapping[str, int | None]
 
 _DEFAULT = "decomposition"
-# Among numbers that may share their units, this share of the largest is rounding error.
-_ROUNDING = 1e-14
 
 
 def compare_arrays(
@@ -60,7 +57,7 @@ def compare_arrays(
             ours[name], theirs[name] = _as_digits(ours[name]), _as_digits(theirs[name])
     pair = _pair(ours, theirs, tolerance)
     for name, table in theirs.items():
-        _set_scale(pair, name, shared_units=not is_table(table))
+        set_scale(pair, name, shared_units=not is_table(table))
         if limit := pair.measured(name).tolerance.limit:
             pair.scale_only(name, real_number("negligible", negligible, 0) / limit)
     return _printed_report("values", pair, printed, tolerance, negligible)
@@ -93,7 +90,7 @@ def compare_signs(
     reference, links = _links(pair, axis)
     if all(array.values.ndim == 1 for array in pair.theirs.values()):
         for side in (pair.ours, pair.theirs):
-            side |= {name: _as_column(array) for name, array in side.items()}
+            side |= {name: as_column(array) for name, array in side.items()}
         links = dict.fromkeys(links, 1)
     pair.flip(reference, links)
     return _printed_report("signs", _by_component(pair, links), printed, tolerance)
@@ -166,27 +163,12 @@ def compare_labels(
     reference, links = _links(pair, axis)
     for side in (pair.ours, pair.theirs):
         if reference in side:
-            side[reference] = _ranks(side[reference])
+            side[reference] = label_ranks(side[reference])
     del links[reference]
     pair.relabel(reference, links, any_sizes=True)
     for name in pair.theirs.keys() - {reference}:
-        _set_scale(pair, name, shared_units=not is_table(_named(theirs)[name]))
+        set_scale(pair, name, shared_units=not is_table(_named(theirs)[name]))
     return _report("labels", pair)
-
-
-def _as_column(vector: Array) -> Array:
-    return replace(vector, values=vector.values[:, None], names=(*vector.names, None))
-
-
-def _ranks(labels: Array) -> Array:
-    """Labels of any kind as 1, 2, 3 in their own order."""
-    flat = labels.values.ravel()
-    if labels.levels is None:
-        codes = factor(flat).codes
-    else:
-        codes = np.array([-1 if label is None else labels.levels.index(label) for label in flat])
-    ranks = np.where(codes < 0, np.nan, codes + 1.0).reshape(labels.values.shape)
-    return Array("integer", ranks, labels.names)
 
 
 def _are_long_integers(*sides: Any) -> bool:
@@ -210,23 +192,9 @@ def _exact(x: Any) -> Any:
     return np.array(x.astype(object) if hasattr(x, "astype") else x, object, ndmin=1)
 
 
-def _set_scale(pair: Pair, name: str, *, shared_units: bool, axis: int = -1) -> None:
-    """Each slice along ``axis`` has its own scale, and so has a row far smaller than the rest."""
-    limit = pair.measured(name).tolerance.limit
-    if pair.theirs[name].is_text or not limit:
-        return
-    sizes = np.abs(np.nan_to_num(pair.theirs[name].values, posinf=0.0, neginf=0.0))
-    across = (axis % sizes.ndim,) if sizes.ndim > 1 else ()
-    columns = Scale(tuple(set(range(sizes.ndim)) - set(across))).largest(sizes)
-    with np.errstate(over="ignore"):  # such a row must have half the digits asked for
-        own = np.minimum(columns, Scale(across).largest(sizes) / min(limit, 1.0) ** 0.5)
-    least = min(_ROUNDING / limit, 1.0) * (sizes.max(initial=0.0) if shared_units else columns)
-    pair.scale_only(name, np.maximum(own, least), along=())
-
-
 def _by_component(pair: Pair, links: Mapping[str, int]) -> Pair:
     for name in pair.theirs:
-        _set_scale(pair, name, shared_units=True, axis=links.get(name, -1))
+        set_scale(pair, name, shared_units=True, axis=links.get(name, -1))
     return pair
 
 

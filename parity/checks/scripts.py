@@ -9,7 +9,7 @@ from pathlib import Path
 from clustrd_py.arguments import real_number
 from parity.errors import UsageError
 from parity.oracles.traces.format import Trace, check_destination, read_trace, write_trace
-from parity.oracles.traces.run import run_script
+from parity.oracles.traces.run import SCRIPT_TIMEOUT, run_script
 from parity.reports.report import Report
 from parity.suite.families import families
 from parity.tracing.verdicts import judge_trace
@@ -18,14 +18,12 @@ from parity.tracing.writing.script import written
 
 FilePath = str | os.PathLike[str]
 
-DEFAULT_TIMEOUT = 3600.0
-
 
 def trace(
     script: FilePath,
     arguments: Sequence[str] = (),
     *,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float = SCRIPT_TIMEOUT,
     record: FilePath | None = None,
     python: FilePath | None = None,
     show_output: bool = False,

@@ -166,7 +166,15 @@ def _same_names(ours: Names, theirs: tuple[str, ...]) -> bool:
             ours == numbers or set(ours) != set(numbers) for numbers in (from_zero, from_one)
         )
     shifted = tuple(str(int(name) + 1) if name.isdecimal() else None for name in ours)
+    if len(set(ours)) < len(ours):  # R tells a row that is taken twice apart as "8" and "8.1"
+        pairs = ((theirs, ours), (theirs, shifted))
+        return any(all(map(_is_or_repeats, *pair)) for pair in pairs)
     return theirs in (ours, shifted)
+
+
+def _is_or_repeats(name: str, label: str | None) -> bool:
+    stem, _, number = name.rpartition(".")
+    return name == label or (stem == label and number.isdecimal())
 
 
 def _kind(array: Array) -> str:

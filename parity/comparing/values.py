@@ -141,7 +141,7 @@ def _vector(column: pd.Series) -> Array:
 
 
 def _frame(table: pd.DataFrame) -> List:
-    rows = labels_of(table.index) if table.index.is_unique else None
+    rows = labels_of(table.index)
     if table.columns.nlevels == 1:
         keys = list(table.columns)
         columns = [_vector(column) for _, column in table.items()]

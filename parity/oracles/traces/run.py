@@ -14,6 +14,7 @@ from parity.errors import UsageError
 from parity.oracles.installation import SETTINGS, find_program, stop_group
 from parity.oracles.traces.format import Trace, TracedCall
 
+SCRIPT_TIMEOUT = 3600.0
 OUTPUT = "output.txt"
 _LAST_LINES_OF_OUTPUT = 6
 _NO_NEWS = ("Calls:", "Execution halted")  # the calls would be those of tracer.R

@@ -11,6 +11,10 @@ from parity.suite.families.pls.data import LONG, ONE, SEVERAL
 
 
 def cases() -> Iterator[Case]:
+    rows = [0, 3, 3, 5, 7, 0, 9, 3, 11, 12]
+    yield Case(
+        "edges/rows-taken-twice", call(pls.plsr, "y ~ a + pos", 2, data=data.MIXED, subset=rows)
+    )
     for name, made in (_iterations() | _uses()).items():
         yield Case(f"edges/{name}", made)
 

@@ -7,7 +7,7 @@ from typing import Any
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import quote_some
 from parity.checks.arrays import compare_arrays, compare_labels, compare_rotation, compare_signs
-from parity.checks.saved_tables import PlainSides
+from parity.checks.saved.tables import PlainSides
 from parity.comparing.verdicts import CaseResult, FieldResult, Verdict
 from parity.errors import UsageError
 from parity.reports.report import Report
@@ -28,7 +28,7 @@ class _Linked:
     axes: Mapping[str, int]
 
 
-class Freedoms:
+class SavedFreedoms:
     """Checks the keywords against the ``places`` of the plain objects, such as "pca$x"."""
 
     def __init__(

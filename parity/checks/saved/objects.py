@@ -4,21 +4,23 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import quote_some
+from clustrd_py.fields import fields_of
+from clustrd_py.pls import Mvr, Validation
 from parity.calls.call import Call
 from parity.checks.arrays import Limit
-from parity.checks.saved_freedoms import Freedoms
-from parity.checks.saved_tables import Incomparable, PlainSides, plain_sides
+from parity.checks.saved.freedoms import SavedFreedoms
+from parity.checks.saved.remembered_calls import origin_of
+from parity.checks.saved.results import judge_call, judge_result
+from parity.checks.saved.tables import Incomparable, PlainSides, plain_sides
 from parity.comparing.values import List
 from parity.comparing.verdicts import CaseResult, FieldResult, Skipped, Verdict, differences_in
 from parity.errors import UsageError
+from parity.oracles.saved_values import WORKSPACE, SavedObject, read_objects
 from parity.reports.report import Report
-
-if TYPE_CHECKING:
-    from parity.oracles.saved_values import SavedObject
 
 Free = str | Sequence[Any] | Mapping[str, int] | None
 
@@ -31,7 +33,7 @@ class _Entry:
 
     place: str
     ours: Any
-    saved: "SavedObject"
+    saved: SavedObject
 
 
 def compare_saved(
@@ -79,7 +81,6 @@ def compare_saved(
         >>> parity.compare_saved({"iris": datasets.load("iris")}, saved).ok
         True
     """
-    from parity.oracles.saved_values import read_objects  # slow to import, as read_r is
 
     if isinstance(ours, Mapping) and not ours:
         raise UsageError('ours is empty. Pass what to compare by its name in R: {"fit": fit}.')
@@ -101,10 +102,9 @@ def compare_saved(
 
 
 def _named_entries(
-    ours: Any, content: "SavedObject", path: Path, skipped: list[Skipped]
+    ours: Any, content: SavedObject, path: Path, skipped: list[Skipped]
 ) -> list[_Entry]:
     """What each case compares."""
-    from parity.oracles.saved_values import WORKSPACE
 
     is_workspace = content.r_class == WORKSPACE
     if not isinstance(ours, Mapping):
@@ -164,8 +164,6 @@ def _parts(entry: _Entry, file: str, skipped: list[Skipped]) -> Iterator[_Entry 
 
 def _as_list(ours: Any) -> Any:
     """A named tuple, and a model's ``validation``, are lists in R."""
-    from clustrd_py.fields import fields_of
-    from clustrd_py.pls import Validation
 
     if isinstance(ours, Validation):
         fields = {k: getattr(ours, k) for k, field in fields_of(Validation).items() if field.in_r}
@@ -200,10 +198,6 @@ def _items(entry: _Entry, file: str, skipped: list[Skipped]) -> Iterator[_Entry 
 def _verdicts(
     entries: list[_Entry], free: Mapping[str, Any], limits: Mapping[str, Any]
 ) -> dict[str, CaseResult]:
-    # Our fits need numba, which is slow to import.
-    from clustrd_py.pls import Mvr
-    from parity.checks.remembered_calls import origin_of
-    from parity.checks.saved_results import judge_call, judge_result
 
     places = [entry.place for entry in entries]
     if len(set(places)) < len(places):
@@ -213,7 +207,7 @@ def _verdicts(
     models = [entry.ours for entry in entries if isinstance(entry.ours, Mvr)]
     origins = {entry.place: origin_of(entry.ours, models) for entry in entries}
     plain = [x for x in entries if not (origins[x.place] or isinstance(x.ours, Call))]
-    freedoms = Freedoms([entry.place for entry in plain], free, limits)
+    freedoms = SavedFreedoms([entry.place for entry in plain], free, limits)
     verdicts: dict[str, CaseResult] = {}
     sides: dict[str, PlainSides] = {}
     for entry in plain:

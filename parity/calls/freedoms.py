@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from parity.calls.selection import FieldChoice, named_by, no_such_field
-from parity.checks.arrays import _as_column, _ranks, _set_scale
 from parity.comparing.fields import Fields
 from parity.comparing.pair import Pair
+from parity.comparing.plain_arrays import as_column, label_ranks, set_scale
 from parity.comparing.tolerances import TOLERANCES, Tolerance
 from parity.comparing.values import Array
 from parity.errors import UsageError
@@ -68,7 +68,7 @@ class Freedoms:
             # The columns of a table have units of their own, but components share theirs.
             is_table = array.values.ndim == 2 and bool(array.names[1])
             shared = name in components or not is_table
-            _set_scale(pair, name, shared_units=shared, axis=components.get(name, -1))
+            set_scale(pair, name, shared_units=shared, axis=components.get(name, -1))
             if limit := pair.measured(name).tolerance.limit:
                 pair.scale_only(name, self.negligible / limit)
 
@@ -81,7 +81,7 @@ class Freedoms:
         first = next(iter(links), "")
         if all(first in side and _are_labels(side[first]) for side in (pair.ours, pair.theirs)):
             for side in (pair.ours, pair.theirs):
-                side[first] = _ranks(side[first])
+                side[first] = label_ranks(side[first])
             del links[first]
             pair.relabel(first, links, any_sizes=True)
 
@@ -91,7 +91,7 @@ class Freedoms:
         if links and pair.theirs[next(iter(links))].values.ndim == 1:
             vectors = [name for name in links if pair.theirs[name].values.ndim == 1]
             for side in (pair.ours, pair.theirs) if len(vectors) == len(links) else ():
-                side |= {name: _as_column(side[name]) for name in vectors if name in side}
+                side |= {name: as_column(side[name]) for name in vectors if name in side}
                 links = dict.fromkeys(links, 1)
         if links:
             pair.flip(_reference(links, pair), links)

@@ -11,7 +11,7 @@ from parity.calls.python_side import Run, run_python
 from parity.calls.reference_side import Reference
 from parity.calls.steps import Step
 from parity.checks.live_call import users_case
-from parity.checks.remembered_calls import Origin
+from parity.checks.saved.remembered_calls import Origin
 from parity.comparing.fields import Fields, flatten, matches
 from parity.comparing.pair import Pair
 from parity.comparing.values import Array, List, Value

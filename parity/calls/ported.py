@@ -11,10 +11,10 @@ from typing import Any
 
 from clustrd_py.arguments import choice, did_you_mean, real_number, whole_number
 from parity.calls.family import Function
+from parity.calls.freedoms import Freedoms
 from parity.calls.paired import PairedFunction, Pairing
 from parity.calls.r_function import RFunction
 from parity.calls.selection import FieldChoice
-from parity.checks.freedoms import Freedoms
 from parity.comparing.tolerances import TOLERANCES, Tolerance
 from parity.errors import UsageError
 

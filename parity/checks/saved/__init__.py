@@ -1,0 +1,1 @@
+"""``parity.compare_saved``, which starts in objects.py."""
