@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from clustrd_py.columns import plural
 from parity.comparing.verdicts import CaseResult, Verdict
 
 if TYPE_CHECKING:
     from parity.reports.report import Report
 
 _IN_OTHERS = {
-    Verdict.DIFFERENT: "In {} the answers differ, and someone needs to find out why.",
-    Verdict.UNCHECKED: "In {} the answers could not be compared.",
-    Verdict.ILL_DETERMINED: "In {} rounding decides the answer, so neither side is confirmed.",
-    Verdict.KNOWN: "In {} R has a known fault, and an independent calculation bears Python out.",
+    Verdict.DIFFERENT: "In {}, the answers differ.",
+    Verdict.UNCHECKED: "In {}, the answers could not be compared.",
+    Verdict.ILL_DETERMINED: "In {}, rounding decides the answer, so neither side is confirmed.",
+    Verdict.KNOWN: "In {}, R has a known fault, and an independent calculation agrees with Python.",
 }
 _IN_ONE = _IN_OTHERS | dict.fromkeys(
     (Verdict.EQUAL, Verdict.ALIGNED), "Python gives the same answer as R in {}."
@@ -44,7 +45,7 @@ def in_plain_words(report: "Report") -> str:
         said = [f"Python gives the same answer as R in {share} {total:,} {noun}s{where}."]
         others = counts | {Verdict.UNCHECKED: counts.get(Verdict.UNCHECKED, 0) - failed}
         said += [
-            words.format(f"{others[verdict]:,}")
+            words.format(f"{others[verdict]:,} {plural(noun, others[verdict])}")
             for verdict, words in _IN_OTHERS.items()
             if others.get(verdict)
         ]
