@@ -141,6 +141,7 @@ def _add_audit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="FILE", help="an .rds or .RData file")
     add = parser.add_argument_group("what you know of the analysis").add_argument
     add("--seed", type=int, help="the author's seed, to repeat a clustering's search")
+    add("--release", help="of clustrd or pls, such as 1.3.9 or 2.8-5; default: inferred")
     add("--method", help="RKM, FKM, mixedRKM, mixedFKM, clusCA, iFCB or MCAk; default: inferred")
     add("--alpha", type=float, help="default: inferred")
     add("--alphak", type=float, help="default: inferred")

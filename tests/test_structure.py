@@ -15,7 +15,7 @@ LAYERS = {
         ["rbase"],
         ["blas", "lazy", "labels"],
         ["differences", "arguments", "columns", "tables", "fields"],
-        ["alignment", "display", "parallel"],
+        ["alignment", "display", "parallel", "releases"],
         ["cluster", "pls"],
         ["rfiles"],
         ["datasets"],

@@ -1,4 +1,4 @@
-"""R's default random stream: Mersenne Twister, with rejection sampling (R 3.6 and later)."""
+"""R's default random stream: Mersenne Twister, with today's sampler or that of R before 3.6."""
 
 from numbers import Real
 from typing import Any, Self
@@ -6,12 +6,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from clustrd_py.rbase.arrays import Floats
+
 MAX_SEED = 2**31 - 1
 MOST_DRAWS = 10**8
 
 _STATE_WORDS = 624
-# How .Random.seed begins: the twister (3), normals by inversion (400) and rejection (10000).
-_DEFAULT_KINDS = 10403
+# .Random.seed begins with the twister (3), normals by inversion (400), and 10000 times the sampler.
+_TWISTER = 403
+SAMPLE_KINDS = ("Rounding", "Rejection")
 # R fills the state from s <- 69069 s + 1 (mod 2^32), dropping the first 51 values.
 # After j steps that is a_j s + c_j, so two tables give the whole state at once.
 _POWERS = np.cumprod(np.full(51 + _STATE_WORDS, 69069, np.uint32), dtype=np.uint32)
@@ -60,6 +63,8 @@ class RRandom:
 
     Args:
         seed: a whole number of at most 2,147,483,647 in size, as for R's ``set.seed``.
+        sample_kind: how whole numbers are drawn. "Rejection" is R's way since 3.6.0 (2019), and
+            "Rounding" that of earlier versions, in which a seed gives other samples and folds.
 
     Example:
         >>> from clustrd_py import RRandom
@@ -70,7 +75,10 @@ class RRandom:
         [0.5729, 0.9082]
     """
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, sample_kind: str = "Rejection") -> None:
+        if sample_kind not in SAMPLE_KINDS:
+            raise ValueError(f'sample_kind must be "Rejection" or "Rounding", not {sample_kind!r}.')
+        self.sample_kind = sample_kind
         self._twister = np.random.MT19937(_NoSeeding())  # type: ignore[arg-type]
         self.set_seed(seed)
 
@@ -113,11 +121,11 @@ class RRandom:
         """
         # R shows the word 0x80000000 as NA.
         numbers = np.nan_to_num(np.array(state, float, ndmin=1), nan=-(2**31))
-        kinds = numbers[0] if numbers.ndim == 1 and numbers.size else _DEFAULT_KINDS
-        if kinds % 100 != _DEFAULT_KINDS % 100 or kinds // 10_000 != _DEFAULT_KINDS // 10_000:
+        kinds = numbers[0] if numbers.ndim == 1 and numbers.size else _TWISTER
+        if kinds % 100 != _TWISTER % 100 or not 0 <= kinds < 20_000:
             raise ValueError(
-                "The random state is not of R's default generator and sampler, which are the "
-                'only ones here. In R, call RNGkind("default", sample.kind = "default") first.'
+                "The random state is not of R's default generator, which is the only one here. "
+                'In R, call RNGkind("default") first.'
             )
         is_whole = (numbers == np.round(numbers)).all() and (np.abs(numbers) <= 2**31).all()
         if (
@@ -126,7 +134,7 @@ class RRandom:
             or not 0 < numbers[1] <= _STATE_WORDS
         ):
             raise ValueError("state must be the 626 whole numbers of R's .Random.seed.")
-        stream = cls(0)
+        stream = cls(0, SAMPLE_KINDS[int(kinds) // 10_000])
         stream._start_at(numbers[2:].astype(np.int64).astype(np.uint32), int(numbers[1]))
         return stream
 
@@ -134,7 +142,8 @@ class RRandom:
     def state(self) -> NDArray[np.int32]:
         """What R's ``.Random.seed`` holds after the same draws."""
         state: Any = self._twister.state["state"]
-        return np.array([_DEFAULT_KINDS, state["pos"], *state["key"].view(np.int32)], np.int32)
+        kinds = _TWISTER + 10_000 * SAMPLE_KINDS.index(self.sample_kind)
+        return np.array([kinds, state["pos"], *state["key"].view(np.int32)], np.int32)
 
     def _start_at(self, words: NDArray[np.uint32], position: int) -> None:
         state: Any = {"bit_generator": "MT19937", "state": {"key": words.data, "pos": position}}
@@ -233,7 +242,16 @@ class RRandom:
     # Each loop below asks only for as many candidates as it still lacks, so the stream
     # never runs past the point where R's one-at-a-time loop would leave it.
 
+    def _rounded(self, n: int, size: int) -> Floats:
+        """The fractions that the old sampler scales. It joins two uniforms for a large ``n``."""
+        if n <= MAX_SEED:
+            return self.runif(size)
+        high, low = self.runif(2 * size).reshape(size, 2).T
+        return (np.floor(2**25 * high) + low) / 2**25
+
     def _below(self, n: int, size: int) -> NDArray[np.intp]:
+        if self.sample_kind == "Rounding":
+            return (n * self._rounded(n, size)).astype(np.intp)
         kept = [np.empty(0, np.intp)]
         while size:
             candidates = self._candidates(int(n - 1).bit_length(), size)
@@ -250,9 +268,12 @@ class RRandom:
     def _without_replacement(self, n: int, size: int) -> NDArray[np.intp]:
         pool, drawn, left = list(range(n)), [], int(n)
         while left > n - size:
-            bits = (left - 1).bit_length()
-            draws_at_this_width = left - max(2**bits // 2, n - size)
-            for candidate in self._candidates(bits, draws_at_this_width).tolist():
+            if self.sample_kind == "Rounding":
+                candidates = (np.arange(n, n - size, -1) * self._rounded(n, size)).astype(np.intp)
+            else:
+                bits = (left - 1).bit_length()
+                candidates = self._candidates(bits, left - max(2**bits // 2, n - size))
+            for candidate in candidates.tolist():
                 if candidate < left:
                     left -= 1
                     drawn.append(pool[candidate])

@@ -15,6 +15,7 @@ _INFERRED = ("alpha", "alphak", "rotation")  # the options that R does not save
 @dataclass(frozen=True, kw_only=True)
 class Request:
     seed: int | None = None
+    release: str | None = None
     method: str | None = None
     alpha: float | None = None
     alphak: float | None = None
@@ -28,6 +29,7 @@ class Request:
     def checked(cls, **given: Any) -> "Request":
         checks = {
             "seed": lambda x: whole_number("seed", x, -MAX_SEED, MAX_SEED),
+            "release": lambda x: str(x),
             "method": lambda x: choice("method", x, METHODS),
             "alpha": lambda x: real_number("alpha", x, 0, 1),
             "alphak": lambda x: real_number("alphak", x, 0, 1),

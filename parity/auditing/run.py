@@ -4,35 +4,22 @@ import hashlib
 import os
 import shlex
 import warnings
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from tqdm import tqdm
 
-from clustrd_py import ClustrdError, DataError, read_r
+from clustrd_py import DataError, read_r
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import quote_some
 from clustrd_py.rfiles import r_class
 from clustrd_py.rfiles.fits import CLASSES, Place, find_fits, variables_in
-from clustrd_py.rfiles.fits.clustering.derive import derive, restored
-from clustrd_py.rfiles.fits.clustering.levels import usual_orders
-from clustrd_py.rfiles.fits.clustering.read import saved_fit, saved_tuning
-from clustrd_py.rfiles.fits.clustering.saved import Derivation
-from clustrd_py.rfiles.fits.fields import Unsupported
-from clustrd_py.rfiles.fits.regression.read import SavedModel
 from clustrd_py.rfiles.limits import MAX_BYTES
 from parity.auditing import DEFAULT_SECONDS
-from parity.auditing.clustering.corrections import with_scaled_constant
-from parity.auditing.clustering.fit import audit_clustering
-from parity.auditing.clustering.tuning import audit_tuning
-from parity.auditing.regression.fit import audit_model
+from parity.auditing.objects import audit_fit
 from parity.auditing.request import Request
 from parity.errors import UsageError
-from parity.reports.audit.findings import Finding, Outcome, why_not_checked
 from parity.reports.audit.report import Audit
 
 
@@ -41,6 +28,7 @@ def audit(
     *,
     fit: str | None = None,
     seed: int | None = None,
+    release: str | None = None,
     method: str | None = None,
     alpha: float | None = None,
     alphak: float | None = None,
@@ -58,6 +46,8 @@ def audit(
         path: an .rds or .RData file with fits of clustrd or pls, alone or inside lists.
         fit: only the fit at this place, such as ``"models$pls"``.
         seed: the author's ``seed`` for a clustering, to have the search repeated.
+        release: the release of clustrd or pls that made the fits, such as "2.8-5". By default the
+            audit infers which could have.
         method: the clustering's method. R does not save it, so by default it is inferred.
         alpha: its weight of the reduction, for numeric and mixed data. By default inferred.
         alphak: the same for MCAk.
@@ -83,7 +73,7 @@ def audit(
         >>> found.ok, str(found.verdict)
         (True, 'consistent')
     """
-    given = {"seed": seed, "method": method, "alpha": alpha, "alphak": alphak}
+    given = {"seed": seed, "release": release, "method": method, "alpha": alpha, "alphak": alphak}
     given |= {"rotation": rotation, "nclus": nclus, "starts": starts, "seconds": seconds}
     request = Request.checked(**given, data=data)
     reading: dict[str, Any] = {"encoding": encoding, "max_bytes": max_bytes}
@@ -98,61 +88,6 @@ def audit(
     findings = tuple(audit_fit(place, request, variables) for place in progress)
     command = _command(path, {"fit": fit, **given, "data": data, **reading})
     return Audit(files, findings, tuple(str(warning.message) for warning in caught), command)
-
-
-def audit_fit(place: Place, request: Request, variables: Mapping[Any, Any]) -> Finding:
-    # The findings say what a refit would warn of, and saved numbers may overflow.
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        try:
-            finding = _audited(place, request, variables)
-        except Unsupported as error:
-            finding = Finding(verdict=Outcome.NOT_CHECKED, reason=why_not_checked(error))
-        except ClustrdError as error:
-            finding = Finding(verdict=Outcome.FAILS, reason=f"R gives no such object. {error}")
-            if request.data is not None:
-                reason = f"The fit and the data given do not go together. {error}"
-                finding = Finding(verdict=Outcome.NOT_CHECKED, reason=reason)
-    if finding.verdict in (Outcome.FAILS, Outcome.NOT_CHECKED):
-        finding = replace(finding, headline=finding.reason, caveat="")
-    headline = f"{finding.headline} {finding.caveat}".strip()
-    return replace(finding, name=place.path, kind=place.kind, headline=headline)
-
-
-def _audited(place: Place, request: Request, variables: Mapping[Any, Any]) -> Finding:
-    if place.kind == "mvr":
-        return audit_model(SavedModel(place.fields, variables, request.data), request)
-    saved = saved_fit(place.fields, place.kind, _table_in(request.data))
-    if spoilt := with_scaled_constant(place.fields, saved):
-        return spoilt
-    found = derive(saved, request.options_for(saved.function))
-    finding = audit_clustering(place.fields, found, request)
-    finding = replace(finding, notes=(*finding.notes, *_inferred_orders(found)))
-    if place.kind != "tuneclus":
-        return finding
-    return audit_tuning(saved_tuning(place.fields, restored(found)), found, finding, request)
-
-
-def _inferred_orders(found: Derivation) -> Iterator[str]:
-    """Rows without names could also have been swapped, which only the reader can judge."""
-    if found.saved.function == "cluspca" or "C23" in found.data.differences:
-        return
-    for at, usual in usual_orders(found.saved.odata).items():
-        column = found.data.frame.iloc[:, at]
-        if (order := tuple(column.cat.categories)) != usual:
-            yield (
-                f"The saved scores have the levels of {column.name!r} in the order "
-                f"{quote_some(order, 10)}, which is taken for that of the author's locale."
-            )
-
-
-def _table_in(data: Any) -> Any:
-    """A workspace stands for its one table."""
-    tables = (
-        [x for x in data.values() if isinstance(x, pd.DataFrame)] if isinstance(data, dict) else []
-    )
-    if len(tables) > 1:
-        raise Unsupported("The data given hold several tables. Save the right one with saveRDS.")
-    return tables[0] if tables else data
 
 
 def _chosen(content: Any, name: str | None, file: str) -> list[Place]:

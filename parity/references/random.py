@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 class Twister:
     """R's Mersenne Twister, in its state after ``set.seed(seed)``."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, sample_kind: str = "Rejection") -> None:
+        self.rounds = sample_kind == "Rounding"
         self.set_seed(seed)
 
     @classmethod
     def from_state(cls, state: Sequence[int]) -> "Twister":
         """From ``.Random.seed``: the kinds of generator, the position, and the 624 words."""
-        stream, key = cls(0), np.array([word % 2**32 for word in state[2:]], np.uint32)
+        stream = cls(0, "Rejection" if state[0] >= 10_000 else "Rounding")
+        key = np.array([word % 2**32 for word in state[2:]], np.uint32)
         stream._bits.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": state[1]}}
         return stream
 
@@ -47,6 +49,8 @@ class Twister:
 
     def _below(self, n: int) -> int:
         """Draw just enough bits, sixteen from each uniform, until they fall below ``n``."""
+        if self.rounds:  # as R did before 3.6
+            return int(n * self.runif(1)[0])
         bits = (int(n) - 1).bit_length()
         while True:
             value = 0

@@ -4,8 +4,8 @@ import pytest
 
 from clustrd_py import read_r
 from clustrd_py.rfiles.fits import find_fits
+from parity.auditing.objects import audit_fit
 from parity.auditing.request import Request
-from parity.auditing.run import audit_fit
 
 
 @pytest.fixture(scope="session")

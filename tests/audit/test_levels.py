@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import parity
 from clustrd_py import ClustrdError, RDifferenceWarning, pls, read_r
 from clustrd_py.rfiles.fits import Place
+from parity.auditing.objects import audit_fit
 from parity.auditing.request import Request
-from parity.auditing.run import audit_fit
 
 
 @pytest.fixture(scope="module")

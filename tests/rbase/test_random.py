@@ -51,12 +51,16 @@ def test_absurd_sizes_are_refused():
 
 
 @pytest.mark.needs_r
-def test_a_stream_goes_on_from_rs_state():
-    code = "set.seed(7); x <- rnorm(401); cat(.Random.seed, sample(1000, 5), .Random.seed)"
+@pytest.mark.parametrize("kind", ["Rejection", "Rounding"])
+@pytest.mark.parametrize(("n", "replace"), [(1000, False), (7, True), (2e7, False), (2**40, True)])
+def test_a_stream_goes_on_from_rs_state(kind, n, replace):
+    drawn = f"sprintf('%.0f', sample({n}, 5, {str(replace).upper()}))"
+    code = f"set.seed(7, sample.kind = '{kind}'); x <- rnorm(401)"
+    code += f"; cat(.Random.seed, {drawn}, .Random.seed)"
     words = subprocess.check_output(["Rscript", "-e", code], text=True).split()
     before, drawn, after = np.split(np.array(words, int), [626, 631])
     stream = RRandom.from_state(before)
-    assert stream.sample(1000, 5).tolist() == drawn.tolist()
+    assert stream.sample(n, 5, replace).tolist() == drawn.tolist()
     assert stream.state.tolist() == after.tolist()
 
 
@@ -64,7 +68,6 @@ def test_a_stream_goes_on_from_rs_state():
     ("state", "words"),
     [
         ([10400, 1, 2, 3], "default generator"),
-        ([403, *range(1, 626)], "default generator"),
         ([10403, 1, 2], "626 whole numbers"),
         ([10403, 625, *range(624)], "626 whole numbers"),
         ([], "626 whole numbers"),
