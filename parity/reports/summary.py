@@ -50,7 +50,9 @@ def in_plain_words(report: "Report") -> str:
             if others.get(verdict)
         ]
     if failed:
-        said.append("The script did not run to its end, so its later calls were not checked.")
+        said.append(
+            "The script did not run to its end, or was not watched in full, so it may have more."
+        )
     return " ".join(said)
 
 

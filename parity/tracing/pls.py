@@ -53,11 +53,6 @@ def amend(draft: Draft, inputs: Inputs) -> None:
         draft.arguments["newdata"] = _table_of(draft, frame, inputs, "newdata")
     if frame and (frame.has_contrasts or settings["contrasts"] != _USUAL_CONTRASTS):
         draft.doubts.append("The script sets contrasts, and the port has only R's default ones.")
-    if draft.traced.mixes_models:
-        draft.doubts.append(
-            "R fits the model inside this call more than once, and mixes the results of different "
-            "random segments. Assign the model to a variable first."
-        )
     if name == "crossval":
         _doubt_crossval(draft, inputs)
     _count_from_zero(draft)

@@ -61,7 +61,7 @@ def _repeat(traced: TracedCall, inputs: Inputs, earlier: Mapping[str, Repeat]) -
     family, function = _function_of(traced)
     if traced.trouble or traced.arguments is None or not traced.finished:
         raise CannotRepeat(_why_incomplete(traced))
-    draft = Draft(traced, function, {}, _accepted_by(function))
+    draft = Draft(traced, function, {}, _accepted_by(function), doubts=list(traced.doubts or ()))
     is_method = traced.name.replace(".", "_") != function.name
     for at, argument in enumerate(traced.arguments):
         # R's generics disagree on the name of their first argument.

@@ -161,6 +161,11 @@ def test_the_calls_before_the_time_limit_are_judged(trace):
     ("code", "words"),
     [
         ("RNGkind('Wich'); cvsegments(9, 3)", "not of R's default generator"),
+        ("fit <- plsr(mpg ~ hp + offset(wt), data = mtcars)", "offset is not allowed"),
+        (
+            "f <- function(m, k) coef(m, ncomp = k); x <- f(plsr(mpg ~ ., data = mtcars))",
+            "no value",
+        ),
         ("x <- loadings(princomp(USArrests))", "no repeated call made"),
         ("try(plsr(mpg ~ absent, data = mtcars))", "object 'absent' not found"),
         (
@@ -182,6 +187,71 @@ def test_a_call_that_cannot_be_repeated_is_unchecked(trace, code, words):
     report = trace(code)
     assert (report.ok, report.verdict) == (False, Verdict.UNCHECKED)
     assert words in reasons(report)
+
+
+@live
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        ("b <- plsr(qsec ~ scores(a), data = mtcars)", "scores plsr"),
+        ("b <- plsr(mpg ~ wt, data = mtcars, subset = residuals(a)[, 1, 1] < 3)", "residuals plsr"),
+        ("b <- plsr(mpg ~ stdize(cbind(wt, hp)), data = mtcars)", "plsr"),
+        ("f <- function(x) stdize(cbind(x)); b <- pcr(mpg ~ f(wt), data = mtcars)", "stdize pcr"),
+        ("f <- function() coef(a); environment(f) <- asNamespace('pls'); b <- f()", "coef"),
+        ("b <- pcr(mpg ~ ., lm(mpg ~ wt, mtcars)$rank, data = mtcars)", "pcr"),
+        ("log <- sqrt; b <- pcr(mpg ~ log(wt), data = mtcars)", "pcr"),
+    ],
+)  # fmt: skip
+def test_the_scripts_own_code_inside_a_call(trace, code, names):
+    report = trace(f"a <- plsr(mpg ~ wt + hp, data = mtcars)\n{code}")
+    report.assert_ok()
+    assert [case.function for case in report.cases[1:]] == names.split()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        pytest.param(code, marks=pytest.mark.needs_r("clustrd" if "clustrd" in code else "pls"))
+        for code in (
+            "exists('.Random.seed')",
+            "tryCatch(coef(a, stop('ours')), warning = conditionMessage, error = conditionMessage)",
+            "tryCatch(pls::crossval(1), error = conditionCall)",
+            "tryCatch(update(a, ncomp = 2, data = mtcars[3:5, ], validation = 'LOO'),"
+            " warning = conditionCall)",
+            "set.seed(2); clustrd::cluspca(USArrests, 3, 2, nstart = 1, seed = 1,"
+            " smartStart = sample(3, 50, TRUE))$criterion",
+        )
+    ],
+)  # fmt: skip
+def test_a_script_cannot_tell_that_it_is_traced(tmp_path, code):
+    lines = ["a <- pls::plsr(mpg ~ wt + hp, data = mtcars)", f"dput({{{code}}}, 'seen.txt')"]
+    (tmp_path / "a.R").write_text("\n".join(lines))
+    parity.trace(tmp_path / "a.R")
+    seen = (tmp_path / "seen.txt").read_text()
+    rscript(tmp_path, "a.R")
+    assert (tmp_path / "seen.txt").read_text() == seen
+
+
+@live
+def test_the_package_may_be_loaded_by_a_profile(trace, tmp_path):
+    (tmp_path / ".Rprofile").write_text("library(pls)\n")
+    report = trace("x <- coef(plsr(mpg ~ wt, data = mtcars))")
+    assert report.counts == {Verdict.EQUAL: 2}
+
+
+@live
+def test_lines_hold_after_an_error_and_before_a_syntax_error(trace):
+    fit = "a <- plsr(mpg ~ wt, data = mtcars)"
+    report = trace(f"options(error = function() 1)\nstop('one')\n{fit}\nx <- (]")
+    assert report.cases[0].name == "a.R:4 plsr"
+
+
+@pytest.mark.needs_r("pls", "data.table")
+def test_a_table_that_changes_where_it_lies(trace):
+    report = trace(
+        "d <- data.table::data.table(mtcars)\nx <- d[, plsr(mpg ~ wt, data = .SD)$Xvar, am]"
+    )
+    assert report.counts == {Verdict.EQUAL: 2}
 
 
 @live

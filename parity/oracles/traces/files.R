@@ -31,6 +31,7 @@ recent <- list()
 
 stored <- function(x) {
   if (is.function(x)) x <- na_action_name(x)
+  if (isNamespaceLoaded("data.table")) recent <<- list() # it changes objects where they lie
   for (known in recent) if (identical(known$value, x, num.eq = FALSE)) return(known$checksum)
   draft <- tempfile("draft", FOLDER)
   saveRDS(portable(x), draft, version = 2, compress = FALSE)

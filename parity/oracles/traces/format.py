@@ -62,7 +62,7 @@ class TracedCall:
     model_frame: TracedFrame | None = None
     settings: str | None = None
     state: str | None = None  # R's .Random.seed before the call, if the call changed it
-    mixes_models: bool | None = None  # whether R evaluated a model's call twice, with two results
+    doubts: Sequence[str] | None = None  # why the port's call may not be quite R's
     result: str | None = None
     error: str | None = None
     trouble: str | None = None  # why the call could not be noted in full
@@ -90,7 +90,7 @@ class TracedCall:
 
 @dataclass(frozen=True)
 class Trace:
-    """The calls in the order that they ended. ``failure`` says why the script did not end well."""
+    """The calls in the order that they ended. ``failure`` says why there may be more."""
 
     script: str
     sha256: str

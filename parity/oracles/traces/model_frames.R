@@ -6,15 +6,27 @@ TERM_OPERATORS <- c("~", "+", "-", "*", "/", ":", "^", "(", "%in%")
 # pls evaluates data and subset by way of model.frame, and some of them twice. Evaluating them
 # once more would change a script that draws there, so they are taken as model.frame finds them.
 watch_model_frame <- function(call, frame) {
-  is_fit <- !busy && stage == "mvr" && !call$is_plot
-  formula <- if (!is_left_out("formula", frame)) get("formula", frame)
-  data <- if (!is_left_out("data", frame)) get("data", frame)
+  at <- depth_of(frame)
+  # An argument of the fit may have a model frame of its own. mvr's is the call that it names mf.
+  is_fit <- !busy && stage == "mvr" && is.call(call$frame$mf) &&
+    identical(as.list(sys.call(at))[-1], as.list(call$frame$mf)[-1])
+  formula <- if (!is_left_out("formula", frame)) as_the_script(get("formula", frame))
+  data <- if (!is_left_out("data", frame)) as_the_script(get("data", frame))
   is_new <- is.null(call$model_frame) && !is.null(data) &&
-    (identical(data, call$values$newdata) || call$name == "crossval")
+    (identical(data, call$values$newdata) || (busy && call$name == "crossval"))
   if (is_fit || is_new) {
     at_exit(frame, keep_model_frame, call, frame, list(formula), list(data), is_fit)
   }
-  busy <<- TRUE
+  # The variables and the subset are the script's own code.
+  list2env(list(busy = FALSE, stage = "", formula_at = at), parent.env(environment()))
+}
+
+# Whether a formula applies this transform itself, as the port's formulas do.
+is_in_formula <- function(name, frame) {
+  if (!formula_at || !grepl("msc|stdize", name)) return(FALSE)
+  caller <- caller_of(frame)
+  is_function <- function(at) identical(sys.frame(at), caller) && !is.primitive(sys.function(at))
+  !any(vapply(seq(formula_at, depth_of(frame)), is_function, NA))
 }
 
 keep_model_frame <- function(call, frame, formula, data, is_fit, result) {
@@ -22,6 +34,9 @@ keep_model_frame <- function(call, frame, formula, data, is_fit, result) {
   guarded(call, {
     formula <- if (is_fit) stats::as.formula(call$frame$formula) else formula[[1]]
     call$model_frame <- describe_frame(frame, formula, data[[1]])
+    if (any(vapply(frame$variables, function(x) anyNA(levels(x)), NA))) {
+      doubt(call, "A factor has NA as a level, which pandas calls <NA>.")
+    }
     if (is_fit) {
       call$model_frame$data_variable <- variable_of(call, "data")
       call$model_frame$subset_variable <- variable_of(call, "subset")
@@ -42,7 +57,7 @@ describe_frame <- function(frame, formula, data) {
     name %in% c("T", "F", "pi") || (is.atomic(value) && NROW(value) == rows)
   }
   uses_columns <- function(x) all(vapply(all.vars(x), is_column, NA))
-  readable <- vapply(variables, function(x) is_readable(x) && uses_columns(x), NA)
+  readable <- vapply(variables, function(x) is_readable(x, home) && uses_columns(x), NA)
   names <- unique(unlist(lapply(variables[readable], all.vars)))
   outside <- setdiff(names, c(names(own), "T", "F", "pi"))
   computed <- frame$varnames[!readable]
@@ -72,14 +87,18 @@ describe_frame <- function(frame, formula, data) {
 }
 
 # Whether the port's formulas can work this variable out. Other variables go as R computed them.
-is_readable <- function(x) {
+is_readable <- function(x, home) {
   if (!is.call(x)) return(TRUE)
   head <- head_of(x)
+  if (head == "offset") return(TRUE) # for the port to refuse, as it is no predictor
+  # The script may have a function of its own under one of R's names.
+  usual <- get0(head, asNamespace(if (head %in% c("msc", "stdize")) "pls" else "stats"))
+  if (is.name(x[[1]]) && !identical(get0(head, home, "function"), usual)) return(FALSE)
   parts <- as.list(x)[-1]
   is_empty <- vapply(parts, identical, NA, quote(expr = ))
   chooses_columns <- identical(unname(is_empty), c(FALSE, TRUE, FALSE))
   head %in% FORMULA_FUNCTIONS && (head != "[" || chooses_columns) &&
-    all(vapply(parts[!is_empty], is_readable, NA))
+    all(vapply(parts[!is_empty], is_readable, NA, home))
 }
 
 # The formula with a name in place of each of these variables. A sum of thousands of terms is

@@ -1,7 +1,12 @@
 # Where a call stands in the script, and what the script calls its arguments and its result.
 
 statements <- if (nzchar(SCRIPT)) {
-  tryCatch(parse(SCRIPT, keep.source = TRUE), error = function(e) NULL)
+  first <- function(n) tryCatch(parse(SCRIPT, n, keep.source = TRUE), error = function(e) NULL)
+  found <- first(-1)
+  if (is.null(found)) { # R runs a script up to its first syntax error
+    while (!is.null(more <- first(length(found) + 1))) found <- more
+  }
+  found
 }
 texts <- vapply(attr(statements, "srcref"), function(x) paste(x, collapse = "\n"), "")
 running <- 1
@@ -10,6 +15,8 @@ if (nzchar(SCRIPT)) {
     running <<- running + 1
     TRUE
   })
+  # With options(error =), R goes on after a statement that fails.
+  globalCallingHandlers(error = function(e) running <<- running + !is.null(getOption("error")))
 }
 
 # A method's frame follows that of its generic, which has the call as the user typed it.

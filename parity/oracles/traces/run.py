@@ -64,7 +64,8 @@ def run_script(
         )
     finally:
         stop_group(process)
-    versions, calls = _gathered(scratch)
+    versions, calls, unwatched = _gathered(scratch)
+    failure = " ".join(filter(None, [failure, *unwatched])) or None
     return Trace(script.name, sha256, list(arguments), versions, calls, failure, scratch)
 
 
@@ -84,16 +85,20 @@ def _failure(status: int, output: Path) -> str | None:
     return f"The script stopped with exit status {status}. {words}".strip()
 
 
-def _gathered(scratch: Path) -> tuple[dict[str, str], list[TracedCall]]:
+def _gathered(scratch: Path) -> tuple[dict[str, str], list[TracedCall], list[str]]:
     """Each R process has a file, with a line when a call begins and another when it ends."""
     versions: dict[str, str] = {}
+    unwatched: set[str] = set()
     calls: dict[tuple[str, int], dict[str, Json]] = {}
     for path in scratch.glob("*.jsonl"):
         *lines, _cut_short = path.read_bytes().split(b"\n")
         for facts in map(json.loads, lines):
             if "versions" in facts:
                 versions |= facts["versions"]
+            elif "unwatched" in facts:
+                unwatched.add(facts["unwatched"])
             else:
                 calls.setdefault((path.name, facts.pop("id")), {}).update(facts)
     ordered = sorted(calls.values(), key=lambda facts: facts["time"])
-    return versions, [TracedCall.of({k: v for k, v in f.items() if k != "time"}) for f in ordered]
+    made = [TracedCall.of({k: v for k, v in f.items() if k != "time"}) for f in ordered]
+    return versions, made, sorted(unwatched)

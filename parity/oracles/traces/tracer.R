@@ -11,7 +11,7 @@ local(envir = new.env(parent = baseenv()), {
   FORMULA_FUNCTIONS <- c(setting("FORMULA_FUNCTIONS"), "(")
   Sys.unsetenv("CLUSTRD_PARITY_SCRIPT") # an R that the script starts runs other code
 
-  for (part in c("calls.R", "model_frames.R", "places.R", "files.R")) {
+  for (part in c("calls.R", "arguments.R", "model_frames.R", "places.R", "files.R")) {
     sys.source(file.path(dirname(Sys.getenv("R_TESTS")), part), environment(), keep.source = FALSE)
   }
 
@@ -32,10 +32,14 @@ local(envir = new.env(parent = baseenv()), {
     unlockBinding(name, space)
     assign(name, watched, space)
     lockBinding(name, space)
-    if (!is.null(generic)) registerS3method(generic, class, watched, space)
+    if (is.null(generic)) return()
+    # In .Rprofile, R's own packages are not yet attached.
+    has_generic <- function(owner) exists(generic, asNamespace(owner), inherits = FALSE)
+    owner <- Find(has_generic, c(package, "base", "stats", "graphics", "utils"))
+    registerS3method(generic, class, watched, asNamespace(owner))
   }
 
-  install <- function(package, ...) {
+  install <- function(package) {
     methods <- getNamespaceInfo(package, "S3methods")
     methods <- methods[methods[, 1] != "makepredictcall", , drop = FALSE]
     for (name in setdiff(getNamespaceExports(package), methods[, 3])) hand_over(package, name)
@@ -50,5 +54,14 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   options(clustrd.parity.watch = watch, keep.source = TRUE)
-  for (package in PACKAGES) setHook(packageEvent(package, "onLoad"), install)
+  unwatched <- function(...) write_line(list(unwatched = paste0(...)))
+  for (package in PACKAGES) {
+    setHook(packageEvent(package, "onLoad"), function(name, ...) {
+      failed <- function(e) unwatched(name, " could not be watched: ", conditionMessage(e))
+      tryCatch(install(name), error = failed)
+    })
+  }
+  setHook(packageEvent("callr", "onLoad"), function(...) {
+    unwatched("The script uses callr, whose R processes cannot be watched.")
+  })
 })

@@ -52,7 +52,7 @@ def written(
     writer = _Writer(trace, plan(trace, cases))
     blocks = list(writer.blocks())
     if trace.failure:
-        blocks.append(comment(f"R did not reach the end. {remarks.brief(trace.failure)}"))
+        blocks.append(comment(f"Calls may be missing. {remarks.brief(trace.failure)}"))
     opening = [_docstring(trace.script, folder), *writer.imports()]
     if writer.files:
         opening.append([f"INPUTS = Path(__file__).resolve().parent / {literal(folder)}"])
