@@ -138,7 +138,9 @@ def _add_python(parser: argparse.ArgumentParser) -> None:
 
 def _add_audit(parser: argparse.ArgumentParser) -> None:
     parser.epilog, parser.formatter_class = _AUDIT_EXIT_CODES, argparse.RawDescriptionHelpFormatter
-    parser.add_argument("path", metavar="FILE", help="an .rds or .RData file")
+    parser.add_argument(
+        "path", metavar="FILE", help="an .rds or .RData file; with --labels, also a CSV file"
+    )
     add = parser.add_argument_group("what you know of the analysis").add_argument
     add("--seed", type=int, help="the author's seed, to repeat a clustering's search")
     add("--release", help="of clustrd or pls, such as 1.3.9 or 2.8-5; default: inferred")
@@ -147,7 +149,8 @@ def _add_audit(parser: argparse.ArgumentParser) -> None:
     add("--alphak", type=float, help="default: inferred")
     add("--rotation", help="none, varimax or promax; default: inferred")
     add("--nclus", type=int, help="the clusters asked for, if R returned fewer")
-    add("--data", metavar="FILE", help="an R file with the data, in place of those in the fit")
+    add("--data", metavar="FILE", help="a CSV or R file with the data, in place of the fit's")
+    _add_audit_of_tables(parser)
     add = parser.add_argument_group("the search for a better optimum").add_argument
     add(
         "--starts", type=int, metavar="N", help="0 for none (100 times the author's, 1000 to 10000)"
@@ -155,9 +158,33 @@ def _add_audit(parser: argparse.ArgumentParser) -> None:
     add("--seconds", type=float, default=DEFAULT_SECONDS, help="for each fit (%(default)g)")
     add = parser.add_argument_group("reading").add_argument
     add("--fit", metavar="NAME", help="only this fit, such as 'models$pls'")
-    add("--encoding", help="of text that R did not mark, such as cp1252")
+    add("--encoding", help="of a CSV file, or of text that R did not mark, such as cp1252")
     add("--max-bytes", type=int, default=MAX_BYTES, metavar="N", help="unpacked (1 GiB)")
     _add_reports(parser, junit=False)
+
+
+def _add_audit_of_tables(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("for a table with labels, or a saved bootstrap").add_argument
+    add("--labels", metavar="COLUMN", help="the column with the clusters; needs --method")
+    add("--ndim", type=int, help="default: one less than the clusters")
+    add("--nstart", type=int, help="the author's starts, for --seed (100)")
+    for name in ("center", "scale", "gamma"):
+        add(f"--{name}", action=argparse.BooleanOptionalAction, help="as in R; default: yes")
+    for name, text in (
+        ("columns", "the variables of the analysis; default: all other columns"),
+        ("exclude", "columns that were no variables"),
+        ("categorical", "columns whose numbers are codes of categories"),
+    ):
+        add(f"--{name}", action="append", metavar="A,B", help=text)
+    add("--row-names", metavar="COLUMN", help="the column that names the rows")
+    add("--table", metavar="NAME", help="which table, if an R file holds several")
+    add = parser.add_argument_group("reading a CSV file").add_argument
+    add("--sep", metavar="MARK", help="between columns; default: found")
+    add("--decimal", default=".", metavar="MARK", help="a comma for 1,5")
+    add("--thousands", metavar="MARK", help="a comma for 1,500")
+    add("--na", action="append", metavar="TEXT", help="a spelling of a gap besides NA; may repeat")
+    add("--skip", type=int, default=0, metavar="N", help="lines before the column names")
+    add("--skip-footer", type=int, default=0, metavar="N", help="lines below the table")
 
 
 def _add_selection(parser: argparse.ArgumentParser, *, examples: bool = True) -> None:

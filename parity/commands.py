@@ -90,7 +90,7 @@ def replay(options: Namespace) -> bool:
 
 
 def audit(options: Namespace) -> bool:
-    """Say whether the fits in a file that R saved hold. R is not needed."""
+    """Say whether fits that R saved, or the clusters in a table, hold. R is not needed."""
     from parity.auditing import run
     from parity.reports.audit import findings, text
 

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from clustrd_py.arguments import choice, real_number, whole_number
+from clustrd_py.arguments import choice, flag, real_number, whole_number
+from clustrd_py.cluster.methods.analysis import ClusteringMethod
 from clustrd_py.cluster.methods.metric import ROTATIONS
 from clustrd_py.cluster.methods.table import METHODS, methods_of
 from clustrd_py.rbase.random import MAX_SEED
 from parity.auditing import DEFAULT_SECONDS
 
 _INFERRED = ("alpha", "alphak", "rotation")  # the options that R does not save
+_WITHOUT_A_FIT = ("ndim", "nstart", "center", "scale", "gamma")  # a saved fit shows these
+R_STARTS = 100  # R's default for nstart
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +24,11 @@ class Request:
     alphak: float | None = None
     rotation: str | None = None
     nclus: int | None = None
+    ndim: int | None = None
+    nstart: int | None = None
+    center: bool | None = None
+    scale: bool | None = None
+    gamma: bool | None = None
     data: Any = None
     starts: int | None = None
     seconds: float = DEFAULT_SECONDS
@@ -35,6 +43,11 @@ class Request:
             "alphak": lambda x: real_number("alphak", x, 0, 1),
             "rotation": lambda x: choice("rotation", x, ROTATIONS),
             "nclus": lambda x: whole_number("nclus", x),
+            "ndim": lambda x: whole_number("ndim", x),
+            "nstart": lambda x: whole_number("nstart", x),
+            "center": lambda x: flag("center", x),
+            "scale": lambda x: flag("scale", x),
+            "gamma": lambda x: flag("gamma", x),
             "starts": lambda x: whole_number("starts", x, 0),
             "seconds": lambda x: real_number("seconds", x, 0),
             "data": lambda x: x,
@@ -48,7 +61,18 @@ class Request:
         options = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
         return options | ({"method": self.method} if self.method in methods else {})
 
+    def arguments_of(self, method: ClusteringMethod) -> dict[str, Any]:
+        """Those that were given and that this method takes, where no saved fit shows any."""
+        names = ("method", "ndim", "nstart", *method.options)
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def unused_with(self, method: ClusteringMethod) -> list[str]:
+        given = (
+            n for n in ("release", *_INFERRED, *_WITHOUT_A_FIT) if getattr(self, n) is not None
+        )
+        return [name for name in given if name not in self.arguments_of(method)]
+
     def unused_by(self, function: str) -> list[str]:
         used = ["seed", "nclus", *self.options_for(function)] if methods_of(function) else []
-        names = ("seed", "nclus", "method", *_INFERRED)
+        names = ("seed", "nclus", "method", *_INFERRED, *_WITHOUT_A_FIT)
         return [name for name in names if getattr(self, name) is not None and name not in used]

@@ -1,30 +1,50 @@
-"""From a file to a finding for each of its fits."""
+"""From a file to a finding for each of its fits, or for the partition in its table."""
 
 import hashlib
 import os
 import shlex
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from tqdm import tqdm
 
-from clustrd_py import DataError, read_r
+from clustrd_py import DataError
 from clustrd_py.arguments import did_you_mean
+from clustrd_py.cluster.engine.reading import as_frame, read_table
+from clustrd_py.cluster.methods.table import METHODS
 from clustrd_py.columns import quote_some
 from clustrd_py.rfiles import r_class
 from clustrd_py.rfiles.fits import CLASSES, Place, find_fits, variables_in
 from clustrd_py.rfiles.limits import MAX_BYTES
 from parity.auditing import DEFAULT_SECONDS
+from parity.auditing.digits import may_be_rounded, with_saved_digits
 from parity.auditing.objects import audit_fit
+from parity.auditing.partitions.finding import audit_partition
+from parity.auditing.partitions.published import published_in
 from parity.auditing.request import Request
+from parity.auditing.sources import Sources, is_path, is_text
+from parity.auditing.stability.finding import audit_bootstrap
+from parity.auditing.stability.saved import GLOBAL, LOCAL, find_bootstraps
+from parity.auditing.text_tables import Layout, with_types
+from parity.auditing.variables import (
+    Selection,
+    refuse_text_for_numbers,
+    table_in,
+    with_categories,
+    with_row_names,
+)
 from parity.errors import UsageError
+from parity.reports.audit.findings import Finding, Outcome
 from parity.reports.audit.report import Audit
+
+_FOR_A_TABLE = "To audit the clusters in a table, give --labels COLUMN and --method."
 
 
 def audit(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | pd.DataFrame,
     *,
     fit: str | None = None,
     seed: int | None = None,
@@ -39,11 +59,29 @@ def audit(
     seconds: float = DEFAULT_SECONDS,
     encoding: str | None = None,
     max_bytes: int = MAX_BYTES,
+    labels: Any = None,
+    ndim: int | None = None,
+    nstart: int | None = None,
+    center: bool | None = None,
+    scale: bool | None = None,
+    gamma: bool | None = None,
+    table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    row_names: str | None = None,
+    sep: str | None = None,
+    decimal: str = ".",
+    thousands: str | None = None,
+    na: str | Sequence[str] | None = None,
+    skip: int = 0,
+    skip_footer: int = 0,
 ) -> Audit:
-    """Say whether the fits in a file that R saved hold. R is not needed, and nothing is run.
+    """Say whether saved fits, or a published partition, hold. R is not needed, and nothing is run.
 
     Args:
-        path: an .rds or .RData file with fits of clustrd or pls, alone or inside lists.
+        path: an .rds or .RData file with fits of clustrd or pls, alone or inside lists. With
+            ``labels``, a table: a CSV file, an R file or a DataFrame.
         fit: only the fit at this place, such as ``"models$pls"``.
         seed: the author's ``seed`` for a clustering, to have the search repeated.
         release: the release of clustrd or pls that made the fits, such as "2.8-5". By default the
@@ -53,13 +91,30 @@ def audit(
         alphak: the same for MCAk.
         rotation: its rotation: "none", "varimax" or "promax". By default inferred.
         nclus: the number of clusters that the author asked for, if R returned fewer.
-        data: the table that the fits were made from, or an R file that holds it. It replaces the
-            rows that they keep. A dict or a workspace can also supply the variables of a call.
+        data: the table that the fits were made from, or a CSV or R file that holds it. It replaces
+            the rows that they keep. A dict or a workspace can also supply the variables of a call.
         starts: how many starts to search for a better optimum; 0 for none. By default 100 times
             the author's, and from 1,000 to 10,000.
         seconds: the search of each fit stops after this long.
         encoding: the encoding of text that R did not mark, such as "cp1252".
         max_bytes: the most that a file may unpack to.
+        labels: the column of the table that holds the clusters, or one label for each row.
+        ndim: for a table or a bootstrap, the dimensions. By default one less than the clusters.
+        nstart: the author's number of starts, for ``seed``. By default 100, as in R.
+        center: False if the author did not centre the numeric columns.
+        scale: False if the author did not scale them.
+        gamma: False if the author did not rescale the coordinates of categorical data.
+        table: the name of the table, if an R file holds several.
+        columns: the variables of the analysis. By default all columns but the labels.
+        exclude: the columns that were no variables.
+        categorical: the columns whose numbers are codes of categories.
+        row_names: the column that names the rows.
+        sep: the separator of a CSV file. By default pandas finds it.
+        decimal: its decimal mark.
+        thousands: its mark between thousands.
+        na: its spellings of a gap, besides NA and an empty cell.
+        skip: the number of its lines before the column names.
+        skip_footer: the number of its lines below the table.
 
     Returns:
         A finding for each fit, with the evidence. It is ``ok`` if all of them hold.
@@ -75,28 +130,112 @@ def audit(
     """
     given = {"seed": seed, "release": release, "method": method, "alpha": alpha, "alphak": alphak}
     given |= {"rotation": rotation, "nclus": nclus, "starts": starts, "seconds": seconds}
+    given |= {"ndim": ndim, "nstart": nstart, "center": center, "scale": scale, "gamma": gamma}
     request = Request.checked(**given, data=data)
-    reading: dict[str, Any] = {"encoding": encoding, "max_bytes": max_bytes}
+    selection = Selection(
+        columns=_texts(columns),
+        exclude=_texts(exclude),
+        categorical=_texts(categorical),
+        row_names=row_names,
+    )
+    layout = Layout(
+        sep=sep,
+        decimal=decimal,
+        thousands=thousands,
+        na=_texts(na),
+        skip=skip,
+        skip_footer=skip_footer,
+        encoding=encoding,
+    )
+    sources = Sources(layout, max_bytes)
+    options = {"fit": fit, "labels": labels, **given, "data": data, "table": table}
+    command = _command(path, options | vars(selection) | vars(layout) | {"max_bytes": max_bytes})
+    if labels is not None:
+        if data is not None or fit is not None:
+            raise UsageError("--data and --fit are for saved fits, and do not go with --labels.")
+        return _audit_table(path, labels, table, request, selection, sources, command)
+    if is_text(path) or isinstance(path, pd.DataFrame):
+        raise UsageError(f"A table holds no fit. {_FOR_A_TABLE}")
     with warnings.catch_warnings(record=True, action="always") as caught:
-        content = read_r(path, fits=False, **reading)
-        files = {os.fspath(path): _sha256(path)}
-        if isinstance(data, str | os.PathLike):
-            request = replace(request, data=read_r(data, fits=False, **reading))
-            files[os.fspath(data)] = _sha256(data)
+        content = sources.read(path)
+        if is_path(data):
+            request = replace(request, data=sources.read(data))
+    if is_text(data):
+        cells = with_row_names(request.data, selection)
+        request = replace(request, data=with_categories(with_types(cells, layout), selection))
+        selection = replace(selection, row_names=None)
     places, variables = _chosen(content, fit, os.fspath(path)), variables_in(content)
-    progress = tqdm(places, disable=None, leave=False, delay=1, unit="fit")
-    findings = tuple(audit_fit(place, request, variables) for place in progress)
-    command = _command(path, {"fit": fit, **given, "data": data, **reading})
-    return Audit(files, findings, tuple(str(warning.message) for warning in caught), command)
+    findings = []
+    for place in tqdm(places, disable=None, leave=False, delay=1, unit="fit"):
+        if place.kind in (GLOBAL, LOCAL):
+            findings.append(audit_bootstrap(place, request, selection, table))
+        else:
+            judge = _audit_fit_with_csv if is_text(data) else audit_fit
+            findings.append(judge(place, request, variables))
+    notes = tuple(str(warning.message) for warning in caught)
+    return Audit(sources.hashes, tuple(findings), notes, command)
+
+
+def _texts(given: Any) -> list[str]:
+    if given is None:
+        return []
+    return [str(item) for item in (given if pd.api.types.is_list_like(given) else [given])]
+
+
+def _audit_table(
+    source: Any,
+    labels: Any,
+    name: str | None,
+    request: Request,
+    selection: Selection,
+    sources: Sources,
+    command: str,
+) -> Audit:
+    if request.method is None:
+        raise UsageError(f"With --labels, give the paper's --method: {', '.join(METHODS)}.")
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        if is_path(source):
+            table = as_frame(table_in(sources.read(source), name, os.fspath(source)))
+        else:
+            table = as_frame(source)
+            sources.hashes["the table"] = hashlib.sha256(table.to_csv().encode()).hexdigest()
+        layout = sources.layout if is_text(source) else None
+        published = published_in(table, labels, selection, METHODS[request.method].reading, layout)
+        read_table(published.frame, METHODS[request.method].reading)  # for its warnings
+    notes = tuple(str(warning.message) for warning in caught)
+    return Audit(sources.hashes, (audit_partition(published, request),), notes, command)
+
+
+def _audit_fit_with_csv(place: Place, request: Request, variables: Any) -> Finding:
+    """A CSV file has lost the factors, and perhaps digits. Neither may count against the fit."""
+    fields = place.fields.get("clusobjbest", place.fields)
+    own = fields.get("odata", fields.get("model")) if isinstance(fields, dict) else None
+    table, rounded = with_saved_digits(request.data, own)
+    for name, column in table.items():
+        if not isinstance(own, pd.DataFrame) or name in own.columns:
+            refuse_text_for_numbers(str(name), column)
+    finding = audit_fit(place, replace(request, data=table), variables)
+    if rounded:
+        note = f"The file's {quote_some(rounded)} equal the fit's own data to the digits shown."
+        finding = replace(finding, notes=(*finding.notes, note))
+    unmatched = table.drop(columns=getattr(own, "columns", []), errors="ignore")
+    if finding.verdict is Outcome.FAILS and may_be_rounded(unmatched):
+        alone = audit_fit(place, replace(request, data=None), variables)
+        lacks_rows = not isinstance(own, pd.DataFrame) or not own.columns.isin(table.columns).all()
+        if lacks_rows and alone.verdict is not Outcome.FAILS:
+            reason = f"{finding.reason} But the file's numbers may be rounded. Ask for all digits."
+            return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason, headline=reason)
+    return finding
 
 
 def _chosen(content: Any, name: str | None, file: str) -> list[Place]:
-    places = list(find_fits([content]))
+    places = [*find_fits([content]), *find_bootstraps(content)]
     if not places:
         held = f"an object of class {r_class(content)[0]!r}" if r_class(content) else "no fit"
         raise DataError(
             f"Cannot audit {file}: it holds {held}. The audit takes {', '.join(CLASSES)} "
-            "objects, alone or inside lists and workspaces."
+            f"objects and the results of bootstraps, alone or inside lists and workspaces. "
+            f"{_FOR_A_TABLE}"
         )
     paths = [place.path for place in places]
     if name is not None and name not in paths:
@@ -105,19 +244,17 @@ def _chosen(content: Any, name: str | None, file: str) -> list[Place]:
     return [place for place in places if name in (None, place.path)]
 
 
-def _sha256(path: str | os.PathLike[str]) -> str:
-    with Path(path).expanduser().open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _command(path: str | os.PathLike[str], options: dict[str, Any]) -> str:
-    words, usual = (
-        ["clustrd-parity", "audit", os.fspath(path)],
-        {"seconds": DEFAULT_SECONDS, "max_bytes": MAX_BYTES},
-    )
+def _command(path: Any, options: dict[str, Any]) -> str:
+    words = ["clustrd-parity", "audit", os.fspath(path) if is_path(path) else "TABLE.csv"]
+    usual = {"seconds": DEFAULT_SECONDS, "max_bytes": MAX_BYTES, **vars(Layout())}
     for name, value in options.items():
-        if name == "data" and not isinstance(value, str | os.PathLike | None):
-            value = "DATA.rds"
-        if value is not None and value != usual.get(name):
-            words += [f"--{name.replace('_', '-')}", str(value)]
+        option = name.replace("_", "-")
+        if name in ("data", "labels") and value is not None and not is_path(value):
+            value = "DATA.rds" if name == "data" else "COLUMN"
+        if isinstance(value, bool):
+            words.append(f"--{option}" if value else f"--no-{option}")
+        elif isinstance(value, list):
+            words += [f"--{option}={item}" for item in value]
+        elif value is not None and value != usual.get(name):
+            words += [f"--{option}", str(value)]
     return shlex.join(words)

@@ -1,0 +1,1 @@
+"""The audit of saved results of the two bootstraps. finding.py is the way in."""

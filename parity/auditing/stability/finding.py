@@ -1,0 +1,133 @@
+"""From a saved bootstrap to the finding on it."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from clustrd_py import ClustrdError
+from clustrd_py.cluster.engine.agreement import concordance
+from clustrd_py.cluster.engine.reading import as_frame
+from clustrd_py.cluster.methods.table import METHODS
+from clustrd_py.rfiles.fits import Place
+from clustrd_py.rfiles.fits.fields import Unsupported
+from parity.auditing.clustering.seeds import RERUN
+from parity.auditing.evidence import failure
+from parity.auditing.impact import MATERIAL, change, listed, percent
+from parity.auditing.request import Request
+from parity.auditing.stability import indexes
+from parity.auditing.stability.reruns import ROWS, WORDS, redrawn, with_repeated_run
+from parity.auditing.stability.saved import GLOBAL, SavedBootstrap
+from parity.auditing.variables import Selection, table_in, variables_of, with_row_names
+from parity.comparing.verdicts import FieldResult, Verdict
+from parity.reports.audit.findings import Finding, Outcome, Setting, failed
+
+_TO_REPEAT = "Give --data, --method, --seed, --nstart and any other options of the author's."
+
+
+def audit_bootstrap(
+    place: Place, request: Request, selection: Selection, table: str | None = None
+) -> Finding:
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        try:
+            finding = _audited(SavedBootstrap.of(place), request, selection, table)
+        except ClustrdError as error:
+            finding = Finding(verdict=Outcome.NOT_CHECKED, reason=str(error))
+    if finding.verdict in (Outcome.FAILS, Outcome.NOT_CHECKED):
+        finding = replace(finding, headline=finding.reason, caveat="")
+    headline = f"{finding.headline} {finding.caveat}".strip()
+    return replace(finding, name=place.path, kind=place.kind, headline=headline)
+
+
+def _audited(
+    saved: SavedBootstrap, request: Request, selection: Selection, table: str | None
+) -> Finding:
+    finding = _in_itself(saved)
+    if finding.verdict is Outcome.FAILS:
+        return finding
+    if request.seed is not None:
+        share = redrawn(saved, request.seed)[0]
+        if share < 0.5:
+            reason = (
+                f"Seed {request.seed} draws other resamples than the saved ones. The run may come "
+                "from another seed, or from earlier draws."
+            )
+            return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason)
+        detail = f"Seed {request.seed} gives {'them' if share == 1 else 'only some of them'}."
+        result = FieldResult(
+            ROWS, Verdict.EQUAL if share == 1 else Verdict.DIFFERENT, detail=detail
+        )
+        left = {name: why for name, why in finding.not_checked.items() if name != ROWS}
+        finding = replace(finding, fields=(*finding.fields, result), not_checked=left)
+        if share < 1:
+            return failed(finding, "Some of the saved resamples' rows are not those of the seed.")
+    needed = {"--data": request.data, "--method": request.method, "--seed": request.seed}
+    if lacking := [name for name, value in needed.items() if value is None]:
+        note = f"The run was not repeated, for want of {listed(lacking)}."
+        return _with_yates(replace(finding, notes=(*finding.notes, note)), saved)
+    data = request.data
+    data = table_in(data, table, "--data") if isinstance(data, dict) else as_frame(data)
+    reading = METHODS[str(request.method)].reading
+    frame, doubts = variables_of(with_row_names(data, selection), selection, reading)
+    if len(frame) != saved.rows.shape[2]:
+        raise Unsupported(f"It has {saved.rows.shape[2]} rows, but the data have {len(frame)}.")
+    return with_repeated_run(replace(finding, notes=tuple(doubts)), saved, frame, request)
+
+
+def _in_itself(saved: SavedBootstrap) -> Finding:
+    """What the file shows alone."""
+    sizes = {"nclusrange": saved.ks} if saved.function == GLOBAL else {"nclus": saved.ks[0]}
+    finding = Finding(
+        verdict=Outcome.CONSISTENT,
+        headline="The stability indexes follow from the saved partitions.",
+        caveat="Not checked: whether those partitions come from the data.",
+        reason="Every index was recomputed from the partitions of its replicate.",
+        settings={k: Setting(x, "saved") for k, x in (sizes | {"nboot": len(saved.rows)}).items()},
+        fields=tuple(indexes.out_of_range(saved)),
+        not_checked={
+            ROWS: "Only --seed shows that these rows were drawn at random.",
+            RERUN: "R saves neither the data nor the options, so nothing shows that the method "
+            f"gives these partitions, or what R's defects did to them. {_TO_REPEAT}",
+        },
+    )
+    if finding.fields:
+        return failed(finding, f"The saved {finding.fields[0].name} {finding.fields[0].detail}.")
+    if saved.function == GLOBAL:
+        comparisons = indexes.global_indexes(saved)
+    elif impossible := tuple(indexes.impossible_jaccard(saved)):
+        return failed(replace(finding, fields=impossible), f"Jaccard {impossible[0].detail}.")
+    else:
+        each = (indexes.jaccard_for(saved, x) for x in indexes.likely_references(saved))
+        if (match := next((c for c in each if not c.wrong.any()), None)) is None:
+            reason = (
+                "The Jaccard values compare the saved partitions with a partition of all rows, "
+                f"which R does not save. They are possible, but cannot be recomputed. {_TO_REPEAT}"
+            )
+            left = {**finding.not_checked, "Jaccard": "Only its bounds were checked."}
+            return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason, not_checked=left)
+        comparisons = [match]
+    plots = tuple(filter(None, (c.plot() for c in comparisons)))
+    finding = replace(finding, fields=tuple(c.result() for c in comparisons), plots=plots)
+    if wrong := finding.wrong_fields:
+        return failed(finding, failure(wrong, [], None, "the saved partitions"))
+    return finding
+
+
+def _with_yates(finding: Finding, saved: SavedBootstrap) -> Finding:
+    """The one defect that the partitions show by themselves (C32)."""
+    if saved.function != GLOBAL:
+        return finding
+    apart = saved.indexes["moc"] - indexes.of_pairs(saved, concordance)
+    if (size := float(np.abs(apart.mean(axis=0)).max())) < 1e-12:
+        return finding
+    headline = (
+        f"{finding.headline} But R applies a correction that does not belong in the concordance "
+        f"of two clusters, which moves its mean by {percent(size)} of its range."
+    )
+    return replace(
+        finding,
+        verdict=Outcome.DEFECT if size > MATERIAL else finding.verdict,
+        headline=headline,
+        defects=("C32",),
+        changes=(change(WORDS["moc"], size, is_result=True),),
+    )

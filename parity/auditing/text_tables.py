@@ -1,0 +1,113 @@
+"""A table in a text file, such as a CSV. What is untidy is read cleanly, or refused by name."""
+
+import csv
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from clustrd_py import DataError
+from clustrd_py.arguments import whole_number
+from clustrd_py.columns import quote_some
+from parity.errors import UsageError
+
+_TEXT = {".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"}
+_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+LAYOUT_ADVICE = (
+    "If lines come before the column names, give their number with --skip. If the separator was "
+    "not found, give it with --sep."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """How the file is written."""
+
+    sep: str | None = None
+    decimal: str = "."
+    thousands: str | None = None
+    na: Sequence[str] = ()
+    skip: int = 0
+    skip_footer: int = 0
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        whole_number("skip", self.skip, 0, 10**6)
+        whole_number("skip_footer", self.skip_footer, 0)
+        if self.decimal not in (".", ","):
+            raise UsageError(f"--decimal must be . or , and not {self.decimal!r}.")
+        if self.thousands == self.decimal:
+            raise UsageError("--thousands and --decimal must be different marks.")
+        if self.sep is not None and len(self.sep) != 1 and self.sep != r"\t":
+            raise UsageError(rf"--sep must be one character, or \t for a tab, not {self.sep!r}.")
+
+
+def is_text_table(path: str | os.PathLike[str]) -> bool:
+    suffix = Path(path).suffix.lower()
+    if suffix in _WORKBOOKS:
+        raise DataError(
+            f"Cannot read {os.fspath(path)}: it is a workbook. Save its sheet as a CSV file, or in "
+            "Python pass pd.read_excel(path)."
+        )
+    return suffix in _TEXT
+
+
+def read_text_table(path: str | os.PathLike[str], layout: Layout) -> pd.DataFrame:
+    """The cells as text, with no empty row and no empty, nameless column."""
+    cannot = f"Cannot read {os.fspath(path)}:"
+    try:
+        cells = pd.read_csv(
+            Path(path).expanduser(),
+            sep="\t" if layout.sep == r"\t" else layout.sep,
+            engine="python",
+            encoding=layout.encoding or "utf-8-sig",
+            skiprows=layout.skip,
+            skipfooter=layout.skip_footer,
+            dtype=str,
+            keep_default_na=False,  # to pandas, the category "None" is a gap
+        )
+    except OSError as error:
+        raise DataError(f"{cannot} {error.strerror}. Give the path of a file.") from None
+    except UnicodeError:
+        raise DataError(
+            f"{cannot} it is not text in {layout.encoding or 'UTF-8'}. Name its encoding with "
+            "--encoding, such as cp1252 or utf-16."
+        ) from None
+    except LookupError:
+        known = "--encoding must be the name of an encoding, such as cp1252, and --skip a line."
+        raise UsageError(f"{cannot} {known}") from None
+    except (ValueError, csv.Error) as error:
+        raise DataError(f"{cannot} it is no regular table ({error}). {LAYOUT_ADVICE}") from None
+    if cells.index.nlevels > 1 or cells.empty or cells.shape[1] < 2:
+        raise DataError(
+            f"{cannot} its first line gives the column names {quote_some(cells.columns)}, and no "
+            f"rows of two or more values go with them. {LAYOUT_ADVICE}"
+        )
+    cells = cells.rename(columns=str.strip).apply(lambda column: column.str.strip())
+    cells = cells.mask(cells.isin(["", "NA", *layout.na]))
+    cells = cells.loc[:, ~(cells.isna().all() & cells.columns.str.startswith("Unnamed: "))]
+    if not isinstance(cells.index, pd.RangeIndex) and cells.iloc[:, -1].isna().all():
+        raise DataError(
+            f"{cannot} its rows end in a separator and its column names do not, so the names are "
+            "one place off. Add a separator to the end of that line."
+        )
+    numbered = isinstance(cells.index, pd.RangeIndex)
+    cells = cells.dropna(how="all")
+    return cells.reset_index(drop=True) if numbered else cells
+
+
+def with_types(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """Columns in which every cell is a number, or TRUE or FALSE, as such."""
+    return cells.apply(_typed, layout=layout)
+
+
+def _typed(text: pd.Series, layout: Layout) -> pd.Series:
+    if text.str.upper().isin(["TRUE", "FALSE"]).all():
+        return text.str.upper() == "TRUE"
+    plain = text.str.replace(layout.thousands, "") if layout.thousands else text
+    if layout.decimal == ",":  # a point is then no part of a number
+        plain = plain.str.translate(str.maketrans(",.", ".,"))
+    numbers = pd.to_numeric(plain.str.replace("\u2212", "-"), errors="coerce")
+    return numbers if numbers.count() == text.count() else text
