@@ -13,6 +13,8 @@ from parity.auditing import DEFAULT_SECONDS
 _INFERRED = ("alpha", "alphak", "rotation")  # the options that R does not save
 _WITHOUT_A_FIT = ("ndim", "nstart", "center", "scale", "gamma")  # a saved fit shows these
 R_STARTS = 100  # R's default for nstart
+_LATEST = "1.4.0"
+ONLY_THE_LATEST = f"Only clustrd {_LATEST} was tried, and the release given may differ from it."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +56,10 @@ class Request:
         }
         return cls(**{name: checks[name](x) for name, x in given.items() if x is not None})
 
+    @property
+    def older_release(self) -> bool:
+        return self.release not in (None, _LATEST)
+
     def options_for(self, function: str) -> dict[str, Any]:
         """Those that this function of clustrd has. A file may hold fits of several."""
         methods = methods_of(function)
@@ -67,9 +73,7 @@ class Request:
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def unused_with(self, method: ClusteringMethod) -> list[str]:
-        given = (
-            n for n in ("release", *_INFERRED, *_WITHOUT_A_FIT) if getattr(self, n) is not None
-        )
+        given = (n for n in (*_INFERRED, *_WITHOUT_A_FIT) if getattr(self, n) is not None)
         return [name for name in given if name not in self.arguments_of(method)]
 
     def unused_by(self, function: str) -> list[str]:

@@ -20,7 +20,7 @@ from clustrd_py.rfiles import r_class
 from clustrd_py.rfiles.fits import CLASSES, Place, find_fits, variables_in
 from clustrd_py.rfiles.limits import MAX_BYTES
 from parity.auditing import DEFAULT_SECONDS
-from parity.auditing.digits import may_be_rounded, with_saved_digits
+from parity.auditing.csv_data import audit_fit_with_csv
 from parity.auditing.objects import audit_fit
 from parity.auditing.partitions.finding import audit_partition
 from parity.auditing.partitions.published import published_in
@@ -31,13 +31,11 @@ from parity.auditing.stability.saved import GLOBAL, LOCAL, find_bootstraps
 from parity.auditing.text_tables import Layout, with_types
 from parity.auditing.variables import (
     Selection,
-    refuse_text_for_numbers,
     table_in,
     with_categories,
     with_row_names,
 )
 from parity.errors import UsageError
-from parity.reports.audit.findings import Finding, Outcome
 from parity.reports.audit.report import Audit
 
 _FOR_A_TABLE = "To audit the clusters in a table, give --labels COLUMN and --method."
@@ -170,7 +168,7 @@ def audit(
         if place.kind in (GLOBAL, LOCAL):
             findings.append(audit_bootstrap(place, request, selection, table))
         else:
-            judge = _audit_fit_with_csv if is_text(data) else audit_fit
+            judge = audit_fit_with_csv if is_text(data) else audit_fit
             findings.append(judge(place, request, variables))
     notes = tuple(str(warning.message) for warning in caught)
     return Audit(sources.hashes, tuple(findings), notes, command)
@@ -204,28 +202,6 @@ def _audit_table(
         read_table(published.frame, METHODS[request.method].reading)  # for its warnings
     notes = tuple(str(warning.message) for warning in caught)
     return Audit(sources.hashes, (audit_partition(published, request),), notes, command)
-
-
-def _audit_fit_with_csv(place: Place, request: Request, variables: Any) -> Finding:
-    """A CSV file has lost the factors, and perhaps digits. Neither may count against the fit."""
-    fields = place.fields.get("clusobjbest", place.fields)
-    own = fields.get("odata", fields.get("model")) if isinstance(fields, dict) else None
-    table, rounded = with_saved_digits(request.data, own)
-    for name, column in table.items():
-        if not isinstance(own, pd.DataFrame) or name in own.columns:
-            refuse_text_for_numbers(str(name), column)
-    finding = audit_fit(place, replace(request, data=table), variables)
-    if rounded:
-        note = f"The file's {quote_some(rounded)} equal the fit's own data to the digits shown."
-        finding = replace(finding, notes=(*finding.notes, note))
-    unmatched = table.drop(columns=getattr(own, "columns", []), errors="ignore")
-    if finding.verdict is Outcome.FAILS and may_be_rounded(unmatched):
-        alone = audit_fit(place, replace(request, data=None), variables)
-        lacks_rows = not isinstance(own, pd.DataFrame) or not own.columns.isin(table.columns).all()
-        if lacks_rows and alone.verdict is not Outcome.FAILS:
-            reason = f"{finding.reason} But the file's numbers may be rounded. Ask for all digits."
-            return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason, headline=reason)
-    return finding
 
 
 def _chosen(content: Any, name: str | None, file: str) -> list[Place]:

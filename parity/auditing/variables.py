@@ -59,6 +59,9 @@ def with_row_names(table: pd.DataFrame, selection: Selection) -> pd.DataFrame:
         table = table.set_index(name)
     elif len(table.columns) and table.columns[0] in _NAMELESS:
         table = table.set_index(table.columns[0])
+    if table.index.nlevels == 1 and table.index.hasnans:
+        names = [at if pd.isna(name) else name for at, name in enumerate(table.index, 1)]
+        table = table.set_axis(list(map(str, names)))
     numbered = table.index.astype(str).tolist() == [str(n + 1) for n in range(len(table))]
     return table.reset_index(drop=True) if numbered else table.rename_axis(None)
 

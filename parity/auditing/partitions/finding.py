@@ -23,10 +23,11 @@ from parity.auditing.partitions.verdicts import (
     by_stopping_point,
     ends_after_a_worse_round,
     with_seed,
+    without_copies,
 )
-from parity.auditing.request import R_STARTS, Request
+from parity.auditing.request import ONLY_THE_LATEST, R_STARTS, Request
 from parity.errors import UsageError
-from parity.reports.audit.findings import Finding, Setting
+from parity.reports.audit.findings import Finding, Outcome, Setting
 from parity.reports.audit.plots import cluster_map
 
 _MOST_LINES = 30
@@ -56,6 +57,10 @@ def audit_partition(published: Published, request: Request) -> PartitionFinding:
         rerun = Rerun(method.function, stop.frame, arguments)
         finding = by_stopping_point(stop, published, options, set(given), rerun)
         finding = with_seed(finding, stop, rerun, request)
+        finding = without_copies(finding, stop, published, options)
+        if request.older_release and finding.verdict is Outcome.FAILS:
+            headline = f"{finding.headline} {ONLY_THE_LATEST}"
+            finding = replace(finding, verdict=Outcome.NOT_CHECKED, headline=headline)
         finding = _with_optima(finding, stop, rerun.changed(nclus=k), request)
         fit = fit_of(stop.analysis, stop.frame.copy(), stop.table, stop.design, stop.solution, None)
     origins = dict.fromkeys(given, "given") | {"nclus": "given" if request.nclus else "counted"}

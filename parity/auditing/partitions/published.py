@@ -1,5 +1,6 @@
 """A published table, split into the variables and the partition."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,6 +32,7 @@ class Published:
     rows: pd.Index
     positions: Any
     doubts: tuple[str, ...]
+    copies: tuple[str, ...] = ()  # variables that group the rows just as the labels do
 
     def named(self, some: list[int]) -> str:
         return name_rows(self.positions[some].tolist(), self.rows)
@@ -72,9 +74,7 @@ def published_in(
         doubts.append(f"Left out, for want of a label: {left}.")
     found = Published(frame, codes, tuple(partition.levels), rows, positions, tuple(doubts))
     _refuse_totals(found)
-    if not selection.columns:
-        _refuse_copies(found)
-    return found
+    return found if selection.columns else replace(found, copies=tuple(_copies(found)))
 
 
 def _partition(column: pd.Series) -> Any:
@@ -102,12 +102,8 @@ def _refuse_totals(found: Published) -> None:
         raise DataError("The last row holds totals or means. Leave it out with --skip-footer 1.")
 
 
-def _refuse_copies(found: Published) -> None:
-    """With a copy of the labels among the variables, nearly any partition would hold."""
+def _copies(found: Published) -> Iterator[str]:
     for name, column in found.frame.items():
         pairs = set(zip(pd.factorize(column)[0], found.labels, strict=True))
         if len(pairs) == len(found.names) == column.nunique():
-            raise DataError(
-                f"Column {name!r} repeats the labels. Leave it out with --exclude. If it was a "
-                "variable of the analysis, list the variables in --columns."
-            )
+            yield str(name)

@@ -1,11 +1,13 @@
 """The verdict on a partition: from its stopping point, and from the author's seed."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from clustrd_py import ClustrdError
 from clustrd_py.cluster.methods.table import METHODS
+from clustrd_py.columns import quote_some
 from parity.auditing.clustering.fit import _ONE_LLOYD_ROUND, _STOP
 from parity.auditing.clustering.reruns import Agreement, Rerun
 from parity.auditing.clustering.seeds import RERUN
@@ -172,6 +174,24 @@ def _why_r_may_stop(stop: Stop, *, rounding: bool) -> str:
     if few and not stop.beyond_rounding(whole_numbers=True):
         return "But it may, if the whole numbers in the table are rounded. Ask whether they are."
     return ""
+
+
+def without_copies(
+    finding: Finding, stop: Stop, published: Published, options: Mapping[str, Any]
+) -> Finding:
+    """With a copy of the labels among the variables, nearly any partition would hold."""
+    if not (published.copies and finding.verdict.holds):
+        return finding
+    with suppress(ClustrdError):
+        if Stop.of(stop.frame.drop(columns=list(published.copies)), stop.labels, options).holds:
+            note = f"Column {quote_some(published.copies)} groups the rows just as the labels do."
+            return replace(finding, headline=f"{finding.headline} {note}")
+    headline = (
+        f"The published partition fits only with column {quote_some(published.copies)}, which "
+        "groups the rows just as the labels do. If that is a copy of them, leave it out with "
+        "--exclude. If it was a variable of the analysis, list the variables in --columns."
+    )
+    return replace(finding, verdict=Outcome.NOT_CHECKED, headline=headline)
 
 
 def with_seed(finding: Finding, stop: Stop, rerun: Rerun, request: Request) -> Finding:

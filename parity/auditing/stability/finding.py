@@ -1,14 +1,18 @@
 """From a saved bootstrap to the finding on it."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
+import pandas as pd
 
 from clustrd_py import ClustrdError
 from clustrd_py.cluster.engine.agreement import concordance
 from clustrd_py.cluster.engine.reading import as_frame
 from clustrd_py.cluster.methods.table import METHODS
+from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rfiles.fits import Place
 from clustrd_py.rfiles.fits.fields import Unsupported
 from parity.auditing.clustering.seeds import RERUN
@@ -16,7 +20,13 @@ from parity.auditing.evidence import failure
 from parity.auditing.impact import MATERIAL, change, listed, percent
 from parity.auditing.request import Request
 from parity.auditing.stability import indexes
-from parity.auditing.stability.reruns import ROWS, WORDS, redrawn, with_repeated_run
+from parity.auditing.stability.reruns import (
+    ROWS,
+    WORDS,
+    fitted_references,
+    redrawn,
+    with_repeated_run,
+)
 from parity.auditing.stability.saved import GLOBAL, SavedBootstrap
 from parity.auditing.variables import Selection, table_in, variables_of, with_row_names
 from parity.comparing.verdicts import FieldResult, Verdict
@@ -42,7 +52,10 @@ def audit_bootstrap(
 def _audited(
     saved: SavedBootstrap, request: Request, selection: Selection, table: str | None
 ) -> Finding:
-    finding = _in_itself(saved)
+    frame, doubts = _variables(saved, request, selection, table)
+    unseeded = request.seed is None
+    fitted = fitted_references(saved, frame, request) if frame is not None and unseeded else ()
+    finding = replace(_in_itself(saved, fitted), notes=tuple(doubts))
     if finding.verdict is Outcome.FAILS:
         return finding
     if request.seed is not None:
@@ -65,24 +78,31 @@ def _audited(
     if lacking := [name for name, value in needed.items() if value is None]:
         note = f"The run was not repeated, for want of {listed(lacking)}."
         return _with_yates(replace(finding, notes=(*finding.notes, note)), saved)
-    data = request.data
-    data = table_in(data, table, "--data") if isinstance(data, dict) else as_frame(data)
-    reading = METHODS[str(request.method)].reading
+    assert frame is not None
+    return with_repeated_run(finding, saved, frame, request)
+
+
+def _variables(
+    saved: SavedBootstrap, request: Request, selection: Selection, table: str | None
+) -> tuple[pd.DataFrame | None, list[str]]:
+    if (data := request.data) is None or request.method is None:
+        return None, []
+    data = as_frame(table_in(data, table, "--data") if isinstance(data, dict) else data)
+    reading = METHODS[request.method].reading
     frame, doubts = variables_of(with_row_names(data, selection), selection, reading)
     if len(frame) != saved.rows.shape[2]:
         raise Unsupported(f"It has {saved.rows.shape[2]} rows, but the data have {len(frame)}.")
-    return with_repeated_run(replace(finding, notes=tuple(doubts)), saved, frame, request)
+    return frame, doubts
 
 
-def _in_itself(saved: SavedBootstrap) -> Finding:
-    """What the file shows alone."""
-    sizes = {"nclusrange": saved.ks} if saved.function == GLOBAL else {"nclus": saved.ks[0]}
+def _in_itself(saved: SavedBootstrap, fitted: Iterable[Labels]) -> Finding:
+    """What the file shows with no rerun. ``fitted`` are further guesses at a local reference."""
     finding = Finding(
         verdict=Outcome.CONSISTENT,
         headline="The stability indexes follow from the saved partitions.",
         caveat="Not checked: whether those partitions come from the data.",
         reason="Every index was recomputed from the partitions of its replicate.",
-        settings={k: Setting(x, "saved") for k, x in (sizes | {"nboot": len(saved.rows)}).items()},
+        settings={k: Setting(x, "saved") for k, x in saved.settings.items()},
         fields=tuple(indexes.out_of_range(saved)),
         not_checked={
             ROWS: "Only --seed shows that these rows were drawn at random.",
@@ -97,7 +117,9 @@ def _in_itself(saved: SavedBootstrap) -> Finding:
     elif impossible := tuple(indexes.impossible_jaccard(saved)):
         return failed(replace(finding, fields=impossible), f"Jaccard {impossible[0].detail}.")
     else:
-        each = (indexes.jaccard_for(saved, x) for x in indexes.likely_references(saved))
+        each = (
+            indexes.jaccard_for(saved, x) for x in chain(indexes.likely_references(saved), fitted)
+        )
         if (match := next((c for c in each if not c.wrong.any()), None)) is None:
             reason = (
                 "The Jaccard values compare the saved partitions with a partition of all rows, "

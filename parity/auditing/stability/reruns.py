@@ -1,5 +1,6 @@
 """A saved bootstrap, repeated from the data, the options and the seed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,19 +10,21 @@ import pandas as pd
 from clustrd_py.cluster.engine.starts import sub_seeds
 from clustrd_py.cluster.methods.table import METHODS
 from clustrd_py.differences import in_order
+from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rbase.random import RRandom
 from parity.auditing.clustering.corrections import unconfirmed
 from parity.auditing.clustering.reruns import Agreement, Rerun, labels_of
 from parity.auditing.clustering.seeds import RERUN
 from parity.auditing.digits import may_be_rounded
 from parity.auditing.impact import change, weighed
-from parity.auditing.request import R_STARTS, Request
+from parity.auditing.request import ONLY_THE_LATEST, R_STARTS, Request
 from parity.auditing.sides import Unconfirmed
 from parity.auditing.stability.indexes import jaccard_for
 from parity.auditing.stability.saved import GLOBAL, LOCAL, SavedBootstrap
 from parity.comparing.verdicts import FieldResult, Verdict
 from parity.reports.audit.findings import Correction, Finding, Outcome, Setting, failed
 
+_REFERENCES = 10
 ROWS = "index1, index2"
 WORDS = {
     "rand": "mean adjusted Rand indexes",
@@ -45,13 +48,8 @@ def redrawn(saved: SavedBootstrap, seed: int) -> tuple[float, RRandom]:
 def with_repeated_run(
     finding: Finding, saved: SavedBootstrap, frame: pd.DataFrame, request: Request
 ) -> Finding:
-    assert request.method is not None
     assert request.seed is not None
-    given = request.arguments_of(METHODS[request.method])
-    given = {name: x for name, x in given.items() if name not in ("rotation", "gamma")}
-    sizes = {"nclusrange": saved.ks} if saved.function == GLOBAL else {"nclus": saved.ks[0]}
-    arguments = {**sizes, "nboot": len(saved.rows), "nstart": R_STARTS, **given}
-    call = Rerun(saved.function, frame, arguments)
+    given, call = _given(request), _call(saved, frame, request)
     settings = {k: Setting(x, "given") for k, x in {**given, "seed": request.seed}.items()}
     settings = {"nstart": Setting(R_STARTS, "assumed"), **finding.settings, **settings}
     finding = replace(finding, settings=settings)
@@ -91,6 +89,24 @@ def with_repeated_run(
     return _with_defects(finding, saved, call, request.seed)
 
 
+def fitted_references(
+    saved: SavedBootstrap, frame: pd.DataFrame, request: Request
+) -> Iterator[Labels]:
+    """Partitions of all rows that a local run may have had, where its seed is unknown."""
+    call = _as_r_runs_it(_call(saved, frame, request))
+    for seed in range(1, _REFERENCES + 1):
+        yield labels_of(call.changed(nboot=1, seed=seed, as_r=True).run())
+
+
+def _given(request: Request) -> dict[str, Any]:
+    given = request.arguments_of(METHODS[str(request.method)])
+    return {name: x for name, x in given.items() if name not in ("rotation", "gamma")}
+
+
+def _call(saved: SavedBootstrap, frame: pd.DataFrame, request: Request) -> Rerun:
+    return Rerun(saved.function, frame, {**saved.settings, "nstart": R_STARTS, **_given(request)})
+
+
 def _both(result: Any) -> tuple[Any, Any]:
     return result.clust1, result.clust2
 
@@ -104,6 +120,8 @@ def _as_r_runs_it(call: Rerun) -> Rerun:
 
 def _why_no_rerun_need_match(in_r: Any, frame: pd.DataFrame, request: Request) -> str:
     assert request.method is not None
+    if request.older_release:
+        return ONLY_THE_LATEST
     if request.nstart is None:
         return f"Give the author's --nstart: the rerun took R's default, {R_STARTS}."
     if METHODS[request.method].reading == "categorical":
@@ -138,5 +156,7 @@ def _with_defects(finding: Finding, saved: SavedBootstrap, call: Rerun, seed: in
             left = unconfirmed(finding, str(reason))
             return replace(left, reason=f"{finding.reason} {found.headline} {left.reason}")
     said = "The corrected run has the same resamples. A change is a share of the index's range."
-    headline = f"R gives these numbers from the seed. Without its defects: {found.headline}"
+    headline = (
+        f"R gives these numbers from the seed. We also ran it without R's defects. {found.headline}"
+    )
     return replace(found, headline=headline, correction=Correction(said, figures, right))

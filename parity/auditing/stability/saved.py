@@ -72,6 +72,12 @@ class SavedBootstrap:
         return cls(place.kind, ks.astype(int).tolist(), labels, rows, indexes)
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """The arguments that the result shows."""
+        sizes = {"nclusrange": self.ks} if self.function == GLOBAL else {"nclus": self.ks[0]}
+        return {**sizes, "nboot": len(self.rows)}
+
+    @property
     def partitions(self) -> Any:
         """The labels from 0."""
         return self.labels.astype(np.uint32) - 1
