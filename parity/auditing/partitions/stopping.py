@@ -27,6 +27,9 @@ _JITTERS = 24
 # Rounding explains a misplaced row within this many standard deviations of what it does to it.
 _DEVIATIONS = 4
 _TRIAL_MOVES = 20
+_COARSE = 0.25
+# R takes a matrix for symmetric up to 100 times the machine's precision (C3).
+_CANCELLING = 0.1
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,19 @@ class Stop:
             margins.append(other.margins[rows])
         left = (self.margins[rows] - _DEVIATIONS * np.std(margins, axis=0)).max(axis=1)
         return [] if left.sum() <= self.slack else np.array(rows)[left > 0].tolist()
+
+    @property
+    def too_coarse(self) -> bool:
+        """Whether a column with decimals shows so few that little of its spread is left."""
+        columns = (x for x in self.table.numbers.T if (x % 1).any() or not x.any())
+        return any(half_units(x).mean() >= _COARSE * x.std() for x in columns)
+
+    @property
+    def cancels(self) -> bool:
+        """Whether the scatter in the clusters is a small difference of large sums of squares."""
+        total = float(self.design.squares.sum())
+        between = float((self.design.between(self.labels[None], self.k) ** 2).sum())
+        return total - between < _CANCELLING * total
 
     def moves_noticed(self) -> tuple[int, int]:
         """Of some labels moved at random, one at a time: how many show, and how many were tried."""

@@ -161,12 +161,12 @@ def _why_r_may_stop(stop: Stop, *, rounding: bool) -> str:
             "But R ends this method's search at the first round that is worse, so it can return "
             "such a partition. Only the author's --seed and --nstart, or the saved fit, can tell."
         )
-    if rounding:
+    if rounding or stop.too_coarse:
         return "But the table shows too few digits to tell. Ask for the unrounded data."
-    if "C41" in possible or ("C3" in possible and not analysis.options["center"]):
+    if "C41" in possible or ("C3" in possible and (stop.cancels or not analysis.options["center"])):
         return (
-            "But on uncentred columns, or columns in very unlike units, rounding error can stop "
-            "R's search anywhere. Only the saved fit can tell."
+            "But with uncentred columns, very unlike units or very tight clusters, rounding error "
+            "can stop R's search anywhere. Only the saved fit can tell."
         )
     if analysis.tandem and stop.misplaced[2] >= _ONE_LLOYD_ROUND:
         return "But in units this large, R's k-means can stop early."
