@@ -30,7 +30,7 @@ from parity.auditing.stability.finding import audit_bootstrap
 from parity.auditing.stability.saved import GLOBAL, LOCAL, find_bootstraps
 from parity.auditing.text_tables import Layout, with_types
 from parity.auditing.variables import (
-    Selection,
+    ColumnChoice,
     table_in,
     with_categories,
     with_row_names,
@@ -130,7 +130,7 @@ def audit(
     given |= {"rotation": rotation, "nclus": nclus, "starts": starts, "seconds": seconds}
     given |= {"ndim": ndim, "nstart": nstart, "center": center, "scale": scale, "gamma": gamma}
     request = Request.checked(**given, data=data)
-    selection = Selection(
+    selection = ColumnChoice(
         columns=_texts(columns),
         exclude=_texts(exclude),
         categorical=_texts(categorical),
@@ -185,7 +185,7 @@ def _audit_table(
     labels: Any,
     name: str | None,
     request: Request,
-    selection: Selection,
+    selection: ColumnChoice,
     sources: Sources,
     command: str,
 ) -> Audit:

@@ -22,7 +22,7 @@ GAP_SPELLINGS = ("-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Selection:
+class ColumnChoice:
     """What the user says of the columns."""
 
     columns: Sequence[str] = ()
@@ -47,7 +47,7 @@ def names_in(table: pd.DataFrame, option: str, given: Sequence[str]) -> list[str
     return list(dict.fromkeys(names))
 
 
-def with_row_names(table: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+def with_row_names(table: pd.DataFrame, selection: ColumnChoice) -> pd.DataFrame:
     """A first column with no name holds the row names, as ``write.csv`` puts them."""
     table = table.rename(columns=str)
     if table.columns.has_duplicates:
@@ -66,13 +66,13 @@ def with_row_names(table: pd.DataFrame, selection: Selection) -> pd.DataFrame:
     return table.reset_index(drop=True) if numbered else table.rename_axis(None)
 
 
-def with_categories(table: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+def with_categories(table: pd.DataFrame, selection: ColumnChoice) -> pd.DataFrame:
     names = names_in(table, "--categorical", selection.categorical)
     return table.astype(dict.fromkeys(names, "category"))
 
 
 def variables_of(
-    table: pd.DataFrame, selection: Selection, reading: str
+    table: pd.DataFrame, selection: ColumnChoice, reading: str
 ) -> tuple[pd.DataFrame, list[str]]:
     """The variables, and what the reader must know of them. ``reading`` is the method's."""
     asked = names_in(table, "--columns", selection.columns)

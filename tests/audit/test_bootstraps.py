@@ -10,7 +10,7 @@ from clustrd_py import read_r
 from parity.auditing.request import Request
 from parity.auditing.stability.finding import audit_bootstrap
 from parity.auditing.stability.saved import find_bootstraps
-from parity.auditing.variables import Selection
+from parity.auditing.variables import ColumnChoice
 
 FILE = Path(__file__).with_name("tables") / "bootstraps.rds"
 RUNS = read_r(FILE)
@@ -24,7 +24,7 @@ def known(name):
 
 def judged(name, changes=None, **options):
     place = next(find_bootstraps({**RUNS[name]["result"], **(changes or {})}))
-    return audit_bootstrap(place, Request.checked(**options), Selection())
+    return audit_bootstrap(place, Request.checked(**options), ColumnChoice())
 
 
 def edited(name, field, change):

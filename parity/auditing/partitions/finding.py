@@ -131,6 +131,8 @@ def _notes(published: Published, stop: Stop, rows: Any, request: Request) -> Ite
         yield f"{name} does not apply to this method."
     if ends_after_a_worse_round(stop):
         yield "R's figures for this method can be an earlier round's, and so differ from these."
+    if stop.defects:
+        yield "A defect of R changes this method's dimensions, so R's figures differ from these."
     for row in rows[:10]:
         own, nearer = (published.names[x] for x in (stop.labels[row], stop.margins[row].argmax()))
         yield f"The label of {published.named([row])} is {own!r}, and {nearer!r} is nearer."

@@ -13,7 +13,7 @@ from clustrd_py.rbase.arrays import Labels
 from parity.auditing.evidence import name_rows
 from parity.auditing.text_tables import Layout, with_types
 from parity.auditing.variables import (
-    Selection,
+    ColumnChoice,
     gap_spellings,
     names_in,
     variables_of,
@@ -39,7 +39,7 @@ class Published:
 
 
 def published_in(
-    table: pd.DataFrame, labels: Any, selection: Selection, reading: str, layout: Layout | None
+    table: pd.DataFrame, labels: Any, selection: ColumnChoice, reading: str, layout: Layout | None
 ) -> Published:
     """``labels`` is a column's name, or the labels. With a ``layout``, the cells are still text."""
     table = with_row_names(table, selection)

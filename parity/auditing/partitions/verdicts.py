@@ -225,7 +225,7 @@ def with_seed(finding: Finding, stop: Stop, rerun: Rerun, request: Request) -> F
         return replace(finding, headline=f"{finding.headline} The seed settles nothing. {excuse}")
     headline = (
         f"{finding.headline} But the seed does not give it. {detail} The search also depends on "
-        "--nstart and on the order of the rows and columns, so ask the author for those."
+        "--nstart, the release of clustrd and the order of the rows and columns. Ask the author."
     )
     return replace(finding, verdict=Outcome.NOT_CHECKED, headline=headline)
 

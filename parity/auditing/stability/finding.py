@@ -28,7 +28,7 @@ from parity.auditing.stability.reruns import (
     with_repeated_run,
 )
 from parity.auditing.stability.saved import GLOBAL, SavedBootstrap
-from parity.auditing.variables import Selection, table_in, variables_of, with_row_names
+from parity.auditing.variables import ColumnChoice, table_in, variables_of, with_row_names
 from parity.comparing.verdicts import FieldResult, Verdict
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed
 
@@ -36,7 +36,7 @@ _TO_REPEAT = "Give --data, --method, --seed, --nstart and any other options of t
 
 
 def audit_bootstrap(
-    place: Place, request: Request, selection: Selection, table: str | None = None
+    place: Place, request: Request, selection: ColumnChoice, table: str | None = None
 ) -> Finding:
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         try:
@@ -50,7 +50,7 @@ def audit_bootstrap(
 
 
 def _audited(
-    saved: SavedBootstrap, request: Request, selection: Selection, table: str | None
+    saved: SavedBootstrap, request: Request, selection: ColumnChoice, table: str | None
 ) -> Finding:
     frame, doubts = _variables(saved, request, selection, table)
     unseeded = request.seed is None
@@ -83,7 +83,7 @@ def _audited(
 
 
 def _variables(
-    saved: SavedBootstrap, request: Request, selection: Selection, table: str | None
+    saved: SavedBootstrap, request: Request, selection: ColumnChoice, table: str | None
 ) -> tuple[pd.DataFrame | None, list[str]]:
     if (data := request.data) is None or request.method is None:
         return None, []
