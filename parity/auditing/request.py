@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from clustrd_py.arguments import choice, real_number, whole_number
+from clustrd_py.arguments import choice, flag, real_number, whole_number
+from clustrd_py.cluster.methods.analysis import ClusteringMethod
 from clustrd_py.cluster.methods.metric import ROTATIONS
 from clustrd_py.cluster.methods.table import METHODS, methods_of
 from clustrd_py.rbase.random import MAX_SEED
 from parity.auditing import DEFAULT_SECONDS
 
 _INFERRED = ("alpha", "alphak", "rotation")  # the options that R does not save
+_WITHOUT_A_FIT = ("ndim", "nstart", "center", "scale", "gamma")  # a saved fit shows these
+R_STARTS = 100  # R's default for nstart
+_LATEST = "1.4.0"
+ONLY_THE_LATEST = f"Only clustrd {_LATEST} was tried, and the release given may differ from it."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +26,11 @@ class Request:
     alphak: float | None = None
     rotation: str | None = None
     nclus: int | None = None
+    ndim: int | None = None
+    nstart: int | None = None
+    center: bool | None = None
+    scale: bool | None = None
+    gamma: bool | None = None
     data: Any = None
     starts: int | None = None
     seconds: float = DEFAULT_SECONDS
@@ -35,11 +45,20 @@ class Request:
             "alphak": lambda x: real_number("alphak", x, 0, 1),
             "rotation": lambda x: choice("rotation", x, ROTATIONS),
             "nclus": lambda x: whole_number("nclus", x),
+            "ndim": lambda x: whole_number("ndim", x),
+            "nstart": lambda x: whole_number("nstart", x),
+            "center": lambda x: flag("center", x),
+            "scale": lambda x: flag("scale", x),
+            "gamma": lambda x: flag("gamma", x),
             "starts": lambda x: whole_number("starts", x, 0),
             "seconds": lambda x: real_number("seconds", x, 0),
             "data": lambda x: x,
         }
         return cls(**{name: checks[name](x) for name, x in given.items() if x is not None})
+
+    @property
+    def older_release(self) -> bool:
+        return self.release not in (None, _LATEST)
 
     def options_for(self, function: str) -> dict[str, Any]:
         """Those that this function of clustrd has. A file may hold fits of several."""
@@ -48,7 +67,16 @@ class Request:
         options = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
         return options | ({"method": self.method} if self.method in methods else {})
 
+    def arguments_of(self, method: ClusteringMethod) -> dict[str, Any]:
+        """Those that were given and that this method takes, where no saved fit shows any."""
+        names = ("method", "ndim", "nstart", *method.options)
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def unused_with(self, method: ClusteringMethod) -> list[str]:
+        given = (n for n in (*_INFERRED, *_WITHOUT_A_FIT) if getattr(self, n) is not None)
+        return [name for name in given if name not in self.arguments_of(method)]
+
     def unused_by(self, function: str) -> list[str]:
         used = ["seed", "nclus", *self.options_for(function)] if methods_of(function) else []
-        names = ("seed", "nclus", "method", *_INFERRED)
+        names = ("seed", "nclus", "method", *_INFERRED, *_WITHOUT_A_FIT)
         return [name for name in names if getattr(self, name) is not None and name not in used]
