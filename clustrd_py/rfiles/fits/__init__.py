@@ -1,8 +1,8 @@
 """The fits among the objects of a file: where they are, and as this package's own results."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,9 @@ from clustrd_py.errors import ClustrdError, warn
 from clustrd_py.rbase.syntax import Symbol
 from clustrd_py.rfiles.objects import r_class
 
-CLASSES = ("cluspca", "clusmca", "cluspcamix", "tuneclus", "mvr")
+CLASSES = ("cluspca", "clusmca", "cluspcamix", "tuneclus", "mvr", "plsda", "train")
+# Classes that only gather things, and compute nothing of their own.
+_COLLECTIONS = {"list", "listof", "AsIs", "data.frame", "vctrs_list_of"}
 
 
 @dataclass(frozen=True)
@@ -22,36 +24,74 @@ class Place:
     kind: str
     container: Any
     key: Any
+    parent: "Place | None" = field(default=None, repr=False, compare=False)
+    # The outermost object of another package that holds this one. Its kind is its class.
+    owner: "Place | None" = field(default=None, repr=False, compare=False)
 
     @property
     def fields(self) -> Any:
         return self.container[self.key]
 
+    @property
+    def description(self) -> str:
+        return f"the {self.kind} object {self.path}".rstrip()
+
 
 def find_fits(holder: list[Any]) -> Iterator[Place]:
     """The one item of ``holder``, or the fits in its lists, environments and list columns."""
-    seen, pending = set(), deque([("", holder, 0)])
+    seen = set()
+    pending: deque[tuple[str, Any, Any, Place | None]] = deque([("", holder, 0, None)])
     while pending:
-        path, container, key = pending.popleft()
+        path, container, key, parent = pending.popleft()
         value = container[key]
-        kinds = [name for name in r_class(value) if name in CLASSES]
-        if kinds and isinstance(value, dict):
-            yield Place(path, kinds[0], container, key)
+        owner = parent and (parent.owner or (parent if parent.kind else None))
+        if kind := _kind_of(value):
+            yield Place(path, kind, container, key, parent, owner)
         elif id(value) not in seen:  # an environment may contain itself
             seen.add(id(value))
+            classes = r_class(value)
+            is_plain = not classes or classes[0] in _COLLECTIONS or isinstance(value, pd.DataFrame)
+            here = Place(path, "" if is_plain else classes[0], container, key, parent, owner)
             inside = [part for part in _parts(path, value) if _may_hold_fits(part[1][part[2]])]
-            pending.extendleft(reversed(inside))
+            pending.extendleft((at, within, key, here) for at, within, key in reversed(inside))
+
+
+def beside(places: Sequence[Place]) -> Iterator[tuple[str, Any]]:
+    """The path and the value of all else that the containers of these fits hold."""
+    containers: dict[int, Place] = {}
+    for place in places:
+        while place.parent and id(place.parent.fields) not in containers:
+            place = place.parent
+            containers[id(place.fields)] = place
+    covered = {*containers, *(id(place.fields) for place in places)}
+    for place in containers.values():
+        parts = [(path, holder[key]) for path, holder, key in _parts(place.path, place.fields)]
+        if isinstance(place.fields, pd.DataFrame):
+            parts += [
+                (_path_to(place.path, name[0] if isinstance(name, tuple) else name), column)
+                for name, column in place.fields.items()
+                if not all(map(_may_hold_fits, column))
+            ]
+        yield from ((at, x) for at, x in parts if x is not None and id(x) not in covered)
 
 
 def restore_fits(value: Any) -> Any:
     """``value`` with results in place of its fits. One that cannot be restored stays a dict."""
     holder, variables = [value], variables_in(value)
-    for place in list(find_fits(holder)):
+    places = list(find_fits(holder))
+    for place in places:
         name = place.path or f"The {place.kind} object"
         try:
             place.container[place.key] = _restored(place, name, variables)
         except ClustrdError as error:
             warn(f"{name} was read as a dict, as it cannot be restored. {error}")
+    if owned := [place for place in places if place.owner]:
+        more = f" The same goes for {len(owned) - 1:,} more." if owned[1:] else ""
+        warn(
+            f"{owned[0].path} is part of {owned[0].owner and owned[0].owner.description}, which "
+            "another package made. Only the fit is restored: any preprocessing of that object's "
+            f"own is not applied to new data, and its own numbers are not checked.{more}"
+        )
     return holder[0]
 
 
@@ -60,8 +100,28 @@ def variables_in(value: Any) -> Mapping[Any, Any]:
     return dict(value) if isinstance(value, dict) and not r_class(value) else {}
 
 
+def _kind_of(value: Any) -> str:
+    """Other packages have a class plsda too, and caret trains many other models."""
+    if not isinstance(value, dict):
+        return ""
+    classes = r_class(value)
+    foreign = {
+        "plsda": "mvr" not in classes,
+        "train": "mvr" not in r_class(value.get("finalModel")),
+    }
+    return next((name for name in classes if name in CLASSES and not foreign.get(name)), "")
+
+
 def _restored(place: Place, name: str, variables: Mapping[Any, Any]) -> Any:
     # Imported here, as clustering needs numba and pls does not.
+    if place.kind in ("train", "plsda"):
+        from clustrd_py.rfiles.fits.caret.read import SavedTrain
+
+        train = SavedTrain(place.fields, variables)
+        model = train.restored()
+        if train.obstacle:
+            warn(f"{name} cannot predict. {train.obstacle}")
+        return model
     if place.kind == "mvr":
         from clustrd_py.rfiles.fits.regression.read import SavedModel
 

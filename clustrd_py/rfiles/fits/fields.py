@@ -1,12 +1,13 @@
 """The fields of a saved fit, checked, as a file may hold anything under a fit's class."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clustrd_py.errors import DataError
+from clustrd_py.errors import ClustrdError, DataError
 
 
 class Unsupported(DataError):
@@ -49,3 +50,19 @@ def switch(fields: Mapping[Any, Any], name: str) -> bool:
     if not isinstance(value, bool):
         raise Unsupported(f"Its {name} is not TRUE or FALSE, which is all that is supported.")
     return value
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    """A character vector, which is a plain ``str`` if it has one element."""
+    return () if value is None else tuple(map(str, np.ravel(np.asarray(value, object))))
+
+
+@contextmanager
+def in_known_form(what: str) -> Iterator[None]:
+    """For another package's deeply nested lists, whose form varies with its release."""
+    try:
+        yield
+    except ClustrdError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise Unsupported(f"The form of its {what} is not one that we know.") from error

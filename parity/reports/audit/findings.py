@@ -95,6 +95,8 @@ class Finding:
     """The fit's place in the file, in R's notation."""
     kind: str = ""
     """The fit's class in R."""
+    inside: str = ""
+    """The class of another package's object that holds the fit, and was not itself checked."""
     verdict: Outcome
     """The outcome for this fit."""
     headline: str = ""

@@ -36,6 +36,8 @@ class Audit:
     """The command that repeats the audit."""
     versions: dict[str, str] = field(default_factory=python_versions)
     """The versions of Python and of the libraries that were used."""
+    not_checked: Mapping[str, str] = field(default_factory=dict)
+    """All else that the file holds beside the fits, by its place, with what it is."""
 
     @property
     def verdict(self) -> Outcome:
@@ -54,8 +56,17 @@ class Audit:
 
     @property
     def headline(self) -> str:
-        """The headline of a lone fit, or the count of each verdict."""
-        return self.fits[0].headline if len(self.fits) == 1 else self.reason
+        """The headline of a lone fit or the count of each verdict, and what was left out."""
+        said = [self.fits[0].headline if len(self.fits) == 1 else self.reason]
+        if len(self.fits) > 1 and (owned := sum(bool(fit.inside) for fit in self.fits)):
+            said.append(
+                f"Other packages' objects hold {owned:,} of them. Those objects' own numbers, and "
+                "any preprocessing of their own, were not checked."
+            )
+        if count := len(self.not_checked):
+            others = "1 other item" if count == 1 else f"{count:,} other items"
+            said.append(f"Not checked: {others} in the file.")
+        return " ".join(said)
 
     @property
     def reason(self) -> str:

@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 _WIDTH = 100
 _MOST_FITS_IN_FULL = 3
+_MOST_OTHERS_NAMED = 10
 
 
 def as_text(audit: "Audit", *, verbose: bool = False) -> str:
     """Of many fits, only the first that do not hold are shown in full, unless ``verbose``."""
-    opening = _wrapped(dict.fromkeys([audit.headline, audit.reason, *audit.notes]))
+    opening = _wrapped(dict.fromkeys([*_verdict_in_words(audit), *audit.notes]))
     blocks: list[Iterable[str]] = [[audit.verdict.upper(), *opening]]
     fits = list(audit.fits)
     if len(fits) > 1:
@@ -33,13 +34,21 @@ def as_text(audit: "Audit", *, verbose: bool = False) -> str:
         if len(audit.fits) > 1:
             title = [
                 f"{title[0]}: {fit.verdict}",
-                *_wrapped(dict.fromkeys([fit.headline, fit.reason])),
+                *_wrapped(_verdict_in_words(fit)),
             ]
         blocks.append([*title, *_evidence(fit)])
+    if others := [f"{name}: {what}" for name, what in audit.not_checked.items()]:
+        if not verbose and (more := others[_MOST_OTHERS_NAMED:]):
+            others[_MOST_OTHERS_NAMED:] = [f"And {len(more):,} more, which --verbose lists."]
+        blocks.append(["Also in the file, and not checked", *_wrapped(others)])
     versions = ", ".join(f"{name} {version}" for name, version in audit.versions.items())
     hashes = (f"{name}: SHA-256 {digest}" for name, digest in audit.files.items())
     blocks.append([*hashes, versions, f"To repeat: {audit.command}"])
     return "\n\n".join("\n".join(map(for_console, lines)) for lines in blocks)
+
+
+def _verdict_in_words(found: "Audit | Finding") -> list[str]:
+    return [found.headline] if found.reason in found.headline else [found.headline, found.reason]
 
 
 def _evidence(fit: Finding) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""The pls models that caret fits: their formula, their preprocessing and their classes."""
