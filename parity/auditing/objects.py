@@ -54,7 +54,11 @@ def _what(value: Any) -> str:
         return "A function."
     if classes := r_class(value):
         return f"An object of class {classes[0]}, which the audit does not take."
-    return "A list with no fit in it." if isinstance(value, dict | list) else "No fit."
+    return (
+        "A list with no fit in it."
+        if isinstance(value, dict | list)
+        else "Values that were not recomputed."
+    )
 
 
 def _inside(finding: Finding, owner: Place) -> Finding:

@@ -19,7 +19,7 @@ from parity.auditing.evidence import failure, suspect_rows
 from parity.auditing.impact import listed, stand
 from parity.auditing.regression.fit import audit_model
 from parity.auditing.request import Request
-from parity.comparing.verdicts import Verdict
+from parity.comparing.verdicts import FieldResult, Verdict
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed, why_not_checked
 
 _ROWS, _FIGURES = "final model's match to the data", "resampled figures"
@@ -66,8 +66,9 @@ def audit_train(saved: SavedTrain, request: Request) -> Finding:
     return _concluded(found, checks, saved)
 
 
-def _is_figure_left(result: Any) -> bool:
-    return result.verdict is Verdict.UNCHECKED and result.name.startswith("results")
+def _is_figure_left(result: FieldResult) -> bool:
+    is_left = result.verdict in (Verdict.UNCHECKED, Verdict.ILL_DETERMINED)
+    return is_left and result.name.startswith("results")
 
 
 @contextmanager
