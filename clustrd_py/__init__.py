@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from clustrd_py.cluster.results.tuning import Tuning
     from clustrd_py.cluster.stability import global_bootclus, local_bootclus
     from clustrd_py.cluster.tuning import tuneclus
+    from clustrd_py.rfiles.fits.caret.model import CaretModel
 else:
     # Clustering needs numba, which is slow to import and of no use to someone who wants only PLS.
     __getattr__ = on_first_use(
@@ -36,12 +37,14 @@ else:
             "clustrd_py.cluster.results.tuning": ["Tuning"],
             "clustrd_py.cluster.stability": ["global_bootclus", "local_bootclus"],
             "clustrd_py.cluster.tuning": ["tuneclus"],
+            "clustrd_py.rfiles.fits.caret.model": ["CaretModel"],
         },
     )
 
 __all__ = [
     "ArgumentError",
     "ArgumentTypeError",
+    "CaretModel",
     "ClusMCAFit",
     "ClusPCAFit",
     "ClusPCAMixFit",

@@ -86,6 +86,7 @@ def test_no_public_docstring_leans_on_an_id_of_the_register():
 def test_the_examples_run(name, tmp_path, monkeypatch):
     pyplot.switch_backend("agg")
     shutil.copy(ROOT / "tests" / "audit" / "files" / "rkm.rds", tmp_path / "segments.rds")
+    shutil.copy(ROOT / "tests" / "caret" / "files" / "whole.rds", tmp_path / "caret.rds")
     monkeypatch.chdir(tmp_path)
     outcome = doctest.testmod(importlib.import_module(name))
     pyplot.close("all")

@@ -63,7 +63,7 @@ class Converter:
             return (yield from self._finish(call, node))
         if node.type == "environment":
             return (yield from self._environment(node))
-        self._shared[node] = Opaque(node.type)
+        self._shared[node] = Opaque(node.type, node.value if node.type == "closure" else None)
         return (yield from self._finish(self._shared[node], node))
 
     def by_name(self, nodes: dict[str, Node]) -> Steps:

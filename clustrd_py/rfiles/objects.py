@@ -34,6 +34,8 @@ class Opaque(Embedded):
 
     type: str
     """R's ``typeof`` of the object, such as "closure"."""
+    home: str | None = None
+    """For a function, the name of the environment that defined it, such as "namespace:caret"."""
 
     def placeholder(self) -> str:
         return repr(self)

@@ -237,11 +237,10 @@ class _Walk(Parser):
 
     def _function_or_promise(self, flags: int) -> Steps:
         attributes = (yield self._object()).by_tag() if flags & _HAS_ATTRIBUTES else {}
-        if flags & _HAS_TAG:
-            yield self._object()  # its environment
+        home = (yield self._object()).value if flags & _HAS_TAG else None  # its environment
         value, code = (yield self._object()), (yield self._object())
         if flags & 0xFF == _CLOSURE:
-            return Node("closure", attributes=attributes)
+            return Node("closure", home if isinstance(home, str) else "", attributes)
         if value.type != "unbound":
             return value
         # A promise that R never forced has a value only if its code is a constant.

@@ -21,13 +21,13 @@ from clustrd_py.rfiles.fits import CLASSES, Place, find_fits, variables_in
 from clustrd_py.rfiles.limits import MAX_BYTES
 from parity.auditing import DEFAULT_SECONDS
 from parity.auditing.csv_data import audit_fit_with_csv
-from parity.auditing.objects import audit_fit
+from parity.auditing.objects import audit_fit, left_out
 from parity.auditing.partitions.finding import audit_partition
 from parity.auditing.partitions.published import published_in
 from parity.auditing.request import Request
 from parity.auditing.sources import Sources, is_path, is_text
 from parity.auditing.stability.finding import audit_bootstrap
-from parity.auditing.stability.saved import GLOBAL, LOCAL, find_bootstraps
+from parity.auditing.stability.saved import GLOBAL, LOCAL, bootstrap_kind
 from parity.auditing.text_tables import Layout, with_types
 from parity.auditing.variables import (
     ColumnChoice,
@@ -171,7 +171,7 @@ def audit(
             judge = audit_fit_with_csv if is_text(data) else audit_fit
             findings.append(judge(place, request, variables))
     notes = tuple(str(warning.message) for warning in caught)
-    return Audit(sources.hashes, tuple(findings), notes, command)
+    return Audit(sources.hashes, tuple(findings), notes, command, not_checked=left_out(places))
 
 
 def _texts(given: Any) -> list[str]:
@@ -205,7 +205,7 @@ def _audit_table(
 
 
 def _chosen(content: Any, name: str | None, file: str) -> list[Place]:
-    places = [*find_fits([content]), *find_bootstraps(content)]
+    places = list(find_fits([content], bootstrap_kind))
     if not places:
         held = f"an object of class {r_class(content)[0]!r}" if r_class(content) else "no fit"
         raise DataError(

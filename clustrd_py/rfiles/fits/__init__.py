@@ -1,7 +1,7 @@
 """The fits among the objects of a file: where they are, and as this package's own results."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,15 +37,20 @@ class Place:
         return f"the {self.kind} object {self.path}".rstrip()
 
 
-def find_fits(holder: list[Any]) -> Iterator[Place]:
-    """The one item of ``holder``, or the fits in its lists, environments and list columns."""
+def find_fits(
+    holder: list[Any], other_kind: Callable[[Any], str | None] = lambda value: None
+) -> Iterator[Place]:
+    """The one item of ``holder``, or the fits in its lists, environments and list columns.
+
+    ``other_kind`` names any further objects that count.
+    """
     seen = set()
     pending: deque[tuple[str, Any, Any, Place | None]] = deque([("", holder, 0, None)])
     while pending:
         path, container, key, parent = pending.popleft()
         value = container[key]
         owner = parent and (parent.owner or (parent if parent.kind else None))
-        if kind := _kind_of(value):
+        if kind := _kind_of(value) or other_kind(value):
             yield Place(path, kind, container, key, parent, owner)
         elif id(value) not in seen:  # an environment may contain itself
             seen.add(id(value))

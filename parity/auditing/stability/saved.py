@@ -1,14 +1,12 @@
 """The results of ``global_bootclus`` and ``local_bootclus`` in a file, known by their fields."""
 
-from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from clustrd_py.rbase.arrays import Floats
-from clustrd_py.rfiles.fits import Place, _may_hold_fits, _parts
+from clustrd_py.rfiles.fits import Place
 from clustrd_py.rfiles.fits.fields import Unsupported, numbers
 
 GLOBAL, LOCAL = "global_bootclus", "local_bootclus"
@@ -16,20 +14,7 @@ GLOBAL, LOCAL = "global_bootclus", "local_bootclus"
 _FIELDS = {GLOBAL: ("nclusrange", "rand", "moc"), LOCAL: ("nclus", "Jaccard")}
 
 
-def find_bootstraps(content: Any) -> Iterator[Place]:
-    seen, pending = set(), deque([("", [content], 0)])
-    while pending:
-        path, container, key = pending.popleft()
-        value = container[key]
-        if kind := _kind_of(value):
-            yield Place(path, kind, container, key)
-        elif id(value) not in seen:
-            seen.add(id(value))
-            inside = [part for part in _parts(path, value) if _may_hold_fits(part[1][part[2]])]
-            pending.extendleft(reversed(inside))
-
-
-def _kind_of(value: Any) -> str | None:
+def bootstrap_kind(value: Any) -> str | None:
     """One that has lost some fields still counts, so that it is reported."""
     if not isinstance(value, dict) or not {"clust1", "clust2", "index1", "index2"} & value.keys():
         return None
