@@ -7,9 +7,10 @@ import pytest
 
 import parity
 from clustrd_py import read_r
+from clustrd_py.rfiles.fits import find_fits
 from parity.auditing.request import Request
 from parity.auditing.stability.finding import audit_bootstrap
-from parity.auditing.stability.saved import find_bootstraps
+from parity.auditing.stability.saved import bootstrap_kind
 from parity.auditing.variables import ColumnChoice
 
 FILE = Path(__file__).with_name("tables") / "bootstraps.rds"
@@ -23,7 +24,7 @@ def known(name):
 
 
 def judged(name, changes=None, **options):
-    place = next(find_bootstraps({**RUNS[name]["result"], **(changes or {})}))
+    place = next(find_fits([{**RUNS[name]["result"], **(changes or {})}], bootstrap_kind))
     return audit_bootstrap(place, Request.checked(**options), ColumnChoice())
 
 
