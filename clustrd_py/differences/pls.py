@@ -361,4 +361,26 @@ DIFFERENCES: tuple[Difference, ...] = (
         "swallows the terms beside it.",
         "Each term stays a term of its own.",
     ),
+    Difference(
+        "P67", "replay", ("cppls",),
+        "Before pls 2.9-0, cppls does not centre the responses. Its canonical correlations and Y "
+        "scores are then wrong, and with several responses or with weights so is the whole model.",
+        "The responses are centred, as in 2.9-0. For the old numbers, as_r must name the release.",
+    ),
+    Difference(
+        "P68", "replay", ("mvr", "plsr", "pcr", "cppls"),
+        "With center=FALSE, pls 2.7-0 and 2.7-1 centre the folds, so the cross-validated errors "
+        "are those of another model.",
+        "The folds are fitted as the model is. For the old numbers, as_r must name the release.",
+    ),
+    Difference(
+        "P69", "replay", ("mvr", "plsr", "pcr", "cppls"),
+        "In pls 2.6-0, center=FALSE is ignored, and the fit is centred.",
+        "The fit is not centred. For the old numbers, as_r must name the release.",
+    ),
+    Difference(
+        "P70", "replay", ("mvr", "plsr"),
+        "In pls 2.6-0, oscorespls ignores maxit, and iterates until it converges.",
+        "It stops after maxit steps. For the old numbers, as_r must name the release.",
+    ),
 )  # fmt: skip

@@ -304,7 +304,8 @@ class CPPLS(_Regressor):
         trunc_pow: drop the predictors with the smallest weights, in place of raising to a power.
         scale: divide X by its standard deviations. As in R this is off, and never touches y.
         center: subtract the means of X and y.
-        as_r: give R's numbers where they are wrong, as they are with weighted rows.
+        as_r: give R's numbers where they are wrong, as they are with weighted rows. The name of
+            a release of pls, such as "2.8-5", gives that release's.
 
     Attributes:
         coef_: the coefficients, responses by columns of X, in the units of X.
@@ -331,7 +332,7 @@ class CPPLS(_Regressor):
         trunc_pow: bool = False,
         scale: bool = False,
         center: bool = True,
-        as_r: bool = False,
+        as_r: bool | str = False,
     ) -> None:
         self.n_components = n_components
         self.lower = lower

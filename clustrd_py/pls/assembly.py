@@ -95,13 +95,14 @@ def from_arrays(
     center = bool(_scalar(fields, "center", True))
     arrays["validation"] = _validation(fields.get("validation"), sizes)
     options = ReadOnlyMapping(checked_options(method, own))
+    recipe = Recipe(method, ncomp, center, by_deviations, False, options)
     coder = RowCoder(usual[2], arguments.get("formula"), names, p)
     return Mvr(
         ModelArrays(arrays),
         names,
         differs_from_r=(),
         call=ModelCall(call.function, arguments),
-        recipe=Recipe(method, ncomp, center, by_deviations, False, options),
+        recipe=recipe.replaying(arguments.get("as_r", False)),
         training=TrainingData(
             coder, Y if training is None else training.Y, training, frame, divisors
         ),

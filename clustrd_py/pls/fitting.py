@@ -95,15 +95,15 @@ def fit_model(
         _ncomp(given["ncomp"], X.shape, segments),
         given["center"],
         divisors is None and bool(given["scale"]),
-        given["as_r"],
-        ReadOnlyMapping(checked),
-    )
+        options=ReadOnlyMapping(checked),
+    ).replaying(given["as_r"])
 
     problem = recipe.prepare(rows)
     validation, differences, unconverged = None, set(), {}
     if segments is not None:  # first, as the fit can use the products that the folds make
-        refit = Refit(recipe, rows, given["jackknife"])
-        outcome = cross_validate(refit, problem, segments, given["n_jobs"], given["trace"])
+        refit = Refit(recipe.for_validation(), rows, given["jackknife"])
+        whole = problem if refit.recipe.center == recipe.center else refit.recipe.prepare(rows)
+        outcome = cross_validate(refit, whole, segments, given["n_jobs"], given["trace"])
         validation, unconverged = outcome.arrays, outcome.unconverged
         differences = outcome.differences | set(segments.differs_from_r)
     found = recipe.fit(problem, rows.Y_add)
@@ -162,8 +162,10 @@ def updated_arguments(
 
 def _check_in_place(given: dict[str, Any]) -> None:
     """Check the arguments that do not depend on the data, and put them in their plain forms."""
-    for name in ("center", "model", "x", "y", "jackknife", "trace", "as_r"):
+    for name in ("center", "model", "x", "y", "jackknife", "trace"):
         given[name] = flag(name, given[name])
+    if not isinstance(given["as_r"], str):
+        given["as_r"] = flag("as_r", given["as_r"])
     given["validation"] = _validation(given["validation"])
     if given["seed"] is not None and not isinstance(given["seed"], RRandom):
         whole_number("seed", given["seed"], -MAX_SEED, MAX_SEED)

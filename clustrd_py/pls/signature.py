@@ -32,7 +32,7 @@ def read_arguments(
     weights: str | Values | None = None,
     seed: Seed = None,
     n_jobs: int | None = None,
-    as_r: bool = False,
+    as_r: bool | str = False,
     **options: Any,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Every shared argument by name, and the method's own options."""
@@ -73,7 +73,7 @@ Args:
     seed: for random segments: R's ``set.seed`` just before the call, or an ``RRandom`` stream.
     n_jobs: how many folds to fit at once; -1 uses all cores. It never changes a result.
     as_r: give R's numbers where they are wrong: for NIPALS with gaps, and for the weights and the
-        Y scores of cppls.
+        Y scores of cppls. The name of a release of pls, such as "2.8-5", gives that release's.
     **options: {options}
 
 Returns:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from clustrd_py.rbase.random import SAMPLE_KINDS
 from parity.calls.inputs import Input
 from parity.calls.paired import PairedFunction
 from parity.errors import UsageError
@@ -19,6 +20,14 @@ class Stream:
 
     seed: int
     """The number that ``set.seed`` is given."""
+    sample_kind: str = "Rejection"
+    """R's sampler. "Rounding" is that of R before 3.6."""
+
+    def __post_init__(self) -> None:
+        if self.sample_kind not in SAMPLE_KINDS:
+            raise UsageError(
+                f'sample_kind must be "Rejection" or "Rounding", not {self.sample_kind!r}.'
+            )
 
 
 @dataclass(frozen=True, eq=False)

@@ -120,6 +120,7 @@ def r_program(last: Step) -> Program:
     program = Program(request)
     targets = {step: f"result_{number}" for number, step in enumerate(steps, 1)}
     started: set[Stream] = set()
+    sampler = "Rejection"
     for step in steps:
         pairing = step.function.pairing
         arguments = {k: v for k, v in step.arguments.items() if v is not None or pairing}
@@ -128,6 +129,10 @@ def r_program(last: Step) -> Program:
         head = head if re.fullmatch(r"[\w.:]+", head) else f"({head})"
         if pairing:
             head, about = pairing.r.shown, _paired_function(program, pairing, targets[step])
+        if (given := arguments.get("seed")) is not None:
+            kind = given.sample_kind if isinstance(given, Stream) else "Rejection"
+            if kind != sampler:
+                _set_sampler(program, sampler := kind)
         seed = _seed_to_set(step, arguments, started)
         if seed is not None:
             seed, text = _argument(program, "seed", seed, None)
@@ -147,6 +152,16 @@ def r_program(last: Step) -> Program:
         )
         program.lines.append(line)
     return program
+
+
+def _set_sampler(program: Program, kind: str) -> None:
+    """A step of its own, so that the keys of programs without one do not depend on it."""
+    node, text = _argument(program, "kind", kind, None)
+    arguments = [["sample.kind", node]]
+    program.request["steps"].append(
+        {"target": "sampler", "function": "RNGkind", "arguments": arguments, "seed": None}
+    )
+    program.lines.append(Line("RNGkind", ["sample.kind"], [text]))
 
 
 def _paired_function(program: Program, pairing: Pairing, target: str) -> dict[str, Json]:

@@ -61,10 +61,10 @@ class Step:
                 for name, value in step.arguments.items()
             }
             if isinstance(seed := arguments.get("seed"), Stream):
-                arguments["seed"] = streams.setdefault(seed, generator(seed.seed))
+                arguments["seed"] = streams.setdefault(seed, generator(seed.seed, seed.sample_kind))
             elif isinstance(seed, RandomState):
                 arguments["seed"] = generator.from_state(seed.words)
-            if as_r and step.function.takes_as_r:
+            if as_r and step.function.takes_as_r and not isinstance(arguments.get("as_r"), str):
                 arguments["as_r"] = True
             yield step, arguments
             if step.kept is not None:

@@ -1,9 +1,15 @@
 """An installed R package of another release than the one that the port follows."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
+from clustrd_py.releases.history import Release
+from clustrd_py.releases.pls import HISTORY
 from parity.calls.steps import Step
+from parity.references.expected import Defect, Part
+
+OF_OLDER_PLS = ("P67", "P68", "P69", "P70")
 
 
 def release_notes(step: Step, versions: Mapping[str, str]) -> Iterator[str]:
@@ -22,6 +28,53 @@ def fields_not_in(step: Step, versions: Mapping[str, str]) -> dict[str, str]:
         for name, release in step.function.since.items()
         if installed and _numbers(installed) < _numbers(release)
     }
+
+
+def release_defects(step: Step, versions: Mapping[str, str], names: Iterable[str]) -> list[Defect]:
+    """The defects of an older pls that bear on a chain, whose result has the fields ``names``.
+
+    They may reach any field, so the replay of that release must then equal R in them all.
+    """
+    reach = dict.fromkeys(names, Part.WHOLE)
+    return [Defect(id_, reach) for id_ in _old_defects(step, versions) if reach]
+
+
+def as_installed(step: Step, versions: Mapping[str, str]) -> Step:
+    """The chain to replay: ``as_r`` names the installed pls if that has defects of its own."""
+    release = _installed_pls(versions)
+    if release is None or not _old_defects(step, versions):
+        return step
+    copies: dict[Step, Step] = {}
+    for link in step.chain():
+        given = {k: copies[x] if isinstance(x, Step) else x for k, x in link.arguments.items()}
+        given |= {"as_r": release.name} if _is_replayed(link) else {}
+        copies[link] = replace(link, arguments=given, kept=None)
+    return copies[step]
+
+
+def _installed_pls(versions: Mapping[str, str]) -> Release | None:
+    name = HISTORY.find(versions.get("pls") or "")
+    return HISTORY.release(name) if name else None
+
+
+def _is_replayed(link: Step) -> bool:
+    return link.family.package == "pls" and not link.function.pairing and link.function.takes_as_r
+
+
+def _old_defects(step: Step, versions: Mapping[str, str]) -> list[str]:
+    fits = [link for link in step.chain() if _is_replayed(link) or link.function.name == "update"]
+    if (release := _installed_pls(versions)) is None or not any(map(_is_replayed, fits)):
+        return []
+    given = {name: value for link in fits for name, value in link.arguments.items()}
+    methods = [str(link.arguments.get("method", link.function.name)) for link in fits]
+    uncentred = given.get("center") is False
+    arises = (
+        release.has("uncentred responses") and any(x.startswith("cp") for x in methods),
+        release.has("centres folds") and uncentred and given.get("validation", "none") != "none",
+        release.has("always centres") and uncentred,
+        release.has("no step limit") and "maxit" in given and any(x[:1] == "o" for x in methods),
+    )
+    return [id_ for id_, bears in zip(OF_OLDER_PLS, arises, strict=True) if bears]
 
 
 def _numbers(release: str) -> list[int]:

@@ -15,6 +15,8 @@ from parity.tracing import pls
 from parity.tracing.draft import CannotRepeat, Draft, Given, NothingToCompare
 from parity.tracing.inputs import Inputs
 
+# Given a number as its seed, this starts afresh for each of its fits. Given a stream, it goes on.
+RESEEDS = ("tuneclus",)
 # What a package needs beyond matching its arguments by name.
 _RULES = {"pls": pls.amend}
 # These take the result of an earlier call. Other arguments go as the values that R had.
@@ -125,8 +127,25 @@ def _accepted_by(function: Function) -> list[str]:
 def _add_state(draft: Draft, state: Any) -> None:
     """R drew random numbers in this call."""
     try:
-        words = tuple(RRandom.from_state(state.astype(float)).state.tolist())
+        stream = RRandom.from_state(state.astype(float))
     except ValueError as error:
         raise CannotRepeat(str(error)) from None
     if "seed" in draft.accepted and "seed" not in draft.arguments:
+        words = tuple(stream.state.tolist())
         draft.arguments["seed"] = Given(RandomState(words), file=draft.traced.state)
+    elif "seed" in draft.arguments and stream.sample_kind == "Rounding":
+        _seed_old_sampler(draft)
+
+
+def _seed_old_sampler(draft: Draft) -> None:
+    """A function that sets its own seed keeps the script's sampler, which a number cannot carry."""
+    if draft.function.name in RESEEDS:
+        raise CannotRepeat(
+            f"{draft.function.name} sets its seed afresh for each fit, which the port cannot do "
+            "with the sampler of R before 3.6."
+        )
+    try:
+        stream = RRandom(draft.arguments["seed"].value, "Rounding")
+    except (TypeError, ValueError) as error:
+        raise CannotRepeat(str(error)) from None
+    draft.arguments["seed"] = Given(RandomState(tuple(stream.state.tolist())))

@@ -171,7 +171,7 @@ def test_fault_in_a_family_is_unchecked(judged):
 def test_calls_that_name_one_stream_share_it():
     draws = (call("runif", 2, seed=Stream(1)) for _ in range(2))
     step, results = resolve(call("list", **dict(zip("ab", draws, strict=True)))), {}
-    for link, arguments in step.calls(results, lambda seed: [seed], as_r=False):
+    for link, arguments in step.calls(results, lambda *seed: [seed], as_r=False):
         results[link] = arguments.get("seed")
     first, second, _ = results.values()
     assert first is second

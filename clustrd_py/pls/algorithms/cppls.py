@@ -36,19 +36,26 @@ def cppls(
     w_tol: float = W_TOL,
     X_tol: float = X_TOL,
     as_r: bool = False,
+    uncentred: bool = False,
 ) -> Components:
+    """With ``uncentred``, the responses keep their means, as in R's older releases [P67]."""
     powered = not lower == upper == PLAIN_POWER
     rows = _Weighting.of(problem, powered, as_r)
+    means, centre_added = problem.Ymeans, problem.center
+    if uncentred and rows.canonical is not None:
+        # Only under weights do the columns of X not sum to zero, so that the means enter X'Y.
+        problem = replace(problem, Y=problem.Y + means)
+        means, centre_added = np.zeros_like(means), False
     responses = problem.Y
     if Y_add is not None:
         weights = None if as_r else problem.weights
-        added = prepare(Y_add, Y_add, center=problem.center, weights=weights).Y
+        added = prepare(Y_add, Y_add, center=centre_added, weights=weights).Y
         responses = np.hstack([responses, added])
     if rows.roots is not None:
         X, responses = problem.X * rows.roots[:, None], responses * rows.roots[:, None]
         Y = responses[:, : problem.Y.shape[1]]
         problem = replace(problem, X=X, Y=Y, x_squares=np.square(X).sum(axis=0))
-    canonical = Canonical(problem.Y, rows.canonical)
+    canonical = Canonical(problem.Y + means if uncentred else problem.Y, rows.canonical)
     # Plain candidates are linear in the responses, so any rank beyond theirs is rounding error.
     rank = None if powered else len(independent_columns(responses))
     gammas, correlations = np.full(ncomp, 0.5), np.zeros(ncomp)
@@ -130,6 +137,8 @@ def cppls(
         del found.fields["scores"], found.fields["Yscores"]
         found.Yweights = per_unit_loading(found.Yloadings)
         found.differences.update(["P12", "P13"] if problem.center else ["P13"])
+    if uncentred:
+        state.Yscores += (per_unit_loading(found.Yloadings) @ means)[:, None]
     if as_r:
         state.Yscores[1:] -= state.scores[1:]  # R also removes a component's own scores [P28]
     elif ncomp > 1:

@@ -1,7 +1,7 @@
 """The table of methods: how each is fitted, what it is called, and which options it takes."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,8 @@ from clustrd_py.parallel import interruptible
 from clustrd_py.pls.algorithms import bounds, cppls, direct, nipals, power
 from clustrd_py.pls.algorithms.components import Components
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, prepare
+from clustrd_py.releases.history import Release
+from clustrd_py.releases.pls import HISTORY
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ METHODS = {
 PLS_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PLS)
 PCR_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PCR)
 _MOST_ITERATIONS = 10**9
+_UNLIMITED_STEPS = 10**4  # past these, the component is found directly
 _DRIFT_IN_R = {"simpls": "P45", "widekernelpls": "P55"}
 _CHANGE_COEFFICIENTS = {f"P{n}" for n in (4, 6, 9, 10, 12, 13, 15, 17, 45, 53, 54, 55, 61, 62)}
 
@@ -93,6 +96,24 @@ class Recipe:
     """Whether R's defects are repeated where they can be."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """The method's own options, where they were given."""
+    release: Release = HISTORY.current
+    """The release of pls whose numbers ``as_r`` gives."""
+
+    def replaying(self, as_r: Any) -> "Recipe":
+        """The recipe as the release that ``as_r`` asks for would follow it."""
+        if (release := HISTORY.replayed(as_r)) is None:
+            return self
+        if release.has("no NIPALS") and METHODS[self.method].allows_gaps:
+            raise ArgumentError(
+                f"as_r={as_r!r} names a release of pls that has no method {self.method}. Use "
+                "as_r=True or False."
+            )
+        recipe = replace(self, as_r=True, release=release)
+        return replace(recipe, center=True) if release.has("always centres") else recipe
+
+    def for_validation(self) -> "Recipe":
+        """What ``validation=`` fits to each fold."""
+        return replace(self, center=True) if self.release.has("centres folds") else self  # [P68]
 
     def prepare(self, rows: Training) -> Problem:
         """Centre and scale these rows."""
@@ -114,7 +135,10 @@ class Recipe:
         """Find the components of a prepared problem."""
         method, options = METHODS[self.method], dict(self.options)
         if self.method == "cppls":
-            options.update(Y_add=Y_add, as_r=self.as_r)
+            uncentred = self.release.has("uncentred responses")
+            options.update(Y_add=Y_add, as_r=self.as_r, uncentred=uncentred)
+        elif self.method == "oscorespls" and self.release.has("no step limit"):
+            options.update(maxit=_UNLIMITED_STEPS)
         elif method.allows_gaps:
             options.update(as_r=self.as_r)
         fit = partial(method.fit, problem, self.ncomp, **options)

@@ -120,11 +120,12 @@ def svdpc_fit(
 @overload
 def cppls_fit(X: Values, Y: Values, ncomp: Whole, Y_add: Values | None = ..., center: bool = ...,
               stripped: Literal[False] = ..., lower: Values = ..., upper: Values = ...,
-              trunc_pow: bool = ..., weights: Values | None = ..., *, as_r: bool = ...) -> Fit: ...
+              trunc_pow: bool = ..., weights: Values | None = ..., *,
+              as_r: bool | str = ...) -> Fit: ...
 @overload
 def cppls_fit(X: Values, Y: Values, ncomp: Whole, Y_add: Values | None = ..., center: bool = ...,
               stripped: bool = ..., lower: Values = ..., upper: Values = ..., trunc_pow: bool = ...,
-              weights: Values | None = ..., *, as_r: bool = ...) -> StrippedFit: ...
+              weights: Values | None = ..., *, as_r: bool | str = ...) -> StrippedFit: ...
 # fmt: on
 def cppls_fit(
     X: Values,
@@ -138,7 +139,7 @@ def cppls_fit(
     trunc_pow: bool = False,
     weights: Values | None = None,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
 ) -> StrippedFit:
     """Canonical powered partial least squares on matrices.
 
@@ -156,6 +157,7 @@ def cppls_fit(
         trunc_pow: give no weight to predictors near the median, in place of a power above 1.
         weights: a weight for each row.
         as_r: give R's numbers, which apply ``weights`` to some steps only, and R's Y scores.
+            The name of a release of pls, such as "2.8-5", gives that release's.
 
     Returns:
         A ``Fit``, or with ``stripped`` a ``StrippedFit``.

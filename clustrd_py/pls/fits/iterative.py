@@ -97,10 +97,11 @@ def oscorespls_fit(
 @overload
 def nipals_fit(X: Values, Y: Values, ncomp: Whole, center: bool = ...,
                stripped: Literal[False] = ..., maxiter: int = ..., tol: float = ..., *,
-               as_r: bool = ...) -> Fit: ...
+               as_r: bool | str = ...) -> Fit: ...
 @overload
 def nipals_fit(X: Values, Y: Values, ncomp: Whole, center: bool = ..., stripped: bool = ...,
-               maxiter: int = ..., tol: float = ..., *, as_r: bool = ...) -> StrippedFit: ...
+               maxiter: int = ..., tol: float = ..., *,
+                 as_r: bool | str = ...) -> StrippedFit: ...
 # fmt: on
 def nipals_fit(
     X: Values,
@@ -111,7 +112,7 @@ def nipals_fit(
     maxiter: int = 500,
     tol: float = 1e-6,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
 ) -> StrippedFit:
     """Partial least squares by NIPALS, on matrices that may hold NaN.
 
@@ -142,10 +143,11 @@ def nipals_fit(
 @overload
 def nipalspc_fit(X: Values, Y: Values, ncomp: Whole, center: bool = ...,
                  stripped: Literal[False] = ..., maxiter: int = ..., tol: float = ..., *,
-                 as_r: bool = ...) -> Fit: ...
+                 as_r: bool | str = ...) -> Fit: ...
 @overload
 def nipalspc_fit(X: Values, Y: Values, ncomp: Whole, center: bool = ..., stripped: bool = ...,
-                 maxiter: int = ..., tol: float = ..., *, as_r: bool = ...) -> StrippedFit: ...
+                 maxiter: int = ..., tol: float = ..., *,
+                 as_r: bool | str = ...) -> StrippedFit: ...
 # fmt: on
 def nipalspc_fit(
     X: Values,
@@ -156,7 +158,7 @@ def nipalspc_fit(
     maxiter: int = 500,
     tol: float = 1e-6,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
 ) -> StrippedFit:
     """Principal component regression by NIPALS, on matrices that may hold NaN.
 

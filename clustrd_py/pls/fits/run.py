@@ -26,7 +26,7 @@ def fit_matrices(
     ncomp: Whole,
     center: bool,
     stripped: bool,
-    as_r: bool = False,
+    as_r: bool | str = False,
     Y_add: Any = None,
     weights: Any = None,
     **options: Any,
@@ -47,9 +47,8 @@ def fit_matrices(
         method,
         whole_number("ncomp", ncomp, 1, min(n, p)),
         center=flag("center", center),
-        as_r=flag("as_r", as_r),
         options=checked_options(method, options) | tolerances_for(method),
-    )
+    ).replaying(as_r)
     result = StrippedFit if flag("stripped", stripped) else Fit
     problem = recipe.prepare(training)
     found = recipe.fit(problem, training.Y_add)

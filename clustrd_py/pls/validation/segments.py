@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.alignment import row_positions
-from clustrd_py.arguments import Seed, choice, flag, random_stream, short_range, whole_number
+from clustrd_py.arguments import Seed, choice, random_stream, short_range, whole_number
 from clustrd_py.columns import quote_some
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, warn
@@ -21,6 +21,7 @@ from clustrd_py.pls.inputs import Values, Whole
 from clustrd_py.pls.validation.partition import partition
 from clustrd_py.rbase.factors import factor
 from clustrd_py.rbase.random import RRandom
+from clustrd_py.releases.pls import HISTORY
 from clustrd_py.tables import as_pandas, row_labels
 
 TYPES = ("random", "consecutive", "interleaved")
@@ -103,7 +104,7 @@ def cvsegments(
     stratify: Values | None = None,
     *,
     seed: Seed = None,
-    as_r: bool = False,
+    as_r: bool | str = False,
 ) -> Segments:
     """Split rows into segments for cross-validation.
 
@@ -116,7 +117,7 @@ def cvsegments(
         stratify: a label for each row (or each run), or a list of positions for each stratum.
             Every stratum is spread over the segments.
         seed: for "random": R's ``set.seed`` just before the call, or an ``RRandom`` stream.
-        as_r: do not shuffle the rows within a stratum, as R does not.
+        as_r: do not shuffle the rows within a stratum, as R does not. It may name a release.
 
     Returns:
         The positions of the rows of each segment, counted from 0.
@@ -127,7 +128,12 @@ def cvsegments(
         [[0, 3, 6], [1, 4], [2, 5]]
     """
     N, nrep = whole_number("N", N, 1, _MOST_ROWS), whole_number("nrep", nrep)
-    kind, as_r = choice("type", type, TYPES), flag("as_r", as_r)
+    kind, release = choice("type", type, TYPES), HISTORY.replayed(as_r)
+    if release and release.has("no stratify") and stratify is not None:
+        raise ArgumentError(
+            f"as_r={as_r!r} names a release of pls that has no stratify. Use as_r=True or False."
+        )
+    as_r = release is not None
     k, length = _count_and_length(N, k, length_seg, nrep)
     groups, stream, differences = N // nrep, None, set()
     if kind == "random":

@@ -37,6 +37,8 @@ def shared_folds(
     method = recipe.method
     if method == "cppls" and (recipe.options or not problem.Y.any()):
         return None
+    if method == "cppls" and m > 1 and recipe.release.has("uncentred responses"):
+        return None
     if m == 1 and method not in PCR_METHODS:
         method = "kernelpls"  # with one response they are all the same model
     if method == "kernelpls" and p > n:

@@ -84,7 +84,7 @@ def _contradiction(saved: SavedModel, name: str, value: Any) -> str:
     if name == "method":
         agrees = not isinstance(value, str) or saved.method.startswith(value)
         return "" if agrees else f"the method is {saved.method}"
-    if name == "center":  # older releases have no such field
+    if name == "center":  # without the field, the call and the numbers decide the release
         centred = saved.fields.get("center", value is True)
         return "" if centred == (value is True) else _the_fit_is("centred", centred)
     if name == "ncomp":

@@ -7,6 +7,7 @@ import numpy as np
 
 from clustrd_py import pls
 from clustrd_py.pls.formula.frame import Frame
+from clustrd_py.releases.history import Release
 from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression.contrasts import inaccurate_in
 from clustrd_py.rfiles.fits.regression.read import SavedModel
@@ -18,6 +19,7 @@ from parity.auditing.regression.fields import comparisons, paired_with_refit, sa
 from parity.auditing.regression.folds import unusable_segments
 from parity.auditing.regression.names import model_names
 from parity.auditing.regression.refits import RepeatedModel, refits, relearns
+from parity.auditing.regression.releases import under_releases
 from parity.auditing.regression.terms import predvars_results
 from parity.auditing.request import Request
 from parity.auditing.sides import TooLarge, Unconfirmed
@@ -35,7 +37,7 @@ _DOUBTS = ("call$validation", "type of the segments")
 
 def audit_model(saved: SavedModel, request: Request) -> Finding:
     """The numbers, and then what the object says of how they were made."""
-    finding = _of_numbers(saved, request)
+    finding = under_releases(saved, request.release, lambda x: _of_numbers(saved, request, x))
     claims = [*call_results(saved), *segment_results(saved), *predvars_results(saved)]
     left = {r.name: r.detail for r in claims if r.verdict is Verdict.UNCHECKED}
     finding = replace(finding, not_checked={**finding.not_checked, **left})
@@ -49,7 +51,7 @@ def audit_model(saved: SavedModel, request: Request) -> Finding:
     return finding
 
 
-def _of_numbers(saved: SavedModel, request: Request) -> Finding:
+def _of_numbers(saved: SavedModel, request: Request, release: Release) -> Finding:
     model = saved.restored(validated=not unusable_segments(saved))
     checks = list(identities.among_fields(saved, model.training.Y))
     finding = Finding(
@@ -68,7 +70,7 @@ def _of_numbers(saved: SavedModel, request: Request) -> Finding:
     rows += ", and the segments the saved ones." if model.validation else "."
     finding = replace(finding, notes=(rows, *finding.notes), not_checked=_not_checked(saved))
 
-    refit, pair, had_raw_data = _nearest_refit(saved, model)
+    refit, pair, had_raw_data = _nearest_refit(saved, model, release)
     if "scale" in saved.unknown and refit.scale is True:
         finding = replace(
             finding, settings={**finding.settings, "scale": Setting(True, "inferred")}
@@ -104,10 +106,12 @@ def _of_numbers(saved: SavedModel, request: Request) -> Finding:
     return _with_open_places(finding, excused) if excused else finding
 
 
-def _nearest_refit(saved: SavedModel, model: pls.Mvr) -> tuple[RepeatedModel, Pair, bool]:
+def _nearest_refit(
+    saved: SavedModel, model: pls.Mvr, release: Release
+) -> tuple[RepeatedModel, Pair, bool]:
     """The refit that differs in the fewest fields, and whether any had the untransformed data."""
     fields, tried = saved_fields(saved), []
-    for refit in refits(saved, model):
+    for refit in refits(saved, model, release):
         pair = paired_with_refit(fields, refit.replayed, refit.in_r.whole.result, saved)
         tried.append((len(pair.different()), refit, pair))
         if not tried[-1][0]:

@@ -42,7 +42,9 @@ def mended_segments(saved: SavedModel, rows: Any) -> list[Any]:
     return [np.flatnonzero(segment_of == j) for j in np.unique(segment_of)]
 
 
-def as_r_validates(arguments: dict[str, Any], rows: Any, segments: list[Any]) -> dict[str, Floats]:
+def as_r_validates(
+    arguments: dict[str, Any], rows: Any, segments: list[Any], release: str
+) -> dict[str, Floats]:
     """The fields of ``validation``, for any segments of these rows, as R does not check them.
 
     A row with a gap is predicted as NA, and sums skip it but divide by all rows [P2, P5].
@@ -56,7 +58,7 @@ def as_r_validates(arguments: dict[str, Any], rows: Any, segments: list[Any]) ->
         training = np.delete(np.arange(n), held)
         own = {name: values[training] for name, values in following.items()}
         fold: dict[Any, Any] = arguments | own | {"data": {"X": X[training], "Y": Y[training]}}
-        fit = pls.mvr(**fold, as_r=True)
+        fit = pls.mvr(**fold, as_r=release)
         centred = X / (1.0 if fit.scale is None else fit.scale.to_numpy()) - fit.Xmeans.to_numpy()
         slopes.append(fit.coefficients.to_numpy())
         predicted = np.tensordot(centred, slopes[-1], 1) + fit.Ymeans.to_numpy()[:, None]

@@ -139,6 +139,8 @@ def _times_inverse(W: Floats, P: Floats, computed: Any) -> tuple[Floats, Floats]
 def _y_scores(saved: SavedModel, Y: Floats) -> tuple[Floats, Floats]:
     fields = saved.arrays
     T, Q, means = fields["scores"], fields["Yloadings"], fields["Ymeans"]
+    if saved.method == "cppls" and all(x.has("uncentred responses") for x in saved.releases):
+        means = np.zeros_like(means)  # [P67]
     Q = Q if saved.method == "simpls" else Q / np.square(Q).sum(axis=0)
     U, terms, squares = (Y - means) @ Q, (np.abs(Y) + np.abs(means)) @ np.abs(Q), (T**2).sum(axis=0)
     for a in range(1, T.shape[1]):

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from clustrd_py import ClustrdError, pls
+from clustrd_py.releases.history import Release
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from parity.auditing.evidence import bare
 from parity.auditing.regression import folds
 from parity.auditing.regression.fields import depends_on_predictors
+from parity.auditing.regression.releases import centres_folds
 from parity.auditing.sides import Side
 from parity.calls.call import Call, call
 from parity.comparing.fields import Fields
@@ -60,30 +62,30 @@ class RepeatedModel:
         return fields
 
 
-def refits(saved: SavedModel, model: pls.Mvr) -> Iterator[RepeatedModel]:
+def refits(saved: SavedModel, model: pls.Mvr, release: Release) -> Iterator[RepeatedModel]:
     """Each way that the call may have been meant."""
     rows = model.training.rows()
     data = {"X": model.training.predictors(), "Y": rows.Y}
-    arguments = {"formula": "Y ~ X", "data": data, "method": saved.method} | saved.options
+    arguments = {"formula": "Y ~ X", "data": data, "method": saved.method} | _asked(saved, release)
     arguments |= {} if rows.Y_add is None else {"Y_add": rows.Y_add}
     arguments |= {} if rows.weights is None else {"weights": rows.weights}
     scales = [arguments.get("scale", False)]
     if "scale" in saved.unknown:
         scales.append(True)
     for scale in scales:
-        yield _of_matrices(saved, model, arguments | {"scale": scale})
+        yield _of_matrices(saved, model, arguments | {"scale": scale}, release)
     if model.validation is None or not relearns(saved):
         return
     try:  # crossval() learns the transforms in each fold, from the data as they were
-        plain = saved.raw_arguments() | saved.options | {"method": saved.method}
+        plain = saved.raw_arguments() | _asked(saved, release) | {"method": saved.method}
         segments = list(model.validation.segments)
         for scale in scales:
-            fit = call("mvr", **plain | {"scale": scale})
-            whole = fit.then("crossval", segments, jackknife=_keeps_folds(saved))
-            right = _sides(whole, fit)
-            in_r = _sides(whole, fit, as_r=True) if saved.method in _HAVE_REPLAYS else right
+            in_r = right = _crossvalidated(saved, plain | {"scale": scale}, segments)
+            if replay := _replay(saved, release):
+                in_r = _crossvalidated(saved, plain | {"scale": scale} | replay, segments)
             if right.whole.fields and in_r.whole.fields:
-                yield RepeatedModel(in_r, right, scale, {}, relearns=True)
+                shown = tuple(_of_release(saved, release, by_crossval=True))
+                yield RepeatedModel(in_r, right, scale, {}, shown, relearns=True)
     except ClustrdError:
         return
 
@@ -93,12 +95,51 @@ def relearns(saved: SavedModel) -> bool:
     return any(word in str(saved.terms) for word in _LEARNS)
 
 
-def _of_matrices(saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any]) -> RepeatedModel:
-    validation, overrides, differences = _validation(saved, model, arguments)
+def _asked(saved: SavedModel, release: Release) -> dict[str, Any]:
+    """The options of the right fit. One that has converged needs no limit on its steps."""
+    options = saved.options | ({"center": False} if saved.ignores_center else {})
+    if saved.method == "oscorespls" and release.has("no step limit"):
+        options.pop("maxit", None)
+    return options
+
+
+def _replay(saved: SavedModel, release: Release) -> dict[str, str]:
+    """The argument that gives R's numbers, if they can differ from the right ones."""
+    is_old = release.has("always centres") or centres_folds(saved, release)
+    return {"as_r": release.name} if is_old or saved.method in _HAVE_REPLAYS else {}
+
+
+def _of_release(saved: SavedModel, release: Release, by_crossval: bool = False) -> Iterator[Defect]:
+    """The defects of an older release. They explain only fields that equal its replay."""
+    everything = [*depends_on_predictors(), "Ymeans"]
+    if saved.ignores_center:
+        yield Defect("P69", dict.fromkeys(everything, True))
+    if centres_folds(saved, release) and not by_crossval:
+        yield Defect("P68", {"validation": True})
+    centres = "center" not in saved.options or centres_folds(saved, release)
+    if saved.method == "cppls" and release.has("uncentred responses") and centres:
+        whole = saved.arrays["fitted_values"].shape[1] > 1 or "weights" in saved.options
+        reached = everything if whole else ["Yscores", "canonical_correlations"]
+        yield Defect("P67", dict.fromkeys(reached, True))
+
+
+def _crossvalidated(saved: SavedModel, arguments: dict[str, Any], segments: list[Any]) -> Sides:
+    fit = call("mvr", **arguments)
+    whole = fit.then("crossval", segments, jackknife=_keeps_folds(saved))
+    return _sides(whole, fit, as_r="as_r" in arguments)
+
+
+def _of_matrices(
+    saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any], release: Release
+) -> RepeatedModel:
+    validation, overrides, differences = _validation(saved, model, arguments, release)
     shown = [Defect(difference, {"validation": Part.WHOLE}) for difference in differences]
+    shown += _of_release(saved, release)
     fit, whole = call("mvr", **arguments), call("mvr", **arguments | validation)
     in_r = right = _sides(whole if validation else fit, fit)
-    if saved.method in _HAVE_REPLAYS:
+    if replay := _replay(saved, release):
+        fit = call("mvr", **arguments | replay)
+        whole = call("mvr", **arguments | replay | validation)
         in_r = _sides(whole if validation else fit, fit, as_r=True)
     if saved.accurate_predictors is not None:
         shown.append(Defect("P58", dict.fromkeys(depends_on_predictors(), True)))
@@ -112,7 +153,7 @@ def _of_matrices(saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any]) -
 
 
 def _validation(
-    saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any]
+    saved: SavedModel, model: pls.Mvr, arguments: dict[str, Any], release: Release
 ) -> tuple[dict[str, Any], Fields, list[str]]:
     """The arguments of a sound validation, R's own fields if it is not sound, and why."""
     if not saved.arrays.get("validation"):
@@ -133,7 +174,10 @@ def _validation(
     if by_svd:
         arguments = {k: v for k, v in arguments.items() if k not in ("maxiter", "tol")}
         arguments["method"] = "svdpc"
-    fields = folds.as_r_validates(arguments, rows, saved.arrays["validation"]["segments"])
+    if centres_folds(saved, release):
+        arguments = arguments | {"center": True}
+    held = saved.arrays["validation"]["segments"]
+    fields = folds.as_r_validates(arguments, rows, held, release.name)
     return (
         sound,
         {f"validation.{name}": bare(values) for name, values in fields.items()},

@@ -152,7 +152,7 @@ def algorithm(name: str, rounding: Rounding, /, *args: Any, **named: Any) -> Fit
     weights = blocks["weights"].values.ravel() if "weights" in blocks else None
     options = {key: value for key, value in given.items() if key in OPTIONS[method]}
     center, as_r = given.get("center", True), given.get("as_r", False)
-    recipe = FitSettings(method, int(given["ncomp"]), center, False, as_r, options)
+    recipe = FitSettings(method, int(given["ncomp"]), center, False, as_r, options).as_released()
     fit = DenseFit(FitMatrices(X.matrix, Y.matrix, added, weights), recipe, rounding)
     rows = None if table.index is None else names_of(table.index)
     return Fitted(fit, rows, X.columns, Y.columns, given.get("stripped", False))

@@ -51,6 +51,7 @@ def cppls(
     state: DenseDeflation,
     ncomp: int,
     added: Array,
+    kept_means: Array,
     rows: RowWeights,
     rounding: Rounding,
     lower: Any = 0.5,
@@ -61,7 +62,8 @@ def cppls(
 ) -> ExtractedComponents:
     responses = np.hstack([state.Y0, added])
     factors = state.like(rows.in_canonical)[:, None]
-    primary = _basis(state.Y0 * factors, lengths(state.Y0 * factors))[0]
+    targets = (state.Y0 + state.like(kept_means)) * factors
+    primary = _basis(targets, lengths(targets))[0]
     implied = not all(_basis(responses, lengths(responses))[1])
     gammas, squared = np.full(ncomp, 0.5), np.zeros(ncomp)
     mixes, idle = np.zeros((responses.shape[1], ncomp)), {}
@@ -112,7 +114,9 @@ def cppls(
         mixes[:, a], squared[a] = np.nan if gammas[a] in (0, 1) else mix.shares, mix.squared
         if mix.idle.size and gammas[a] not in (0, 1):
             idle[a] = mix.idle
-            if a:  # R can take the rounding error of such a mix for a direction
+            # R can take the rounding error of such a mix for a direction. With the responses'
+            # means left in (P67), that error is large enough from the first component on.
+            if a or kept_means.any():
                 state.note("P57" if implied else "P61")
         kept = np.abs(floats(mix.weights)) * units >= w_tol
         return Choice(unit(mix.weights * state.like(kept)))

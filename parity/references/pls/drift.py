@@ -55,7 +55,7 @@ def _plain_form(fit: DenseFit, seed: int) -> ExtractedComponents:
     again = DenseFit(fit.data, replace(recipe, ncomp=count), Rounding(seed), plain=True)
     if recipe.method == "cppls" and (recipe.as_r or fit.weights is None):  # Y is not deflated
         T = again.found.scores
-        again.found.Yloadings = again.Y.T @ T / np.square(lengths(T))
+        again.found.Yloadings = (again.Y + again.kept_means).T @ T / np.square(lengths(T))
     if recipe.method not in _FORMS:
         has_gaps = fit.x_gaps.any() and not recipe.as_r
         as_it_is = recipe.method == "nipalspc" or has_gaps

@@ -12,6 +12,7 @@ from parity.references.expected import NoReference, Rounding
 from parity.references.pls import canonical, methods
 from parity.references.pls.arithmetic import DIGITS, EPS, decimals, floats, lengths, like
 from parity.references.pls.deflation import DenseDeflation, ExtractedComponents, ResidualBlock
+from parity.references.pls.releases import ReplayedPls
 from parity.references.pls.results import Array, ratio
 
 PCR = ("svdpc", "nipalspc")
@@ -48,9 +49,20 @@ class FitSettings:
     ncomp: int
     center: bool = True
     scale: bool = False
-    as_r: bool = False
+    as_r: bool | str = False
     options: Mapping[str, Any] = field(default_factory=dict)
     fits: int = 1  # how many the call needs, which counts towards the limits
+
+    @property
+    def release(self) -> ReplayedPls:
+        return ReplayedPls(self.as_r)
+
+    def as_released(self) -> "FitSettings":
+        """Without the arguments that the release ignores."""
+        unlimited = self.method == "oscorespls" and self.release.has("no step limit")
+        options = {**self.options, "maxit": 10**4} if unlimited else self.options
+        center = self.center or self.release.has("always centres")
+        return replace(self, center=center, options=options)
 
 
 class DenseFit:
@@ -87,6 +99,12 @@ class DenseFit:
         if self.weights is None or self.recipe.as_r:
             return np.ones(len(self.X))
         return np.asarray(np.sqrt(self.weights / self.weights.mean()))
+
+    @property
+    def kept_means(self) -> Array:
+        """The means that CPPLS leaves in the responses in older releases (P67)."""
+        keeps = self.recipe.method == "cppls" and self.recipe.release.has("uncentred responses")
+        return self.Ymeans if keeps else np.zeros_like(self.Ymeans)
 
     @property
     def Xtotvar(self) -> float:
@@ -182,6 +200,10 @@ class DenseFit:
         recipe, options = self.recipe, dict(self.recipe.options)
         X, _, Y, _ = self._prepared(True) if in_decimals else (self.X, None, self.Y, None)
         root_weights = like(self.root_weights, X)[:, None]
+        means, centre_added = self.kept_means, recipe.center
+        old = recipe.method == "cppls" and recipe.release.has("uncentred responses")
+        if old and (self._plain or self.weights is not None):  # else X'Y is the same without them
+            Y, means, centre_added = Y + like(means, Y), np.zeros_like(means), False
         # R counts a gap as a value at the mean, where the right fit skips it (P4).
         blocks = (
             ResidualBlock(
@@ -191,16 +213,18 @@ class DenseFit:
         )
         state = DenseDeflation(next(blocks), next(blocks), self.Xmeans, self._plain)
         if recipe.method != "cppls":
-            options |= {"as_r": recipe.as_r} if recipe.method in NIPALS else {}
+            options |= {"as_r": bool(recipe.as_r)} if recipe.method in NIPALS else {}
             found: ExtractedComponents = getattr(methods, recipe.method)(
                 state, recipe.ncomp, **options
             )
             return found
         added = np.empty((len(X), 0)) if self.data.added is None else self.data.added
-        added = _centred(added, recipe.center, self._y_weights, in_decimals)[0] * root_weights
+        added = _centred(added, centre_added, self._y_weights, in_decimals)[0] * root_weights
         found = canonical.cppls(
-            state, recipe.ncomp, added, self._row_weights(), self._rounding, **options
+            state, recipe.ncomp, added, means, self._row_weights(), self._rounding, **options
         )
+        if means.any():
+            found.Yscores += ratio(means @ found.Yloadings, np.square(found.Yloadings).sum(axis=0))
         if recipe.as_r:  # R takes a component's own X score out of its Y score (P28)
             found.Yscores[:, 1:] -= found.scores[:, 1:]
         elif self.weights is not None:  # the scores of the rows themselves, not of weighted ones

@@ -78,13 +78,14 @@ class Model(Fitted):
         options |= {k: settings[k] for k in ("w_tol", "X_tol") if method == "cppls"}
         recipe = FitSettings(
             method, ncomp, bool(given["center"]), bool(scale), given["as_r"], options
-        )
+        ).as_released()
         self.validation_name = matching_option(given["validation"] or "none", ("none", "CV", "LOO"))
         if segments := self._segments():
             most = n - segments.longest - 1
             recipe = replace(recipe, ncomp=min(ncomp, most), fits=len(segments.rows) + 1)
+            of_folds = replace(recipe, center=recipe.center or recipe.release.has("centres folds"))
             self.validation = ExpectedValidation(
-                data, recipe, segments, given["jackknife"], rounding
+                data, of_folds, segments, given["jackknife"], rounding
             )
         fit = DenseFit(data, recipe, rounding)
         super().__init__(fit, frame.row_names, frame.predictors, frame.responses)

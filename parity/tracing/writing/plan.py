@@ -10,11 +10,13 @@ import numpy as np
 import clustrd_py
 from clustrd_py import pls
 from clustrd_py.differences import REGISTER
+from clustrd_py.releases.pls import HISTORY
 from parity.calls.call import RandomState
 from parity.calls.python_side import run_python
 from parity.calls.steps import Step
 from parity.comparing.verdicts import WHOLE_CALL, CaseResult
 from parity.judging.judge import AS_R
+from parity.judging.releases import OF_OLDER_PLS
 from parity.oracles.traces.format import Trace, TracedCall
 from parity.tracing.draft import Given, NothingToCompare
 from parity.tracing.repeats import Repeat, repeats
@@ -42,10 +44,12 @@ def plan(trace: Trace, cases: Sequence[CaseResult]) -> list[Statement]:
     ]
     planner.seeds.share_streams()
     for statement in statements:
+        if statement.replayed & set(OF_OLDER_PLS):
+            statement.as_r = HISTORY.release(trace.versions["pls"]).name
         if statement.runs:
             statement.remarks += remarks.on_differences(statement, trace.script)
         if statement.replayed:
-            statement.arguments["as_r"] = True
+            statement.arguments["as_r"] = statement.as_r
     return statements
 
 

@@ -7,6 +7,7 @@ from clustrd_py.differences import REGISTER, in_order
 from parity.comparing.verdicts import WHOLE_CALL, CaseResult, Verdict
 from parity.oracles.traces.format import TracedCall
 from parity.tracing.repeats import Repeat
+from parity.tracing.writing.source import literal
 from parity.tracing.writing.statements import Draws, Statement
 
 OPTIONS = "R has these options in force from here on."
@@ -72,7 +73,7 @@ def on_differences(statement: Statement, script: str) -> Iterator[str]:
     if statement.replayed:
         defects = " ".join(REGISTER[id_].r_does for id_ in in_order(statement.replayed))
         yield f"R is wrong here. {defects}"
-        yield "as_r=True gives R's numbers. Remove it to get the right ones."
+        yield f"as_r={literal(statement.as_r)} gives R's numbers. Remove it to get the right ones."
     if statement.traced.error:
         return
     fixed = [id_ for id_ in statement.differences if REGISTER[id_].treatment == "fix"]

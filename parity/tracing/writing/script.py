@@ -168,12 +168,9 @@ class _Writer:
 
     def _value(self, argument: str, value: Any) -> Code:
         if isinstance(value, Draws) and value not in self._names:
-            seed = literal(value.start)
-            return (
-                called(self._imported("clustrd_py", "RRandom"), seed)
-                if value.needs_object
-                else seed
-            )
+            if value.needs_object or value.sample_kind != "Rejection":
+                return self._stream(value)
+            return literal(value.start)
         if isinstance(value, Statement) and value not in self._names:
             return "..."  # the result of a call that was not translated
         if isinstance(value, Held):
@@ -190,9 +187,14 @@ class _Writer:
         name = self._names.name_input(part, None, "stream", at)
         stream = self._imported("clustrd_py", "RRandom")
         if isinstance(part.start, int):
-            return [*comment(remarks.SHARED_STREAM), f"{name} = {stream}({part.start})"]
+            return [*comment(remarks.SHARED_STREAM), f"{name} = {self._stream(part)}"]
         code = called(f"{name} = {stream}.from_state", self._json("random_state", list(part.start)))
         return [*comment(remarks.on_state(part)), *lines_of(code)]
+
+    def _stream(self, draws: Draws) -> Code:
+        kind = [] if draws.sample_kind == "Rejection" else [literal(draws.sample_kind)]
+        named = (prefixed("sample_kind=", code) for code in kind)
+        return called(self._imported("clustrd_py", "RRandom"), literal(draws.start), *named)
 
     def _stored(self, stored: Stored, name: str) -> Code:
         if stored.checksum:

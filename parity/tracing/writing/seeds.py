@@ -9,10 +9,8 @@ from clustrd_py.rbase.random import MAX_SEED, seeded_states
 from parity.calls.call import RandomState
 from parity.calls.python_side import make_call, run_python
 from parity.calls.steps import Step
+from parity.tracing.repeats import RESEEDS
 from parity.tracing.writing.statements import Draws, Statement
-
-# Given a number as its seed, this starts afresh for each of its fits. Given a stream, it goes on.
-_RESEEDS = ("tuneclus",)
 
 
 @dataclass(frozen=True)
@@ -30,11 +28,12 @@ class Seeds:
 
     def add(self, statement: Statement, step: Step) -> None:
         seed, last = step.arguments.get("seed"), self._last
-        reseeds = step.function.name in _RESEEDS
+        reseeds = step.function.name in RESEEDS
         if isinstance(seed, RandomState):
             fresh = seed_of(seed.words)
+            kind = RRandom.from_state(seed.words).sample_kind
             start = seed.words if fresh is None else fresh
-            statement.arguments["seed"] = Draws(start, last is None, reseeds)
+            statement.arguments["seed"] = Draws(start, last is None, reseeds, kind)
             if fresh is None and last and _state_after(last) == seed.words:
                 self._joins.append((last.statement, bool(last.statement.replayed), statement))
         elif type(seed) is int and not reseeds:
@@ -55,7 +54,10 @@ def seed_of(words: tuple[int, ...]) -> int | None:
     c, a_plus_c = seeded_states([0, 1])[:, 0].tolist()
     unsigned = (words[2] - c) * pow(a_plus_c - c, -1, 2**32) % 2**32
     seed = int(np.uint32(unsigned).astype(np.int32))
-    return seed if seed >= -MAX_SEED and tuple(RRandom(seed).state.tolist()) == words else None
+    if seed < -MAX_SEED:
+        return None
+    fresh = RRandom(seed, RRandom.from_state(words).sample_kind)
+    return seed if tuple(fresh.state.tolist()) == words else None
 
 
 def _state_after(drawing: _Drawing) -> tuple[int, ...] | None:
@@ -64,7 +66,9 @@ def _state_after(drawing: _Drawing) -> tuple[int, ...] | None:
     if not isinstance(draws, Draws):
         return None
     start = draws.start
-    stream = RRandom(start) if isinstance(start, int) else RRandom.from_state(start)
+    stream = (
+        RRandom(start, draws.sample_kind) if isinstance(start, int) else RRandom.from_state(start)
+    )
     again = replace(drawing.step, kept=None)
     run = run_python(
         again,

@@ -25,6 +25,7 @@ class Draws:
     start: int | tuple[int, ...]
     is_first: bool = False  # of the script's streams
     needs_object: bool = False  # whether the seed alone would give other draws
+    sample_kind: str = "Rejection"  # of a stream that starts from a seed
 
 
 @dataclass(eq=False)
@@ -44,6 +45,7 @@ class Statement:
     remarks: list[str] = field(default_factory=list)
     differences: tuple[str, ...] = ()  # all that reach its result
     replayed: set[str] = field(default_factory=set)  # those for which it takes as_r=True
+    as_r: bool | str = True  # or the release that it names in place of True
     variable: str | None = None
     aliases: list[str] = field(default_factory=list)  # its other names, in later calls
 

@@ -9,7 +9,9 @@ import pandas as pd
 from clustrd_py.arguments import choice
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.rbase.syntax import Call
+from clustrd_py.releases.history import Release
 from clustrd_py.rfiles.fits.fields import Unsupported, switch
+from clustrd_py.rfiles.fits.regression import form
 from clustrd_py.rfiles.fits.regression.arrays import axis_labels, model_arrays
 from clustrd_py.rfiles.fits.regression.numbers import SavedNumbers
 from clustrd_py.rfiles.fits.regression.scope import Scope
@@ -33,6 +35,8 @@ class ModelContents:
     """The values of the arguments that decide the fit, other than its data and validation."""
     unknown: dict[str, str]
     """The code of those options whose values the file does not hold."""
+    signs: list[form.Sign]
+    """What the object's form says of the release that wrote it."""
 
     def __init__(
         self, fields: Mapping[Any, Any], variables: Mapping[Any, Any], data: Any = None
@@ -45,9 +49,27 @@ class ModelContents:
         self.given = {name.replace(".", "_"): code for name, code in call.keywords.items()}
         self.method = choice("method", fields.get("method"), METHODS)
         self.scope = Scope(data, attributes(terms).get(".Environment"), variables)
-        self.arrays = model_arrays(fields)
+        self.signs = list(form.signs_of(fields, call, self.method))
+        if form.has_means_in_a_matrix(fields, self.method):
+            self.fields = {**fields, "Xmeans": fields["Xmeans"].iloc[0]}
+        self.arrays = model_arrays(self.fields)
         self.unknown = {}
         self.options = self._options_in_fields() | self._options_of_method() | self._scale_option()
+        if self.ignores_center:
+            self.signs.append(("always centres", True, "it is centred despite center = FALSE"))
+        elif "center" in self.options:
+            self.signs.append(("always centres", False, "it is not centred"))
+
+    @property
+    def releases(self) -> list[Release]:
+        """The releases of pls that write an object of this form, from the oldest."""
+        return form.releases_with(self.signs)
+
+    @property
+    def ignores_center(self) -> bool:
+        """Whether the fit is centred although its call says not to, with no field to say so."""
+        is_silent = self.fields.get("center") is None
+        return is_silent and "center" not in self.options and self._center_in_call() is False
 
     @property
     def row_labels(self) -> pd.Index:
@@ -67,9 +89,22 @@ class ModelContents:
 
     def _options_in_fields(self) -> dict[str, Any]:
         options: dict[str, Any] = {"ncomp": self.arrays["fitted_values"].shape[2]}
-        if not switch(self.fields, "center"):
+        if not self._is_centred():
             options["center"] = False
         return options | {name: True for name in ("x", "y") if name in self.arrays}
+
+    def _is_centred(self) -> bool:
+        if self.fields.get("center") is not None:
+            return switch(self.fields, "center")
+        has_means = any(np.any(self.arrays.get(name, 1.0)) for name in ("Xmeans", "Ymeans"))
+        return has_means or self._center_in_call() is True
+
+    def _center_in_call(self) -> Any:
+        """None for a variable, which may have changed since the fit."""
+        try:
+            return Scope(None, None, {}).value(self.given.get("center", True))
+        except (LookupError, TypeError, ValueError):
+            return None
 
     def _options_of_method(self) -> dict[str, Any]:
         """R keeps these only in the call."""

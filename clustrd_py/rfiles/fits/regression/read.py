@@ -34,8 +34,15 @@ class SavedModel(ModelContents):
         arrays = self.arrays if validated else self.arrays | {"validation": None}
         if validation := arrays.get("validation"):
             arguments |= _validation_arguments(validation)
+        if (
+            self.method == "cppls"
+            and self.releases
+            and self.releases[-1].has("uncentred responses")
+        ):
+            # A refit would otherwise be another model than the one that was saved [P67].
+            arguments["as_r"] = self.releases[-1].name
         return from_arrays(
-            arrays,
+            arrays | {"center": "center" not in self.options},
             _model_call(self.call.function_name, self.method, arguments),
             rows=None if frame is not None and frame.dropped is None else self.row_labels,
             predictors=self.predictor_labels,

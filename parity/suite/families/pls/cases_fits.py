@@ -56,6 +56,7 @@ def cases() -> Iterator[Case]:
     yield from _formulas()
     yield from _validation()
     yield from _segments()
+    yield from _old_sampler()
 
 
 def _algorithms() -> Iterator[Case]:
@@ -265,6 +266,23 @@ def _validation() -> Iterator[Case]:
     drawn = call(pls.plsr, "y ~ X", 2, data=data.LONG, validation="CV", seed=stream)
     twice = drawn.then(pls.crossval, 4, seed=stream).then(pls.crossval, 3, seed=stream)
     yield Case("validation/one-stream", twice)
+
+
+def _old_sampler() -> Iterator[Case]:
+    """The sampler of R before 3.6."""
+    old = Stream(3, "Rounding")
+    strata = [2, 1, 1, 3, 1, 2, 1, 1, 2, 1, 3]
+    drawn = call(pls.plsr, "y ~ X", 3, data=data.LONG, validation="CV", segments=4, seed=old)
+    for name, made in {
+        "segments": call(pls.cvsegments, 23, 5, seed=old),
+        "replicates": call(pls.cvsegments, 24, 4, nrep=2, seed=old),
+        "strata": call(pls.cvsegments, 11, 3, stratify=strata, seed=old),
+        "errors": drawn.then(pls.RMSEP),
+        "crossval": drawn.then(pls.crossval, 3, seed=old).then(pls.RMSEP),
+        "then-a-seed": drawn.then(pls.crossval, 3, seed=5).then(pls.RMSEP),
+        "selectNcomp": drawn.then(pls.selectNcomp, nperm=19, alpha=0.2, seed=old),
+    }.items():
+        yield Case(f"old-sampler/{name}", made)
 
 
 def _segments() -> Iterator[Case]:

@@ -147,6 +147,9 @@ def _has_sign_rule(model: Fitted) -> bool:
 
 def _leave_open(pair: CallPair, model: Any) -> None:
     extras = model.fit.found.extras
+    if (means := pair.theirs.get("Xmeans")) and means.values.shape[:-1] == (1,):
+        # Older releases keep weighted means as a matrix of one row.
+        pair.theirs["Xmeans"] = replace(means, values=means.values[0], names=means.names[1:])
     if "nobjOrig" not in pair.theirs and hasattr(model, "frame") and model.frame.table.is_list:
         pair.ours.pop("nobjOrig", None)  # R does not count the rows of a list
     ours, theirs = pair.ours.get("A"), pair.theirs.get("A")
