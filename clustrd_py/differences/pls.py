@@ -383,4 +383,9 @@ DIFFERENCES: tuple[Difference, ...] = (
         "In pls 2.6-0, oscorespls ignores maxit, and iterates until it converges.",
         "It stops after maxit steps. For the old numbers, as_r must name the release.",
     ),
+    Difference(
+        "P71", "fix", ("scores",),
+        "Before pls 2.9-0, scores ignores estimate and newdata, and gives the training scores.",
+        "It gives the scores that were asked for, as in 2.9-0.",
+    ),
 )  # fmt: skip

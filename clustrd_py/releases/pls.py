@@ -25,6 +25,11 @@ HISTORY = History(
             "`cppls` does not centre the responses. That changes its canonical correlations and Y "
             "scores and, with several responses or with weights, the whole model.",
         ),
+        "training scores only": OldBehaviour(
+            "2.6-0", "2.8-5",
+            "`scores` ignores `estimate` and `newdata`, and gives the scores of the training rows. "
+            "It has no `as_r`: leave those arguments out.",
+        ),
         "no stratify": OldBehaviour(
             "2.6-0", "2.7-3", "`cvsegments` has no `stratify`.", changes_numbers=False
         ),
@@ -40,6 +45,10 @@ HISTORY = History(
         ),
         "means in a matrix": OldBehaviour(
             "2.6-0", "2.8-5", "With weights, `cppls` stores `Xmeans` as a matrix of one row.",
+            changes_numbers=False,
+        ),
+        "no count of gaps": OldBehaviour(
+            "2.6-0", "2.8-5", "`summary` does not say how many rows were dropped for gaps.",
             changes_numbers=False,
         ),
         "no NIPALS": OldBehaviour(

@@ -1,11 +1,12 @@
 """An installed R package of another release than the one that the port follows."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from clustrd_py.releases.history import Release
 from clustrd_py.releases.pls import HISTORY
+from parity.calls.reference_side import Reference
 from parity.calls.steps import Step
 from parity.references.expected import Defect, Part
 
@@ -30,13 +31,24 @@ def fields_not_in(step: Step, versions: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def release_defects(step: Step, versions: Mapping[str, str], names: Iterable[str]) -> list[Defect]:
-    """The defects of an older pls that bear on a chain, whose result has the fields ``names``.
-
-    They may reach any field, so the replay of that release must then equal R in them all.
-    """
-    reach = dict.fromkeys(names, Part.WHOLE)
-    return [Defect(id_, reach) for id_ in _old_defects(step, versions) if reach]
+def release_defects(
+    reference: Reference, versions: Mapping[str, str], names: Collection[str]
+) -> Iterator[Defect]:
+    """The defects of an older pls that bear on a chain, whose result has the fields ``names``."""
+    step, release = reference.last, _installed_pls(versions)
+    if release is None or not names or step.family.package != "pls" or step.function.pairing:
+        return
+    # These may reach any field, so the replay of that release must then equal R in them all.
+    for id_ in _old_defects(step, versions):
+        yield Defect(id_, dict.fromkeys(names, Part.WHOLE))
+    function, given = step.function.name, step.arguments
+    of_other_rows = "newdata" in given or given.get("estimate", "train") != "train"
+    if function == "scores" and of_other_rows and release.has("training scores only"):
+        yield Defect("P71", dict.fromkeys(("value", "train", "CV", "test"), Part.WHOLE))
+    if function == "summary" and release.has("no count of gaps"):
+        words = reference.fields["value"].values.tolist()
+        if "missingness)" in words:
+            yield Defect("P46", {"value": Part.WHOLE})
 
 
 def as_installed(step: Step, versions: Mapping[str, str]) -> Step:

@@ -82,6 +82,9 @@ def cppls(
 
     def choose(state: DenseDeflation) -> Choice:
         a = state.count
+        if a and state.plain:  # R's loadings err in their last bits, where ours can be exact
+            loadings = state.parts["P"][-1]
+            state.X.remove(state.parts["T"][-1], rounding.nudged(loadings) - loadings)
         if a:
             clear_used_up()
         if is_powered(lower, upper):

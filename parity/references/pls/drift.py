@@ -158,7 +158,7 @@ def _wide_kernel(
     R, P = np.empty((0, X.shape[1])), np.empty((0, X.shape[1]))
     while True:
         power, t = np.linalg.matrix_power(K @ L, 2), Y[:, 0]
-        for _ in range(maxit):
+        for _ in range(int(maxit)):
             t, before = unit(power @ t), t
             if relative_change(t, before) < tol:
                 break

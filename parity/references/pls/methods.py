@@ -59,7 +59,7 @@ def oscorespls(
             return Choice(unit(S[:, 0]), Yscores=Y[:, 0])
         mix = state.like(np.eye(Y.shape[1])[lengths(Y).argmax()])
         before, converged = X[:, 0] * 0, False
-        for _ in range(maxit):
+        for _ in range(int(maxit)):
             w = unit(S @ mix)
             t = X @ w
             if converged := relative_change(t, before) < tol:
@@ -207,7 +207,7 @@ def _iterate(
     advance: Callable[[Array], Array], start: Array, most: int, tol: float
 ) -> tuple[Array, bool]:
     w = unit(start)
-    for _ in range(most):
+    for _ in range(int(most)):
         w, before = unit(advance(w)), w
         if length(w - before) < tol:
             return w, True

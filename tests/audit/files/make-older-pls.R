@@ -44,7 +44,7 @@ recipes <- list(
   function() regression("cppls", formula = "Y ~ X", center = NULL),
   function() regression("kernelpls"),
   function() regression("widekernelpls"),
-  function() regression(usual(), center = FALSE, validation = "CV"),
+  function() regression(usual(), formula = pick("y ~ X", "Y ~ X"), center = FALSE, validation = "CV"),
   function() regression("simpls"),
   function() regression("oscorespls"),
   function() regression("oscorespls", formula = "Y ~ X", maxit = 2),
@@ -64,9 +64,28 @@ recipes <- list(
                      segments = list(1:6, 6:11, 12:16))
 )
 
+# Extreme units, nearly collinear predictors, and responses far from zero.
+in_units <- function(x) x * rep(10^sample(c(-6, -3, 0, 0, 3, 6, 9), ncol(x), TRUE), each = nrow(x))
+collinear <- function(x) cbind(x[, -1], x[, 2] + x[, 3] + rnorm(nrow(x), sd = pick(0, 1e-8, 1e-6, 1e-2)))
+far <- function(x) x + pick(1e2, 1e4, 1e6)
+hard <- function(method, variable, change) {
+  data <- spectra()
+  data[[variable]] <- I(change(unclass(data[[variable]])))
+  data$y <- unclass(data$Y)[, 1]
+  changed(regression(method, data, formula = pick("y ~ X", "Y ~ X")), ncomp = pick(2, 4, 6))
+}
+hard_recipes <- list(
+  function() hard(usual(), "X", in_units),
+  function() hard("cppls", "X", in_units),
+  function() hard(usual(), "X", collinear),
+  function() hard("cppls", "X", collinear),
+  function() hard("cppls", "Y", far),
+  function() changed(hard("cppls", "Y", far), weights = quote(rep(c(1, 3), 8)))
+)
+
 # Calls on which R fails are drawn again.
 fits <- list()
-for (make in if (rounds) rep(recipes, rounds) else recipes[seq(1, length(recipes), 3)]) {
+for (make in if (rounds) rep(c(recipes, hard_recipes), rounds) else recipes[seq(1, length(recipes), 3)]) {
   repeat {
     made <- make()
     d <- made$d

@@ -184,7 +184,13 @@ FUNCTIONS = [
         view=views.words,
         publishable=("value",),
     ),
-    _function("print", printed, r=_PRINTED % "print(object, ...)", view=views.words),
+    _function(
+        "print",
+        printed,
+        r=_PRINTED % "print(object, ...)",
+        view=views.words,
+        align=judgement.align_printed,
+    ),
     _function("pls_options", options_set, parameters=["wanted"], to_r={"wanted": _with_r_names}),
     _compared(
         "with_options",

@@ -37,6 +37,13 @@ def align_model(pair: CallPair) -> None:
     align(pair)
 
 
+def align_printed(pair: CallPair) -> None:
+    """Before 2.8-2, R leaves a space before the comma in its first sentence."""
+    if (words := pair.theirs.get("value")) and words.is_text and "," in words.values.tolist():
+        joined = " ".join(words.values.tolist()).replace(" , fitted", ", fitted").split(" ")
+        pair.theirs["value"] = replace(words, values=np.array(joined, words.values.dtype))
+
+
 def _by_variable(fields: dict[str, Array]) -> dict[str, Array]:
     """R's model frame as ``views.model_frame`` gives ours: no attributes, a field a variable."""
     found = {}
