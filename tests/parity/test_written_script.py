@@ -210,8 +210,9 @@ def test_options_that_no_traced_call_set_are_set(tmp_path):
 
 
 @pytest.mark.parametrize("seed", [0, 1, -5, 1234, 2**31 - 1, 1 - 2**31])
-def test_a_seed_is_found_only_in_a_fresh_state(seed):
-    stream = RRandom(seed)
+@pytest.mark.parametrize("sampler", ["Rejection", "Rounding"])
+def test_a_seed_is_found_only_in_a_fresh_state(seed, sampler):
+    stream = RRandom(seed, sampler)
     assert seed_of(tuple(stream.state.tolist())) == seed
     stream.runif(624)  # which ends at the position where a fresh state begins
     assert seed_of(tuple(stream.state.tolist())) is None

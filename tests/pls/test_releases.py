@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from clustrd_py import ArgumentError, datasets, pls
+from clustrd_py.errors import ConvergenceWarning
 from clustrd_py.estimators import CPPLS
 from clustrd_py.releases.pls import HISTORY
 
@@ -25,7 +26,7 @@ def test_the_manual_has_the_table_of_releases():
     assert "|---|---|---|\n" + "\n".join(rows) + "\n\n" in page
 
 
-def test_every_way_to_fit_cppls_takes_a_release():
+def test_p67_every_way_to_fit_cppls_takes_a_release():
     old = pls.cppls(FORMULA, 2, data=CARS, as_r="2.8.5")
     new = pls.cppls(FORMULA, 2, data=CARS, as_r="2.9-0")
     assert not np.allclose(old.coefficients, new.coefficients, rtol=1e-3)
@@ -35,7 +36,7 @@ def test_every_way_to_fit_cppls_takes_a_release():
     assert pickle.loads(pickle.dumps(old)).recipe.release.name == "2.8-5"
 
 
-def test_only_the_folds_of_validation_are_centred():
+def test_p68_only_the_folds_of_validation_are_centred():
     def press(fit):
         return fit.validation.PRESS
 
@@ -45,6 +46,19 @@ def test_only_the_folds_of_validation_are_centred():
     np.testing.assert_allclose(old.coefficients, right.coefficients)
     np.testing.assert_allclose(press(old), press(centred))
     np.testing.assert_allclose(press(pls.crossval(old, 4, seed=1)), press(right))
+
+
+def test_p69_the_oldest_release_centres_whatever_it_is_told():
+    old = pls.plsr(FORMULA, 2, data=CARS, center=False, as_r="2.6-0")
+    np.testing.assert_array_equal(old.coefficients, pls.plsr(FORMULA, 2, data=CARS).coefficients)
+    assert not old.update(as_r="2.7-0").Xmeans.any()
+
+
+def test_p70_the_oldest_release_has_no_limit_on_its_steps():
+    converged = pls.plsr(FORMULA, 2, data=CARS, method="oscorespls")
+    np.testing.assert_allclose(converged.update(maxit=1, as_r="2.6-0").scores, converged.scores)
+    with pytest.warns(ConvergenceWarning):
+        assert not np.allclose(converged.update(maxit=1, as_r="2.7-0").scores, converged.scores)
 
 
 @pytest.mark.parametrize(
