@@ -37,6 +37,13 @@ def align_model(pair: CallPair) -> None:
     align(pair)
 
 
+def align_printed(pair: CallPair) -> None:
+    """Before 2.8-2, R leaves a space before the comma in its first sentence."""
+    if (words := pair.theirs.get("value")) and words.is_text and "," in words.values.tolist():
+        joined = " ".join(words.values.tolist()).replace(" , fitted", ", fitted").split(" ")
+        pair.theirs["value"] = replace(words, values=np.array(joined, words.values.dtype))
+
+
 def _by_variable(fields: dict[str, Array]) -> dict[str, Array]:
     """R's model frame as ``views.model_frame`` gives ours: no attributes, a field a variable."""
     found = {}
@@ -147,6 +154,9 @@ def _has_sign_rule(model: Fitted) -> bool:
 
 def _leave_open(pair: CallPair, model: Any) -> None:
     extras = model.fit.found.extras
+    if (means := pair.theirs.get("Xmeans")) and means.values.shape[:-1] == (1,):
+        # Older releases keep weighted means as a matrix of one row.
+        pair.theirs["Xmeans"] = replace(means, values=means.values[0], names=means.names[1:])
     if "nobjOrig" not in pair.theirs and hasattr(model, "frame") and model.frame.table.is_list:
         pair.ours.pop("nobjOrig", None)  # R does not count the rows of a list
     ours, theirs = pair.ours.get("A"), pair.theirs.get("A")
