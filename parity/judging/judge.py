@@ -28,7 +28,7 @@ from parity.comparing.verdicts import (
 )
 from parity.errors import UsageError
 from parity.judging.independent import allowed, independent_check, paired, why_no_fields
-from parity.judging.releases import fields_not_in, release_notes
+from parity.judging.releases import as_installed, fields_not_in, release_defects, release_notes
 from parity.oracles.answers import Answer
 from parity.references.expected import Defect, NoReference, Refusal
 
@@ -47,7 +47,8 @@ class Judge:
 
     def __init__(self, case: Case, step: Step, answer: Answer, *, thorough: bool = False) -> None:
         self.case, self.step, self.answer, self._thorough = case, step, answer, thorough
-        self.reference, self.replayed = Reference(step), Reference(step, as_r=True)
+        self.reference = Reference(step)
+        self.replayed = Reference(as_installed(step, answer.versions), as_r=True)
         self._too_new = fields_not_in(step, answer.versions)
 
     def verdict(self, port: Port = run_python) -> CaseResult:
@@ -56,7 +57,7 @@ class Judge:
         replays = any(REGISTER[id_].treatment == "replay" for id_ in differences_in(fields))
         failed = run.error or any(result.verdict is Verdict.DIFFERENT for result in fields)
         if replays and not (failed or self.answer.error or self.case.r_instead):
-            replayed = self._fields(port(self.step, True), self.replayed, [])
+            replayed = self._fields(port(self.replayed.last, True), self.replayed, [])
             fields += [replace(result, name=AS_R + result.name) for result in replayed]
         withheld = dict.fromkeys(self.answer.withheld, "Not stored, as it reveals example data.")
         return CaseResult(
@@ -116,6 +117,7 @@ class Judge:
 
     def _defects(self, reference: Reference, shown: Sequence[Defect] = ()) -> list[Defect]:
         defects = [*reference.defects, *self.case.defects, *shown]
+        defects += release_defects(reference, self.answer.versions, self.answer.fields)
         if unknown := {defect.id for defect in defects} - REGISTER.keys():
             raise UsageError(f"The register has no entry {', '.join(sorted(unknown))}.")
         excusing = ("fix",) if reference.as_r else ("fix", "replay")

@@ -39,6 +39,10 @@ These defects give a plausible wrong answer, with no error. If the fit was saved
 | `tuneclus` with tied cells, with options for mixed data, or with no `seed` | another fit than the one reported | C24, C25, C27 |
 | either bootstrap | the stability of another analysis | C29 to C33 |
 | `nipals` or `nipalspcr` with gaps or several responses | wrong fitted values, coefficients and errors | P1 to P7 |
+| `cppls` before pls 2.9-0 | wrong canonical correlations and, with several responses or `weights`, wrong coefficients and errors | P67 |
+| `center=FALSE` in pls 2.6-0 | a centred fit | P69 |
+| `center=FALSE` with `validation` in pls 2.7-0 or 2.7-1 | the cross-validated errors of the centred model | P68 |
+| `scores` with `newdata` or `estimate` before pls 2.9-0 | the training scores | P71 |
 | `cppls` with `weights` | wrong coefficients | P12, P13 |
 | more components than the data support, as by default | very large coefficients | P14 |
 | a timestamp, or other predictors in very different units, without scaling | wrong coefficients for the larger models | P45, P55, P61 |

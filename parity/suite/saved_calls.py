@@ -49,7 +49,7 @@ def _dump(x: Any) -> Json:
                 raise UsageError(f"A call of {x.function} can be saved only if a family lists it.")
             return {"call": [x.function, _dump(x.args), _dump(dict(x.kwargs))]}
         case Stream():
-            return {"stream": x.seed}
+            return {"stream": x.seed if x == Stream(x.seed) else [x.seed, x.sample_kind]}
         case range():
             return {"range": [x.start, x.stop, x.step]}
         case list() | tuple():
@@ -95,7 +95,7 @@ def _frame(columns: list[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame
 
 _BUILDERS: dict[str, Any] = {
     "float": float,
-    "stream": Stream,
+    "stream": lambda parts: Stream(*parts) if isinstance(parts, list) else Stream(parts),
     "list": list,
     "tuple": tuple,
     "index": pd.Index,

@@ -41,7 +41,9 @@ def test_no_sabotage_in_the_sample_passes():
     assert len(found) > 500
     # The rest are of plots, of a method that gives NULL, of R's wording, or of R's own syntax.
     compared = {id_ for id_, entry in REGISTER.items() if entry.treatment != "follow"}
-    assert compared - sample().keys() == {"C36", "C37", "P48", "P49", "P50", "C1", "C11", "P16"}
+    older = {"P67", "P68", "P69", "P70", "P71"}  # the fixtures are of the current release
+    rest = {"C36", "C37", "P48", "P49", "P50", "C1", "C11", "P16"}
+    assert compared - sample().keys() == rest | older
 
 
 def test_a_judge_without_its_independent_check_is_found_out(monkeypatch, capsys):
