@@ -25,5 +25,6 @@ plugins:
 nav:
   - index.md
   - Using it: [migration.md, clustering.md, pls.md, accuracy.md, pls-notations.md, plots.md, scikit-learn.md, data.md, r-files.md, speed.md]
-  - Checking against R: [harness.md, scripts.md, other-functions.md, saved-results.md, audit.md, differences.md, formats.md]
+  - Checking against R: [harness.md, scripts.md, other-functions.md, saved-results.md, differences.md, formats.md]
+  - Auditing: [audit.md, older-clustrd.md, older-pls.md, caret.md, audit-tables.md]
   - Reference: [api.md, architecture.md, extending.md]

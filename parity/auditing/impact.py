@@ -42,7 +42,8 @@ def weighed(finding: Finding, changes: Iterable[Change], results: Sequence[str])
 
 
 def like_an_edit(ids: Sequence[str]) -> str:
-    return f"R's {listed(ids)} can give such values, but the audit cannot tell that from an edit."
+    cause = f"A known defect of R ({', '.join(ids)})"
+    return f"{cause} can give such values, but the audit cannot tell that from an edit."
 
 
 def _cause(finding: Finding) -> str:
@@ -50,9 +51,16 @@ def _cause(finding: Finding) -> str:
     possible = [id_ for id_ in finding.defects if id_ in finding.open_defects]
     certain = [id_ for id_ in finding.defects if id_ not in possible]
     if not possible:
-        return f"The cause is R's {listed(certain)}."
-    said = f"R's {listed(possible)} may be the cause, which the file cannot show."
-    return f"One cause is R's {listed(certain)}. For the rest, {said}" if certain else said
+        return f"The cause is {_described(certain)}."
+    said = f"the cause may be {_described(possible)}, which the file cannot show."
+    if certain:
+        return f"One cause is {_described(certain)}. For the rest, {said}"
+    return f"T{said[1:]}"
+
+
+def _described(ids: Sequence[str]) -> str:
+    what = "known defects" if ids[1:] else "a known defect"
+    return f"{what} of R, described below as {listed(ids)}"
 
 
 def stand(parts: Sequence[str]) -> str:

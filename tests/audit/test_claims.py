@@ -75,7 +75,7 @@ def test_arbitrary_values_are_wrong_but_not_said_to_be_rs(fits, judge, name, def
 
 def test_a_defect_that_is_replayed_is_said_to_be_the_cause(files, judge):
     finding = judge(read_r(files / "defects.rds", fits=False)["P24"])
-    assert finding.reason.startswith("The cause is R's P24.")
+    assert finding.reason.startswith("The cause is a known defect of R, described below as P24.")
     assert CANNOT_TELL not in finding.headline
 
 

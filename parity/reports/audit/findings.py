@@ -24,6 +24,22 @@ class Outcome(StrEnum):
         """Whether the fit passed."""
         return self in (Outcome.REPRODUCED, Outcome.CONSISTENT)
 
+    @property
+    def meaning(self) -> str:
+        """What the verdict says, and what it does not, for a reader who is new to the audit."""
+        return _MEANINGS[self]
+
+
+_MEANINGS = {
+    Outcome.REPRODUCED: "The analysis was repeated, and gave the saved result.",
+    Outcome.CONSISTENT: "All that could be checked agrees, but there was no exact rerun.",
+    Outcome.NOT_CHECKED: "The audit could not decide. That says nothing against the result.",
+    Outcome.DEFECT: "R itself gets such an analysis wrong, so the result should be worked out "
+    "again. That says nothing against the authors.",
+    Outcome.FAILS: "The saved result does not follow from its data. The audit cannot say why: "
+    "other data, a later edit and a damaged file all look alike.",
+}
+
 
 @dataclass(frozen=True)
 class Setting:

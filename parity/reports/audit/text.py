@@ -19,7 +19,9 @@ _MOST_OTHERS_NAMED = 10
 
 def as_text(audit: "Audit", *, verbose: bool = False) -> str:
     """Of many fits, only the first that do not hold are shown in full, unless ``verbose``."""
-    opening = _wrapped(dict.fromkeys([*_verdict_in_words(audit), *audit.notes]))
+    opening = _wrapped(
+        dict.fromkeys([*_verdict_in_words(audit), audit.verdict.meaning, *audit.notes])
+    )
     blocks: list[Iterable[str]] = [[audit.verdict.upper(), *opening]]
     fits = list(audit.fits)
     if len(fits) > 1:
