@@ -69,7 +69,7 @@ def test_a_genuine_fit_holds(fits, judge, name):
 def test_arbitrary_values_are_wrong_but_not_said_to_be_rs(fits, judge, name, defect):
     finding = judge(fits[name], seconds=100)
     assert (finding.verdict, finding.defects) == (Outcome.DEFECT, (defect,))
-    assert f" wrong. R's {defect} {CANNOT_TELL}" in finding.headline
+    assert f" wrong. A known defect of R ({defect}) {CANNOT_TELL}" in finding.headline
     assert "The cause is" not in finding.reason
 
 
