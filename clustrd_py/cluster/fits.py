@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from clustrd_py.arguments import Seed, flag, random_stream, whole_number
+from clustrd_py.arguments import Seed, flag, whole_number
 from clustrd_py.cluster.engine.solution import any_coincide
 from clustrd_py.cluster.engine.starts import sub_seeds
 from clustrd_py.cluster.methods.analysis import Analysis, prepare
@@ -29,7 +29,7 @@ def cluspca(
     smartStart: Any = None,
     seed: Seed = None,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> ClusPCAFit:
     """Cluster numeric data and reduce its dimensions, jointly.
@@ -50,6 +50,7 @@ def cluspca(
         as_r: give R's numbers even where they are wrong. From 700 rows on, R's FKM picks the worst
             subspace. Its PCA ignores ``center`` and ``scale``, and its tandem analysis keeps the
             first start.
+            A release of clustrd, such as ``"1.3.9"``, gives the numbers of that one.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -78,7 +79,7 @@ def clusmca(
     seed: Seed = None,
     *,
     inboot: bool = False,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> ClusMCAFit:
     """Cluster categorical data and reduce its dimensions, jointly.
@@ -99,6 +100,7 @@ def clusmca(
         as_r: give R's numbers even where they are wrong. R can lose a cluster, ignores ``ndim``
             with ``nclus=1``, and keeps the first start of a tandem analysis. Its MCAk reports the
             centroids of an earlier round, and follows the arbitrary signs of eigenvectors.
+            A release of clustrd, such as ``"1.3.9"``, gives the numbers of that one.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -130,7 +132,7 @@ def cluspcamix(
     seed: Seed = None,
     *,
     inboot: bool = False,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> ClusPCAMixFit:
     """Cluster numeric and categorical columns together and reduce their dimensions, jointly.
@@ -152,6 +154,7 @@ def cluspcamix(
         as_r: give R's numbers even where they are wrong. From 700 rows on, R's mixedFKM picks the
             worst subspace. Its principal components are always centred, and its tandem analysis
             keeps the first start.
+            A release of clustrd, such as ``"1.3.9"``, gives the numbers of that one.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -192,7 +195,7 @@ def _fit(
         warn(f"ndim is missing, so it was set to nclus - 1 = {ndim}.")
     ndim = ndim if ndim is None else whole_number("ndim", ndim)
     worker_count(n_jobs, large=False)  # refuses a bad n_jobs, also where no workers are needed
-    stream, seed = random_stream(seed)
+    analysis, stream, seed = analysis.seeded(seed)
     with one_blas_thread():
         analysis, frame, table, design = prepare(analysis, data, smart_start)
         analysis.check_size(table, design, nclus, ndim or 1, ("nclus", "ndim"))

@@ -39,7 +39,7 @@ def global_bootclus(
     smartStart: Any = None,
     seed: Seed = None,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> GlobalStability:
     """Fit pairs of resamples, assign all rows under each fit, and measure how the pairs agree.
@@ -62,6 +62,7 @@ def global_bootclus(
         as_r: give R's numbers. R recodes categories before it fits a resample, and assigns rows by
             their distances in raw units. It also corrects the concordance of two clusters for
             continuity.
+            ``"1.3.9"`` gives the numbers of that release. Earlier ones are refused.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -86,7 +87,7 @@ def global_bootclus(
         np.array([[measure(table) for table in row] for row in tables])
         for measure in (adjusted_rand, concordance, concordance_in_r)
     )
-    if not as_r and not np.array_equal(moc, moc_in_r, equal_nan=True):
+    if not analysis.as_r and not np.array_equal(moc, moc_in_r, equal_nan=True):
         differences.add("C32")  # R applies Yates' correction
     announce(differences)
     clust1, clust2 = _by_resample(assigned)
@@ -95,7 +96,7 @@ def global_bootclus(
         clust1=clust1,
         clust2=clust2,
         rand=rand,
-        moc=moc_in_r if as_r else moc,
+        moc=moc_in_r if analysis.as_r else moc,
         **_shared_fields(bootstrap, seed, differences),
     )
     return GlobalStability(arrays, _dimnames(bootstrap, nclus=pd.Index(ks, name="nclus")))
@@ -114,7 +115,7 @@ def local_bootclus(
     alphak: float = 0.5,
     seed: Seed = None,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> LocalStability:
     """Measure how well each cluster of a fit is found again in fits to resamples.
@@ -138,6 +139,7 @@ def local_bootclus(
         seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the result.
         as_r: give R's numbers. R recodes categories before it fits a resample, and assigns rows by
             their distances in raw units.
+            ``"1.3.9"`` gives the numbers of that release. Earlier ones are refused.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -190,6 +192,8 @@ def _plan(
     local: bool,
 ) -> Bootstrap:
     """Check the data and the sizes, and draw the resamples."""
+    if analysis.release.has("other_bootstraps"):
+        raise analysis.not_replayed("the bootstraps of a release before 1.3.9")
     sizes = [(k, k - 1 if ndim is None else whole_number("ndim", ndim)) for k in ks]
     analysis, _, table, design = prepare(analysis, data, smart_start)
     # The result holds two row numbers and two labels for each row, replicate and size.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustrd_py.arguments import Seed, first_choice, random_stream, whole_numbers
+from clustrd_py.arguments import Seed, first_choice, whole_numbers
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.quality import (
     RowPositions,
@@ -48,7 +48,7 @@ def tuneclus(
     smartStart: Any = None,
     seed: Seed = None,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> Tuning:
     """Fit each number of clusters in each smaller number of dimensions, and keep the best.
@@ -77,6 +77,7 @@ def tuneclus(
         seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the result.
         as_r: fit each cell as R does, even where its numbers are wrong. The fit's
             ``differs_from_r`` says where that is.
+            A release of clustrd, such as ``"1.3.9"``, gives the numbers of that one.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -96,7 +97,7 @@ def tuneclus(
     dst = first_choice("dst", dst, ["full", "low"])
     ks, ds = whole_numbers("nclusrange", nclusrange, 2), whole_numbers("ndimrange", ndimrange)
     cells = _cells(ks, ds)
-    stream, seed = random_stream(seed)
+    analysis, stream, seed = analysis.seeded(seed)
     with one_blas_thread():
         analysis, frame, table, design = prepare(analysis, data, smartStart)
         for k, d in cells:

@@ -157,7 +157,7 @@ class ClusPCA(_Clusterer):
         n_init: the number of random starts (R's ``nstart``).
         init: a cluster label for each row, to start from (R's ``smartStart``).
         random_state: R's ``seed``. An ``RRandom`` or a NumPy ``RandomState`` will also do.
-        as_r: give R's numbers even where they are wrong.
+        as_r: give R's numbers even where they are wrong, or a release's, such as ``"1.3.9"``.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Example:
@@ -184,7 +184,7 @@ class ClusPCA(_Clusterer):
         n_init: int = 100,
         init: Any = None,
         random_state: Any = None,
-        as_r: bool = False,
+        as_r: bool | str = False,
         n_jobs: int | None = None,
     ) -> None:
         _store(self, locals())
@@ -219,7 +219,7 @@ class ClusMCA(_WithCategories):
         n_init: the number of random starts (R's ``nstart``).
         init: a cluster label for each row, to start from (R's ``smartStart``).
         random_state: R's ``seed``. An ``RRandom`` or a NumPy ``RandomState`` will also do.
-        as_r: give R's numbers even where they are wrong.
+        as_r: give R's numbers even where they are wrong, or a release's, such as ``"1.3.9"``.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Example:
@@ -244,7 +244,7 @@ class ClusMCA(_WithCategories):
         n_init: int = 100,
         init: Any = None,
         random_state: Any = None,
-        as_r: bool = False,
+        as_r: bool | str = False,
         n_jobs: int | None = None,
     ) -> None:
         _store(self, locals())
@@ -277,7 +277,7 @@ class ClusPCAMix(_WithCategories):
         n_init: the number of random starts (R's ``nstart``).
         init: a cluster label for each row, to start from (R's ``smartStart``).
         random_state: R's ``seed``. An ``RRandom`` or a NumPy ``RandomState`` will also do.
-        as_r: give R's numbers even where they are wrong.
+        as_r: give R's numbers even where they are wrong, or a release's, such as ``"1.3.9"``.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Example:
@@ -304,7 +304,7 @@ class ClusPCAMix(_WithCategories):
         n_init: int = 100,
         init: Any = None,
         random_state: Any = None,
-        as_r: bool = False,
+        as_r: bool | str = False,
         n_jobs: int | None = None,
     ) -> None:
         _store(self, locals())

@@ -6,7 +6,7 @@ cluster, and X'X.
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,8 @@ from clustrd_py.rbase.factors import Factor, as_character
 from clustrd_py.rbase.scaling import scale as scale_columns
 
 MAX_GRAM_WIDTH = 5000
+# The level that stands for a missing value, where that is a category.
+_GAP = "<NA>"
 # Eigenvalues of the correlation matrix this far below the largest are rounding error.
 _NEGLIGIBLE_EIGENVALUE = 1e-12
 # Sums of squares further apart than this cost the usual decompositions five digits or more.
@@ -53,7 +55,8 @@ class Coding:
         names, factors, first = table.columns[~table.is_number], [], 0
         for name, factor, levels in zip(names, table.factors, self.levels, strict=True):
             seen = {level: code for code, level in enumerate(levels) if self.counts[first + code]}
-            codes = np.array([*(_code(level, seen) for level in factor.levels), -1])[factor.codes]
+            known = [*(_code(level, seen) for level in factor.levels), seen.get(_GAP, -1)]
+            codes = np.array(known)[factor.codes]
             unseen = (codes < 0) & (factor.codes >= 0)
             if unseen.any() and not unseen_as_gap:
                 code = factor.codes[unseen.argmax()]
@@ -230,6 +233,17 @@ class Design:
     @property
     def rank(self) -> int:
         return len(self.row_space.gram)
+
+
+def with_gaps_as_levels(table: Table) -> Table:
+    """The table, with a last level for the missing values of each factor that has any."""
+    factors = (
+        Factor(np.where(f.codes < 0, len(f.levels), f.codes), (*f.levels, _GAP))
+        if (f.codes < 0).any()
+        else f
+        for f in table.factors
+    )
+    return replace(table, factors=tuple(factors))
 
 
 def _code(level: str, seen: dict[str, int]) -> int:

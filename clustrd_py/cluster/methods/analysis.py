@@ -7,20 +7,25 @@ between its cells, and starts can be drawn in R's order and then run in any orde
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from clustrd_py.arguments import Seed, random_stream
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.reading import Reading, Table, as_frame, read_table
 from clustrd_py.cluster.engine.scoring import LinearScoring, Scoring
 from clustrd_py.cluster.engine.search import Search, State
 from clustrd_py.cluster.engine.solution import Rule, Solution
-from clustrd_py.cluster.engine.starts import Starts, read_smart_start
+from clustrd_py.cluster.engine.starts import Starts, read_smart_start, sub_seeds
 from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import interruptible
 from clustrd_py.rbase.arrays import Floats, Labels
-from clustrd_py.rbase.random import RRandom
+from clustrd_py.rbase.random import MAX_SEED, RRandom
+from clustrd_py.releases.clustrd import CLUSTRD, DEFAULT_SEED
+from clustrd_py.releases.history import Release
 
 # The most numbers in any one table that a call makes beyond its data: 4 GB.
 MOST_CELLS = 500_000_000
@@ -55,7 +60,11 @@ class Analysis(ABC):
     nstart: int
     as_r: bool
     given: Labels | None = None  # smartStart
+    release: Release = CLUSTRD.current  # the one that ``as_r`` asks for
+    counts_from: int = DEFAULT_SEED  # the user's seed, in a release whose seeds count up
 
+    # The behaviours of older releases that can change where a search ends.
+    old_behaviours: ClassVar[tuple[str, ...]] = ("seeds_count_up",)
     # Whether R's search can end elsewhere if LAPACK gives its eigenvectors other signs.
     r_follows_signs: ClassVar[bool] = False
 
@@ -70,6 +79,24 @@ class Analysis(ABC):
         return False
 
     # From data to a solution
+
+    def seeded(self, seed: Seed) -> tuple[Self, RRandom, int | None]:
+        """The analysis for a user's ``seed``, its stream, and the seed that repeats it."""
+        if not self.release.has("seeds_count_up"):
+            return self, *random_stream(seed)
+        stream, number = random_stream(DEFAULT_SEED if seed is None else seed)
+        if number is None or number > MAX_SEED - self.nstart:
+            raise ArgumentError(
+                f"clustrd {self.release.name} adds the number of each start to seed, so seed must "
+                f"be a whole number of at most {MAX_SEED - self.nstart}, or None for {DEFAULT_SEED}."
+            )
+        return replace(self, counts_from=number), stream, number
+
+    def start_seeds(self, stream: RRandom) -> NDArray[np.int64]:
+        """A seed for each start."""
+        if self.release.has("seeds_count_up"):
+            return self.counts_from + np.arange(1, self.nstart + 1)
+        return sub_seeds(stream, self.nstart)
 
     @abstractmethod
     def design(self, table: Table) -> Design:
@@ -111,7 +138,7 @@ class Analysis(ABC):
         return Solution(end.labels, end.scores, end.centres, end.axes.T, criterion, end.axes)
 
     def rescaled(self, design: Design, solution: Solution, nclus: int) -> Solution:
-        """The solution on the scale on which it is shown."""
+        """The solution as it is shown. Its clusters still have the numbers of the search."""
         return solution
 
     @abstractmethod
@@ -146,6 +173,13 @@ class Analysis(ABC):
     @abstractmethod
     def most_dimensions(self, design: Design) -> tuple[int, str]:
         """The limit on ``ndim`` that the data set, and what it is in words."""
+
+    def not_replayed(self, what: str) -> ArgumentError:
+        """The error for a part of an older release that we cannot repeat."""
+        return ArgumentError(
+            f"as_r={self.release.name!r} cannot replay {what}. Leave as_r out, or name a later "
+            "release."
+        )
 
     def allows_more_dimensions_than_clusters(self, design: Design) -> bool:
         return False

@@ -6,11 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from clustrd_py.cluster.engine.design import Design
+from clustrd_py.cluster.engine.design import Design, with_gaps_as_levels
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.engine.search import Algorithm, Search, search
 from clustrd_py.cluster.engine.solution import Solution
-from clustrd_py.cluster.engine.starts import Starts, sub_seeds
+from clustrd_py.cluster.engine.starts import Starts
 from clustrd_py.cluster.methods.analysis import Analysis
 from clustrd_py.cluster.methods.mca import MCA, mca_design
 from clustrd_py.columns import name_rows
@@ -29,9 +29,14 @@ class CategoricalAnalysis(Analysis):
     gamma: bool
     alphak: float = 0.5  # every fit reports it, although only MCAk uses it
 
+    old_behaviours = (*Analysis.old_behaviours, "gaps_are_categories")
     keeps_unused_levels: ClassVar[bool] = False
     # Whether R takes the number of labels in smartStart for the number of clusters (C12).
     r_counts_given_labels: ClassVar[bool] = False
+
+    @property
+    def gaps_are_categories(self) -> bool:
+        return self.release.has("gaps_are_categories") and not self.tandem
 
     @abstractmethod
     def algorithm(self, design: Design, k: int, d: int) -> Algorithm:
@@ -40,13 +45,15 @@ class CategoricalAnalysis(Analysis):
     def design(self, table: Table) -> Design:
         """The centred indicators, over the roots of the category counts."""
         return Design.of(
-            table,
+            with_gaps_as_levels(table) if self.gaps_are_categories else table,
             lambda counts, _: 1 / np.sqrt(counts),
-            keep_unused_levels=self.keeps_unused_levels,
+            keep_unused_levels=self.keeps_unused_levels and not self.gaps_are_categories,
         )
 
     def draw(self, stream: RRandom, design: Design, nclus: int, ndim: int) -> Starts:
-        seeds = sub_seeds(stream, self.nstart)
+        seeds = self.start_seeds(stream)
+        if self.tandem and self.release.has("seeds_count_up"):
+            seeds -= 1  # the one start has the user's seed itself
         # One start is all that R runs in a tandem analysis (C6), and it repeats a given one.
         in_r = seeds[:1] if self.tandem or self.given is not None else seeds
         starts = Starts.draw(stream, in_r, design.n, nclus, 0, self.given)
@@ -85,6 +92,8 @@ class CategoricalAnalysis(Analysis):
         design = mca_design(table)
         mca = MCA.of(design)
         in_r = mca.above_average  # R ignores ndim (C17)
+        if ndim is not None and self.release.has("mca_keeps_ndim"):
+            in_r = ndim
         d = in_r if ndim is None or self.as_r else ndim
         coordinates = mca.coordinates[:d]
         solution = Solution.unclustered(
@@ -102,7 +111,7 @@ class CategoricalAnalysis(Analysis):
         return "C30"
 
     def check_data(self, table: Table, design: Design) -> None:
-        allows_gaps = self.method.allows_missing_levels or self.tandem
+        allows_gaps = self.method.allows_missing_levels or self.tandem or self.gaps_are_categories
         for name, kind, factor in zip(table.columns, table.kinds, table.factors, strict=True):
             if not allows_gaps and (gaps := factor.codes < 0).any():
                 raise DataError(

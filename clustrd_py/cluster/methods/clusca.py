@@ -12,8 +12,9 @@ from clustrd_py.cluster.engine.axes import leading_axes
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.kmeans import kmeans_step
 from clustrd_py.cluster.engine.reading import Table
-from clustrd_py.cluster.engine.search import Algorithm, State
+from clustrd_py.cluster.engine.search import Algorithm, Search, State
 from clustrd_py.cluster.engine.solution import Solution
+from clustrd_py.cluster.engine.starts import Starts
 from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
 from clustrd_py.rbase.arrays import Floats, Labels
 
@@ -48,12 +49,40 @@ class ClusterCAAnalysis(CategoricalAnalysis):
 
     keeps_unused_levels = True  # as in R, where they lie at the origin
     r_counts_given_labels = True
+    old_behaviours = (
+        *CategoricalAnalysis.old_behaviours,
+        "clusca_standardised",
+        "clusca_101_rounds",
+    )
 
     def algorithm(self, design: Design, k: int, d: int) -> Algorithm:
-        return ClusterCA(design, k, d)
+        algorithm = ClusterCA(design, k, d)
+        algorithm.least_gain /= self._unit(design)
+        if self.release.has("clusca_101_rounds"):
+            algorithm.most_rounds = 101
+        return algorithm
+
+    def search(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Search:
+        found = super().search(design, starts, ndim, n_jobs)
+        return replace(found, losses=found.losses * self._unit(design))
 
     def finish(self, design: Design, end: State) -> Solution:
-        return replace(self.plain_solution(end), attributes=(end.axes * design.weight).T)
+        solution = replace(self.plain_solution(end), attributes=(end.axes * design.weight).T)
+        if not self.release.has("clusca_standardised"):
+            return solution
+        unit = self._unit(design)
+        return replace(
+            solution,
+            scores=solution.scores * np.sqrt(unit),
+            centroids=solution.centroids * np.sqrt(unit),
+            attributes=solution.attributes * np.sqrt(design.codes.size),
+            criterion=solution.criterion * unit,
+        )
+
+    def _unit(self, design: Design) -> float:
+        """What the release multiplies the criterion by."""
+        n, q = design.codes.shape
+        return n / q if self.release.has("clusca_standardised") else 1.0
 
     def spread_divisor(self, design: Design) -> int:
         """The number of categories."""

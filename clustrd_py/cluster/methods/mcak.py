@@ -20,7 +20,7 @@ from clustrd_py.cluster.engine.axes import (
     with_first_loading_positive,
     with_ties_settled,
 )
-from clustrd_py.cluster.engine.design import Design, refuse_large_decomposition
+from clustrd_py.cluster.engine.design import Design, refuse_large_decomposition, with_gaps_as_levels
 from clustrd_py.cluster.engine.kernels import cluster_means
 from clustrd_py.cluster.engine.kmeans import kmeans_step
 from clustrd_py.cluster.engine.reading import Table
@@ -50,6 +50,7 @@ class MCAKMeans(Algorithm):
     """The rounds of MCAk. The state's axes are the category means of F."""
 
     least_gain, most_rounds = 1e-4, 101
+    reads_one_dimension = False
 
     def __init__(self, design: Design, k: int, d: int, alphak: float, as_r: bool) -> None:
         self.design, self.d, self.alphak, self.as_r = design, d, alphak, as_r
@@ -70,8 +71,8 @@ class MCAKMeans(Algorithm):
     def step(self, state: State) -> State:
         design, a, k = self.design, self.alphak, state.centres.shape[1]
         # In one dimension R's kmeans cannot read the first centres, so the fallback runs.
-        first_round = np.isinf(state.loss[0])
-        labels = kmeans_step(state.scores, state.centres, lloyd=first_round and self.d == 1)
+        unread = np.isinf(state.loss[0]) and self.d == 1 and not self.reads_one_dimension
+        labels = kmeans_step(state.scores, state.centres, lloyd=unread)
         centres = cluster_means(state.scores, labels, k)[0]
         sums, sizes = design.sums(labels, k)
         solved = [self._decompose(*cluster) for cluster in zip(sums, sizes, strict=True)]
@@ -129,18 +130,21 @@ class MCAKMeansAnalysis(CategoricalAnalysis):
 
     r_counts_given_labels = True
     r_follows_signs = True
+    old_behaviours = (*CategoricalAnalysis.old_behaviours, "mcak_reads_one_dimension")
 
     @property
     def tandem(self) -> bool:
         return self.alphak == 1
 
     def design(self, table: Table) -> Design:
-        return mca_design(table)
+        return mca_design(with_gaps_as_levels(table) if self.gaps_are_categories else table)
 
     def algorithm(self, design: Design, k: int, d: int) -> Algorithm:
         if self.tandem:
             return TandemMCA(design, d)
-        return MCAKMeans(design, k, d, self.alphak, self.as_r)
+        algorithm = MCAKMeans(design, k, d, self.alphak, self.as_r)
+        algorithm.reads_one_dimension = self.release.has("mcak_reads_one_dimension")
+        return algorithm
 
     def search(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Search:
         found = super().search(design, starts, ndim, n_jobs)

@@ -10,7 +10,7 @@ from clustrd_py.cluster.engine.axes import principal_axes
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.engine.solution import Solution
-from clustrd_py.cluster.engine.starts import Starts, sub_seeds
+from clustrd_py.cluster.engine.starts import Starts
 from clustrd_py.cluster.methods.analysis import Analysis
 from clustrd_py.columns import quote_some
 from clustrd_py.errors import ArgumentError, DataError
@@ -53,8 +53,19 @@ class MetricAnalysis(Analysis):
 
     def draw(self, stream: RRandom, design: Design, nclus: int, ndim: int) -> Starts:
         """Each start has random labels, and then uniforms for random loadings."""
-        seeds = sub_seeds(stream, self.nstart)
-        return Starts.draw(stream, seeds, design.n, nclus, design.width * ndim, self.given)
+        uniforms = 0 if self.release.has("loadings_from_labels") else design.width * ndim
+        return Starts.draw(stream, self.start_seeds(stream), design.n, nclus, uniforms, self.given)
+
+    def rescaled(self, design: Design, solution: Solution, nclus: int) -> Solution:
+        if not self.shows_centroids_of_first_rows(design):
+            return solution
+        first_rows = solution.labels[: len(solution.centroids)]
+        return replace(solution, centroids=solution.centroids[first_rows])
+
+    def shows_centroids_of_first_rows(self, design: Design) -> bool:
+        """Whether the release takes each row's centroid for each cluster's."""
+        rotated = self.rotation != "none" and design.n < LARGE
+        return rotated and self.release.has("centroids_of_first_rows")
 
     def rotation_of(self, loadings: Floats) -> Floats:
         """The (d, d) matrix that rotates these (m, d) loadings as ``rotation`` asks."""
@@ -90,6 +101,8 @@ class MetricAnalysis(Analysis):
         return "C31" if table.factors else None
 
     def check_data(self, table: Table, design: Design) -> None:
+        if self.mixed and self.release.has("no_mixed_data"):
+            raise self.not_replayed("the methods for mixed data, which came with 1.3")
         names, coding = table.columns[table.is_number], design.coding
         center, scale = coding.center, coding.scale
         with np.errstate(over="ignore", invalid="ignore"):

@@ -34,6 +34,8 @@ from clustrd_py.cluster.methods.tandem import TandemPCA
 from clustrd_py.errors import warn
 from clustrd_py.parallel import interruptible
 from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.releases.clustrd import CLUSTRD
+from clustrd_py.releases.history import Release
 
 _RELATIVE_GAIN = 1e-6
 # Wider data keep whichever signs they have, as R's would cost more than the fit.
@@ -46,15 +48,27 @@ class ReducedKMeans(Algorithm):
     # R ranks the eigenvalues by size (C2), or takes directions in which all scores are zero (C19).
     differences = ("C2", "C19")
 
-    def __init__(self, design: Design, k: int, d: int, alpha: float, as_r: bool) -> None:
+    def __init__(
+        self,
+        design: Design,
+        k: int,
+        d: int,
+        alpha: float,
+        as_r: bool,
+        release: Release = CLUSTRD.current,
+    ) -> None:
         self.design, self.d, self.alpha = design, d, alpha
         self.total = float(design.squares.sum())
         self.loss_scale = max(alpha * self.total, 1e-9 * design.width * design.least_sum_of_squares)
         self.order = k if alpha == 0.5 else design.rank
-        self.r_ranks_by_size = design.n >= LARGE and design.width > 2
+        self.from_labels = release.has("loadings_from_labels")
+        large = design.n >= LARGE and not release.has("one_eigensolver")
+        self.r_ranks_by_size = large and design.width > 2
         self.ranks_by_size = as_r and self.r_ranks_by_size
 
     def start(self, labels: Labels, k: int, uniforms: Floats) -> State:
+        if self.from_labels:
+            return self.best_for(labels, k)
         axes = np.linalg.svd(uniforms.reshape(len(labels), self.d, -1), full_matrices=False)[2]
         sums, sizes = self.design.sums(labels, k)
         return self._state(labels, sums, sizes, axes, _as_in_r(len(labels)))
@@ -74,10 +88,13 @@ class ReducedKMeans(Algorithm):
 
     def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
         gained = self.gains(before.loss, after.loss)
-        if rounds == 1:
+        if rounds == 1 and not self.from_labels:
             # Random axes stray outside the row space, where their loss is no fair benchmark.
             gained |= after.differs.any(axis=1)
         return gained
+
+    def runs_with(self, k: int) -> bool:
+        return k >= 2
 
     def gains(self, before: Floats, after: Floats | float) -> NDArray[np.bool_]:
         """R's test for another round. The rounding error of a loss near zero is no gain."""
@@ -162,20 +179,28 @@ class ReducedAnalysis(MetricAnalysis):
 
     alpha: float
 
+    old_behaviours = (
+        *MetricAnalysis.old_behaviours,
+        "loadings_from_labels",
+        "one_eigensolver",
+        "mixed_two_eigensolvers",
+    )
+
     @property
     def tandem(self) -> bool:
         return self.alpha == 1
 
     def search(self, design: Design, starts: Starts, ndim: int, n_jobs: int | None) -> Search:
         k = starts.k
-        algorithm = ReducedKMeans(design, k, ndim, self.alpha, self.as_r)
+        algorithm = ReducedKMeans(design, k, ndim, self.alpha, self.as_r, self.release)
         count = 1 if self.tandem and self.as_r else self.nstart  # R's first start wins (C6)
-        run = partial(search, count=count, loses_clusters=False, as_r=False, n_jobs=n_jobs)
+        loses = algorithm.from_labels
+        run = partial(search, count=count, loses_clusters=loses, as_r=loses, n_jobs=n_jobs)
         if self.tandem:
             tandem = TandemPCA(algorithm)
             return run(tandem, starts).as_tandem(tandem.criterion)
         if self._least_loss_is_trivial(design, k, ndim) and not algorithm.ranks_by_size:
-            reduced = run(ReducedKMeans(design, k, ndim, 0.5, self.as_r), starts).best
+            reduced = run(ReducedKMeans(design, k, ndim, 0.5, self.as_r, self.release), starts).best
             return _refined_from(reduced, algorithm)
         return run(algorithm, starts)
 
@@ -188,13 +213,14 @@ class ReducedAnalysis(MetricAnalysis):
         signs = np.diag(np.sign((axes * end.axes).sum(axis=1)))
         solution = self.plain_solution(end).rotated(signs @ self.rotation_of(axes.T))
         categories = None
-        if design.codes.size:
+        if design.codes.size and not self.release.has("mixed_one_table"):
             categories = _category_scores(algorithm, solution.attributes, between)
         return replace(solution, assignment_axes=axes, categories=categories)
 
     def possible_differences(self, table: Table, nclus: int, ndim: int) -> set[str]:
         differences = super().possible_differences(table, nclus, ndim)
         uses_eigen = len(table.rows) < LARGE or len(table.kinds) <= 2
+        uses_eigen |= self.release.has("one_eigensolver")
         if nclus > 1 and self.alpha < 0.5 and uses_eigen:
             differences.add("C3")  # rounding can make R's eigen() pick the worst subspace
         if self.alpha == 0.5 and 1 < nclus <= ndim - (not self.center):
@@ -205,11 +231,20 @@ class ReducedAnalysis(MetricAnalysis):
         self, table: Table, design: Design, nclus: int, ndim: int, names: tuple[str, str]
     ) -> None:
         super().check_size(table, design, nclus, ndim, names)
+        if self.mixed and nclus > 1:
+            self._check_release(design)
         if self.alpha == 0 and nclus > 1 and _any_partition_fits(design, nclus, ndim):
             warn(
                 f"{design.n} rows in {design.rank} dimensions leave factorial k-means nothing to "
                 "choose: every partition has a loss of zero. The partition is that of RKM."
             )
+
+    def _check_release(self, design: Design) -> None:
+        if self.release.has("mixed_two_eigensolvers") and design.n >= LARGE and self.alpha < 0.5:
+            raise self.not_replayed(f"mixed data of {LARGE} rows or more with alpha below 0.5")
+        rotated = self.rotation != "none" and design.codes.size
+        if self.release.has("mixed_rotates_numbers") and rotated:
+            raise self.not_replayed("a rotation of mixed data, whose scores leave out the factors")
 
     def _least_loss_is_trivial(self, design: Design, k: int, d: int) -> bool:
         """FKM asks only for tight clusters, which the levels of any one factor are, exactly.

@@ -13,6 +13,7 @@ from clustrd_py.cluster.methods.ifcb import IFCBAnalysis
 from clustrd_py.cluster.methods.mcak import MCAKMeansAnalysis
 from clustrd_py.cluster.methods.metric import ROTATIONS
 from clustrd_py.cluster.methods.reduced import ReducedAnalysis
+from clustrd_py.releases.clustrd import CLUSTRD
 
 _NUMERIC = partial(ClusteringMethod, function="cluspca", reading="numeric")
 _MIXED = partial(ClusteringMethod, function="cluspcamix", reading="mixed")
@@ -47,7 +48,6 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "rotation": partial(choice, options=ROTATIONS),
     "gamma": flag,
     "nstart": partial(whole_number, high=MAX_STARTS),
-    "as_r": flag,
 }
 # For these, None stands for the method's default.
 _MAY_BE_NONE = ("alpha", "alphak")
@@ -64,7 +64,8 @@ def analysis_of(name: Any, function: str | None = None, **arguments: Any) -> Ana
     Arguments for other kinds of data are passed over, as ``tuneclus`` takes them all.
     """
     method = METHODS[first_choice("method", name, methods_of(function) if function else METHODS)]
-    options = dict(method.options)
+    release = CLUSTRD.replayed(arguments.pop("as_r"))
+    options = {**method.options, "as_r": bool(release), "release": release or CLUSTRD.current}
     taken = {field.name for field in fields(method.analysis)}
     for option, value in arguments.items():
         if option in taken and not (value is None and option in _MAY_BE_NONE):

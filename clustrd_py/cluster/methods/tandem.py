@@ -54,6 +54,9 @@ class TandemPCA(_Tandem):
     def goes_on(self, before: State, after: State, rounds: int) -> NDArray[np.bool_]:
         return self._reduced.gains(before.loss, self.criterion) & (rounds == 1)
 
+    def runs_with(self, k: int) -> bool:
+        return self._reduced.runs_with(k)
+
 
 class TandemMCA(_Tandem):
     """K-means after an MCA. A start is one run of k-means."""

@@ -131,10 +131,10 @@ def fit_of(
         "differs_from_r": in_order(solution.differences),
         "may_differ_from_r": in_order(analysis.possible_differences(table, k, d)),
     }
-    mixed = analysis.method.reading == "mixed"
+    short = analysis.method.reading == "mixed" and not analysis.release.has("mixed_one_table")
     return fit_class(
         SimpleNamespace(**options | values),
-        FitDimnames({"row": table.rows}, table.columns, table.is_number, design.coding, mixed),
+        FitDimnames({"row": table.rows}, table.columns, table.is_number, design.coding, short),
         analysis,
         Rule.of(design, solution.assignment_axes, solution.labels),
     )

@@ -6,6 +6,7 @@ Without a seed R fits that cell twice, and saves the value of one fit beside the
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 from clustrd_py import ClustrdError, tuneclus
 from parity.auditing.clustering.reruns import Rerun
@@ -41,13 +42,22 @@ class CellValues:
         )
 
 
-def search_cell(cell: Rerun, distances: Sequence[str], value: float, seconds: float) -> CellValues:
-    """Each run has the author's number of starts. They end at the first that gives ``value``."""
+def search_cell(
+    cell: Rerun,
+    distances: Sequence[str],
+    value: float,
+    seconds: float,
+    as_r: Sequence[bool | str] = (True,),
+) -> CellValues:
+    """Each run has the author's number of starts. They end at the first that gives ``value``.
+
+    The releases in ``as_r`` take turns.
+    """
     runs = min(max(_MOST_STARTS // cell.arguments["nstart"], _FEWEST_RUNS), _MOST_RUNS)
     values, deadline = [], time.monotonic() + seconds
-    for seed in range(1, runs + 1):
+    for seed, release in zip(range(1, runs + 1), cycle(as_r)):
         for dst in distances:
-            arguments = cell.changed(dst=dst, seed=seed, as_r=True).arguments
+            arguments = cell.changed(dst=dst, seed=seed, as_r=release).arguments
             try:
                 values.append(tuneclus(cell.data, **arguments).critbest)
             except ClustrdError:

@@ -16,6 +16,7 @@ from parity.auditing.clustering.comparisons import (
 from parity.auditing.clustering.corrections import results_of, with_correction
 from parity.auditing.clustering.lost_digits import lost_digits, with_accurate_solution
 from parity.auditing.clustering.names import cluster_names
+from parity.auditing.clustering.releases import on_saved_scale, release_setting
 from parity.auditing.clustering.reruns import Rerun, labels_of, misplaced_rows
 from parity.auditing.clustering.seeds import RERUN, with_rerun
 from parity.auditing.evidence import Comparison, failure, name_rows, row_label, suspect_rows
@@ -45,7 +46,9 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
     }
     wrong, left_open = [c for c in comparisons if c.wrong.any()], dict(found.underived)
     lost: list[FieldResult] = []
-    if not (wrong or found.solution.differences) and in_unlike_units(step):
+    if not (wrong or found.solution.differences or "centroid" in left_open) and in_unlike_units(
+        step
+    ):
         found = with_accurate_solution(found, request)
         rerun = Rerun.of(found, request.nclus)
         lost = lost_digits(found, rerun)
@@ -130,6 +133,10 @@ def _settings(found: Derivation, rerun: Rerun, request: Request) -> dict[str, Se
         name: Setting(value, "given" if name in given else "saved" if name in saved else "inferred")
         for name, value in rerun.arguments.items()
     }
+    if not found.saved.says_scaling:
+        unsaved = settings.keys() & {"center", "scale"}
+        settings |= {name: replace(settings[name], origin="inferred") for name in unsaved}
+    settings["release"] = release_setting(found.releases, request)
     return settings | ({} if request.seed is None else {"seed": Setting(request.seed, "given")})
 
 
@@ -188,6 +195,8 @@ def _with_optima(finding: Finding, found: Derivation, rerun: Rerun, request: Req
             return replace(finding, not_checked={**finding.not_checked, "(optima)": reason})
         labels, published, whose = labels_of(fit), fit.criterion, "corrected"
         rerun = replace(rerun, data=fit.odata)
+    else:
+        rerun = on_saved_scale(rerun, found)
     if tandem:
         if finding.correction or found.clustered is None:
             return finding

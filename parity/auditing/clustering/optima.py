@@ -30,7 +30,9 @@ def search(
     losses, deadline = [], time.monotonic() + request.seconds
     best: tuple[float, Rerun, ClusterFit] | None = None
     for seed, done in enumerate(range(0, wanted, each), 1):
-        call = rerun.changed(nstart=min(each, wanted - done), seed=seed)
+        # Where seeds count up, neighbouring ones would share nearly all their starts.
+        counts_up = "as_r" in rerun.arguments and analysis.release.has("seeds_count_up")
+        call = rerun.changed(nstart=min(each, wanted - done), seed=done if counts_up else seed)
         fit = call.run()
         losses.append(sign * fit.start_criteria.to_numpy())
         if best is None or np.nanmin(losses[-1]) < best[0]:

@@ -10,9 +10,12 @@ from clustrd_py.cluster.engine.quality import cluster_widths
 from clustrd_py.cluster.results.tuning import Tuning
 from clustrd_py.cluster.tuning import assess, higher_is_better
 from clustrd_py.differences import in_order
+from clustrd_py.releases.clustrd import having
+from clustrd_py.releases.history import Release
 from clustrd_py.rfiles.fits.clustering.saved import Derivation
 from parity.auditing.clustering.cell_search import search_cell
 from parity.auditing.clustering.corrections import STARTS_OF_A_CORRECTION, results_of, unconfirmed
+from parity.auditing.clustering.releases import as_r_for, release_setting, searching_alike
 from parity.auditing.clustering.reruns import Agreement, Rerun
 from parity.auditing.evidence import Comparison, failure
 from parity.auditing.impact import SEGMENTS, change, weighed
@@ -42,10 +45,14 @@ def audit_tuning(saved: Tuning, found: Derivation, best: Finding, request: Reque
     grid, defects, unreached = _Grid(saved, found), [], ""
     comparisons = [*grid.comparisons(), *widths]
     results = [c.result() for c in comparisons]
-    if value.wrong.any() and request.seed is None and not any(c.wrong.any() for c in comparisons):
+    # A release whose seeds count up always has a seed, and so fits the best cell alike twice.
+    unseeded = having(found.releases, "seeds_count_up", False) if request.seed is None else ()
+    if value.wrong.any() and unseeded and not any(c.wrong.any() for c in comparisons):
         cell = _call(saved, found, nclusrange=[saved.nclusbest], ndimrange=[saved.ndimbest])
         # Only the silhouette widths show which distances were taken.
-        others = search_cell(cell, [dst] if widths else distances, saved.critbest, request.seconds)
+        taken = [dst] if widths and saved.cluasw is not None else distances
+        as_r = list(map(as_r_for, searching_alike(replace(found, releases=unseeded))))
+        others = search_cell(cell, taken, saved.critbest, request.seconds, as_r)
         detail = f"The fit returned has {value.recomputed.item():g}. {others}"
         unreached = "" if others.seed else f"The grid's best is {saved.critbest:g}. {detail}"
         if others.excludes(saved.critbest):
@@ -153,7 +160,7 @@ def _with_other_cells(
     reason = "R keeps only the best cell's fit, so only a rerun with the seed checks the others."
     if any(f.name == "(rerun)" and f.verdict is Verdict.EQUAL for f in finding.fields):
         try:
-            again = _tuned(saved, found, dst, seed=request.seed, as_r=True).result
+            again, releases = _nearest_rerun(saved, found, dst, request)
         except ClustrdError as error:
             reason = str(error)
         else:
@@ -162,6 +169,9 @@ def _with_other_cells(
                 "critgrid (rerun)", saved.critgrid.to_numpy(), cells, "arithmetic", Scale(()), rows
             )
             result = grid.result()
+            if not grid.wrong.any():
+                named = {"release": release_setting(releases, request)}
+                finding = replace(finding, settings={**finding.settings, **named})
             if grid.wrong.any() and (
                 found.analysis.r_follows_signs or "C19" in again.differs_from_r
             ):
@@ -172,6 +182,26 @@ def _with_other_cells(
                     finding = replace(finding, verdict=Outcome.CONSISTENT, reason=reason)
             return replace(finding, fields=(*finding.fields, result))
     return replace(finding, not_checked={**finding.not_checked, "critgrid": reason})
+
+
+def _nearest_rerun(
+    saved: Tuning, found: Derivation, dst: str, request: Request
+) -> tuple[Tuning, list[Release]]:
+    """The rerun that has most of the saved grid, and the releases that have as much."""
+    reruns, refusal = [], None
+    for releases in searching_alike(found):
+        try:
+            again = _tuned(saved, found, dst, seed=request.seed, as_r=as_r_for(releases)).result
+        except ClustrdError as error:
+            refusal = error
+        else:
+            same = np.isclose(saved.critgrid, again.critgrid, rtol=1e-9, atol=0, equal_nan=True)
+            reruns.append((np.count_nonzero(~same), again, releases))
+    fewest = min((wrong for wrong, _, _ in reruns), default=1)
+    if refusal and fewest:
+        raise refusal
+    nearest = [(again, releases) for wrong, again, releases in reruns if wrong == fewest]
+    return nearest[0][0], [release for _, releases in nearest for release in releases]
 
 
 def _tuned_again(saved: Tuning, found: Derivation, dst: str, request: Request) -> Side:

@@ -126,6 +126,12 @@ class DenseClusterCA(DenseCategorical):
 
     least_gain, most_rounds = 1e-4, 100
 
+    def __init__(self, options: "CallOptions", coded: Coded, d: int) -> None:
+        super().__init__(options, coded, d)
+        if options.up_to("1.3.5"):  # these releases weigh each variable 1/q, and the rows n
+            self.x = self.x * np.sqrt(len(self.x) / self.q)
+            self.most_rounds = 100 if options.up_to("1.2.2") else 101
+
     def r_runs_with(self, clusters: int) -> bool:
         return clusters >= max(2, self.d)
 
@@ -145,6 +151,8 @@ class DenseClusterCA(DenseCategorical):
 
     def solution(self, end: Round) -> DenseSolution:
         categories = end.axes * self.coded.weights[:, None]
+        if self.options.up_to("1.3.5"):
+            categories = categories * np.sqrt(len(self.x) * self.q)
         return DenseSolution(end.labels, end.scores, categories, end.centres, -end.loss, end.axes)
 
 

@@ -34,7 +34,9 @@ class ExpectedFit:
     def fields(self) -> dict[str, Any]:
         options, coded, found = self.problem.options, self.problem.coded, self.solution
         frame, clustered = coded.table.frame, self.problem.k > 1
-        labels = coded.labels(frame.columns.tolist(), short=options.mixed)
+        labels = coded.labels(
+            frame.columns.tolist(), short=options.mixed and not options.up_to("1.3.7-2")
+        )
         shown = len(labels) if found.categories is None else coded.table.numbers.shape[1]
         fields = {
             "obscoord": _by_dimension(found.scores, frame.index),
@@ -91,14 +93,14 @@ def cluspca(
     smartStart: Any = None,
     seed: Any = None,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> ExpectedFit:
     options = CallOptions.of(
         method, "numeric", alpha=alpha, center=center, scale=scale, rotation=rotation,
         nstart=nstart, as_r=as_r, rounding=rounding,
     )  # fmt: skip
-    return fit(options, data, nclus, ndim, smartStart, seed)
+    return fit(options.counting_from(seed), data, nclus, ndim, smartStart, seed)
 
 
 def clusmca(
@@ -114,7 +116,7 @@ def clusmca(
     seed: Any = None,
     *,
     inboot: bool = False,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> ExpectedFit:
     if inboot:
@@ -128,7 +130,7 @@ def clusmca(
         as_r=as_r,
         rounding=rounding,
     )
-    return fit(options, data, nclus, ndim, smartStart, seed)
+    return fit(options.counting_from(seed), data, nclus, ndim, smartStart, seed)
 
 
 def cluspcamix(
@@ -146,7 +148,7 @@ def cluspcamix(
     seed: Any = None,
     *,
     inboot: bool = False,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> ExpectedFit:
     if inboot:
@@ -155,7 +157,7 @@ def cluspcamix(
         method, "mixed", alpha=alpha, center=center, scale=scale, rotation=rotation,
         nstart=nstart, as_r=as_r, rounding=rounding,
     )  # fmt: skip
-    return fit(options, data, nclus, ndim, smartStart, seed)
+    return fit(options.counting_from(seed), data, nclus, ndim, smartStart, seed)
 
 
 def fit(

@@ -94,6 +94,8 @@ class DenseReducedKMeans:
         return best
 
     def _first(self, labels: Labels, uniforms: Floats, k: int) -> Round:
+        if self.options.up_to("1.3.9"):  # the best loadings for whichever labels were drawn
+            return self._best_for(np.unique(labels, return_inverse=True)[1])
         random = uniforms.reshape((-1, self.d), order="F")
         return self._round(labels, np.linalg.svd(random, full_matrices=False)[0], k)
 
@@ -101,9 +103,8 @@ class DenseReducedKMeans:
         for rounds in count(1):
             before, now = now, self._best_for(self._kmeans(now))
             # Random loadings stray outside the row space, where their loss is no fair benchmark.
-            if not (
-                self._gains(before.loss, now.loss) or (rounds == 1 and self._r_picks_wrong_axes)
-            ):
+            unfair = rounds == 1 and self._r_picks_wrong_axes and not self.options.up_to("1.3.9")
+            if not (self._gains(before.loss, now.loss) or unfair):
                 break
         return now
 
@@ -209,7 +210,7 @@ class DenseReducedKMeans:
         scores = self.x @ loadings
         centroids = group_means(scores, end.labels)
         categories = None
-        if self.coded.table.factors:
+        if self.coded.table.factors and not self.options.up_to("1.3.7-2"):
             # A category lies at the mean of a blend of its rows' scores and centroids.
             pull = (1 - self.alpha) / self.alpha if self.alpha else 0.0
             blend = scores + pull * (centroids[end.labels] - scores)

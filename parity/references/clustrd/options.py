@@ -1,7 +1,8 @@
 """The options of a call, and the calls that must be refused."""
 
-from dataclasses import dataclass, field
-from numbers import Real
+import re
+from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from parity.references.clustrd.arguments import one_of, whole
 from parity.references.clustrd.methods import METHODS, DataKind, MethodTraits, method_named
 from parity.references.clustrd.tables import DenseTable
-from parity.references.expected import Refusal, Rounding
+from parity.references.expected import NoReference, Refusal, Rounding
 
 # From this many rows on, R's cluspca and cluspcamix run other code.
 LARGE = 700
@@ -29,6 +30,8 @@ class CallOptions:
     gamma: bool = True
     nstart: int = 100
     as_r: bool = False
+    release: tuple[int, ...] | None = None  # the one that as_r names
+    seed: int = 1234  # which 1.2.2 counts up from
     rounding: Rounding = field(default_factory=Rounding)
 
     @classmethod
@@ -46,7 +49,17 @@ class CallOptions:
                 raise Refusal(f"{name} must be")
         turn = one_of("rotation", used.get("rotation", "none"), ("none", "varimax", "promax"))
         used.update(rotation=turn, nstart=whole("nstart", used.get("nstart", 100)))
+        if isinstance(release := used.get("as_r"), str):
+            used.update(as_r=True, release=_release(release))
         return cls(method, **used)
+
+    def counting_from(self, seed: Any) -> "CallOptions":
+        """With the call's seed, for the release that needs the number itself."""
+        return replace(self, seed=int(seed)) if isinstance(seed, Integral) else self
+
+    def up_to(self, last: str) -> bool:
+        """Whether the call replays this release of clustrd, or an earlier one."""
+        return self.release is not None and self.release <= _release(last)
 
     @property
     def traits(self) -> MethodTraits:
@@ -73,7 +86,7 @@ class CallOptions:
 
     def r_ranks_by_size(self, rows: int, columns: int) -> bool:
         """Whether R ranks eigenvalues by their absolute values, as it does for large data (C2)."""
-        return rows >= LARGE and columns > 2
+        return rows >= LARGE and columns > 2 and not self.up_to("1.2.2")
 
     def read(self, data: Any) -> DenseTable:
         """The data as the method takes them, unless it must refuse them."""
@@ -81,6 +94,9 @@ class CallOptions:
         if table.factors and self.numeric:
             raise Refusal("holds categories or text|numbers stored as text")
         has_gaps = any(factor.codes.min() < 0 for factor in table.factors)
+        unused = any(len(f.without_unused().levels) < len(f.levels) for f in table.factors)
+        if (has_gaps or unused) and self.categorical and self.up_to("1.3"):
+            raise NoReference("The reference does not code gaps or unused levels as 1.3 does.")
         if has_gaps and not (self.traits.takes_gaps or self.tandem):
             raise Refusal(f"has missing values .* which {self.method} cannot use", "C11")
         x = table.numbers
@@ -90,3 +106,9 @@ class CallOptions:
         if not np.isfinite(len(x) * np.square(x).sum()):
             raise Refusal("too large or too small to square")
         return table
+
+
+def _release(name: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"\d+([.-]\d+){1,3}", name):
+        raise Refusal("as_r must name a release")
+    return (*map(int, re.split("[.-]", name)), 0, 0)[:4]

@@ -55,8 +55,12 @@ class DrawnStarts:
         given: Labels | None,
     ) -> "DrawnStarts":
         """Draw the starts, and leave ``stream`` where R leaves it."""
-        n, loading_count = len(coded.table), 0 if options.categorical else len(coded.weights) * d
+        labels_only = options.categorical or options.up_to("1.3.9")
+        n, loading_count = len(coded.table), 0 if labels_only else len(coded.weights) * d
         seeds, uniforms = draw_seeds(stream, options.nstart), []
+        if options.up_to("1.2.2"):
+            first = options.seed + (0 if options.categorical and options.tandem else 1)
+            seeds = list(range(first, first + options.nstart))
         if given is None:
             stream.set_seed(seeds[0 if options.categorical and options.tandem else -1])
             stream.runif(n + loading_count)

@@ -140,13 +140,13 @@ def tuneclus(
     smartStart: Any = None,
     seed: Any = None,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> ExpectedTuning:
     options = CallOptions.of(
         method, alpha=alpha, alphak=alphak, center=center, scale=scale, rotation=rotation,
         nstart=nstart, as_r=as_r, rounding=rounding,
-    )  # fmt: skip
+    ).counting_from(seed)  # fmt: skip
     criterion = one_of("criterion", criterion, ("asw", "ch", "crit"))
     dst = one_of("dst", dst, ("full", "low"))
     ks, ds = wholes("nclusrange", nclusrange, 2), wholes("ndimrange", ndimrange)

@@ -10,11 +10,12 @@ from clustrd_py.cluster.engine.axes import eigen
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.methods.analysis import ClusteringMethod
 from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
-from clustrd_py.cluster.methods.mca import MCA, row_scores
+from clustrd_py.cluster.methods.mca import MCA, mca_design, row_scores
 from clustrd_py.cluster.methods.table import METHODS, analysis_of, methods_of
 from clustrd_py.cluster.methods.tandem import TandemMCA
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.arrays import Labels
+from clustrd_py.releases.clustrd import Releases, alike, having
 from clustrd_py.rfiles.fits.clustering import eigenvectors
 from clustrd_py.rfiles.fits.clustering.ifcb import ifcb_solutions
 from clustrd_py.rfiles.fits.clustering.mcak import mcak_solutions
@@ -35,6 +36,9 @@ class _Candidate(NamedTuple):
     method: ClusteringMethod
     solutions: Callable[..., Iterator[Unscaled]]
     keeps_old_numbers: bool
+    # The behaviours of older releases that change those solutions.
+    old_behaviours: tuple[str, ...] = ("gaps_are_categories",)
+    alphak: float | None = None
 
 
 def derivations(
@@ -45,18 +49,31 @@ def derivations(
     if saved.k > 1 and "method" in given:
         candidates = [c for c in candidates if c.method is METHODS[given["method"]]]
     fitting = False
-    for method, solutions, keeps_old_numbers in candidates:
-        analysis = analysis_of(method.name, nstart=saved.nstart, as_r=True)
-        design = analysis.design(data.table)
-        if design.width == len(saved.attcoord) >= saved.d:
-            fitting = True
+    for method, solutions, keeps_old_numbers, behaviours, alphak in candidates:
+        for releases in _releases(saved, data, behaviours):
+            options = {"alphak": alphak, "nstart": saved.nstart, "as_r": releases[-1].name}
+            analysis = analysis_of(method.name, **options)
+            design = analysis.design(data.table)
+            if not design.width == len(saved.attcoord) >= saved.d:
+                continue
+            fitting, old_numbers = True, keeps_old_numbers and saved.k > 1
             for found in solutions(saved, analysis, design, labels, given.get("alphak")):
                 for derivation in _scaled(saved, data, design, found):
-                    yield replace(derivation, keeps_old_numbers=keeps_old_numbers and saved.k > 1)
+                    yield replace(derivation, keeps_old_numbers=old_numbers, releases=releases)
     if not fitting:
         raise DataError(
             f"attcoord has {len(saved.attcoord)} rows, but the data have {design.width} categories."
         )
+
+
+def _releases(saved: SavedFit, data: Data, behaviours: tuple[str, ...]) -> list[Releases]:
+    """The groups of releases that give the same numbers for these data."""
+    releases, factors = saved.releases, data.table.factors
+    if saved.k == 1 and saved.d != MCA.of(mca_design(data.table)).above_average:
+        releases = having(releases, "mca_keeps_ndim") or releases
+    if all(f.codes.min() >= 0 and f.drop_unused().levels == f.levels for f in factors):
+        behaviours = tuple(name for name in behaviours if name != "gaps_are_categories")
+    return alike(releases, behaviours)
 
 
 def _scaled(saved: SavedFit, data: Data, design: Design, found: Unscaled) -> Iterator[Derivation]:
@@ -128,9 +145,14 @@ def _mca_solutions(
 
 
 # R's methods, with the quickest to check first.
-_MCA = _Candidate(METHODS["MCAk"], _mca_solutions, keeps_old_numbers=True)
+_MCA = _Candidate(METHODS["MCAk"], _mca_solutions, True, old_behaviours=(), alphak=1.0)
 _CANDIDATES = [
-    _Candidate(METHODS["clusCA"], _clusca_solutions, keeps_old_numbers=False),
+    _Candidate(
+        METHODS["clusCA"],
+        _clusca_solutions,
+        keeps_old_numbers=False,
+        old_behaviours=("gaps_are_categories", "clusca_standardised"),
+    ),
     _MCA,
     _Candidate(METHODS["MCAk"], mcak_solutions, keeps_old_numbers=True),
     _Candidate(METHODS["iFCB"], ifcb_solutions, keeps_old_numbers=True),

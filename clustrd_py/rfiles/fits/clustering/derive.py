@@ -6,7 +6,7 @@ each choice of those implies all other fields, so we take the choice that implie
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -32,10 +32,10 @@ def derive(saved: SavedFit, given: Mapping[str, Any] | None = None) -> Derivatio
     best, refusal = None, None
     # The saved numbers may be anything, and a candidate that overflows simply does not fit.
     with one_blas_thread(), np.errstate(all="ignore"):
-        for labels in _partitions(saved):
+        for labels, scaled in product(_partitions(saved), _scalings(saved)):
             for data in _readings(saved):
                 try:
-                    for found in derivations(saved, data, labels, given or {}):
+                    for found in derivations(scaled, data, labels, given or {}):
                         if not found.misfit:
                             return found
                         best = found if best is None or found.misfit < best.misfit else best
@@ -67,6 +67,13 @@ def _partitions(saved: SavedFit) -> Iterator[Labels]:
     labels = nearest(*points)
     if (labels != saved.labels).any() and len(np.unique(labels)) == saved.k:
         yield labels
+
+
+def _scalings(saved: SavedFit) -> list[SavedFit]:
+    """The fit under each ``center`` and ``scale`` that it may have had."""
+    if saved.says_scaling:
+        return [saved]
+    return [replace(saved, center=c, scale=s) for c, s in product((True, False), repeat=2)]
 
 
 def _readings(saved: SavedFit) -> Iterator[Data]:

@@ -26,6 +26,34 @@ def with_levels(frame: pd.DataFrame, orders: Orders) -> pd.DataFrame:
     return levelled
 
 
+def with_unused(frame: pd.DataFrame, scores: Floats, names: Sequence[str]) -> pd.DataFrame | None:
+    """The factors with a level for each category at the origin, if they lack just so many.
+
+    Some releases fit the unused levels, and then drop them from the data that they save.
+    """
+    if not all(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes):
+        return None
+    at_origin = np.abs(scores).max(axis=1) <= 1e-12 * np.abs(scores).max()
+    levels = [list(column.cat.categories) for _, column in frame.items()]
+    if not 0 < at_origin.sum() == len(scores) - sum(map(len, levels)):
+        return None
+    ends, prefixes = np.cumsum(list(map(len, levels))), [f"{name}." for name in frame.columns]
+    for row in np.flatnonzero(at_origin)[::-1]:
+        before, name = row - at_origin[:row].sum(), names[row] if names else ""
+        at = int(np.searchsorted(ends, before))
+        # Between two variables only its name can tell, and the numbers are the same either way.
+        if before == ends[at] and at + 1 < len(ends) and name.startswith(prefixes[at + 1]):
+            at += 1
+        level = name.removeprefix(prefixes[at])
+        if level == name or level in levels[at]:
+            level = f"(unused {row + 1})"
+        levels[at].insert(before - (ends[at - 1] if at else 0), level)
+    whole = frame.copy()
+    for at, own in enumerate(levels):
+        whole.isetitem(at, frame.iloc[:, at].cat.set_categories(own).array)
+    return whole
+
+
 def usual_orders(frame: pd.DataFrame) -> Orders:
     """The orders that R gives in a UTF-8 locale."""
     columns = enumerate(frame.items())

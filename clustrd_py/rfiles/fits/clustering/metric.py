@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import scipy.linalg
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from clustrd_py.cluster.engine.axes import eigen
 from clustrd_py.cluster.engine.design import Design
@@ -16,6 +18,7 @@ from clustrd_py.cluster.methods.reduced import ReducedAnalysis, ReducedKMeans
 from clustrd_py.cluster.methods.table import METHODS, analysis_of, methods_of
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.releases.clustrd import Releases, having
 from clustrd_py.rfiles.fits.clustering import eigenvectors
 from clustrd_py.rfiles.fits.clustering.saved import (
     CLOSE,
@@ -36,13 +39,15 @@ def derivations(
 ) -> Iterator[Derivation]:
     """The likeliest first, and those that need a defect of R after those that do not."""
     names = methods_of(saved.function)
+    newest = saved.releases[-1]
     plain = analysis_of(
-        names[0], center=saved.center, scale=saved.scale, nstart=saved.nstart, as_r=True
+        names[0], center=saved.center, scale=saved.scale, nstart=saved.nstart, as_r=newest.name
     )
     assert isinstance(plain, ReducedAnalysis)
     design = plain.design(data.table)
     plain.check_data(data.table, design)
-    expected = design.width if saved.k == 1 else design.numbers.shape[1]
+    one_table = saved.k == 1 or newest.has("mixed_one_table")
+    expected = design.width if one_table else design.numbers.shape[1]
     if len(saved.attcoord) != expected or saved.d > design.width:
         raise DataError(f"attcoord has {len(saved.attcoord)} rows, but the data give {expected}.")
     if saved.k == 1:
@@ -75,6 +80,31 @@ def accurate_solution(found: Derivation) -> Solution:
 def _criterion(alpha: float, residuals: Floats, within: float) -> float:
     """From the residuals themselves. The search's shortcut would lose columns in small units."""
     return alpha * float((residuals**2).sum()) + (1 - alpha) * within
+
+
+def _with_each_centroid(found: Derivation, releases: Releases) -> Iterator[Derivation]:
+    """With the clusters' means, and then with the centroids that some releases give instead."""
+    analysis, solution, saved = found.analysis, found.solution, found.saved
+    assert isinstance(analysis, ReducedAnalysis)
+    faulty = tuple(
+        release
+        for release in releases
+        if replace(analysis, release=release).shows_centroids_of_first_rows(found.design)
+    )
+    if sound := tuple(release for release in releases if release not in faulty):
+        yield replace(found, releases=sound)
+    if faulty:
+        # Their order is that of the search's own labels, which are not saved.
+        centroids = solution.centroids[solution.labels[: saved.k]]
+        distances = cdist(np.nan_to_num(saved.centroid), np.nan_to_num(centroids), "chebyshev")
+        order = linear_sum_assignment(np.nan_to_num(distances))[1]
+        why = "These releases save those of the first rows, in an order that nothing checks."
+        yield replace(
+            found,
+            solution=replace(solution, centroids=centroids[order]),
+            underived={**found.underived, "centroid": why},
+            releases=faulty,
+        )
 
 
 def _principal_components(
@@ -137,9 +167,12 @@ class _PartitionedData:
         orders, largest = {"": np.arange(d)}, np.argsort(-np.abs(values), kind="stable")[:d]
         if alpha < 0.5 and self.design.n >= LARGE:
             orders["C2"] = np.sort(largest)
-        if alpha < 0.5 and self.design.n < LARGE:
+        if alpha < 0.5:
             orders["C3"] = largest
+        sizes_mislead = alpha < 0.5 and largest.max() >= d and self.design.width > 2
         for difference, chosen in orders.items():
+            if not (releases := self._releases(difference, sizes_mislead=sizes_mislead)):
+                continue
             guess = self.guess
             if analysis.rotation != "none":  # undo it
                 span = np.linalg.qr(guess)[0]
@@ -147,7 +180,19 @@ class _PartitionedData:
                 guess = span @ inside[:, np.argsort(np.argsort(chosen))]
             axes = eigenvectors.nearest_axes(values, vectors.T, chosen, guess)
             arbitrary = eigenvectors.tied(values, chosen)
-            yield self._derived(analysis, axes, values[chosen], arbitrary, {difference} - {""})
+            found = self._derived(analysis, axes, values[chosen], arbitrary, {difference} - {""})
+            yield from _with_each_centroid(found, releases)
+
+    def _releases(self, difference: str, *, sizes_mislead: bool) -> Releases:
+        """Those whose eigensolver can take the axes that this difference, or none, stands for."""
+        releases = self.saved.releases
+        if self.design.n < LARGE:
+            return releases
+        mixed = self.saved.function == "cluspcamix"
+        as_for_few_rows = "mixed_two_eigensolvers" if mixed else "one_eigensolver"
+        if difference:
+            return having(releases, as_for_few_rows, difference == "C3")
+        return (sizes_mislead and having(releases, as_for_few_rows)) or releases
 
     def _derived(
         self,
@@ -186,7 +231,7 @@ class _PartitionedData:
         criterion = _criterion(alpha, self.matrix - plain @ axes.T, within)
 
         categories, first = None, design.numbers.shape[1]
-        if design.codes.size and alpha > 0:
+        if design.codes.size and alpha > 0 and not analysis.release.has("mixed_one_table"):
             categories = (axes * values * design.weight[:, None])[first:] / (alpha * design.n)
         elif design.codes.size and saved.attcatcoord is not None:
             categories = np.where(np.isfinite(saved.attcatcoord), np.nan, saved.attcatcoord)

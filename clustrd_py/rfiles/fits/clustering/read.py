@@ -1,6 +1,7 @@
 """R's cluspca, clusmca, cluspcamix and tuneclus objects, whose containers vary with the method."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from clustrd_py.cluster.results.tuning import CRITERIA, Tuning, tuning_of
 from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rfiles.fits.clustering.derive import derive, restored
-from clustrd_py.rfiles.fits.clustering.levels import orders_in_names, with_levels
+from clustrd_py.rfiles.fits.clustering.forms import releases_with_form, with_criteria
+from clustrd_py.rfiles.fits.clustering.levels import orders_in_names, with_levels, with_unused
 from clustrd_py.rfiles.fits.clustering.saved import OF_COLUMNS, SavedFit
 from clustrd_py.rfiles.fits.fields import (
     MissingData,
@@ -30,6 +32,10 @@ from clustrd_py.rfiles.fits.fields import (
 from clustrd_py.rfiles.objects import r_class
 
 
+class Contradiction(DataError):
+    """The fields have the form of a fit, but values that rule each other out."""
+
+
 def restore_clustering(fields: Mapping[Any, Any], kind: str, name: str) -> ClusterFit | Tuning:
     """The result for R's list of class ``kind``, which warnings call ``name``."""
     derivation = derive(saved_fit(fields, kind))
@@ -39,11 +45,12 @@ def restore_clustering(fields: Mapping[Any, Any], kind: str, name: str) -> Clust
             "`clustrd-parity audit` on the file says what is wrong."
         )
     fit = restored(derivation)
-    return saved_tuning(fields, fit) if kind == "tuneclus" else fit
+    return saved_tuning(with_criteria(fields, derivation)[0], fit) if kind == "tuneclus" else fit
 
 
 def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFit:
     """The checked fields of a fit, or of a tuning's best. ``data`` stands in for R's odata."""
+    tuning = fields if kind == "tuneclus" else None
     if kind == "tuneclus":
         fields = sublist(fields, "clusobjbest")
         kind = next((name for name in r_class(fields) if name in FIT_CLASSES), "")
@@ -54,12 +61,14 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
         raise MissingData("It lacks its data (odata).")
     odata, obscoord = as_frame(data, "odata"), _matrix(fields, "obscoord")
     if len(odata) != len(obscoord):
-        raise DataError(f"It has scores for {len(obscoord)} rows, but the data have {len(odata)}.")
+        raise Contradiction(
+            f"It has scores for {len(obscoord)} rows, but the data have {len(odata)}."
+        )
     size, d = numbers(fields, "size").ravel(), obscoord.shape[1]
     if len(size) == 1:  # R gives the one centroid as 0
         centroid = np.resize(numbers(fields, "centroid"), (1, d))
     elif len(centroid := _matrix(fields, "centroid", d)) != len(size):
-        raise DataError(f"It has {len(centroid)} centroids, but {len(size)} sizes.")
+        raise Contradiction(f"It has {len(centroid)} centroids, but {len(size)} sizes.")
     declared = fields_in_r(FIT_CLASSES[kind])
     of_columns = {
         name: _matrix(fields, name, d)
@@ -71,9 +80,14 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
         raise Unsupported(
             f"It has {rows:,} variables or categories; the limit is {MAX_GRAM_WIDTH:,}."
         )
-    return SavedFit(
+    if kind != "cluspca":
+        odata = _with_named_levels(odata, fields)
+    whole = (
+        with_unused(odata, of_columns["attcoord"], _names(fields)) if kind == "clusmca" else None
+    )
+    saved = SavedFit(
         function=kind,
-        odata=_with_named_levels(odata, fields) if kind != "cluspca" else odata,
+        odata=odata if whole is None else whole,
         labels=_labels(numbers(fields, "cluster").ravel(), len(size), len(odata)),
         obscoord=obscoord,
         attcoord=of_columns["attcoord"],
@@ -84,7 +98,10 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
         nstart=count(fields, "nstart"),
         center=switch(fields, "center"),
         scale=switch(fields, "scale"),
+        says_scaling=kind != "cluspcamix" or "center" in fields or "scale" in fields,
     )
+    releases = releases_with_form(saved, fields, tuning, lost_levels=whole is not None)
+    return replace(saved, releases=releases)
 
 
 def saved_tuning(fields: Mapping[Any, Any], best: ClusterFit) -> Tuning:
@@ -97,7 +114,7 @@ def saved_tuning(fields: Mapping[Any, Any], best: ClusterFit) -> Tuning:
         raise DataError("Its critgrid is no table by clusters and dimensions.") from None
     widths = None if fields.get("cluasw") is None else numbers(fields, "cluasw")
     if widths is not None and widths.shape != best.size.shape:
-        raise DataError("Its cluasw must have one value for each cluster.")
+        raise Contradiction("Its cluasw must have one value for each cluster.")
     return tuning_of(
         ks,
         ds,
@@ -124,9 +141,13 @@ def _columns_used(data: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame
 
 
 def _with_named_levels(odata: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame:
+    return with_levels(odata, orders_in_names(odata, _names(fields)))
+
+
+def _names(fields: Mapping[Any, Any]) -> list[str]:
+    """Those of the variables and categories."""
     tables = (fields.get(name) for name in OF_COLUMNS)
-    names = [str(name) for x in tables if isinstance(x, pd.DataFrame) for name in x.index]
-    return with_levels(odata, orders_in_names(odata, names))
+    return [str(name) for x in tables if isinstance(x, pd.DataFrame) for name in x.index]
 
 
 def _matrix(fields: Mapping[Any, Any], name: str, d: int | None = None) -> Floats:
@@ -141,10 +162,10 @@ def _matrix(fields: Mapping[Any, Any], name: str, d: int | None = None) -> Float
 
 def _labels(cluster: Floats, k: int, n: int) -> Labels:
     if len(cluster) != n:
-        raise DataError(f"Its cluster has {len(cluster)} labels for {n} rows.")
+        raise Contradiction(f"Its cluster has {len(cluster)} labels for {n} rows.")
     if (unknown := np.flatnonzero(~np.isin(cluster, np.arange(1, k + 1)))).size:
         at = unknown[0]
-        raise DataError(f"Its cluster is {cluster[at]:g} in row {at + 1}, but there are {k}.")
+        raise Contradiction(f"Its cluster is {cluster[at]:g} in row {at + 1}, but there are {k}.")
     if (empty := np.setdiff1d(np.arange(1, k + 1), cluster)).size:
-        raise DataError(f"Its cluster has no row with the label {empty[0]}.")
+        raise Contradiction(f"Its cluster has no row with the label {empty[0]}.")
     return cluster.astype(np.uint32) - 1

@@ -18,6 +18,7 @@ from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
 from clustrd_py.cluster.results.base import fields_in_r
 from clustrd_py.cluster.results.fits import FIT_CLASSES, numbers_of
 from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.releases.clustrd import CLUSTRD, Releases
 
 # Relative errors above this are no rounding.
 CLOSE = 1e-8
@@ -54,6 +55,10 @@ class SavedFit:
     nstart: int
     center: bool
     scale: bool
+    # The releases of clustrd whose results have this form.
+    releases: Releases = tuple(CLUSTRD.releases)
+    # Whether center and scale are in the file.
+    says_scaling: bool = True
 
     @property
     def k(self) -> int:
@@ -111,6 +116,8 @@ class Derivation:
     without_defects: Solution | None = None
     # Whether R names the centroids as the clusters were before it sorted them by size.
     keeps_old_numbers: bool = False
+    # The releases of clustrd that give these numbers in this form.
+    releases: Releases = tuple(CLUSTRD.releases)
 
     def fields(self) -> dict[str, Floats]:
         """The derived values of the ``NUMBERS``."""
