@@ -210,7 +210,8 @@ def _fit(
             solution = analysis.solve(design, starts, ndim, n_jobs)
         fit = fit_of(analysis, frame, table, design, solution, seed)
     announce(fit.differs_from_r)
-    if any_coincide(solution.centroids):
+    repeats_centroids = analysis.release.has("centroids_of_first_rows")
+    if any_coincide(solution.centroids) and not repeats_centroids:
         warn(
             "Two clusters have the same centroid, so these dimensions do not tell them apart. "
             "Raise ndim, lower nclus, or use another method."

@@ -62,7 +62,7 @@ def global_bootclus(
         as_r: give R's numbers. R recodes categories before it fits a resample, and assigns rows by
             their distances in raw units. It also corrects the concordance of two clusters for
             continuity.
-            ``"1.3.9"`` gives the numbers of that release. Earlier ones are refused.
+            A release of clustrd from ``"1.3.5"`` on gives the numbers of that one.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -139,7 +139,7 @@ def local_bootclus(
         seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the result.
         as_r: give R's numbers. R recodes categories before it fits a resample, and assigns rows by
             their distances in raw units.
-            ``"1.3.9"`` gives the numbers of that release. Earlier ones are refused.
+            A release of clustrd from ``"1.3.5"`` on gives the numbers of that one.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -193,7 +193,7 @@ def _plan(
 ) -> Bootstrap:
     """Check the data and the sizes, and draw the resamples."""
     if analysis.release.has("other_bootstraps"):
-        raise analysis.not_replayed("the bootstraps of a release before 1.3.9")
+        raise analysis.not_replayed("the bootstraps of a release before 1.3.5")
     sizes = [(k, k - 1 if ndim is None else whole_number("ndim", ndim)) for k in ks]
     analysis, _, table, design = prepare(analysis, data, smart_start)
     # The result holds two row numbers and two labels for each row, replicate and size.

@@ -57,8 +57,8 @@ _BEHAVIOURS = {
         "1.2.2", "1.3.7-2", "`clusmca` saves its data as factors, without their unused levels."
     ),
     "other_bootstraps": OldBehaviour(
-        "1.2.2", "1.3.8",
-        "The bootstraps are written otherwise, and 1.2.2 has none. `as_r` refuses them.",
+        "1.2.2", "1.3.4",
+        "The bootstraps code categories in other ways, and 1.2.2 has none. `as_r` refuses them.",
     ),
     "loadings_from_labels": OldBehaviour(
         "1.2.2", "1.3.9",

@@ -37,6 +37,7 @@ def test_a_clustering_is_consistent_until_the_seed_is_known(files):
     finding = only(files / "rkm.rds")
     assert (finding.verdict, list(finding.not_checked)) == ("consistent", ["(rerun)"])
     inferred = {k: s.value for k, s in finding.settings.items() if s.origin == "inferred"}
+    assert inferred.pop("release") == "1.2.2 to 1.3 or 1.3.6 to 1.4.0"
     assert inferred == {"method": "RKM", "alpha": 0.5, "rotation": "varimax"}
     assert only(files / "rkm.rds", seed=3).verdict == "reproduced"
 
@@ -48,7 +49,7 @@ def test_a_false_claim_does_not_hold(files, judge):
     options = {"nclus": 4, "ndim": 2, "nstart": 1}
     seed = next(s for s in range(99) if cluspca(fit["odata"], **options, seed=s).criterion > 31)
     fit["nstart"] = 1
-    assert judge(fit, seed=seed).wrong_fields == ["(rerun)"]
+    assert judge(fit, seed=seed, release="1.4.0").wrong_fields == ["(rerun)"]
 
 
 def test_a_moved_label_is_named(files):
@@ -108,6 +109,7 @@ def test_the_search_informs_and_can_be_repeated(genuine_lists, judge):
     assert optima.moved > 0
     assert "A better optimum exists" in optima.summary
     settings = {name: setting.value for name, setting in finding.settings.items()}
+    del settings["release"]
     if settings["alpha"] < 1:
         again = cluspca(fit["odata"], **settings | {"nstart": 200, "seed": 1})
         assert again.criterion == pytest.approx(optima.best)

@@ -88,7 +88,7 @@ class Analysis(ABC):
         if number is None or number > MAX_SEED - self.nstart:
             raise ArgumentError(
                 f"clustrd {self.release.name} adds the number of each start to seed, so seed must "
-                f"be a whole number of at most {MAX_SEED - self.nstart}, or None for {DEFAULT_SEED}."
+                f"be a whole number up to {MAX_SEED - self.nstart}, or None for {DEFAULT_SEED}."
             )
         return replace(self, counts_from=number), stream, number
 

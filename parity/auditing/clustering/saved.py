@@ -21,14 +21,17 @@ from parity.auditing.clustering.fit import audit_clustering
 from parity.auditing.clustering.releases import derived_for, with_release_notes
 from parity.auditing.clustering.tuning import audit_tuning
 from parity.auditing.request import Request
-from parity.reports.audit.findings import Finding, Outcome, Setting
+from parity.reports.audit.findings import Finding, Outcome, Setting, why_not_checked
 
 
 def audit_saved_clustering(place: Place, request: Request) -> Finding:
     try:
         return _audited(place, request)
+    except Unsupported as error:
+        left = {"all fields": "We cannot rebuild the analysis."}
+        return Finding(verdict=Outcome.NOT_CHECKED, reason=why_not_checked(error), not_checked=left)
     except DataError as error:
-        if request.data is not None or isinstance(error, Unsupported):
+        if request.data is not None:
             raise
         if isinstance(error, Contradiction):
             return Finding(verdict=Outcome.FAILS, reason=f"Its fields do not agree. {error}")

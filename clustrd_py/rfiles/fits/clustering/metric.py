@@ -92,7 +92,9 @@ def _with_each_centroid(found: Derivation, releases: Releases) -> Iterator[Deriv
         if replace(analysis, release=release).shows_centroids_of_first_rows(found.design)
     )
     if sound := tuple(release for release in releases if release not in faulty):
-        yield replace(found, releases=sound)
+        # With a first row in each cluster, the faulty releases can be right by chance.
+        by_chance = len(set(solution.labels[: saved.k].tolist())) == saved.k
+        yield replace(found, releases=releases if by_chance else sound)
     if faulty:
         # Their order is that of the search's own labels, which are not saved.
         centroids = solution.centroids[solution.labels[: saved.k]]
@@ -236,6 +238,7 @@ class _PartitionedData:
         elif design.codes.size and saved.attcatcoord is not None:
             categories = np.where(np.isfinite(saved.attcatcoord), np.nan, saved.attcatcoord)
             underived["attcatcoord"] = "R divides them by alpha, which is 0."
+        if design.codes.size and alpha == 0:
             differences.add("C19")
         slack = LEFT_BY_KMEANS * within
         if alpha < 1:

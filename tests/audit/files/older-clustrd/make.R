@@ -43,6 +43,12 @@ tuning <- function(method, data, seed = sample(999, 1)) {
   recipe("tuneclus", data, nclusrange = 3:4, ndimrange = 2:3, method = method, nstart = 2,
          criterion = pick("asw", "ch", "crit"), dst = pick("full", "low"), seed = seed)
 }
+bootstrap <- function(name, ...) {
+  method <- pick("RKM", "FKM", "mixedRKM", "clusCA", "iFCB")
+  data <- switch(method, RKM = , FKM = numbers(40, 4), mixedRKM = mixed(40), factors(60, 4))
+  made <- recipe(name, data, ..., ndim = 2, method = method, nboot = 2, nstart = 2, seed = sample(999, 1))
+  c(made, sample_kind = pick("Rejection", "Rounding"))
+}
 rotation <- function() pick("varimax", "promax")
 recipes <- list(
   RKM = function() metric("cluspca", pick(USArrests, numbers(25, 4)), "RKM"),
@@ -67,16 +73,18 @@ recipes <- list(
   tuned_numbers = function() tuning(pick("RKM", "FKM"), numbers(30, 4)),
   tuned_mixed = function() tuning("mixedRKM", mixed(30)),
   tuned_factors = function() tuning(pick("clusCA", "clusCA", "iFCB", "MCAk"), some_factors()),
-  tuned_unseeded = function() tuning("RKM", numbers(30, 4), seed = NULL)
+  tuned_unseeded = function() tuning("RKM", numbers(30, 4), seed = NULL),
+  global = function() bootstrap("global_bootclus", nclusrange = pick(3, 3:4)),
+  local = function() bootstrap("local_bootclus", nclus = 3)
 )
 few <- list(
   "1.2.2" = c("RKM", "FKM", "clusCA", "iFCB", "tandem_MCA", "gaps", "MCA", "tuned_numbers", "tuned_unseeded"),
   "1.3" = c("mixedRKM", "mixed_rotated", "PCA", "unused_level", "tuned_factors"),
   "1.3.2" = c("rotated", "MCA", "PCAMIX"),
-  "1.3.5" = c("clusCA", "mixed_rotated", "MCAk"),
+  "1.3.5" = c("clusCA", "mixed_rotated", "MCAk", "global", "local"),
   "1.3.7-2" = c("mixedRKM", "unused_level", "tuned_mixed"),
   "1.3.8" = c("mixed_rotated", "smartStart"),
-  "1.3.9" = c("alpha", "mixedRKM", "crowded")
+  "1.3.9" = c("alpha", "mixedRKM", "crowded", "global", "local")
 )
 
 made <- list()
@@ -90,9 +98,11 @@ for (release in releases) {
     for (attempt in 1:3) {  # a release may lack the function, or fail on these options
       set.seed(first_seed * 1e5 + match(release, releases) * 1e3 + at * 4 + attempt)
       one <- recipes[[kinds[at]]]()
+      suppressWarnings(RNGkind(sample.kind = c(one$sample_kind, "Rejection")[1]))
       capture.output(fit <- try(silent = TRUE, suppressMessages(suppressWarnings(
         do.call(one$name, c(list(quote(one$data)), one$arguments))
       ))))
+      RNGkind(sample.kind = "Rejection")
       if (!inherits(fit, "try-error")) break
     }
     if (inherits(fit, "try-error")) message(release, " ", kinds[at], ": ", attr(fit, "condition")$message)
