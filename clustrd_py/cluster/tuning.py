@@ -1,6 +1,7 @@
 """``tuneclus``: the choice of the numbers of clusters and dimensions."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,7 @@ from clustrd_py.cluster.methods.analysis import MOST_CELLS, Analysis, prepare
 from clustrd_py.cluster.methods.table import analysis_of
 from clustrd_py.cluster.results.fits import fit_of
 from clustrd_py.cluster.results.tuning import CRITERIA, Tuning, tuning_of
+from clustrd_py.columns import Kind
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import one_blas_thread, run_tasks, worker_count
@@ -194,12 +196,21 @@ def assess(
         groups = [(RowPositions.euclidean(s.scores), [s.labels]) for s in solutions]
     else:
         numeric = analysis.method.reading == "numeric"
-        points = RowPositions.euclidean(design.numbers) if numeric else RowPositions.gower(table)
+        points = RowPositions.euclidean(design.numbers) if numeric else _gower(analysis, table)
         groups = [(points, [solution.labels for solution in solutions])]
     if criterion == "ch":
         return [value for group in groups for value in calinski_harabasz(*group, n_jobs)], []
     widths = [rows for group in groups for rows in silhouettes(*group, n_jobs)]
     return [float(rows.mean()) for rows in widths], widths
+
+
+def _gower(analysis: Analysis, table: Table) -> RowPositions:
+    """R takes these distances from the data as the fit saved them."""
+    if analysis.method.reading == "categorical" and analysis.release.has("data_saved_as_factors"):
+        factors = tuple(factor.drop_unused() for factor in table.factors)
+        kind: Kind = "categorical"
+        table = replace(table, kinds=(kind,) * len(factors), factors=factors)
+    return RowPositions.gower(table)
 
 
 def _best_cell(grid: Floats) -> tuple[int, int, bool]:

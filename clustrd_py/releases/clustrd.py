@@ -53,8 +53,10 @@ _BEHAVIOURS = {
     "grid_has_bare_numbers": _form(
         "1.2.2", "1.3.7", "The columns of `critgrid` are named 2, 3 and not X2, X3."
     ),
-    "data_saved_as_factors": _form(
-        "1.2.2", "1.3.7-2", "`clusmca` saves its data as factors, without their unused levels."
+    "data_saved_as_factors": OldBehaviour(
+        "1.2.2", "1.3.7-2",
+        "`clusmca` saves its data as factors, without their unused levels. So `tuneclus` compares "
+        "numeric codes as categories, and not as numbers.",
     ),
     "other_bootstraps": OldBehaviour(
         "1.2.2", "1.3.4",

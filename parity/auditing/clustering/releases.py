@@ -12,7 +12,7 @@ from clustrd_py.rfiles.fits.clustering.saved import Derivation, SavedFit
 from clustrd_py.rfiles.fits.fields import Unsupported
 from parity.auditing.clustering.reruns import Rerun
 from parity.auditing.request import Request
-from parity.reports.audit.findings import Finding, Setting
+from parity.reports.audit.findings import Finding, Outcome, Setting
 
 # The behaviours under which the criterion of a categorical method is another quantity.
 _OTHER_CRITERION = ("clusca_standardised", "gaps_are_categories")
@@ -62,17 +62,27 @@ def release_setting(releases: Sequence[Release], request: Request) -> Setting:
 
 def with_release_notes(finding: Finding, found: Derivation, request: Request) -> Finding:
     """The finding, with what a reader should know of the release."""
-    notes, caveat, span = [], finding.caveat, CLUSTRD.span(found.releases)
+    notes, span = [], CLUSTRD.span(found.releases)
     if request.release is not None and _named(request) is None:
         notes.append(f"{request.release} is no release of clustrd, so the release is inferred.")
     if CLUSTRD.current not in found.releases and not _named(request) and not found.misfit:
         notes.append(f"Its form and numbers are those of clustrd {span}, and it is judged so.")
     if "centroid" in found.underived and found.saved.function != "clusmca":
-        caveat = (
-            f"Do not rely on the centroids: after a rotation, clustrd {span} saves wrong ones. "
-            f"The right ones are the mean scores of each cluster. {caveat}"
-        )
-    return replace(finding, notes=(*finding.notes, *notes), caveat=caveat.strip())
+        finding = _with_wrong_centroids(finding, span)
+    return replace(finding, notes=(*finding.notes, *notes))
+
+
+def _with_wrong_centroids(finding: Finding, span: str) -> Finding:
+    if finding.verdict in (Outcome.FAILS, Outcome.NOT_CHECKED):
+        return finding
+    reason = (
+        f"After a rotation, clustrd {span} saves the centroids of the clusters of the first rows, "
+        "and this fit has just those. The right ones are the mean scores of each cluster."
+    )
+    if not finding.verdict.holds:
+        reason = f"{finding.reason} {reason}"
+    headline = f"The saved centroids are wrong. {finding.headline}"
+    return replace(finding, verdict=Outcome.DEFECT, headline=headline, reason=reason)
 
 
 def _named(request: Request) -> Release | None:

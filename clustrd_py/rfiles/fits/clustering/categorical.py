@@ -51,8 +51,8 @@ def derivations(
     fitting = False
     for method, solutions, keeps_old_numbers, behaviours, alphak in candidates:
         for releases in _releases(saved, data, behaviours):
-            options = {"alphak": alphak, "nstart": saved.nstart, "as_r": releases[-1].name}
-            analysis = analysis_of(method.name, **options)
+            newest = releases[-1].name
+            analysis = analysis_of(method.name, alphak=alphak, nstart=saved.nstart, as_r=newest)
             design = analysis.design(data.table)
             if not design.width == len(saved.attcoord) >= saved.d:
                 continue

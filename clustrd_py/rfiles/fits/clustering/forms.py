@@ -102,4 +102,5 @@ def _scores_leave_out_factors(saved: SavedFit) -> bool:
         # Loadings of full length leave nothing to the factors, in any release.
         shortened = np.abs(np.linalg.norm(saved.attcoord, axis=0) - 1).max() > 1e-4
         noise = np.abs(saved.obscoord).max() < CLOSE * np.abs(x).max()
-        return shortened and not noise and errors(saved.obscoord, x @ saved.attcoord).max() < CLOSE
+        follow = errors(saved.obscoord, x @ saved.attcoord).max() < CLOSE
+    return bool(shortened and follow and not noise)

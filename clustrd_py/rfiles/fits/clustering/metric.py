@@ -171,7 +171,7 @@ class _PartitionedData:
             orders["C2"] = np.sort(largest)
         if alpha < 0.5:
             orders["C3"] = largest
-        sizes_mislead = alpha < 0.5 and largest.max() >= d and self.design.width > 2
+        sizes_mislead = alpha < 0.5 and int(largest.max()) >= d and self.design.width > 2
         for difference, chosen in orders.items():
             if not (releases := self._releases(difference, sizes_mislead=sizes_mislead)):
                 continue

@@ -39,9 +39,9 @@ metric <- function(name, data, method, ..., alpha = NULL) {
 categorical <- function(method, data = some_factors(), ...) {
   clustering("clusmca", data, method = method, gamma = pick(TRUE, FALSE), ...)
 }
-tuning <- function(method, data, seed = sample(999, 1)) {
+tuning <- function(method, data, seed = sample(999, 1), dst = pick("full", "low")) {
   recipe("tuneclus", data, nclusrange = 3:4, ndimrange = 2:3, method = method, nstart = 2,
-         criterion = pick("asw", "ch", "crit"), dst = pick("full", "low"), seed = seed)
+         criterion = pick("asw", "ch", "crit"), dst = dst, seed = seed)
 }
 bootstrap <- function(name, ...) {
   method <- pick("RKM", "FKM", "mixedRKM", "clusCA", "iFCB")
@@ -73,6 +73,7 @@ recipes <- list(
   tuned_numbers = function() tuning(pick("RKM", "FKM"), numbers(30, 4)),
   tuned_mixed = function() tuning("mixedRKM", mixed(30)),
   tuned_factors = function() tuning(pick("clusCA", "clusCA", "iFCB", "MCAk"), some_factors()),
+  tuned_codes = function() tuning("clusCA", data.frame(lapply(factors(30, 4), as.integer)), dst = "full"),
   tuned_unseeded = function() tuning("RKM", numbers(30, 4), seed = NULL),
   global = function() bootstrap("global_bootclus", nclusrange = pick(3, 3:4)),
   local = function() bootstrap("local_bootclus", nclus = 3)
@@ -82,7 +83,7 @@ few <- list(
   "1.3" = c("mixedRKM", "mixed_rotated", "PCA", "unused_level", "tuned_factors"),
   "1.3.2" = c("rotated", "MCA", "PCAMIX"),
   "1.3.5" = c("clusCA", "mixed_rotated", "MCAk", "global", "local"),
-  "1.3.7-2" = c("mixedRKM", "unused_level", "tuned_mixed"),
+  "1.3.7-2" = c("mixedRKM", "unused_level", "tuned_mixed", "tuned_codes"),
   "1.3.8" = c("mixed_rotated", "smartStart"),
   "1.3.9" = c("alpha", "mixedRKM", "crowded", "global", "local")
 )
