@@ -5,6 +5,7 @@ OLDER_CLUSTRD may name another file that older-clustrd/make.R has written.
 
 import copy
 import os
+import runpy
 from collections import Counter
 from pathlib import Path
 
@@ -111,6 +112,17 @@ def test_read_r_restores_the_saved_numbers(name):
         saved, fit = saved["clusobjbest"], fit.clusobjbest
     np.testing.assert_array_equal(np.ravel(fit.attcoord), np.ravel(saved["attcoord"]))
     assert (fit.predict(fit.odata).to_numpy() == np.ravel(saved["cluster"])).mean() > 0.8
+
+
+def test_an_edit_does_not_pass_as_another_release(judge):
+    suite = runpy.run_path(str(Path(__file__).with_name("test_edits.py")))
+    random = np.random.default_rng(1)
+    for name in FITS:
+        every = list(suite["edits"](MADE[name]["fit"]))
+        path, kind, value = every[random.integers(len(every))]
+        finding = judge(suite["changed"](MADE[name]["fit"], path, value))
+        declared = suite["is_declared"](finding, path, kind)
+        assert finding.verdict is Outcome.FAILS or declared, (name, path, kind)
 
 
 def test_a_named_release_is_the_only_one_tried(judge):

@@ -165,7 +165,9 @@ def _reproduced(
 ) -> Finding:
     """R's numbers may still rest on a defect that leaves no trace in them."""
     call, releases = matching[0].call, [x for replay in matching for x in replay.releases]
-    settings = {**finding.settings, "release": release_setting(releases, request)}
+    # Where rounding steers the search, another release may have ended here too.
+    possible = found.releases if _why_no_rerun_can_match(finding, found) else releases
+    settings = {**finding.settings, "release": release_setting(possible, request)}
     differences: tuple[str, ...] = ()
     weaker, as_in = "", f" as in clustrd {CLUSTRD.span(releases)}"
     if CLUSTRD.current in releases:  # an older release has other starts than our own fit

@@ -169,7 +169,7 @@ def _with_other_cells(
                 "critgrid (rerun)", saved.critgrid.to_numpy(), cells, "arithmetic", Scale(()), rows
             )
             result = grid.result()
-            if not grid.wrong.any():
+            if not (grid.wrong.any() or found.analysis.r_follows_signs):
                 named = {"release": release_setting(releases, request)}
                 finding = replace(finding, settings={**finding.settings, **named})
             if grid.wrong.any() and (
