@@ -56,7 +56,7 @@ class SavedFit:
     center: bool
     scale: bool
     # The releases of clustrd whose results have this form.
-    releases: Releases = tuple(CLUSTRD.releases)
+    releases: Releases = (CLUSTRD.current,)
     # Whether center and scale are in the file.
     says_scaling: bool = True
 
@@ -117,7 +117,7 @@ class Derivation:
     # Whether R names the centroids as the clusters were before it sorted them by size.
     keeps_old_numbers: bool = False
     # The releases of clustrd that give these numbers in this form.
-    releases: Releases = tuple(CLUSTRD.releases)
+    releases: Releases = (CLUSTRD.current,)
 
     def fields(self) -> dict[str, Floats]:
         """The derived values of the ``NUMBERS``."""
