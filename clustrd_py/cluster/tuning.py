@@ -1,12 +1,13 @@
 """``tuneclus``: the choice of the numbers of clusters and dimensions."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from clustrd_py.arguments import Seed, first_choice, random_stream, whole_numbers
+from clustrd_py.arguments import Seed, first_choice, whole_numbers
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.quality import (
     RowPositions,
@@ -22,6 +23,7 @@ from clustrd_py.cluster.methods.analysis import MOST_CELLS, Analysis, prepare
 from clustrd_py.cluster.methods.table import analysis_of
 from clustrd_py.cluster.results.fits import fit_of
 from clustrd_py.cluster.results.tuning import CRITERIA, Tuning, tuning_of
+from clustrd_py.columns import Kind
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import one_blas_thread, run_tasks, worker_count
@@ -48,7 +50,7 @@ def tuneclus(
     smartStart: Any = None,
     seed: Seed = None,
     *,
-    as_r: bool = False,
+    as_r: bool | str = False,
     n_jobs: int | None = None,
 ) -> Tuning:
     """Fit each number of clusters in each smaller number of dimensions, and keep the best.
@@ -77,6 +79,7 @@ def tuneclus(
         seed: R's ``seed``, or an ``RRandom`` stream. If None, one is picked and kept in the result.
         as_r: fit each cell as R does, even where its numbers are wrong. The fit's
             ``differs_from_r`` says where that is.
+            A release of clustrd, such as ``"1.3.9"``, gives the numbers of that one.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -96,7 +99,7 @@ def tuneclus(
     dst = first_choice("dst", dst, ["full", "low"])
     ks, ds = whole_numbers("nclusrange", nclusrange, 2), whole_numbers("ndimrange", ndimrange)
     cells = _cells(ks, ds)
-    stream, seed = random_stream(seed)
+    analysis, stream, seed = analysis.seeded(seed)
     with one_blas_thread():
         analysis, frame, table, design = prepare(analysis, data, smartStart)
         for k, d in cells:
@@ -193,12 +196,21 @@ def assess(
         groups = [(RowPositions.euclidean(s.scores), [s.labels]) for s in solutions]
     else:
         numeric = analysis.method.reading == "numeric"
-        points = RowPositions.euclidean(design.numbers) if numeric else RowPositions.gower(table)
+        points = RowPositions.euclidean(design.numbers) if numeric else _gower(analysis, table)
         groups = [(points, [solution.labels for solution in solutions])]
     if criterion == "ch":
         return [value for group in groups for value in calinski_harabasz(*group, n_jobs)], []
     widths = [rows for group in groups for rows in silhouettes(*group, n_jobs)]
     return [float(rows.mean()) for rows in widths], widths
+
+
+def _gower(analysis: Analysis, table: Table) -> RowPositions:
+    """R takes these distances from the data as the fit saved them."""
+    if analysis.method.reading == "categorical" and analysis.release.has("data_saved_as_factors"):
+        factors = tuple(factor.drop_unused() for factor in table.factors)
+        kind: Kind = "categorical"
+        table = replace(table, kinds=(kind,) * len(factors), factors=factors)
+    return RowPositions.gower(table)
 
 
 def _best_cell(grid: Floats) -> tuple[int, int, bool]:
