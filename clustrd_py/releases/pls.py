@@ -2,7 +2,7 @@
 
 from clustrd_py.releases.history import History, OldBehaviour
 
-HISTORY = History(
+PLS = History(
     "pls",
     {
         "2.6-0": 2016, "2.7-0": 2018, "2.7-1": 2019, "2.7-2": 2019, "2.7-3": 2020, "2.8-0": 2021,

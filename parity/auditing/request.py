@@ -7,14 +7,18 @@ from clustrd_py.arguments import choice, flag, real_number, whole_number
 from clustrd_py.cluster.methods.analysis import ClusteringMethod
 from clustrd_py.cluster.methods.metric import ROTATIONS
 from clustrd_py.cluster.methods.table import METHODS, methods_of
+from clustrd_py.errors import ArgumentError
 from clustrd_py.rbase.random import MAX_SEED
+from clustrd_py.releases.clustrd import CLUSTRD
+from clustrd_py.releases.pls import PLS
 from parity.auditing import DEFAULT_SECONDS
 
 _INFERRED = ("alpha", "alphak", "rotation")  # the options that R does not save
 _WITHOUT_A_FIT = ("ndim", "nstart", "center", "scale", "gamma")  # a saved fit shows these
 R_STARTS = 100  # R's default for nstart
-_LATEST = "1.4.0"
-ONLY_THE_LATEST = f"Only clustrd {_LATEST} was tried, and the release given may differ from it."
+ONLY_THE_LATEST = (
+    f"Only clustrd {CLUSTRD.current.name} was tried, and the release given may differ from it."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +43,7 @@ class Request:
     def checked(cls, **given: Any) -> "Request":
         checks = {
             "seed": lambda x: whole_number("seed", x, -MAX_SEED, MAX_SEED),
-            "release": lambda x: str(x),
+            "release": _known_release,
             "method": lambda x: choice("method", x, METHODS),
             "alpha": lambda x: real_number("alpha", x, 0, 1),
             "alphak": lambda x: real_number("alphak", x, 0, 1),
@@ -58,7 +62,12 @@ class Request:
 
     @property
     def older_release(self) -> bool:
-        return self.release not in (None, _LATEST)
+        return self.as_r not in (True, CLUSTRD.current.name)
+
+    @property
+    def as_r(self) -> bool | str:
+        """For a clustering: the release that was named, unless that is one of pls."""
+        return (self.release and CLUSTRD.find(self.release)) or True
 
     def options_for(self, function: str) -> dict[str, Any]:
         """Those that this function of clustrd has. A file may hold fits of several."""
@@ -80,3 +89,10 @@ class Request:
         used = ["seed", "nclus", *self.options_for(function)] if methods_of(function) else []
         names = ("seed", "nclus", "method", *_INFERRED, *_WITHOUT_A_FIT)
         return [name for name in names if getattr(self, name) is not None and name not in used]
+
+
+def _known_release(given: Any) -> str:
+    if name := CLUSTRD.find(str(given)) or PLS.find(str(given)):
+        return name
+    known = (f"{x.package} {x.span(x.releases)}" for x in (CLUSTRD, PLS))
+    raise ArgumentError(f"release must name one of {' or of '.join(known)}, not {given!r}.")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from clustrd_py.releases.history import Release
-from clustrd_py.releases.pls import HISTORY
+from clustrd_py.releases.pls import PLS
 from parity.calls.reference_side import Reference
 from parity.calls.steps import Step
 from parity.references.expected import Defect, Part
@@ -65,8 +65,8 @@ def as_installed(step: Step, versions: Mapping[str, str]) -> Step:
 
 
 def _installed_pls(versions: Mapping[str, str]) -> Release | None:
-    name = HISTORY.find(versions.get("pls") or "")
-    return HISTORY.release(name) if name else None
+    name = PLS.find(versions.get("pls") or "")
+    return PLS.release(name) if name else None
 
 
 def _is_replayed(link: Step) -> bool:

@@ -27,9 +27,9 @@ show them. A clustering lists those in `may_differ_from_r`, and prints them. Ids
 These defects give a plausible wrong answer, with no error. If the fit was saved,
 [`clustrd-parity audit`](audit.md) shows what changes. Otherwise, repeat the call here.
 
-| a result that used | may have | ids |
+| a result that used | may have | see |
 |---|---|---|
-| FKM, or `alpha` below 0.5, on 700 rows or more | the worst subspace, and so the wrong clusters | C2 |
+| FKM, or `alpha` below 0.5, on 700 rows or more, from clustrd 1.3 on | the worst subspace, and so the wrong clusters | C2 |
 | FKM on uncentred data, or rarely on centred data | the same | C3 |
 | mixedFKM, or FKM on linearly dependent or wide data | clusters of rounding error | C19 |
 | `scale=FALSE` on columns in very different units | small dimensions of rounding error and, in FKM, the wrong clusters | C41 |
@@ -38,6 +38,12 @@ These defects give a plausible wrong answer, with no error. If the fit was saved
 | a tandem analysis (`alpha=1` or `alphak=1`) | the partition of a single start | C6 |
 | `tuneclus` with tied cells, with options for mixed data, or with no `seed` | another fit than the one reported | C24, C25, C27 |
 | either bootstrap | the stability of another analysis | C29 to C33 |
+| a rotation in clustrd 1.3.1 to 1.3.5, on fewer than 700 rows | wrong centroids | [releases](older-clustrd.md) |
+| a rotation in `cluspcamix` of clustrd 1.3.8 | scores and centroids that leave out the factors | [releases](older-clustrd.md) |
+| clusCA up to clustrd 1.3.5 | a criterion and coordinates on another scale than today's | [releases](older-clustrd.md) |
+| `cluspca` or `cluspcamix` before clustrd 1.4.0, or any method of 1.2.2 | another partition than the same seed gives today | [releases](older-clustrd.md) |
+| `clusmca` with missing values, up to clustrd 1.3 | each gap counted as a category | [releases](older-clustrd.md) |
+| `tuneclus` on numeric codes, up to clustrd 1.3.7-2 | other distances, and so another choice | [releases](older-clustrd.md) |
 | `nipals` or `nipalspcr` with gaps or several responses | wrong fitted values, coefficients and errors | P1 to P7 |
 | `cppls` before pls 2.9-0 | wrong canonical correlations and, with several responses or `weights`, wrong coefficients and errors | P67 |
 | `center=FALSE` in pls 2.6-0 | a centred fit | P69 |

@@ -10,7 +10,7 @@ import pytest
 
 from clustrd_py import pls, read_r
 from clustrd_py.rbase.syntax import Call, Symbol
-from clustrd_py.releases.pls import HISTORY
+from clustrd_py.releases.pls import PLS
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from parity.reports.audit.findings import Outcome
 
@@ -34,7 +34,7 @@ def with_fields(fit, **fields):
 
 
 def names_in(span):
-    names = list(HISTORY.years)
+    names = list(PLS.years)
     runs = (run.split(" to ") for run in span.split(" or "))
     return [x for run in runs for x in names[names.index(run[0]) : names.index(run[-1]) + 1]]
 

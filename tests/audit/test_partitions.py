@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import parity
-from clustrd_py import ClustrdError, cluspca, cluspcamix, datasets, read_r
+from clustrd_py import ArgumentError, ClustrdError, cluspca, cluspcamix, datasets, read_r
 from parity.cli import main
 
 FOLDER = Path(__file__).with_name("tables")
@@ -192,3 +192,19 @@ def test_the_data_of_a_saved_fit_may_be_a_rounded_csv(files, tmp_path):
     table.iloc[3, 0] += 5
     table.to_csv(file)
     assert parity.audit(files / "rkm.rds", data=file, starts=0).verdict == "does not hold"
+
+
+def test_the_seed_of_a_table_runs_as_in_the_release_named():
+    table = datasets.load("USArrests")
+    options = {"method": "FKM", "ndim": 2, "nstart": 2, "seed": 3}
+    table["segment"] = cluspca(table, 4, **options, as_r="1.3.9").cluster
+    verdicts = [
+        parity.audit(table, labels="segment", starts=0, release=release, **options).verdict
+        for release in ("1.3.9", "1.4.0")
+    ]
+    assert verdicts == ["reproduced", "not checked"]
+
+
+def test_a_release_of_neither_package_is_refused():
+    with pytest.raises(ArgumentError, match=r"clustrd 1\.2\.2 to 1\.4\.0 or of pls 2\.6-0"):
+        parity.audit(datasets.load("iris"), labels="Species", method="RKM", release="3.1")

@@ -9,7 +9,7 @@ import pytest
 from clustrd_py import ArgumentError, datasets, pls
 from clustrd_py.errors import ConvergenceWarning
 from clustrd_py.estimators import CPPLS
-from clustrd_py.releases.pls import HISTORY
+from clustrd_py.releases.pls import PLS
 
 CARS = datasets.load("mtcars")
 X, Y = CARS[["wt", "hp", "disp", "drat"]], CARS[["mpg", "qsec"]]
@@ -19,8 +19,8 @@ FORMULA = "cbind(mpg, qsec) ~ wt + hp + disp + drat"
 def test_the_manual_has_the_table_of_releases():
     page = (Path(__file__).parents[2] / "docs" / "older-pls.md").read_text("utf-8")
     rows = []
-    for name, behaviour in HISTORY.behaviours.items():
-        span = HISTORY.span([release for release in HISTORY.releases if release.has(name)])
+    for name, behaviour in PLS.behaviours.items():
+        span = PLS.span([release for release in PLS.releases if release.has(name)])
         kind = "numbers" if behaviour.changes_numbers else "form"
         rows.append(f"| {span} | {kind} | {behaviour.what} |")
     assert "|---|---|---|\n" + "\n".join(rows) + "\n\n" in page

@@ -191,6 +191,8 @@ def _residuals(fit: ClusterFit, attlabs: Any, attcatlabs: Any) -> pd.DataFrame |
     residuals = profiles.standardised_residuals(factors, fit.cluster.to_numpy())
     mixed = isinstance(fit, ClusPCAMixFit)
     points: Any = getattr(fit, "attcatcoord", fit.attcoord)
+    if points is None:  # older releases keep the categories in attcoord, after the numbers
+        return residuals.dropna(how="all")
     if len(points) < len(residuals):  # only clusCA keeps the unused levels
         residuals = residuals.dropna(how="all")
     # The map of mixed data abbreviates the columns. Here there is room for their full names.

@@ -15,7 +15,7 @@ from clustrd_py.pls.algorithms import bounds, cppls, direct, nipals, power
 from clustrd_py.pls.algorithms.components import Components
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, prepare
 from clustrd_py.releases.history import Release
-from clustrd_py.releases.pls import HISTORY
+from clustrd_py.releases.pls import PLS
 
 
 @dataclass(frozen=True)
@@ -96,12 +96,12 @@ class Recipe:
     """Whether R's defects are repeated where they can be."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """The method's own options, where they were given."""
-    release: Release = HISTORY.current
+    release: Release = PLS.current
     """The release of pls whose numbers ``as_r`` gives."""
 
     def replaying(self, as_r: Any) -> "Recipe":
         """The recipe as the release that ``as_r`` asks for would follow it."""
-        if (release := HISTORY.replayed(as_r)) is None:
+        if (release := PLS.replayed(as_r)) is None:
             return self
         if release.has("no NIPALS") and METHODS[self.method].allows_gaps:
             raise ArgumentError(

@@ -21,7 +21,7 @@ from clustrd_py.pls.inputs import Values, Whole
 from clustrd_py.pls.validation.partition import partition
 from clustrd_py.rbase.factors import factor
 from clustrd_py.rbase.random import RRandom
-from clustrd_py.releases.pls import HISTORY
+from clustrd_py.releases.pls import PLS
 from clustrd_py.tables import as_pandas, row_labels
 
 TYPES = ("random", "consecutive", "interleaved")
@@ -128,7 +128,7 @@ def cvsegments(
         [[0, 3, 6], [1, 4], [2, 5]]
     """
     N, nrep = whole_number("N", N, 1, _MOST_ROWS), whole_number("nrep", nrep)
-    kind, release = choice("type", type, TYPES), HISTORY.replayed(as_r)
+    kind, release = choice("type", type, TYPES), PLS.replayed(as_r)
     if release and release.has("no stratify") and stratify is not None:
         raise ArgumentError(
             f"as_r={as_r!r} names a release of pls that has no stratify. Use as_r=True or False."

@@ -26,11 +26,11 @@ from parity.comparing.verdicts import FieldResult, Verdict, differences_in
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed
 from parity.reports.audit.plots import cluster_map
 
-_STOP = "(stopping point)"
+STOP = "(stopping point)"
 # The arguments that a saved fit shows: in its shape, or as fields.
 _IN_THE_FILE = ("nclus", "ndim", *AXES)
 # From this sum of squares on, R's fallback for k-means stops after one round.
-_ONE_LLOYD_ROUND = 1e7
+ONE_LLOYD_ROUND = 1e7
 
 
 def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Request) -> Finding:
@@ -99,7 +99,7 @@ def _with_open_defects(finding: Finding, saved: SavedFit) -> Finding:
     differences = ["C38", "C41"]
     if finding.verdict is not Outcome.REPRODUCED:  # a rerun would confirm them
         differences.append("C13")  # stale centroids
-        if _STOP in finding.not_checked:  # in a wrong subspace the search can stop anywhere
+        if STOP in finding.not_checked:  # in a wrong subspace the search can stop anywhere
             differences += ["C2", "C3", "C19"]
     if found := tuple(id_ for id_ in finding.defects if id_ in differences):
         return replace(finding, open_defects=found, open_results=tuple(results_of(saved)))
@@ -120,7 +120,7 @@ def _with_wrong_fields(
         reason = f"The saved {listed([*found.underived, *wrong])} do not agree with each other."
     if request.options_for(found.saved.function):
         reason += " That is under the options given."
-    left_out = {f"{_STOP}, {RERUN}": "They mean nothing while the fields disagree."}
+    left_out = {f"{STOP}, {RERUN}": "They mean nothing while the fields disagree."}
     return failed(replace(finding, not_checked=left_out), reason, suspects)
 
 
@@ -161,22 +161,22 @@ def _with_stopping_point(finding: Finding, found: Derivation) -> Finding:
     """A search may leave a few rows outside their nearest cluster, if moving them gains little."""
     if found.clustered is None or "C41" in finding.defects:
         reason = "Under this defect the search can stop at any partition."
-        return replace(finding, not_checked={**finding.not_checked, _STOP: reason})
+        return replace(finding, not_checked={**finding.not_checked, STOP: reason})
     rows, gain, within = misplaced_rows(found.clustered, found.saved)
     named = name_rows(rows, found.data.frame.index)
     if not rows:
-        result = FieldResult(_STOP, Verdict.EQUAL, detail="Each row is in its nearest cluster.")
+        result = FieldResult(STOP, Verdict.EQUAL, detail="Each row is in its nearest cluster.")
     elif gain <= found.slack:
         detail = f"Moving {named} would gain {gain:.2g}, little enough for R to stop."
-        result = FieldResult(_STOP, Verdict.EQUAL, detail=detail)
-    elif within >= _ONE_LLOYD_ROUND and found.analysis.tandem:
+        result = FieldResult(STOP, Verdict.EQUAL, detail=detail)
+    elif within >= ONE_LLOYD_ROUND and found.analysis.tandem:
         reason = (
             f"Another cluster is nearer to {named}, but in these units R's k-means can stop early."
         )
-        return replace(finding, not_checked={**finding.not_checked, _STOP: reason})
+        return replace(finding, not_checked={**finding.not_checked, STOP: reason})
     else:
         detail = f"Moving {named} gains {gain:.3g}, where R leaves up to {found.slack:.1g}."
-        result = FieldResult(_STOP, Verdict.DIFFERENT, detail=detail)
+        result = FieldResult(STOP, Verdict.DIFFERENT, detail=detail)
         reason = f"The method cannot stop at this partition: another cluster is nearer to {named}."
         finding = failed(finding, reason, rows)
     return replace(finding, fields=(*finding.fields, result))

@@ -18,7 +18,7 @@ from clustrd_py.cluster.methods.reduced import ReducedAnalysis, ReducedKMeans
 from clustrd_py.cluster.methods.table import analysis_of
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rfiles.fits.clustering import categorical
-from clustrd_py.rfiles.fits.clustering.metric import _LEFT_BY_SEARCH
+from clustrd_py.rfiles.fits.clustering.metric import LEFT_BY_SEARCH
 from clustrd_py.rfiles.fits.clustering.saved import LEFT_BY_KMEANS, Data, SavedFit
 from parity.auditing.clustering.reruns import misplaced_rows
 from parity.auditing.digits import half_units
@@ -140,7 +140,7 @@ def _at(
         end = ReducedKMeans(design, k, d, alpha, as_r=False).best_for(labels[None], k).take(0)
         slack = LEFT_BY_KMEANS * means_and_within(end.scores, labels, k)[1]
         if alpha < 1:
-            slack = _LEFT_BY_SEARCH * float(end.loss) / (1 - alpha)
+            slack = LEFT_BY_SEARCH * float(end.loss) / (1 - alpha)
         met = zip(ReducedKMeans.differences, end.differs, strict=True)
         defects = tuple(id_ for id_, applies in met if applies)
         solution = analysis.finish(design, end)

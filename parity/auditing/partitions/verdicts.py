@@ -8,7 +8,7 @@ from typing import Any
 from clustrd_py import ClustrdError
 from clustrd_py.cluster.methods.table import METHODS
 from clustrd_py.columns import quote_some
-from parity.auditing.clustering.fit import _ONE_LLOYD_ROUND, _STOP
+from parity.auditing.clustering.fit import ONE_LLOYD_ROUND, STOP
 from parity.auditing.clustering.reruns import Agreement, Rerun
 from parity.auditing.clustering.seeds import RERUN
 from parity.auditing.digits import may_be_rounded
@@ -105,7 +105,7 @@ def _finding(
     outcome: Outcome, headline: str, reason: str, verdict: Verdict, rows: Any = ()
 ) -> Finding:
     """Its ``rows`` are still positions among the labelled rows."""
-    fields = (FieldResult(_STOP, verdict, detail=reason),)
+    fields = (FieldResult(STOP, verdict, detail=reason),)
     return Finding(
         verdict=outcome, headline=headline, reason=reason, fields=fields, rows=tuple(rows)
     )
@@ -168,7 +168,7 @@ def _why_r_may_stop(stop: Stop, *, rounding: bool) -> str:
             "But with uncentred columns, very unlike units or very tight clusters, rounding error "
             "can stop R's search anywhere. Only the saved fit can tell."
         )
-    if analysis.tandem and stop.misplaced[2] >= _ONE_LLOYD_ROUND:
+    if analysis.tandem and stop.misplaced[2] >= ONE_LLOYD_ROUND:
         return "But in units this large, R's k-means can stop early."
     few = len(stop.misplaced[0]) <= MOST_MOVED_BY_ROUNDING * len(stop.labels)
     if few and not stop.beyond_rounding(whole_numbers=True):
@@ -199,7 +199,7 @@ def with_seed(finding: Finding, stop: Stop, rerun: Rerun, request: Request) -> F
     if request.seed is None:
         reason = "Give the author's --seed and --nstart to have the search repeated."
         return replace(finding, not_checked={RERUN: reason})
-    call = rerun.changed(seed=request.seed, as_r=True)
+    call = rerun.changed(seed=request.seed, as_r=request.as_r)
     agreement = Agreement.of(stop.labels, call.run())
     search = f"seed {request.seed} and {call.arguments['nstart']} starts"
     if not agreement.moved:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from clustrd_py.releases.history import Release
-from clustrd_py.releases.pls import HISTORY
+from clustrd_py.releases.pls import PLS
 from clustrd_py.rfiles.fits.regression import form
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from parity.reports.audit.findings import Finding, Outcome, Setting
@@ -15,7 +15,7 @@ def under_releases(
 ) -> Finding:
     """The finding under the releases that explain the fit best. ``judge`` tries one release."""
     if not saved.releases:
-        known = HISTORY.span(HISTORY.releases)
+        known = PLS.span(PLS.releases)
         reason = (
             f"No release of pls that we know ({known}) writes a fit of this form: "
             f"{form.contradiction(saved.signs)}. Another release or package may have made it, or "
@@ -36,11 +36,11 @@ def under_releases(
         finding = replace(finding, notes=(*finding.notes, "This release ignores maxit."))
     if named is None:
         return finding
-    if (name := HISTORY.find(named)) is None:
+    if (name := PLS.find(named)) is None:
         return replace(finding, notes=(*finding.notes, f"Release {named} is not one of pls."))
     if any(release.name == name for release in releases):
         return replace(finding, settings={**finding.settings, "release": Setting(name, "given")})
-    doubt = f"pls {name} cannot have made this fit, but pls {HISTORY.span(releases)} could have."
+    doubt = f"pls {name} cannot have made this fit, but pls {PLS.span(releases)} could have."
     if finding.verdict is Outcome.FAILS:
         return replace(finding, notes=(*finding.notes, f"pls {name} writes no fit of this form."))
     return Finding(
@@ -73,10 +73,10 @@ def _misfit(finding: Finding) -> tuple[int, bool, int]:
 
 
 def _with_release(finding: Finding, releases: Sequence[Release]) -> Finding:
-    span = HISTORY.span(releases)
+    span = PLS.span(releases)
     settings = {**finding.settings, "release": Setting(span, "inferred")}
     finding = replace(finding, settings=settings)
-    if (oldest := HISTORY.releases[0]) in releases:
+    if (oldest := PLS.releases[0]) in releases:
         note = f"Releases before {oldest.name} can write the same form. We have not studied them."
         finding = replace(finding, notes=(*finding.notes, note))
     if causes := [words for id_, words in _CAUSES.items() if id_ in finding.defects]:

@@ -10,7 +10,7 @@ import numpy as np
 import clustrd_py
 from clustrd_py import pls
 from clustrd_py.differences import REGISTER
-from clustrd_py.releases.pls import HISTORY
+from clustrd_py.releases.pls import PLS
 from parity.calls.call import RandomState
 from parity.calls.python_side import run_python
 from parity.calls.steps import Step
@@ -45,7 +45,7 @@ def plan(trace: Trace, cases: Sequence[CaseResult]) -> list[Statement]:
     planner.seeds.share_streams()
     for statement in statements:
         if statement.replayed & set(OF_OLDER_PLS):
-            statement.as_r = HISTORY.release(trace.versions["pls"]).name
+            statement.as_r = PLS.release(trace.versions["pls"]).name
         if statement.runs:
             statement.remarks += remarks.on_differences(statement, trace.script)
         if statement.replayed:

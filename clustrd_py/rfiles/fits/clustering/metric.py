@@ -29,7 +29,7 @@ from clustrd_py.rfiles.fits.clustering.saved import (
 )
 
 # R stops once a round gains 1e-6 of the loss. The next round could have gained this much.
-_LEFT_BY_SEARCH = 1e-4
+LEFT_BY_SEARCH = 1e-4
 # Scores this small beside the data are rounding error.
 _NOISE = 1e-10
 
@@ -242,7 +242,7 @@ class _PartitionedData:
             differences.add("C19")
         slack = LEFT_BY_KMEANS * within
         if alpha < 1:
-            slack = _LEFT_BY_SEARCH * criterion / (1 - alpha)
+            slack = LEFT_BY_SEARCH * criterion / (1 - alpha)
         return Derivation(
             saved=saved,
             analysis=analysis,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from clustrd_py.rbase.syntax import Call
 from clustrd_py.releases.history import Release
-from clustrd_py.releases.pls import HISTORY
+from clustrd_py.releases.pls import PLS
 
 # Each sign is an old behaviour, whether the object shows it, and that fact in words.
 Sign = tuple[str, bool, str]
@@ -28,14 +28,14 @@ def signs_of(fields: Mapping[Any, Any], call: Call, method: str) -> Iterator[Sig
 
 
 def releases_with(signs: list[Sign]) -> list[Release]:
-    return [x for x in HISTORY.releases if all(x.has(name) == shown for name, shown, _ in signs)]
+    return [x for x in PLS.releases if all(x.has(name) == shown for name, shown, _ in signs)]
 
 
 def contradiction(signs: list[Sign]) -> str:
     """Two signs that no release gives together, in words."""
     pairs = ([a, b] for at, a in enumerate(signs) for b in signs[at + 1 :])
     clash = next((pair for pair in pairs if not releases_with(pair)), signs)
-    return ", but ".join(f"{x[2]}, as in {HISTORY.span(releases_with([x]))}" for x in clash)
+    return ", but ".join(f"{x[2]}, as in {PLS.span(releases_with([x]))}" for x in clash)
 
 
 def has_means_in_a_matrix(fields: Mapping[Any, Any], method: str) -> bool:
