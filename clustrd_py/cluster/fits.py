@@ -56,7 +56,7 @@ def cluspca(
     Returns:
         The clusters, the scores of the rows and the loadings of the columns.
 
-    Example:
+    Examples:
         >>> from clustrd_py import cluspca, datasets
         >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
         >>> fit.size.tolist(), round(fit.criterion, 2)
@@ -106,7 +106,7 @@ def clusmca(
     Returns:
         The clusters, the scores of the rows and of the categories, and their contributions.
 
-    Example:
+    Examples:
         >>> from clustrd_py import clusmca, datasets
         >>> cars = datasets.load("mtcars")[["cyl", "vs", "am", "gear"]]
         >>> fit = clusmca(cars, 3, 2, seed=1)
@@ -160,7 +160,7 @@ def cluspcamix(
     Returns:
         The clusters, the scores of the rows and of the categories, and the numeric loadings.
 
-    Example:
+    Examples:
         >>> from clustrd_py import cluspcamix, datasets
         >>> fit = cluspcamix(datasets.load("iris"), 3, 2, seed=1)
         >>> fit.size.tolist(), fit.attcatcoord.index.tolist()

@@ -68,7 +68,7 @@ def global_bootclus(
     Returns:
         The adjusted Rand index and the concordance, by replicate and number of clusters.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, global_bootclus
         >>> arrests = datasets.load("USArrests")
         >>> stable = global_bootclus(arrests, [2, 3], nboot=5, nstart=10, seed=1, as_r=True)
@@ -145,7 +145,7 @@ def local_bootclus(
     Returns:
         The partition, and the Jaccard similarity of each of its clusters in each replicate.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, local_bootclus
         >>> arrests = datasets.load("USArrests")
         >>> stable = local_bootclus(arrests, 3, nboot=5, nstart=10, seed=1, as_r=True)

@@ -85,7 +85,7 @@ def tuneclus(
     Returns:
         The criterion in each cell of the grid, and the best fit.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, tuneclus
         >>> best = tuneclus(datasets.load("USArrests"), [3, 4], [1, 2], nstart=10, seed=1)
         >>> best.nclusbest, best.ndimbest, best.critbest

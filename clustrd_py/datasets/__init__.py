@@ -27,7 +27,7 @@ def load(name: str) -> pd.DataFrame:
     Raises:
         DatasetUnavailableError: if the set is not on this machine and cannot be downloaded.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> arrests = datasets.load("USArrests")
         >>> arrests.shape, arrests.columns.tolist()
@@ -47,7 +47,7 @@ def available() -> pd.DataFrame:
         A row for each set, under its name. The columns are its R ``package``, whether it is
         ``bundled`` and so needs no download, its ``content``, and the ``credit`` for it.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> datasets.available().query("bundled").index.tolist()
         ['iris', 'USArrests', 'mtcars', 'quakes']

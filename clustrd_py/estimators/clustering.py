@@ -52,7 +52,7 @@ class _Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         Returns:
             The estimator, fitted.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets
             >>> from clustrd_py.estimators import ClusPCA
             >>> arrests = datasets.load("USArrests")
@@ -86,7 +86,7 @@ class _Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         Returns:
             The cluster of each row, from 0.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets
             >>> from clustrd_py.estimators import ClusPCA
             >>> arrests = datasets.load("USArrests")
@@ -105,7 +105,7 @@ class _Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         Returns:
             The scores of each row, with a column for each component.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets
             >>> from clustrd_py.estimators import ClusPCA
             >>> arrests = datasets.load("USArrests")
@@ -160,7 +160,7 @@ class ClusPCA(_Clusterer):
         as_r: give R's numbers even where they are wrong, or a release's, such as ``"1.3.9"``.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> from clustrd_py.estimators import ClusPCA
         >>> model = ClusPCA(4, 2, random_state=1).fit(datasets.load("USArrests"))
@@ -222,7 +222,7 @@ class ClusMCA(_WithCategories):
         as_r: give R's numbers even where they are wrong, or a release's, such as ``"1.3.9"``.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> from clustrd_py.estimators import ClusMCA
         >>> cars = datasets.load("mtcars")[["cyl", "vs", "am", "gear"]]
@@ -280,7 +280,7 @@ class ClusPCAMix(_WithCategories):
         as_r: give R's numbers even where they are wrong, or a release's, such as ``"1.3.9"``.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> from clustrd_py.estimators import ClusPCAMix
         >>> ClusPCAMix(3, random_state=1).fit(datasets.load("iris")).result_.size.tolist()

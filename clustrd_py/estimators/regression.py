@@ -43,7 +43,7 @@ class _Regressor(
         Returns:
             A value for each row, or a column for each response if ``y`` was a table.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets
             >>> from clustrd_py.estimators import PLSR
             >>> cars = datasets.load("mtcars")
@@ -64,7 +64,7 @@ class _Regressor(
         Returns:
             A row for each row of ``X``, and a column for each component.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets
             >>> from clustrd_py.estimators import PLSR
             >>> cars = datasets.load("mtcars")
@@ -86,7 +86,7 @@ class _Regressor(
         Returns:
             R squared, averaged over the responses.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets
             >>> from clustrd_py.estimators import PLSR
             >>> cars = datasets.load("mtcars")
@@ -188,7 +188,7 @@ class PLSR(_Regressor):
         intercept_: predictions are ``X @ coef_.T + intercept_``.
         result_: the ``Mvr``, with its scores, loadings, smaller models and plots.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> from clustrd_py.estimators import PLSR
         >>> cars = datasets.load("mtcars")
@@ -220,7 +220,7 @@ class PLSR(_Regressor):
         Returns:
             This estimator, fitted.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets
             >>> from clustrd_py.estimators import PLSR
             >>> cars = datasets.load("mtcars")
@@ -245,7 +245,7 @@ class PCR(_Regressor):
         intercept_: predictions are ``X @ coef_.T + intercept_``.
         result_: the ``Mvr``, with its scores, loadings, smaller models and plots.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> from clustrd_py.estimators import PCR
         >>> cars = datasets.load("mtcars")
@@ -277,7 +277,7 @@ class PCR(_Regressor):
         Returns:
             This estimator, fitted.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets
             >>> from clustrd_py.estimators import PCR
             >>> cars = datasets.load("mtcars")
@@ -312,7 +312,7 @@ class CPPLS(_Regressor):
         intercept_: predictions are ``X @ coef_.T + intercept_``.
         result_: the ``Mvr``, with its scores, loadings, smaller models and plots.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> from clustrd_py.estimators import CPPLS
         >>> cars = datasets.load("mtcars")
@@ -354,7 +354,7 @@ class CPPLS(_Regressor):
         Returns:
             This estimator, fitted.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets
             >>> from clustrd_py.estimators import CPPLS
             >>> cars = datasets.load("mtcars")

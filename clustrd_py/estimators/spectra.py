@@ -30,7 +30,7 @@ class MSC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         n_features_in_: the number of columns in ``fit``.
         feature_names_in_: their names, if these are all text.
 
-    Example:
+    Examples:
         Two spectra that differ only in their baseline and gain become the same.
 
         >>> from clustrd_py.estimators import MSC
@@ -54,7 +54,7 @@ class MSC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         Returns:
             The transformer itself.
 
-        Example:
+        Examples:
             >>> from clustrd_py.estimators import MSC
             >>> MSC().fit([[1, 2, 4], [3, 4, 8]]).reference_.tolist()
             [2.0, 3.0, 6.0]
@@ -74,7 +74,7 @@ class MSC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         Returns:
             The corrected spectra, in the shape of ``X``. A gap stays a gap.
 
-        Example:
+        Examples:
             >>> from clustrd_py.estimators import MSC
             >>> correction = MSC(reference=[1, 2, 4]).fit([[1, 2, 5]])
             >>> correction.transform([[12, 14, 18]]).round(6).tolist()

@@ -56,7 +56,7 @@ def from_arrays(
         The model. With no data, ``X`` or ``frame``, it predicts from finished matrices and gives
         the statistics that follow from its fields.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)

@@ -15,7 +15,7 @@ from clustrd_py.pls.readonly import ReadOnlyMapping
 class ModelCall:
     """The call that made a model.
 
-    Example:
+    Examples:
         >>> from clustrd_py import pls
         >>> pls.ModelCall("plsr", {"formula": "y ~ X", "ncomp": 2})
         plsr('y ~ X', ncomp=2)

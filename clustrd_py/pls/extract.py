@@ -60,7 +60,7 @@ def scores(
         A table, row x component, from which ``explvar`` can read the percentages explained.
         Several estimates give a dict of such tables.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -101,7 +101,7 @@ def loadings(object: Fit) -> pd.DataFrame:
     Returns:
         A table, predictor x component, from which ``explvar`` can read the percentages explained.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -120,7 +120,7 @@ def loading_weights(object: Fit) -> pd.DataFrame | None:
     Returns:
         A table, predictor x component. None for SIMPLS and PCR, which have no such weights.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -139,7 +139,7 @@ def Yscores(object: Fit) -> pd.DataFrame | None:
     Returns:
         A table, row x component. None for PCR, which has no Y scores.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -158,7 +158,7 @@ def Yloadings(object: Fit) -> pd.DataFrame:
     Returns:
         A table, response x component.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -178,7 +178,7 @@ def explvar(object: Fit | pd.DataFrame) -> pd.Series:
     Returns:
         A percentage for each component.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -202,7 +202,7 @@ def respnames(object: Fit) -> list[str]:
     Returns:
         A name for each response, as R gives it.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -222,7 +222,7 @@ def prednames(object: Fit, intercept: bool = False) -> list[str]:
     Returns:
         A name for each column of the predictor matrix, as R gives it.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -246,7 +246,7 @@ def compnames(
     Returns:
         Names such as "Comp 2", or with ``explvar`` such as "Comp 2 (52 %)".
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)

@@ -44,7 +44,7 @@ class JackTest(Printable):
         Args:
             P_values: False leaves out the p-values.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + qsec", 2, data=cars, validation="LOO", jackknife=True)
@@ -88,7 +88,7 @@ def var_jack(
         An array, predictor x response x model. With ``covariance``, a matrix for each model size,
         with a row and a column for each coefficient, and the predictors running fastest.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + qsec", 2, data=cars, validation="LOO", jackknife=True)
@@ -122,7 +122,7 @@ def jack_test(object: Mvr, ncomp: Wholes | None = None, use_mean: bool = True) -
     Returns:
         The coefficients with their standard errors, t values and p-values.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + qsec", 2, data=cars, validation="LOO", jackknife=True)

@@ -52,7 +52,7 @@ class Mvr(MvrFields):
         Returns:
             An array, predictor x response x model.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -97,7 +97,7 @@ class Mvr(MvrFields):
             An array, row x response x model. With ``comps`` it is a table, row x response, and
             for "scores" a table, row x component.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -115,7 +115,7 @@ class Mvr(MvrFields):
         Returns:
             A row for X and one for each response, with a column for each model size.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -137,7 +137,7 @@ class Mvr(MvrFields):
         Returns:
             Text, which shows as tables in a notebook.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -158,7 +158,7 @@ class Mvr(MvrFields):
         Returns:
             A table, predictor x predictor. Several responses make it an array with one for each.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> pls.pcr("mpg ~ wt + qsec", data=cars).vcov(2).round(3)
@@ -177,7 +177,7 @@ class Mvr(MvrFields):
         Returns:
             That source's matrices under its own names.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -196,7 +196,7 @@ class Mvr(MvrFields):
         Returns:
             A new model. This one stays as it is.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -221,7 +221,7 @@ class Mvr(MvrFields):
         Returns:
             The matplotlib Axes of a lone panel, or the Figure of several.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -255,7 +255,7 @@ class Mvr(MvrFields):
         Returns:
             The matplotlib Axes.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)

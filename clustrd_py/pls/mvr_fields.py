@@ -98,7 +98,7 @@ class MvrFields(Fit):
         Returns:
             A copy of ``fitted_values``, row x response x model.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -114,7 +114,7 @@ class MvrFields(Fit):
         Returns:
             A copy of ``residuals``, row x response x model.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -130,7 +130,7 @@ class MvrFields(Fit):
         Returns:
             A column for each variable, named as in R. A matrix makes the columns two-level.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -148,7 +148,7 @@ class MvrFields(Fit):
         Returns:
             A table, row x predictor.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> pls.plsr("mpg ~ log(hp) + factor(am)", 1, data=cars).model_matrix().head(2).round(2)
@@ -171,7 +171,7 @@ class MvrFields(Fit):
         Returns:
             A table, row x response.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> pls.plsr("log(mpg) ~ wt + hp", 1, data=cars).model_response().head(2).round(2)

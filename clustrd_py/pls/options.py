@@ -68,7 +68,7 @@ def pls_options(*wanted: str | Sequence[str] | Mapping[str, Any], **changes: Any
     Returns:
         A dict of the settings after the changes. In a ``with`` statement it undoes them at the end.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> with pls.pls_options(plsralg="simpls"):

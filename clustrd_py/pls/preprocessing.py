@@ -119,7 +119,7 @@ class _Transformed(pd.DataFrame):
         Returns:
             The transformed rows.
 
-        Example:
+        Examples:
             >>> from clustrd_py import pls
             >>> pls.stdize([[1, 10], [2, 20], [3, 30]]).predict([[4, 0]]).to_numpy().tolist()
             [[2.0, -2.0]]
@@ -170,7 +170,7 @@ def msc(X: Values, reference: Values | None = None) -> Msc:
     Returns:
         The corrected spectra, as a table whose ``predict`` corrects others by the same reference.
 
-    Example:
+    Examples:
         >>> from clustrd_py import pls
         >>> pls.msc([[1, 2, 4], [3, 5, 9]]).round(2).to_numpy().tolist()
         [[2.0, 3.5, 6.5], [2.0, 3.5, 6.5]]
@@ -192,7 +192,7 @@ def stdize(x: Values, center: bool | Values = True, scale: bool | Values = True)
     Returns:
         The standardised table, whose ``predict`` applies the same numbers to other rows.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> pls.stdize(cars[["wt", "hp"]]).scale.round(2).to_dict()

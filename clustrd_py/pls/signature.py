@@ -80,7 +80,7 @@ Returns:
     The fitted model. With ``method="model.frame"`` nothing is fitted, and the result is a table
     of the formula's variables.
 
-Example:
+Examples:
     >>> from clustrd_py import datasets, pls
     >>> cars = datasets.load("mtcars")
 {example}

@@ -75,7 +75,7 @@ class TrainingData:
         Returns:
             A read-only array, row x predictor.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> fit = pls.plsr("mpg ~ wt + hp", data=datasets.load("mtcars"), scale=True)
             >>> fit.training.predictors()[0].tolist()

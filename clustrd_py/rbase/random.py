@@ -66,7 +66,7 @@ class RRandom:
         sample_kind: how whole numbers are drawn. "Rejection" is R's way since 3.6.0 (2019), and
             "Rounding" that of earlier versions, in which a seed gives other samples and folds.
 
-    Example:
+    Examples:
         >>> from clustrd_py import RRandom
         >>> stream = RRandom(1)
         >>> stream.runif(2).round(4).tolist()
@@ -88,7 +88,7 @@ class RRandom:
         Args:
             seed: a whole number of at most 2,147,483,647 in size.
 
-        Example:
+        Examples:
             >>> from clustrd_py import RRandom
             >>> stream = RRandom(7)
             >>> stream.set_seed(1)
@@ -111,7 +111,7 @@ class RRandom:
         Returns:
             A new stream, whose next draws are R's next draws.
 
-        Example:
+        Examples:
             >>> from clustrd_py import RRandom
             >>> stream = RRandom(1)
             >>> stream.runif(2).round(4).tolist()
@@ -160,7 +160,7 @@ class RRandom:
         Returns:
             An array of ``n`` numbers.
 
-        Example:
+        Examples:
             >>> from clustrd_py import RRandom
             >>> RRandom(1).runif(3, 0, 10).round(3).tolist()
             [2.655, 3.721, 5.729]
@@ -184,7 +184,7 @@ class RRandom:
         Returns:
             An array of the elements, in the order in which they were drawn.
 
-        Example:
+        Examples:
             >>> from clustrd_py import RRandom
             >>> RRandom(1).sample(5).tolist()
             [1, 4, 3, 5, 2]
@@ -212,7 +212,7 @@ class RRandom:
         Returns:
             An array of positions from 0 to ``n - 1``, which can index an array or ``iloc``.
 
-        Example:
+        Examples:
             >>> from clustrd_py import RRandom, datasets
             >>> rows = RRandom(1).positions(50, 3)
             >>> datasets.load("USArrests").index[rows].tolist()

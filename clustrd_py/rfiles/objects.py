@@ -57,7 +57,7 @@ def attributes(value: Any, column: str | None = None) -> dict[str, Any]:
     Returns:
         The attributes by their names in R. The dict is empty if there are none.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> from clustrd_py.rfiles import attributes
         >>> attributes(datasets.load("iris"))
@@ -79,7 +79,7 @@ def r_class(value: Any) -> tuple[str, ...]:
     Returns:
         The names of its classes, such as ``("mvr",)``. The tuple is empty if it has none.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets
         >>> from clustrd_py.rfiles import r_class
         >>> r_class(datasets.load("iris"))

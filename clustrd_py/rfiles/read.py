@@ -52,7 +52,7 @@ def read_r(
     Raises:
         DataError: if the file is missing, foreign, cut, damaged, unsupported or past a limit.
 
-    Example:
+    Examples:
         >>> from importlib.resources import files
         >>> from clustrd_py import read_r
         >>> iris = read_r(files("clustrd_py.datasets") / "bundled" / "iris.rds")

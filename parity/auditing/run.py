@@ -120,7 +120,7 @@ def audit(
     Raises:
         DataError: if a file cannot be read, or holds no fit.
 
-    Example:
+    Examples:
         >>> import parity
         >>> found = parity.audit("segments.rds", starts=0)
         >>> found.ok, str(found.verdict)

@@ -69,7 +69,7 @@ def call(function: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Ca
     Returns:
         The call, for ``parity.compare``. Its ``then`` passes the result on to another function.
 
-    Example:
+    Examples:
         >>> import parity
         >>> from clustrd_py import datasets, pls
         >>> fit = parity.call(pls.plsr, "mpg ~ wt + hp", 2, data=datasets.load("mtcars"))

@@ -71,7 +71,7 @@ def port(
     Returns:
         A function that calls the Python one, for ``compare``, ``call`` and ``assert_matches_r``.
 
-    Example:
+    Examples:
         >>> import parity, statistics
         >>> sd = parity.port(statistics.stdev, r="sd", package="stats")
         >>> sd([1.0, 2.0, 3.0])

@@ -44,7 +44,7 @@ def compare_arrays(
     Returns:
         A report with a verdict for each array. It is true if all agree.
 
-    Example:
+    Examples:
         >>> from parity import compare_arrays
         >>> bool(compare_arrays({"p": [0.001], "sales": [1e9]}, {"p": [0.9], "sales": [1e9]}))
         False
@@ -79,7 +79,7 @@ def compare_signs(
     Returns:
         A report with a verdict for each array. It is true if all agree.
 
-    Example:
+    Examples:
         >>> import parity
         >>> parity.compare_signs([[1.0, -2.0], [3.0, 4.0]], [[1.0, 2.0], [3.0, -4.0]]).ok
         True
@@ -118,7 +118,7 @@ def compare_rotation(
     Returns:
         A report with a verdict for each array. It is true if all agree.
 
-    Example:
+    Examples:
         >>> import parity
         >>> parity.compare_rotation([[0.6, 0.8], [-1.6, 1.2]], [[1.0, 0.0], [0.0, 2.0]]).ok
         True
@@ -154,7 +154,7 @@ def compare_labels(
     Returns:
         A report with a verdict for each array. It is true if all agree.
 
-    Example:
+    Examples:
         >>> import parity
         >>> parity.compare_labels([0, 0, 1, 2], ["b", "b", "c", "a"]).ok
         True

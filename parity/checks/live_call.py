@@ -41,7 +41,7 @@ def compare(
         A report with a verdict for each field. If R is absent, or gives no answer in time, the
         verdict is "unchecked".
 
-    Example:
+    Examples:
         >>> import parity
         >>> from clustrd_py import datasets, pls
         >>> parity.compare(pls.plsr, "mpg ~ wt + hp", 2, data=datasets.load("mtcars")).ok

@@ -42,7 +42,7 @@ def printed(text: str, *, decimal: str | None = None) -> Printed:
         The second side for ``compare_arrays`` or ``compare_signs``. Each of its cells is matched
         to half a unit of its last digit.
 
-    Example:
+    Examples:
         >>> import parity
         >>> parity.compare_arrays([0.504, 12.0], parity.printed("[1]  0.50 12.00")).ok
         True

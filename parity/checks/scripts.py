@@ -45,7 +45,7 @@ def trace(
         A report with a case for each call. It is not ``ok`` if a call differs or could not be
         repeated, if the script failed, or if it made no such call.
 
-    Example:
+    Examples:
         >>> import parity, pathlib
         >>> _ = pathlib.Path("cars.R").write_text("fit <- pls::plsr(mpg ~ ., 2, data = mtcars)")
         >>> report = parity.trace("cars.R")
@@ -87,7 +87,7 @@ def replay(folder: FilePath, *, python: FilePath | None = None) -> Report:
     Returns:
         A report like that of ``trace``.
 
-    Example:
+    Examples:
         >>> import parity, pathlib
         >>> _ = pathlib.Path("cars.R").write_text("fit <- pls::plsr(mpg ~ ., 2, data = mtcars)")
         >>> _ = parity.trace("cars.R", record="cars")  # once, where R is installed

@@ -68,7 +68,7 @@ class Report:
     def assert_ok(self) -> None:
         """Fail a test with the whole report, of which ``assert report`` shows only the ends.
 
-        Example:
+        Examples:
             >>> import parity
             >>> parity.compare_arrays([1.0, 2.0], [1.0, 2.0]).assert_ok()
         """
@@ -85,7 +85,7 @@ class Report:
         Returns:
             The text.
 
-        Example:
+        Examples:
             >>> import json, parity
             >>> report = parity.compare_arrays([1.0, 2.0], [1.0, 2.0])
             >>> json.loads(report.to_json())["ok"]
@@ -102,7 +102,7 @@ class Report:
         Returns:
             The text.
 
-        Example:
+        Examples:
             >>> import parity
             >>> report = parity.compare_arrays([1.0, 2.0], [1.0, 2.0])
             >>> 'failures="0"' in report.to_junit()
@@ -119,7 +119,7 @@ class Report:
         Returns:
             The text.
 
-        Example:
+        Examples:
             >>> import parity
             >>> report = parity.compare_arrays([1.0, 2.0], [1.0, 2.0])
             >>> "The two results agree." in report.to_html("report.html")

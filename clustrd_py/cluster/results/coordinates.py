@@ -71,7 +71,7 @@ class ClusterFit(Partition, Coordinates):
         Returns:
             The cluster of each row, from 1.
 
-        Example:
+        Examples:
             >>> from clustrd_py import cluspca, datasets
             >>> arrests = datasets.load("USArrests")
             >>> fit = cluspca(arrests, 4, 2, seed=1)
@@ -99,7 +99,7 @@ class ClusterFit(Partition, Coordinates):
         Returns:
             A row of scores for each row.
 
-        Example:
+        Examples:
             >>> from clustrd_py import cluspca, datasets
             >>> arrests = datasets.load("USArrests")
             >>> fit = cluspca(arrests, 4, 2, seed=1)
@@ -121,7 +121,7 @@ class ClusterFit(Partition, Coordinates):
         Returns:
             A table like ``obscoord``, or a vector like ``cluster``.
 
-        Example:
+        Examples:
             >>> from clustrd_py import cluspca, datasets
             >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
             >>> fit.fitted().drop_duplicates().shape
@@ -167,7 +167,7 @@ class ClusterFit(Partition, Coordinates):
         Returns:
             The Axes of the map, or with ``cludesc`` all the panels.
 
-        Example:
+        Examples:
             >>> from clustrd_py import cluspca, datasets
             >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
             >>> fit.plot().get_xlabel()

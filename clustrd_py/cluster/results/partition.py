@@ -57,7 +57,7 @@ class Partition(ClusteringResult):
         Returns:
             The cluster of each row, from 1.
 
-        Example:
+        Examples:
             >>> from clustrd_py import cluspca, datasets
             >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
             >>> fit.fitted("classes").equals(fit.cluster)
@@ -72,7 +72,7 @@ class Partition(ClusteringResult):
         Returns:
             Text for a terminal, which shows as tables in a notebook.
 
-        Example:
+        Examples:
             >>> from clustrd_py import cluspca, datasets
             >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
             >>> "Clustering vector" in str(fit.summary())

@@ -25,7 +25,7 @@ class Stability(ClusteringResult):
         Returns:
             Text for a terminal, which shows as tables in a notebook.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, local_bootclus
             >>> arrests = datasets.load("USArrests")
             >>> stable = local_bootclus(arrests, 3, nboot=3, nstart=5, seed=1, as_r=True)
@@ -73,7 +73,7 @@ class GlobalStability(Stability):
         Returns:
             The Axes.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, global_bootclus
             >>> arrests = datasets.load("USArrests")
             >>> stable = global_bootclus(arrests, [2, 3], nboot=3, nstart=5, seed=1, as_r=True)
@@ -128,7 +128,7 @@ class LocalStability(Stability):
         Returns:
             The Axes.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, local_bootclus
             >>> arrests = datasets.load("USArrests")
             >>> stable = local_bootclus(arrests, 3, nboot=3, nstart=5, seed=1, as_r=True)

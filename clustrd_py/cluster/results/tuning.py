@@ -56,7 +56,7 @@ class Tuning(ClusteringResult):
         Returns:
             The cluster of each row, from 1.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, tuneclus
             >>> arrests = datasets.load("USArrests")
             >>> best = tuneclus(arrests, [3, 4], [1, 2], nstart=10, seed=1)
@@ -74,7 +74,7 @@ class Tuning(ClusteringResult):
         Returns:
             A table like the fit's ``obscoord``, or a vector like its ``cluster``.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, tuneclus
             >>> arrests = datasets.load("USArrests")
             >>> best = tuneclus(arrests, [3, 4], [1, 2], nstart=10, seed=1)
@@ -89,7 +89,7 @@ class Tuning(ClusteringResult):
         Returns:
             Text for a terminal, which shows as tables in a notebook.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, tuneclus
             >>> arrests = datasets.load("USArrests")
             >>> best = tuneclus(arrests, [3, 4], [1, 2], nstart=10, seed=1)
@@ -134,7 +134,7 @@ class Tuning(ClusteringResult):
         Returns:
             The Axes of the map, or with ``cludesc`` all the panels.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, tuneclus
             >>> arrests = datasets.load("USArrests")
             >>> best = tuneclus(arrests, [3, 4], [1, 2], nstart=10, seed=1)
@@ -156,7 +156,7 @@ class Tuning(ClusteringResult):
         Returns:
             The Axes.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, tuneclus
             >>> arrests = datasets.load("USArrests")
             >>> best = tuneclus(arrests, [3, 4], [1, 2], nstart=10, seed=1)

@@ -70,7 +70,7 @@ def scoreplot(
     Returns:
         The matplotlib Axes of a lone panel, or the Figure of several.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -123,7 +123,7 @@ def loadingplot(
     Returns:
         The matplotlib Axes of a lone panel, or the Figure of several.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -167,7 +167,7 @@ def corrplot(
     Returns:
         The matplotlib Axes of a lone panel, or the Figure of several.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)

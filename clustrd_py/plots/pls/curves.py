@@ -81,7 +81,7 @@ def coefplot(
     Returns:
         The matplotlib Axes of a lone panel, or the Figure of several.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
@@ -146,7 +146,7 @@ def validationplot(
     Returns:
         The matplotlib Axes of a lone panel, or the Figure of several.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")

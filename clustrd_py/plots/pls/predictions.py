@@ -58,7 +58,7 @@ def predplot(
     Returns:
         The matplotlib Axes of a lone panel, or the Figure of several.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
@@ -117,7 +117,7 @@ def predplotXy(
     Returns:
         The matplotlib Axes.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)

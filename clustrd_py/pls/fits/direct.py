@@ -32,7 +32,7 @@ def kernelpls_fit(
     Returns:
         A ``Fit``, or with ``stripped`` a ``StrippedFit``.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.kernelpls_fit(cars[["wt", "qsec", "drat"]], cars["mpg"], 2)
@@ -73,7 +73,7 @@ def simpls_fit(
     Returns:
         A ``Fit``, or with ``stripped`` a ``StrippedFit``.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.simpls_fit(cars[["wt", "qsec", "drat"]], cars["mpg"], 2)
@@ -106,7 +106,7 @@ def svdpc_fit(
     Returns:
         A ``Fit``, or with ``stripped`` a ``StrippedFit``.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.svdpc_fit(cars[["wt", "qsec", "drat"]], cars["mpg"], 2)
@@ -162,7 +162,7 @@ def cppls_fit(
     Returns:
         A ``Fit``, or with ``stripped`` a ``StrippedFit``.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.cppls_fit(cars[["wt", "qsec", "drat"]], cars["mpg"], 2)

@@ -42,7 +42,7 @@ def widekernelpls_fit(
     Returns:
         A ``Fit``, or with ``stripped`` a ``StrippedFit``.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.widekernelpls_fit(cars[["wt", "qsec", "drat"]], cars["mpg"], 2)
@@ -83,7 +83,7 @@ def oscorespls_fit(
     Returns:
         A ``Fit``, or with ``stripped`` a ``StrippedFit``.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.oscorespls_fit(cars[["wt", "qsec", "drat"]], cars["mpg"], 2)
@@ -129,7 +129,7 @@ def nipals_fit(
     Returns:
         A ``Fit``, or with ``stripped`` a ``StrippedFit``.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.nipals_fit(cars[["wt", "qsec", "drat"]], cars["mpg"], 2)
@@ -175,7 +175,7 @@ def nipalspc_fit(
     Returns:
         A ``Fit``, or with ``stripped`` a ``StrippedFit``.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.nipalspc_fit(cars[["wt", "qsec", "drat"]], cars["mpg"], 2)

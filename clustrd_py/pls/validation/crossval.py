@@ -53,7 +53,7 @@ def crossval(
     Returns:
         A copy of the model with a new ``validation``.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)

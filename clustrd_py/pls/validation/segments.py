@@ -61,7 +61,7 @@ class Segments(tuple[Rows, ...]):
         Returns:
             A list with the row positions of each segment.
 
-        Example:
+        Examples:
             >>> from clustrd_py import pls
             >>> pls.cvsegments(4, 2, type="consecutive").tolist()
             [[0, 1], [2, 3]]
@@ -122,7 +122,7 @@ def cvsegments(
     Returns:
         The positions of the rows of each segment, counted from 0.
 
-    Example:
+    Examples:
         >>> from clustrd_py import pls
         >>> pls.cvsegments(7, 3, type="interleaved").tolist()
         [[0, 3, 6], [1, 4], [2, 5]]
@@ -173,7 +173,7 @@ def fac2seg(fac: Values) -> Segments:
     Returns:
         The row positions of each level that occurs, in the order of the levels.
 
-    Example:
+    Examples:
         >>> from clustrd_py import pls
         >>> pls.fac2seg(["b", "a", "b", "a"]).tolist()
         [[1, 3], [0, 2]]

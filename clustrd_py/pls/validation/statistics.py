@@ -56,7 +56,7 @@ def mvrValstats(
     Returns:
         The sums of squared errors, the total sums of squares, and the numbers of rows.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
@@ -101,7 +101,7 @@ def MSEP(
     Returns:
         The values as ``.val``, estimate x response x model. The result also prints and plots.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
@@ -140,7 +140,7 @@ def RMSEP(
     Returns:
         The values as ``.val``, estimate x response x model. The result also prints and plots.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
@@ -179,7 +179,7 @@ def R2(
     Returns:
         The values as ``.val``, estimate x response x model. The result also prints and plots.
 
-    Example:
+    Examples:
         >>> from clustrd_py import datasets, pls
         >>> cars = datasets.load("mtcars")
         >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")

@@ -67,7 +67,7 @@ class MvrVal:
         Returns:
             A row for each value, with its estimate, response, components, method and algorithm.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
@@ -104,7 +104,7 @@ class MvrVal:
             digits: the significant digits to show.
             print_gap: the spaces between columns.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
@@ -124,7 +124,7 @@ class MvrVal:
         Returns:
             The matplotlib Axes of a lone panel, or the Figure of several.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")

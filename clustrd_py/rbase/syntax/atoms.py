@@ -25,7 +25,7 @@ _ESCAPE = re.compile(r"\\(?:(?P<octal>[01][0-7]{2})|(?P<letter>.))")
 class Symbol:
     """A name in R code. ``str`` gives it as R writes it.
 
-    Example:
+    Examples:
         >>> from clustrd_py.rfiles import Symbol
         >>> print(Symbol("NIR"), Symbol("900 nm"))
         NIR `900 nm`

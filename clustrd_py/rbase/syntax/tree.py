@@ -19,7 +19,7 @@ class Call:
 
     Calls are equal if they are the same code. A vector or table inside one equals only itself.
 
-    Example:
+    Examples:
         >>> from clustrd_py.rfiles import Call, Symbol
         >>> call = Call(Symbol("log"), (Symbol("x"), 2.0), ("", "base"))
         >>> print(call, call.keywords)
@@ -65,7 +65,7 @@ class Call:
             An iterator over this call and all that is in it: each call, then its function, and
             then its arguments.
 
-        Example:
+        Examples:
             >>> from clustrd_py.rfiles import Call, Symbol
             >>> list(Call(Symbol("~"), (Symbol("y"), Symbol("x")), ("", "")).walk())
             [y ~ x, `~`, y, x]

@@ -73,7 +73,7 @@ def compare_saved(
     Raises:
         DataError: if the file cannot be read.
 
-    Example:
+    Examples:
         >>> import parity
         >>> from importlib.resources import files
         >>> from clustrd_py import datasets

@@ -88,7 +88,7 @@ class CaretModel(Printable):
         Returns:
             The predictors of ``finalModel``, with a row for each of ``newdata``.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, read_r
             >>> model = read_r("caret.rds")
             >>> model.transform(datasets.load("mtcars"))["wt"].round(2).tolist()[:3]
@@ -107,7 +107,7 @@ class CaretModel(Printable):
             A value for each row, or for "prob" a table with a column for each class. A row with
             gaps that no step fills gets a missing value.
 
-        Example:
+        Examples:
             >>> from clustrd_py import datasets, read_r
             >>> model = read_r("caret.rds")
             >>> model.predict(datasets.load("mtcars").iloc[:3]).round(2).tolist()
