@@ -51,10 +51,10 @@ def _cause(finding: Finding) -> str:
     possible = [id_ for id_ in finding.defects if id_ in finding.open_defects]
     certain = [id_ for id_ in finding.defects if id_ not in possible]
     if not possible:
-        return f"The cause is {_described(certain)}."
+        return f"The {'causes are' if certain[1:] else 'cause is'} {_described(certain)}."
     said = f"the cause may be {_described(possible)}, which the file cannot show."
     if certain:
-        return f"One cause is {_described(certain)}. For the rest, {said}"
+        return f"Part of it is due to {_described(certain)}. For the rest, {said}"
     return f"T{said[1:]}"
 
 

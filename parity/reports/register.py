@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from clustrd_py.differences import Difference
 
 _TREATMENTS = {
-    "replay": "Fixed, and `as_r=True` gives R's numbers",
+    "replay": "Fixed, and `as_r` gives R's numbers",
     "fix": "Fixed",
     "follow": "Followed: the port gives R's numbers",
 }
