@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from clustrd_py.errors import ClustrdError
+from clustrd_py.rfiles.fits.caret.agreement import ConflictingField
 from clustrd_py.rfiles.fits.caret.read import ALGORITHMS, SavedTrain
 from clustrd_py.rfiles.fits.fields import number, numbers, texts
+from parity.auditing.caret.dots import passed_on
 from parity.auditing.caret.figures import RULES, chosen_size
 from parity.auditing.caret.rows import TrainRows
 from parity.auditing.caret.tables import TABLES, Checks
@@ -12,10 +15,8 @@ from parity.auditing.caret.tables import TABLES, Checks
 def check_labels(saved: SavedTrain) -> Checks:
     """What the object says of its final model, which needs no data."""
     checks, final = Checks(), saved.final
-    if saved.levels:
-        named = [texts(final.response_labels), texts(saved.fields.get("levels", saved.levels))]
-        agree = all(names == saved.levels for names in named)
-        checks.require("levels", agree, "The classes are not the final model's responses.")
+    if conflict := _conflict(saved):
+        checks.require(conflict.field, False, str(conflict))
     if saved.method not in ALGORITHMS:
         return checks
     size, actual = number(saved.fields["bestTune"], "ncomp"), final.options["ncomp"]
@@ -28,11 +29,20 @@ def check_labels(saved: SavedTrain) -> Checks:
     if final.method != ALGORITHMS[saved.method]:
         fault = f"It was fitted by {final.method}, which is not caret's {saved.method}."
         checks.require("finalModel$method", False, fault)
-    dots = saved.fields.get("dots") or {}
+    dots = passed_on(saved)
     asked = dots.get("scale", False) is not False, dots.get("center", True) is not False
     if asked != ("scale" in final.options, "center" not in final.options):
         checks.require("dots", False, "The final model is not centred and scaled as they ask.")
     return checks
+
+
+def _conflict(saved: SavedTrain) -> ConflictingField | None:
+    """The later checks report any other obstacle."""
+    try:
+        _ = saved.pipeline
+    except ClustrdError as error:
+        return error if isinstance(error, ConflictingField) else None
+    return None
 
 
 def check_rows(saved: SavedTrain, rows: TrainRows) -> Checks:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from clustrd_py.rfiles.fits.caret.read import ALGORITHMS, BAYES, SavedTrain
 from clustrd_py.rfiles.fits.caret.steps import FILTERS, TRANSFORMS
@@ -162,7 +163,13 @@ def _as_part(found: Finding, saved: SavedTrain) -> Finding:
     left["control"] = "Its other settings, such as the number of folds asked for, are labels."
     if added := [str(name) for name in saved.fields if name not in _FIELDS_OF_CARET]:
         left[", ".join(added)] = "These fields were added to what caret's train returns."
-    left["call, modelInfo, times"] = "R code, which is never run, and timings."
+    if _has_bounds(saved):
+        left["control$predictionBounds"] = "Predictions are cut to these limits, taken as saved."
+    if saved.has_formula:
+        left["environment of terms"] = "The formula's functions are taken to be R's usual ones."
+    left["call, modelInfo, times"] = (
+        "Timings, and R code that the audit never runs. R's predict does run that of modelInfo."
+    )
     return replace(
         found,
         fields=tuple(replace(r, name=_in_final_model(r.name)) for r in found.fields),
@@ -171,6 +178,11 @@ def _as_part(found: Finding, saved: SavedTrain) -> Finding:
         notes=tuple(note for note in found.notes if not note.startswith("The rows are those")),
         plots=found.plots if found.wrong_fields else (),
     )
+
+
+def _has_bounds(saved: SavedTrain) -> bool:
+    bounds = pd.Series(saved.control.get("predictionBounds")).dropna()
+    return bool(bounds.any() if bounds.dtype.kind == "b" else len(bounds))
 
 
 def _in_final_model(name: str) -> str:

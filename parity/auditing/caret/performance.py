@@ -8,6 +8,7 @@ import pandas as pd
 from clustrd_py.pls.algorithms.methods import METHODS, Recipe, checked_options
 from clustrd_py.rfiles.fits.caret.read import ALGORITHMS, BAYES, SavedTrain
 from clustrd_py.rfiles.fits.fields import Unsupported, number, numbers, texts
+from parity.auditing.caret.dots import passed_on
 from parity.auditing.caret.figures import USUAL_FIGURES
 from parity.auditing.caret.final import size_by_rule
 from parity.auditing.caret.learning import Learner
@@ -76,7 +77,7 @@ def check_means(saved: SavedTrain) -> Checks:
 
 def _recipe(saved: SavedTrain) -> Recipe:
     """caret passes the arguments that it does not know on to pls."""
-    dots, method = saved.fields.get("dots") or {}, ALGORITHMS[saved.method]
+    dots, method = passed_on(saved), ALGORITHMS[saved.method]
     center, scale = dots.get("center", True), dots.get("scale", False)
     if not (isinstance(center, bool) and isinstance(scale, bool)):
         raise Unsupported("It passes divisors of its own to pls.")

@@ -14,6 +14,7 @@ from clustrd_py.rbase.syntax import Symbol
 from clustrd_py.rfiles.fits.caret.coding import ByFormula
 from clustrd_py.rfiles.fits.caret.read import SavedTrain
 from clustrd_py.rfiles.fits.fields import MissingData, Unsupported, numbers
+from parity.auditing.caret.dots import passed_on
 
 OUTCOME = ".outcome"
 
@@ -41,7 +42,7 @@ def train_rows(saved: SavedTrain, given: Any) -> TrainRows:
     table = saved.fields.get("trainingData") if given is None else given
     if not isinstance(table, pd.DataFrame):
         raise MissingData("It does not keep its training data.")
-    if "subset" in call or "subset" in (saved.fields.get("dots") or {}):
+    if "subset" in call or "subset" in passed_on(saved):
         raise Unsupported("It was fitted to a subset of its data, and does not save which.")
     try:
         if isinstance(coding, ByFormula):

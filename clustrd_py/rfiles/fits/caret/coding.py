@@ -15,6 +15,7 @@ from clustrd_py.pls.formula.frame import new_rows
 from clustrd_py.pls.formula.table import as_table
 from clustrd_py.pls.training import frame_for
 from clustrd_py.rbase.syntax import Call, Symbol
+from clustrd_py.rfiles.fits.caret import agreement
 from clustrd_py.rfiles.fits.fields import Unsupported, texts
 from clustrd_py.rfiles.fits.regression.contrasts import Contrasts
 from clustrd_py.rfiles.fits.regression.scope import Scope
@@ -34,6 +35,7 @@ class ByFormula:
     def of(cls, fields: Mapping[Any, Any]) -> "ByFormula":
         """The terms, levels and contrasts are all saved, so this needs no training rows."""
         terms, about = fields["terms"], attributes(fields["terms"])
+        agreement.check_terms(terms)
         labels, classes = variable_names(about["variables"]), about["dataClasses"]
         keys = dict(zip(labels, classes.index, strict=False))
         levels, contrasts = fields.get("xlevels") or {}, fields.get("contrasts") or {}
@@ -55,6 +57,13 @@ class ByFormula:
         design = replace(with_code(frame, learned).design, codings=codings)
         if len(names := texts(fields["coefnames"])) != len(design.names):
             raise Unsupported("We cannot code its formula's variables as R did.")
+        pairs = zip(frame.design.plan.variables, design.plan.variables, strict=True)
+        computed = {x.name for x, ran in pairs if isinstance(x, Symbol) and isinstance(ran, Call)}
+        agreement.check_predvars(terms, computed)
+        # A matrix of contrasts may name its columns in any way.
+        if not any(isinstance(saved, pd.DataFrame) for saved in contrasts.values()):
+            fault = "Its coefnames are not in the order that its formula and its levels give."
+            agreement.require("coefnames", not agreement.is_reordered(names, design.names), fault)
         return cls(design, names)
 
     def predictors(self, data: Any, argument: str) -> pd.DataFrame:

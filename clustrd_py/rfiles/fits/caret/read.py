@@ -9,10 +9,11 @@ import pandas as pd
 
 from clustrd_py.errors import ClustrdError
 from clustrd_py.pls.readonly import ReadOnlyArrays, ReadOnlyMapping
+from clustrd_py.rfiles.fits.caret.agreement import check_final_model, is_reordered, require
 from clustrd_py.rfiles.fits.caret.coding import ByColumns, ByFormula, factors_in
 from clustrd_py.rfiles.fits.caret.model import CaretModel, FinalModel
 from clustrd_py.rfiles.fits.caret.pipeline import Pipeline
-from clustrd_py.rfiles.fits.caret.steps import read_steps, step_names
+from clustrd_py.rfiles.fits.caret.steps import PreProcess, read_steps, step_names
 from clustrd_py.rfiles.fits.fields import Unsupported, in_known_form, numbers, sublist, texts
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from clustrd_py.rfiles.objects import r_class
@@ -51,6 +52,8 @@ class SavedTrain:
     @cached_property
     def pipeline(self) -> Pipeline:
         """``Unsupported`` names what we lack."""
+        with in_known_form("finalModel"):
+            self._check_labels()
         if self.fields.get("recipe") is not None:
             raise Unsupported("Its preprocessing is a recipe, which we cannot apply.")
         if not (self.is_bare or self.method in ALGORITHMS):
@@ -67,6 +70,7 @@ class SavedTrain:
                 raise Unsupported("We cannot code its predictors as R did.")
             if len(self.levels or [None]) != len(self.final.response_labels):
                 raise Unsupported("Its final model does not have one response for each class.")
+            self._check_order(names, coding, steps)
             if isinstance(coding, ByColumns):
                 self._check_contrasts(coding)
                 coding = ByColumns(coding.names, coding.factors, steps.removed)
@@ -98,6 +102,25 @@ class SavedTrain:
         tables = {k: x for k in _TABLES if isinstance(x := self.fields.get(k), pd.DataFrame)}
         pipeline = self.pipeline if obstacle in ("", BAYES) else obstacle
         return CaretModel(ReadOnlyArrays(values), ReadOnlyMapping(tables), pipeline, obstacle)
+
+    def _check_labels(self) -> None:
+        if self.levels:
+            named = [self.final.response_labels, self.fields.get("levels", self.levels)]
+            agree = all(texts(names) == self.levels for names in named)
+            require("levels", agree, "The classes are not the final model's responses.")
+        if self.is_bare or self.method in ALGORITHMS:
+            check_final_model(self.fields, self.final, bool(self.levels))
+
+    def _check_order(
+        self, names: tuple[str, ...], coding: ByFormula | ByColumns, steps: PreProcess
+    ) -> None:
+        """We pick the columns by ``xNames``. After a formula, R takes them as they come."""
+        orders = [texts(self.final.predictor_labels)]
+        if self.has_formula:
+            added = () if steps.rotation is None else steps.rotation.columns
+            orders.append(tuple(x for x in (*coding.names, *added) if x in names))
+        fault = "Its final model's xNames are not in the order of its predictors."
+        require("finalModel$xNames", not any(is_reordered(names, x) for x in orders), fault)
 
     def _by_columns(self, used: tuple[str, ...]) -> ByColumns:
         """The columns of x, from whichever of these fields the object has."""

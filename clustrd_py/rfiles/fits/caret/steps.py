@@ -11,12 +11,17 @@ import pandas as pd
 from clustrd_py.columns import quote_some
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.arrays import Floats
+from clustrd_py.rfiles.fits.caret.agreement import require
 from clustrd_py.rfiles.fits.fields import Unsupported, number, numbers, texts
+from clustrd_py.rfiles.objects import r_class
 
 FILTERS = ("zv", "nzv", "conditionalX", "corr")
 TRANSFORMS = (
     "BoxCox", "YeoJohnson", "range", "center", "scale", "medianImpute", "pca", "spatialSign",
 )  # fmt: skip
+# R's predict applies these fields if they are there, whatever ``method`` lists.
+_UNLISTED = {"et": "expoTrans", "invHyperbolicSine": "invHyperbolicSine"}
+_ALWAYS_READ = ("bc", "yj", "wildcards", "rangeBounds", *_UNLISTED)
 _no_values = partial(pd.Series, dtype=float)
 
 
@@ -88,12 +93,14 @@ def read_steps(saved: Mapping[Any, Any] | None) -> PreProcess:
     if saved is None:
         return PreProcess()
     lacking = [name for name in step_names(saved) if name not in (*TRANSFORMS, *FILTERS, "remove")]
+    lacking += [x for k, x in _UNLISTED.items() if texts(saved.get(k)) and x not in lacking]
     if any(texts(steps) for steps in (saved.get("wildcards") or {}).values()):
         lacking.append("spatialSign of components")
     if isinstance(saved.get("yj"), dict):
         lacking.append("YeoJohnson, as early releases of caret saved it")
     if lacking:
         raise Unsupported(f"Its preprocessing has {quote_some(lacking)}, which we lack.")
+    _check_form(saved)
     columns = {step: list(texts(names)) for step, names in saved["method"].items()}
 
     def learned(step: str, name: str) -> pd.Series:
@@ -112,6 +119,10 @@ def read_steps(saved: Mapping[Any, Any] | None) -> PreProcess:
     if rotated := columns.get("pca"):
         rotation = numbers(saved, "rotation").reshape(len(rotated), -1)
         found["rotation"] = components(rotation, rotated)
+        if rotation.shape[1] > 1:  # R names a single component itself
+            named = texts(getattr(saved["rotation"], "columns", None))
+            fault = "The columns of its rotation are not named PC1, PC2 and so on, in that order."
+            require("preProcess$rotation", named == texts(found["rotation"].columns), fault)
     return PreProcess(
         removed=tuple(columns.get("remove", ())),
         mean=learned("center", "mean"),
@@ -120,6 +131,17 @@ def read_steps(saved: Mapping[Any, Any] | None) -> PreProcess:
         signed=tuple(columns.get("spatialSign", ())),
         **found,
     )
+
+
+def _check_form(saved: Mapping[Any, Any]) -> None:
+    """R goes by each part's class, and takes a longer name for a field that is absent."""
+    absent = tuple(name for name in _ALWAYS_READ if name not in saved)
+    if (
+        r_class(saved) != ("preProcess",)
+        or any(r_class(x) != ("BoxCoxTrans",) for x in (saved.get("bc") or {}).values())
+        or any(str(name).startswith(absent) for name in saved)
+    ):
+        raise Unsupported("The form of its preProcess is not one that we know.")
 
 
 def _positions(names: pd.Index, wanted: Any) -> Any:
