@@ -1,6 +1,6 @@
 """The rows that a model was fitted to: how a call chooses them, and what the model keeps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -22,9 +22,16 @@ from clustrd_py.pls.newdata import RowCoder, restored_without_data
 def frame_for(arguments: dict[str, Any], method: str) -> Frame:
     """The model frame of a call's arguments, whose ``data`` is replaced by a private copy."""
     if arguments.get("data") is None:
+        by_position = (arguments.get(name) for name in ("ncomp", "Y_add"))
+        if any(isinstance(x, Mapping) or len(getattr(x, "shape", ())) == 2 for x in by_position):
+            raise ArgumentTypeError(
+                "Pass the table by name, as data=...: a DataFrame, or a dict of arrays. As in R, "
+                "the second and third arguments are ncomp and Y_add."
+            )
         raise ArgumentTypeError(
-            "Pass the table by name, as data=...: a DataFrame, or a dict of arrays. As in R, the "
-            "second and third arguments are ncomp and Y_add."
+            "There is no table to fit to. Give data=...: a DataFrame, or a dict of arrays. A saved "
+            "fit from R needs it too if it lacks the raw columns, as when its formula has cbind() "
+            "or log(): use fit.update(data=...)."
         )
     keep = arguments.get("model", True) or arguments.get("x", False)
     table = arguments["data"] = as_table(arguments["data"], keep=keep)

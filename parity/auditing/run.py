@@ -31,6 +31,7 @@ from parity.auditing.stability.saved import GLOBAL, LOCAL, bootstrap_kind
 from parity.auditing.text_tables import Layout, with_types
 from parity.auditing.variables import (
     ColumnChoice,
+    coded_columns,
     table_in,
     with_categories,
     with_row_names,
@@ -160,16 +161,19 @@ def audit(
             request = replace(request, data=sources.read(data))
     if is_text(data):
         cells = with_row_names(request.data, selection)
-        request = replace(request, data=with_categories(with_types(cells, layout), selection))
+        reading = METHODS[request.method].reading if request.method else None
+        typed = with_types(cells, layout, coded_columns(cells, selection, reading))
+        request = replace(request, data=with_categories(typed, selection))
         selection = replace(selection, row_names=None)
     places, variables = _chosen(content, fit, os.fspath(path)), variables_in(content)
     findings = []
     for place in tqdm(places, disable=None, leave=False, delay=1, unit="fit"):
         if place.kind in (GLOBAL, LOCAL):
             findings.append(audit_bootstrap(place, request, selection, table))
+        elif is_text(data):
+            findings.append(audit_fit_with_csv(place, request, variables, cells))
         else:
-            judge = audit_fit_with_csv if is_text(data) else audit_fit
-            findings.append(judge(place, request, variables))
+            findings.append(audit_fit(place, request, variables))
     notes = tuple(str(warning.message) for warning in caught)
     return Audit(sources.hashes, tuple(findings), notes, command, not_checked=left_out(places))
 

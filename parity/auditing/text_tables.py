@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -80,6 +80,7 @@ def read_text_table(path: str | os.PathLike[str], layout: Layout) -> pd.DataFram
         raise UsageError(f"{cannot} {known}") from None
     except (ValueError, csv.Error) as error:
         raise DataError(f"{cannot} it is no regular table ({error}). {LAYOUT_ADVICE}") from None
+    _refuse_misread(cells, layout, cannot)
     if cells.index.nlevels > 1 or cells.empty or cells.shape[1] < 2:
         raise DataError(
             f"{cannot} its first line gives the column names {quote_some(cells.columns)}, and no "
@@ -98,9 +99,51 @@ def read_text_table(path: str | os.PathLike[str], layout: Layout) -> pd.DataFram
     return cells.reset_index(drop=True) if numbered else cells
 
 
-def with_types(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    """Columns in which every cell is a number, or TRUE or FALSE, as such."""
-    return cells.apply(_typed, layout=layout)
+def _refuse_misread(cells: pd.DataFrame, layout: Layout, cannot: str) -> None:
+    """Stray quotes and a wrong separator can both leave a table that looks regular."""
+    names = cells.index.to_frame().to_numpy(object)
+    rows = [list(cells.columns), *(list(x) for x in cells.to_numpy(object))]
+    if not isinstance(cells.index, pd.RangeIndex):
+        rows[1:] = [[*name, *row] for name, row in zip(names, rows[1:], strict=True)]
+    rows = [[cell for cell in row if isinstance(cell, str)] for row in rows]
+    marks = layout.sep.replace(r"\t", "\t") if layout.sep else ",;\t|"
+    for at, row in enumerate(rows):
+        for cell in (x for x in row if "\n" in x or "\r" in x):
+            by_spaces = layout.sep is None and at and cell.count(" ") >= len(row) - 1
+            if by_spaces or any(mark in cell for mark in marks):
+                raise DataError(
+                    f"{cannot} a cell in {f'row {at}' if at else 'the column names'}, which starts "
+                    f"{cell[:30]!r}, holds line breaks and separators. Stray quotes may have "
+                    "joined several rows. Remove the quotes, or the line breaks if it is one cell."
+                )
+    for mark in "" if layout.sep else ";\t|":
+        counts = ["".join(row).count(mark) for row in rows]
+        if counts[0] and sum(n >= counts[0] for n in counts[1:]) > len(rows) / 2:
+            raise DataError(
+                f"{cannot} its separator seems to be {mark!r}, which was not found. Give it with "
+                f"--sep {mark!r}. If it is another, give that."
+            )
+
+
+def with_types(cells: pd.DataFrame, layout: Layout, codes: Collection[str] = ()) -> pd.DataFrame:
+    """Columns in which every cell is a number, or TRUE or FALSE, as such.
+
+    In the columns of ``codes``, spellings of one number, such as 1.1 and 1.10, stay distinct.
+    """
+    table = cells.apply(_typed, layout=layout)
+    for name in codes:
+        if table[name].nunique() < cells[name].nunique():
+            table[name] = as_spelt(cells[name], layout)
+    return table
+
+
+def as_spelt(text: pd.Series, layout: Layout) -> pd.Series:
+    """A category for each spelling. Those of numbers are in the order of the numbers."""
+    spellings = pd.Series(text.dropna().unique())
+    values = _typed(spellings, layout)
+    if values.dtype.kind not in "fiub":
+        return text
+    return text.astype(pd.CategoricalDtype(spellings[values.sort_values(kind="stable").index]))
 
 
 def _typed(text: pd.Series, layout: Layout) -> pd.Series:

@@ -40,6 +40,8 @@ def names_in(table: pd.DataFrame, option: str, given: Sequence[str]) -> list[str
     for name in names:
         if name not in known:
             hint = did_you_mean(name, known) or f" {LAYOUT_ADVICE}"
+            if any(name in re.split(r"\s*[,;\t|]\s*", column) for column in known):
+                hint = f" {LAYOUT_ADVICE}"  # it is part of a name that was not split
             raise UsageError(
                 f"{option} names {name!r}, but the table has the columns "
                 f"{quote_some(known, 10)}.{hint}"
@@ -69,6 +71,12 @@ def with_row_names(table: pd.DataFrame, selection: ColumnChoice) -> pd.DataFrame
 def with_categories(table: pd.DataFrame, selection: ColumnChoice) -> pd.DataFrame:
     names = names_in(table, "--categorical", selection.categorical)
     return table.astype(dict.fromkeys(names, "category"))
+
+
+def coded_columns(table: pd.DataFrame, selection: ColumnChoice, reading: str | None) -> list[str]:
+    """The columns that are taken as categories even if they hold numbers."""
+    named = names_in(table, "--categorical", selection.categorical)
+    return list(table.columns) if reading == "categorical" else named
 
 
 def variables_of(

@@ -188,6 +188,8 @@ def test_a_table_in_an_r_file():
 def test_the_data_of_a_saved_fit_may_be_a_rounded_csv(files, tmp_path):
     table, file = read_r(files / "rkm.rds").odata, tmp_path / "data.csv"
     table.round(0).to_csv(file)
+    assert parity.audit(files / "rkm.rds", data=file, starts=0).verdict != "does not hold"
+    table.round(3).to_csv(file)
     assert parity.audit(files / "rkm.rds", data=file, starts=0).ok
     table.iloc[3, 0] += 5
     table.to_csv(file)

@@ -11,9 +11,10 @@ from clustrd_py import DataError
 from clustrd_py.columns import as_factor
 from clustrd_py.rbase.arrays import Labels
 from parity.auditing.evidence import name_rows
-from parity.auditing.text_tables import Layout, with_types
+from parity.auditing.text_tables import Layout, as_spelt, with_types
 from parity.auditing.variables import (
     ColumnChoice,
+    coded_columns,
     gap_spellings,
     names_in,
     variables_of,
@@ -64,8 +65,8 @@ def published_in(
     if column.empty:
         raise DataError("No row has a label. Name the column that holds the clusters in --labels.")
     if layout:
-        table = with_types(table, layout)
-        column = table[column.name] if isinstance(labels, str) else column
+        table = with_types(table, layout, coded_columns(table, selection, reading))
+        column = as_spelt(column, layout) if isinstance(labels, str) else column
     frame, doubts = variables_of(table, selection, reading)
     partition = _partition(column)
     codes, positions = partition.codes.astype(np.uint32), np.flatnonzero(labelled)
