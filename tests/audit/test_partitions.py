@@ -204,7 +204,8 @@ def test_the_seed_of_a_table_runs_as_in_the_release_named():
         parity.audit(table, labels="segment", starts=0, release=release, **options).verdict
         for release in ("1.3.9", "1.4.0")
     ]
-    assert verdicts == ["reproduced", "not checked"]
+    # In 1.4.0 the seed ends elsewhere, which the table's rounded numbers could explain.
+    assert verdicts == ["reproduced", "consistent"]
 
 
 def test_a_release_of_neither_package_is_refused():

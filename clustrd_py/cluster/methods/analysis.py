@@ -45,6 +45,8 @@ class ClusteringMethod:
     options: Mapping[str, Any]
     maximises: bool = False
     allows_missing_levels: bool = True
+    # A round can raise the loss, and the search then ends with that round.
+    loss_can_rise: bool = False
 
     @property
     def sign(self) -> int:

@@ -30,12 +30,13 @@ METHODS = {
         _MIXED("mixedRKM", analysis=ReducedAnalysis, options=_REDUCED),
         _MIXED("mixedFKM", analysis=ReducedAnalysis, options=_FACTORIAL),
         _CATEGORICAL("clusCA", analysis=ClusterCAAnalysis, options={"gamma": True}, maximises=True),
-        _CATEGORICAL("iFCB", analysis=IFCBAnalysis, options={"gamma": True}),
+        _CATEGORICAL("iFCB", analysis=IFCBAnalysis, options={"gamma": True}, loss_can_rise=True),
         _CATEGORICAL(
             "MCAk",
             analysis=MCAKMeansAnalysis,
             options={"alphak": 0.5, "gamma": True},
             allows_missing_levels=False,
+            loss_can_rise=True,
         ),
     )
 }

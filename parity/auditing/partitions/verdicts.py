@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from clustrd_py import ClustrdError
-from clustrd_py.cluster.methods.table import METHODS
 from clustrd_py.columns import quote_some
 from parity.auditing.clustering.fit import ONE_LLOYD_ROUND, STOP
 from parity.auditing.clustering.reruns import Agreement, Rerun
@@ -138,8 +137,7 @@ def _without_text(stop: Stop, options: Mapping[str, Any]) -> Finding | None:
 
 def ends_after_a_worse_round(stop: Stop) -> bool:
     """The loss of iFCB and MCAk can rise, and R keeps that round. The others only descend."""
-    method = stop.analysis.method
-    return method in (METHODS["iFCB"], METHODS["MCAk"]) and not stop.analysis.tandem
+    return stop.analysis.method.loss_can_rise and not stop.analysis.tandem
 
 
 def _seed_that_ends_there(stop: Stop, rerun: Rerun) -> int | None:
