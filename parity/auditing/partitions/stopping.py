@@ -69,6 +69,11 @@ class Stop:
         return self.scores.shape[1]
 
     @cached_property
+    def possible_differences(self) -> set[str]:
+        """The defects of R that this analysis could meet on this table."""
+        return self.analysis.possible_differences(self.table, self.k, self.d)
+
+    @cached_property
     def misplaced(self) -> tuple[list[int], float, float]:
         """The rows nearer to another cluster, what moving them gains, and the sum of squares."""
         return misplaced_rows(self.scores, _as_saved(self.analysis, self.frame, self.solution))

@@ -119,7 +119,7 @@ def _on_alternatives(fitting: list[Alternative], tried: int) -> str:
 
 def _without_text(stop: Stop, options: Mapping[str, Any]) -> Finding | None:
     """The finding if the partition is that of the numeric columns alone (C23)."""
-    if "C23" not in stop.analysis.possible_differences(stop.table, stop.k, stop.d):
+    if "C23" not in stop.possible_differences:
         return None
     try:
         numeric = Stop.of(stop.frame.select_dtypes("number"), stop.labels, options)
@@ -152,8 +152,7 @@ def _seed_that_ends_there(stop: Stop, rerun: Rerun) -> int | None:
 
 
 def _why_r_may_stop(stop: Stop, *, rounding: bool) -> str:
-    analysis = stop.analysis
-    possible = analysis.possible_differences(stop.table, stop.k, stop.d)
+    analysis, possible = stop.analysis, stop.possible_differences
     if ends_after_a_worse_round(stop):
         return (
             "But R ends this method's search at the first round that is worse, so it can return "
@@ -229,8 +228,7 @@ def with_seed(finding: Finding, stop: Stop, rerun: Rerun, request: Request) -> F
 
 
 def _why_no_rerun_need_match(stop: Stop) -> str:
-    possible = stop.analysis.possible_differences(stop.table, stop.k, stop.d)
-    if "C19" in stop.defects or possible & {"C39", "C40", "C41"}:
+    if "C19" in stop.defects or stop.possible_differences & {"C39", "C40", "C41"}:
         return "Here R's search depends on the author's machine."
     if stop.table.numbers.size and may_be_rounded(stop.frame):
         return "If the table's numbers were rounded, the search may take another path on them."
