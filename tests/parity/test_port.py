@@ -57,7 +57,9 @@ def pytest_in(tmp_path):
     def run(source, *options, **environment):
         (tmp_path / "test_mine.py").write_text(source, encoding="utf-8")
         command = [sys.executable, "-B", "-m", "pytest", "-q", "-rfs", *options]
-        settings = os.environ | {"PYTHONPATH": str(ROOT)} | environment
+        # On a build server pytest repeats each message in its summary.
+        terminal = {"CI": "", "BUILD_NUMBER": ""}
+        settings = os.environ | terminal | {"PYTHONPATH": str(ROOT)} | environment
         done = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True)
         return done.stdout
 
@@ -79,9 +81,10 @@ def test_the_manual_shows_what_happens(pytest_in, tmp_path):
     output = pytest_in(source + "assert report", "--r-record", "-s", "--hypothesis-seed=1")
     assert "1 failed, 2 passed" in output
     assert "FAILED test_mine.py::test_histogram" in output
-    for shown in ("ages=[20]", "counts: different", "pca: equal after alignment"):
-        assert shown in output
-        assert shown in "".join(blocks["text"])
+    # Any age on a break fails, and which one hypothesis meets first depends on its settings.
+    for shown in (r"ages=\[[2468]0\]", "counts: different", "pca: equal after alignment"):
+        assert re.search(shown, output)
+        assert re.search(shown, "".join(blocks["text"]))
     assert "1 passed, 2 skipped" in pytest_in(source, R_HOME=str(tmp_path))
 
 
