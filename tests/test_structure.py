@@ -17,6 +17,8 @@ LAYERS = {
         ["differences", "arguments", "columns", "tables", "fields"],
         ["alignment", "display", "parallel", "releases"],
         ["cluster", "pls"],
+        ["tandem", "latent", "fuzzy"],
+        ["evaluation"],
         ["rfiles"],
         ["datasets"],
         ["plots", "estimators"],

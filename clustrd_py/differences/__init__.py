@@ -3,14 +3,35 @@
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
-from clustrd_py.differences import clustrd, pls
+from clustrd_py.differences import (
+    clustrd,
+    descriptions,
+    evaluation,
+    factor_analyses,
+    pls,
+    polca,
+    resampling,
+    spectroscopy,
+    trees,
+)
 from clustrd_py.differences.difference import Difference
 from clustrd_py.errors import RDifferenceWarning, warn
 
 __all__ = ["REGISTER", "Difference", "announce", "in_order"]
 
+_PARTS = (
+    clustrd,
+    pls,
+    factor_analyses,
+    trees,
+    descriptions,
+    polca,
+    evaluation,
+    spectroscopy,
+    resampling,
+)
 REGISTER: Mapping[str, Difference] = MappingProxyType(
-    {difference.id: difference for difference in (*clustrd.DIFFERENCES, *pls.DIFFERENCES)}
+    {difference.id: difference for part in _PARTS for difference in part.DIFFERENCES}
 )
 
 

@@ -9,7 +9,7 @@ class Difference:
     """A defect of R's packages, and how the port treats it."""
 
     id: str
-    """The key in the register: C and a number for clustrd, P and a number for pls."""
+    """The key in the register: a letter for the package, such as C for clustrd, and a number."""
     treatment: Literal["follow", "replay", "fix"]
     """With "follow" we give R's numbers, with "replay" only for ``as_r=True``, with "fix" never."""
     functions: tuple[str, ...]

@@ -94,6 +94,10 @@ class Family:
     cases: Callable[[], Iterable[Case]]
     _: KW_ONLY
     release: str = ""  # the one that the port follows
+    module: str = "clustrd_py"  # from which a written script imports the functions
+    whole: bool = False  # all of the package is ported, so a trace lists each of its calls
+    # R's names of the methods that a trace watches in a package that is ported in part.
+    traced_methods: Collection[str] = ()
     formula_functions: Collection[str] = ()
     # {function: hypothesis strategy of Calls}. A function, as hypothesis is optional.
     strategies: Callable[[], Mapping[str, Any]] = dict

@@ -12,6 +12,7 @@ from parity.oracles.traces.format import Trace, check_destination, read_trace, w
 from parity.oracles.traces.run import SCRIPT_TIMEOUT, run_script
 from parity.reports.report import Report
 from parity.suite.families import families
+from parity.tracing.repeats import watched_functions
 from parity.tracing.verdicts import judge_trace
 from parity.tracing.writing.destination import check_script_destination, inputs_of, save_script
 from parity.tracing.writing.script import written
@@ -28,7 +29,7 @@ def trace(
     python: FilePath | None = None,
     show_output: bool = False,
 ) -> Report:
-    """Run an R script, and repeat each of its calls of clustrd and pls in Python.
+    """Run an R script, and repeat each of its calls of a ported function in Python.
 
     This runs the script's code with your rights, in the script's folder, as ``Rscript`` would.
 
@@ -66,7 +67,7 @@ def trace(
             arguments,
             Path(scratch),
             timeout=timeout,
-            packages=[family.package for family in ported],
+            functions=watched_functions(ported),
             formula_functions={name for family in ported for name in family.formula_functions},
             show_output=show_output,
         )

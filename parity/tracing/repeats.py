@@ -1,7 +1,7 @@
 """Each call of a trace as a step that the port and the references can make."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,14 +11,12 @@ from parity.calls.family import Family, Function
 from parity.calls.steps import Step
 from parity.oracles.traces.format import Trace, TracedCall
 from parity.suite.families import families
-from parity.tracing import pls
 from parity.tracing.draft import CannotRepeat, Draft, Given, NothingToCompare
 from parity.tracing.inputs import Inputs
+from parity.tracing.rules import rule_of
 
 # Given a number as its seed, this starts afresh for each of its fits. Given a stream, it goes on.
 RESEEDS = ("tuneclus",)
-# What a package needs beyond matching its arguments by name.
-_RULES = {"pls": pls.amend}
 # These take the result of an earlier call. Other arguments go as the values that R had.
 _TAKE_RESULTS = ("object", "segments")
 # A function that hands on its default passes all the choices, of which R takes the first.
@@ -37,6 +35,19 @@ class Repeat:
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     has_computed: bool = False
+
+
+def watched_functions(ported: Iterable[Family]) -> list[str]:
+    """As ``package::name``, with underscores for R's dots, or ``*`` for all of a package."""
+    return [
+        f"{family.package}::{name.replace('.', '_')}"
+        for family in ported
+        for name in (
+            ["*"]
+            if family.whole
+            else [*(f.name for f in family.functions if f.python), *family.traced_methods]
+        )
+    ]
 
 
 def repeats(trace: Trace) -> Iterator[Repeat]:
@@ -80,8 +91,8 @@ def _repeat(traced: TracedCall, inputs: Inputs, earlier: Mapping[str, Repeat]) -
         elif (given := inputs.given(argument.value, argument.variable)).value is not None:
             is_all_choices = name in _CHOICES and isinstance(given.value, list)
             draft.arguments[name] = Given(given.value[0]) if is_all_choices else given
-    if traced.package in _RULES:
-        _RULES[traced.package](draft, inputs)
+    if amend := rule_of(family, "amend"):
+        amend(draft, inputs)
     for name in [name for name in draft.arguments if name not in draft.accepted]:
         draft.leave_out(name)
     if traced.state:

@@ -17,9 +17,9 @@ from parity.oracles.answers import Answer
 from parity.oracles.saved_values import read_value
 from parity.oracles.traces.format import Trace
 from parity.reports.report import Report
-from parity.tracing import pls
 from parity.tracing.draft import NothingToCompare
 from parity.tracing.repeats import Repeat, repeats
+from parity.tracing.rules import rule_of
 
 
 def judge_trace(trace: Trace, source: str, port: Port = run_python) -> Report:
@@ -57,7 +57,8 @@ def _verdict(repeat: Repeat, name: str, trace: Trace, port: Port) -> CaseResult:
         value = read_value(trace.file(traced.result)) if traced.result else None
     except ClustrdError as error:
         return _unchecked(name, f"R's result is unusable. {error}")
-    value = pls.as_compared(step, value) if traced.package == "pls" else value
+    if as_compared := rule_of(step.family, "as_compared"):
+        value = as_compared(step, value)
     answer = Answer(trace.versions, flatten(value), traced.error)
     result = judged(Case(name, Call(step.function.name, (), {})), step, answer, port=port)
     doubts = list(repeat.doubts)

@@ -1,15 +1,16 @@
 """A partition together with the space in which it was found."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from clustrd_py.arguments import choice, flag
-from clustrd_py.cluster.engine.reading import read_new_rows
+from clustrd_py.cluster.engine.reading import Table, read_new_rows, read_table
 from clustrd_py.cluster.engine.scoring import Scoring
 from clustrd_py.cluster.engine.solution import Rule
 from clustrd_py.cluster.methods.analysis import Analysis
@@ -18,6 +19,7 @@ from clustrd_py.cluster.results.dimnames import FitDimnames
 from clustrd_py.cluster.results.partition import Partition
 from clustrd_py.fields import Field
 from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.rbase.random import RRandom
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,32 +59,6 @@ class ClusterFit(Partition, Coordinates):
     # What nclus=1 amounts to.
     _reduction: ClassVar[str]
 
-    def predict(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.Series:
-        """The cluster of each new row.
-
-        A row joins the cluster whose mean is nearest in the fitted space, before any rotation.
-        A row of the training data keeps its cluster.
-
-        Args:
-            newdata: rows with the fit's columns, which are matched by name. By default the
-                training rows.
-            unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
-
-        Returns:
-            The cluster of each row, from 1.
-
-        Examples:
-            >>> from clustrd_py import cluspca, datasets
-            >>> arrests = datasets.load("USArrests")
-            >>> fit = cluspca(arrests, 4, 2, seed=1)
-            >>> fit.predict(arrests.loc[["Iowa", "Texas"]] * 1.05).to_dict()
-            {'Iowa': 2, 'Texas': 3}
-        """
-        if newdata is None:
-            return self.cluster.copy()
-        _, labels, rows = self._placed(newdata, unseen_as_gap)
-        return pd.Series(labels.astype(np.int64) + 1, rows, name="cluster", copy=False)
-
     def transform(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.DataFrame:
         """The scores of new rows, on the axes of ``obscoord``.
 
@@ -108,9 +84,9 @@ class ClusterFit(Partition, Coordinates):
         """
         if newdata is None:
             return self.obscoord.copy()
-        positions, labels, rows = self._placed(newdata, unseen_as_gap)
-        scores = self._scoring.scores(positions, labels)
-        return pd.DataFrame(scores, rows, self.obscoord.columns)
+        table = read_new_rows(newdata, *self._columns())
+        placed = self.rule.place(table, unseen_as_gap=flag("unseen_as_gap", unseen_as_gap))
+        return pd.DataFrame(self._scoring.scores(*placed), table.rows, self.obscoord.columns)
 
     def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
         """Each row's centroid or cluster.
@@ -181,11 +157,27 @@ class ClusterFit(Partition, Coordinates):
             max_overlaps=max_overlaps, ax=ax,
         )  # fmt: skip
 
-    def _placed(self, newdata: Any, unseen_as_gap: bool) -> tuple[Floats, Labels, pd.Index]:
-        """The new rows' positions on the axes that assign them, their clusters and their labels."""
-        table = read_new_rows(newdata, self.dimnames.columns, self.dimnames.is_number)
-        lenient = flag("unseen_as_gap", unseen_as_gap)
-        return *self.rule.place(table, unseen_as_gap=lenient), table.rows
+    def _columns(self) -> tuple[pd.Index, NDArray[np.bool_]]:
+        return self.dimnames.columns, self.dimnames.is_number
+
+    def _assigned(self, table: Table, unseen_as_gap: bool) -> Labels:
+        return self.rule.assign(table, unseen_as_gap=unseen_as_gap)
+
+    def _remoteness(self) -> Floats:
+        centroids = self.arrays.centroid[self.arrays.cluster - 1]
+        return np.linalg.norm(self.arrays.obscoord - centroids, axis=1)
+
+    def _refitted(self, rows: NDArray[np.intp], seed: int) -> Labels:
+        analysis, (k, d) = self.analysis, self.arrays.centroid.shape
+        if analysis.given is not None:
+            analysis = replace(analysis, given=analysis.given[rows])
+        table = read_table(self.arrays.odata, analysis.method.reading)
+        resample = table.take(rows)
+        design = analysis.design(resample)
+        analysis.check_size(resample, design, k, d, ("nclus", "ndim"))
+        solution = analysis.solve(design, analysis.draw(RRandom(seed), design, k, d), d, 1)
+        rule = Rule.of(design, solution.assignment_axes, solution.labels)
+        return rule.assign(table, unseen_as_gap=True)
 
     @cached_property
     def _scoring(self) -> Scoring:

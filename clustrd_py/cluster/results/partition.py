@@ -1,16 +1,21 @@
 """The part of a result that any clustering has, whether or not it has starts or axes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from clustrd_py import labels
-from clustrd_py.arguments import choice
+from clustrd_py.arguments import Seed, choice, flag
+from clustrd_py.cluster.engine.reading import Table, read_new_rows
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import ClusteringResult, fields_in_r
+from clustrd_py.cluster.results.refits import PartitionStability, stability_of
 from clustrd_py.display import Summary, difference_notes
 from clustrd_py.fields import Field
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.tables import independent_copy
 
 
@@ -23,7 +28,7 @@ class Partition(ClusteringResult):
 
     @Field[pd.Series]("row")
     def cluster(self) -> pd.Series:
-        """Each row's cluster, from 1. Cluster 1 is the largest."""
+        """Each row's cluster, from 1. In a joint method, cluster 1 is the largest."""
         return self.dimnames.named("cluster", self.arrays.cluster, "row")
 
     criterion = Field[float]()
@@ -47,6 +52,58 @@ class Partition(ClusteringResult):
 
     method = Field[str](in_r=False)
     """The name of the method."""
+
+    def predict(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.Series:
+        """The cluster of each new row.
+
+        In a joint method, a row joins the cluster whose mean is nearest in the fitted space, before
+        any rotation, and a row of the training data keeps its cluster. Each other kind of
+        clustering states its rule.
+
+        Args:
+            newdata: rows with the fit's columns, which are matched by name. By default the
+                training rows.
+            unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
+
+        Returns:
+            The cluster of each row, from 1.
+
+        Examples:
+            >>> from clustrd_py import cluspca, datasets
+            >>> arrests = datasets.load("USArrests")
+            >>> fit = cluspca(arrests, 4, 2, seed=1)
+            >>> fit.predict(arrests.loc[["Iowa", "Texas"]] * 1.05).to_dict()
+            {'Iowa': 2, 'Texas': 3}
+        """
+        if newdata is None:
+            return self.cluster.copy()
+        table = read_new_rows(newdata, *self._columns())
+        assigned = self._assigned(table, flag("unseen_as_gap", unseen_as_gap))
+        return pd.Series(assigned.astype(np.int64) + 1, table.rows, name="cluster", copy=False)
+
+    def stability(
+        self, nboot: int = 10, seed: Seed = None, *, n_jobs: int | None = None
+    ) -> PartitionStability:
+        """Fit the same method to resamples of the rows, and see how well these clusters return.
+
+        A mean Jaccard similarity of 0.75 or more marks a stable cluster, and one under 0.6 a
+        doubtful one.
+
+        Args:
+            nboot: the number of replicates, each of which is a pair of resamples.
+            seed: a number or an ``RRandom`` stream. If None, one is picked and kept in the result.
+            n_jobs: the number of workers. By default all cores. The result is the same.
+
+        Returns:
+            Each cluster's Jaccard similarity in each replicate, and the agreement of each pair.
+
+        Examples:
+            >>> from clustrd_py import cluspca, datasets
+            >>> fit = cluspca(datasets.load("USArrests"), 2, 1, seed=1)
+            >>> bool(fit.stability(5, seed=1).Jaccard.mean().min() > 0.75)
+            True
+        """
+        return stability_of(self._refitted, self.cluster, nboot, seed, n_jobs)
 
     def fitted(self, mth: str = "classes") -> pd.DataFrame | pd.Series:
         """Each row's cluster, as a copy that may be edited.
@@ -79,6 +136,27 @@ class Partition(ClusteringResult):
             True
         """
         return self._printed(with_rows=True)
+
+    # What each kind of clustering supplies. Labels count from 0.
+
+    def _columns(self) -> tuple[pd.Index, NDArray[np.bool_]]:
+        """The columns that a new row needs, and which of them hold numbers."""
+        raise NotImplementedError
+
+    def _assigned(self, table: Table, unseen_as_gap: bool) -> Labels:
+        """The clusters of new rows."""
+        raise NotImplementedError
+
+    def _remoteness(self) -> Floats:
+        """How far each row is from the middle of its cluster. The least is the most typical."""
+        raise NotImplementedError
+
+    def _refitted(self, rows: NDArray[np.intp], seed: int) -> Labels:
+        """The clusters of all the rows, under a like fit to those at these positions.
+
+        Positions repeat, and a level that they lack counts as missing.
+        """
+        raise NotImplementedError
 
     def _printed(self, *, with_rows: bool = False) -> Summary:
         return Summary(

@@ -88,8 +88,8 @@ class GlobalStability(Stability):
 
     def _described(self) -> list[text.Block]:
         return [
-            *_spread("Adjusted Rand index", self.rand, "{} clusters"),
-            *_spread("\nMeasure of concordance", self.moc, "{} clusters"),
+            *spread("Adjusted Rand index", self.rand, "{} clusters"),
+            *spread("\nMeasure of concordance", self.moc, "{} clusters"),
         ]
 
 
@@ -141,11 +141,11 @@ class LocalStability(Stability):
         return plot_replicates(self.Jaccard, "cluster", "Jaccard similarity", ax, guides)
 
     def _described(self) -> list[text.Block]:
-        return _spread("Jaccard similarity", self.Jaccard, "Cluster {}")
+        return spread("Jaccard similarity", self.Jaccard, "Cluster {}")
 
 
-def _spread(title: str, values: pd.DataFrame, label: str) -> list[text.Block]:
-    spread = values.describe().loc[["min", "25%", "50%", "mean", "75%", "max"]].T
-    spread.columns = pd.Index(["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."])
-    table = text.rounded(spread.rename(index=label.format).rename_axis(None), 3)
+def spread(title: str, values: pd.DataFrame, label: str) -> list[text.Block]:
+    table = values.describe().loc[["min", "25%", "50%", "mean", "75%", "max"]].T
+    table.columns = pd.Index(["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."])
+    table = text.rounded(table.rename(index=label.format).rename_axis(None), 3)
     return [f"{title} over {len(values)} bootstrap replicates:", table]

@@ -26,11 +26,14 @@ def run_script(
     scratch: Path,
     *,
     timeout: float,
-    packages: Collection[str],
+    functions: Collection[str],
     formula_functions: Collection[str],
     show_output: bool = False,
 ) -> Trace:
-    """The trace keeps its values in ``scratch``. R's output goes there too, unless it is shown."""
+    """The trace keeps its values in ``scratch``. R's output goes there too, unless it is shown.
+
+    ``functions`` are those to watch, as ``package::name``, or ``package::*`` for all of a package.
+    """
     try:
         sha256 = hashlib.sha256(script.read_bytes()).hexdigest()
     except OSError as error:
@@ -42,7 +45,7 @@ def run_script(
         "TMPDIR": str(scratch),
         "CLUSTRD_PARITY_FOLDER": str(scratch),
         "CLUSTRD_PARITY_SCRIPT": name,
-        "CLUSTRD_PARITY_PACKAGES": " ".join(packages),
+        "CLUSTRD_PARITY_FUNCTIONS": " ".join(functions),
         "CLUSTRD_PARITY_FORMULA_FUNCTIONS": " ".join(formula_functions),
     }
     command = [find_program("Rscript"), name, *arguments]

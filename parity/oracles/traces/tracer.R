@@ -7,7 +7,8 @@ local(envir = new.env(parent = baseenv()), {
   setting <- function(name) strsplit(Sys.getenv(paste0("CLUSTRD_PARITY_", name)), " ")[[1]]
   FOLDER <- Sys.getenv("CLUSTRD_PARITY_FOLDER")
   SCRIPT <- Sys.getenv("CLUSTRD_PARITY_SCRIPT")
-  PACKAGES <- setting("PACKAGES")
+  FUNCTIONS <- setting("FUNCTIONS")
+  PACKAGES <- unique(sub("::.*", "", FUNCTIONS))
   FORMULA_FUNCTIONS <- c(setting("FORMULA_FUNCTIONS"), "(")
   Sys.unsetenv("CLUSTRD_PARITY_SCRIPT") # an R that the script starts runs other code
 
@@ -18,6 +19,8 @@ local(envir = new.env(parent = baseenv()), {
   is_watched <- function(code) is.call(code) && "clustrd.parity.watch" %in% as.character(code[[1]])
 
   hand_over <- function(package, name, generic = NULL, class = NULL) {
+    listed <- paste0(package, "::", c("*", gsub(".", "_", name, fixed = TRUE)))
+    if (package != "stats" && !any(listed %in% FUNCTIONS)) return()
     space <- asNamespace(package)
     watched <- get(name, space)
     code <- body(watched)

@@ -1,5 +1,6 @@
 """What a script must do for each call of a trace, in the light of the verdict on it."""
 
+import importlib
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any
@@ -7,8 +8,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-import clustrd_py
-from clustrd_py import pls
 from clustrd_py.differences import REGISTER
 from clustrd_py.releases.pls import PLS
 from parity.calls.call import RandomState
@@ -88,7 +87,7 @@ class _Planner:
         source = self._of_result.get(traced.arguments[0].value) if traced.arguments else None
         if not (traced.arguments and source and generic in ("print", "summary")):
             return None
-        if source.module != "clustrd_py":
+        if source.module in (None, "clustrd_py.pls"):
             return None
         _name_result(source, traced.arguments[0].variable)
         return Statement(traced, generic, {"object": source}, runs=True)
@@ -96,7 +95,7 @@ class _Planner:
     def _spell(self, statement: Statement, repeat: Repeat, step: Step) -> None:
         """Raises TypeError for a call that only a forged recording or an odd value can give."""
         traced, function = repeat.traced, step.function
-        package = pls if traced.package == "pls" else clustrd_py
+        package = importlib.import_module(step.family.module)
         is_method = function.python is None or function.name in _METHODS
         if not (step.by_position if is_method else function.name in package.__all__):
             raise TypeError("The port has no such function.")
@@ -106,7 +105,8 @@ class _Planner:
         statement.function = _METHODS.get(function.name, function.name)
         statement.module = None if is_method else package.__name__
         statement.by_position = step.by_position and 1 + len(list(_also_by_position(step)))
-        statement.settings = repeat.settings if package is pls and not is_method else None
+        has_options = traced.package == "pls" and not is_method
+        statement.settings = repeat.settings if has_options else None
         # Where R stopped, it assigned nothing.
         statement.variable = None if traced.error else traced.target
 

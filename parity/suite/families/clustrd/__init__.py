@@ -114,4 +114,6 @@ def _strategies() -> dict[str, Any]:
     return STRATEGIES
 
 
-FAMILY = Family("clustrd", "clustrd", FUNCTIONS, _cases, release="1.4.0", strategies=_strategies)
+FAMILY = Family(
+    "clustrd", "clustrd", FUNCTIONS, _cases, release="1.4.0", whole=True, strategies=_strategies
+)

@@ -32,6 +32,8 @@ FAMILY = Family(
     FUNCTIONS,
     cases,
     release="2.9-0",
+    module="clustrd_py.pls",
+    whole=True,
     formula_functions={*formula.PLAIN, *formula.LEARNERS, *formula.OPERATORS, "cbind", "["},
     strategies=strategies,
 )
