@@ -59,20 +59,21 @@ class RowPositions:
 
 def silhouettes(points: RowPositions, partitions: list[Labels], n_jobs: int | None) -> list[Floats]:
     """Each row's silhouette width under each partition; 0 for a row that is alone."""
-    widths = []
-    for labels, sums in zip(
-        partitions, dissimilarity_sums(points, partitions, 1, n_jobs), strict=True
-    ):
-        sizes, rows = np.bincount(labels), np.arange(len(labels))
-        own = sums[rows, labels] / np.maximum(sizes[labels] - 1, 1)
-        means = sums / sizes
-        means[rows, labels] = np.inf
-        other = means.min(axis=1)
-        defined = (sizes[labels] > 1) & (own != other)
-        widths.append(
-            np.where(defined, other - own, 0) / np.where(defined, np.maximum(own, other), 1)
-        )
-    return widths
+    each = zip(dissimilarity_sums(points, partitions, 1, n_jobs), partitions, strict=True)
+    return [widths_and_neighbours(sums, labels)[0] for sums, labels in each]
+
+
+def widths_and_neighbours(sums: Floats, labels: Labels) -> tuple[Floats, NDArray[np.intp]]:
+    """From each row's sums of dissimilarities by cluster: its width, and its next cluster."""
+    sizes, rows = np.bincount(labels), np.arange(len(labels))
+    own = sums[rows, labels] / np.maximum(sizes[labels] - 1, 1)
+    means = sums / sizes
+    means[rows, labels] = np.inf
+    other = means.min(axis=1)
+    defined = (sizes[labels] > 1) & (own != other)
+    widths = np.where(defined, other - own, 0) / np.where(defined, np.maximum(own, other), 1)
+    # Of clusters that are as near but for rounding, the first is the neighbour.
+    return widths, (means <= other[:, None] * (1 + 1e-13)).argmax(axis=1)
 
 
 def cluster_widths(widths: Floats, labels: Labels) -> Floats:
@@ -119,6 +120,19 @@ def dissimilarity_sums(
     return np.split(np.vstack(list(strips)), ends[:-1], axis=1)
 
 
+def sums_within(points: RowPositions, partitions: list[Labels], power: float) -> Floats:
+    """For each partition and row, the sum of distances to ``power`` to its cluster's earlier rows."""
+    n, labels = points.columns.shape[1], np.array(partitions)
+    sums = np.zeros(labels.shape)
+    for first_row in range(0, n, _TILE_ROWS):
+        for first in range(first_row, n, _TILE_COLUMNS):
+            stop_if_abandoned()
+            tile = np.zeros((min(_TILE_ROWS, n - first_row), min(_TILE_COLUMNS, n - first)))
+            _euclidean(points.columns, first_row, first, tile)
+            _add_within(tile if power == 1 else tile**power, first_row, first, labels, sums)
+    return sums
+
+
 def _strip_sums(points: RowPositions, members: Floats, power: int, first_row: int) -> Floats:
     n = len(members)
     sums = np.zeros((min(_TILE_ROWS, n - first_row), members.shape[1]))
@@ -145,6 +159,19 @@ def _euclidean(columns: Floats, first_row: int, first: int, tile: Floats) -> Non
                 out[at] += (own - others[at]) ** 2
         for at in range(width):
             out[at] = np.sqrt(out[at])
+
+
+@kernel
+def _add_within(tile: Floats, first_row: int, first: int, labels: Labels, sums: Floats) -> None:
+    height, width = tile.shape
+    for row in range(height):
+        skipped = min(max(first_row + row + 1 - first, 0), width)
+        later, distances = slice(first + skipped, first + width), tile[row, skipped:]
+        for partition in range(len(labels)):
+            own = labels[partition, first_row + row]
+            others, out = labels[partition, later], sums[partition, later]
+            for at in range(len(out)):
+                out[at] += distances[at] if others[at] == own else 0.0
 
 
 @kernel

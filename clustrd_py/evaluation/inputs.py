@@ -1,0 +1,77 @@
+"""The rows that are evaluated, and the labels that divide them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.alignment import in_row_order
+from clustrd_py.cluster.engine.quality import RowPositions
+from clustrd_py.cluster.engine.reading import Table, as_frame, read_table
+from clustrd_py.columns import name_rows
+from clustrd_py.errors import ArgumentError, DataError
+from clustrd_py.rbase import scaling
+from clustrd_py.rbase.arrays import Labels
+from clustrd_py.rbase.factors import factor
+
+# Squares of values beyond these, or sums of them, would overflow or vanish.
+_LEAST_SPREAD, _MOST_SPREAD = 1e-140, 1e140
+
+
+def numeric_table(x: Any, argument: str) -> Table:
+    """The rows of a table that must hold numbers only. Logical columns count as 0 and 1."""
+    frame = as_frame(x, argument)
+    table = read_table(frame, "mixed")
+    for name, kind in zip(table.columns, table.kinds, strict=True):
+        if kind in ("text", "categorical"):
+            raise DataError(
+                f"Column {name!r} holds categories or text, and {argument} must hold numbers. "
+                "Drop it, or pass the rows' coordinates from an MCA or a FAMD."
+            )
+    table = read_table(frame, "numeric") if table.factors else table
+    if not (spread := np.ptp(table.numbers, axis=0).max()):
+        raise DataError(f"All the rows of {argument} are equal, so there is nothing to cluster.")
+    if not _LEAST_SPREAD < spread < _MOST_SPREAD:
+        raise DataError(f"The values of {argument} span {spread:.0e}. Rescale them to nearer 1.")
+    return table
+
+
+def distance_between_rows(table: Table, *, scale: bool) -> tuple[RowPositions, str]:
+    """Euclidean distance for numbers, and otherwise Gower's, with its name."""
+    if table.factors:
+        return RowPositions.gower(table), "Gower's distance"
+    numbers = scaling.scale(table.numbers, True, scale).values if scale else table.numbers
+    units = "standardized" if scale else "unstandardized"
+    return RowPositions.euclidean(numbers), f"Euclidean distance on the {units} columns"
+
+
+def as_unordered(table: Table) -> Table:
+    """The table with its categories merely equal or unequal, be they codes, flags or ranks."""
+    kinds = zip(table.kinds, table.is_number, strict=True)
+    return replace(
+        table,
+        kinds=tuple(kind if is_number else "categorical" for kind, is_number in kinds),
+        factors=tuple(replace(each, ordered=False) for each in table.factors),
+    )
+
+
+def labels_of(name: str, clustering: Any, rows: pd.Index) -> tuple[Labels, pd.Index]:
+    """The clusters of these rows, counted from 0, and the label that each cluster was given.
+
+    ``clustering`` holds labels, or is a result or a scikit-learn estimator that has them.
+    """
+    if not isinstance(clustering, pd.DataFrame | pd.Series):
+        clustering = getattr(clustering, "cluster", getattr(clustering, "labels_", clustering))
+    given = in_row_order(name, clustering, rows, trust_numbering=False)
+    if np.shape(given) not in ((len(rows),), (len(rows), 1)):
+        raise ArgumentError(
+            f"{name} must be a clustering, or a cluster label for each of the {len(rows)} rows, "
+            f"but its shape is {np.shape(given)}."
+        )
+    column = pd.DataFrame(given).iloc[:, 0]
+    codes = factor(column).drop_unused().codes
+    if (gaps := codes < 0).any():
+        raise DataError(f"{name} has no label for {name_rows(rows, gaps)}. Leave those rows out.")
+    first = np.unique(codes, return_index=True)[1]
+    return codes.astype(np.uint32), pd.Index(column.iloc[first].tolist(), name="cluster")

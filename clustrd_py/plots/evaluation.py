@@ -1,0 +1,69 @@
+"""Silhouettes, curves over the number of clusters, and the comparison of methods."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.plots.marks import group_look
+from clustrd_py.plots.panels import add_legend, label_axes, open_panels
+from clustrd_py.plots.style import COLOURS, GREY, INK, Style, literal_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from clustrd_py.evaluation.tendency import Hopkins
+    from clustrd_py.evaluation.widths import Silhouette
+
+_MOST_STEPS = 1000  # in the outline of one cluster's widths
+
+
+def plot_widths(found: "Silhouette", ax: Any) -> "Axes":
+    style, means, widths = Style({"ax": ax}), found.clus_avg_widths, found.arrays.sil_width
+    (ax,) = open_panels(style, size=(6.4, max(4.4, 0.45 * len(means))))
+    top, middles, names = 0.0, [], []
+    for at, (name, mean) in enumerate(means.items()):
+        own = -np.sort(-widths[found.arrays.cluster == at])
+        steps = np.unique(np.linspace(0, len(own) - 1, _MOST_STEPS).astype(int))
+        edges = top + np.append(steps, len(own))
+        colour = group_look(at)["color"]
+        ax.stairs(own[steps], edges, orientation="horizontal", fill=True, color=colour, gid="widths")
+        middles.append(top + len(own) / 2)
+        names.append(literal_text(f"{name} ({len(own):,}): {mean:z.2f}"))
+        top += len(own) + 0.02 * len(widths)
+    ax.axvline(found.avg_width, color=INK, linestyle="--", linewidth=0.9)
+    ax.set_yticks(middles, names)
+    ax.tick_params(axis="y", length=0)
+    ax.set_ylim(top, -0.02 * len(widths))
+    ax.set_xlim(min(0.0, widths.min() - 0.02), max(0.1, widths.max() + 0.02))
+    title = f"mean width {found.avg_width:z.2f} (dashed)"
+    label_axes(ax, style, "silhouette width", "cluster (rows): mean width", title)
+    return ax
+
+
+def plot_curve(
+    values: pd.Series, ylab: str, best: int, ax: Any, errors: pd.Series | None = None
+) -> "Axes":
+    from matplotlib.ticker import MaxNLocator
+
+    style = Style({"ax": ax})
+    (ax,) = open_panels(style, size=(5.6, 4.0))
+    ax.errorbar(values.index, values, errors, marker="o", color=COLOURS[0], capsize=3, gid="curve")
+    ax.axvline(best, color=GREY, linestyle=":", linewidth=1, gid="best")
+    ax.xaxis.set_major_locator(MaxNLocator(15, integer=True))
+    label_axes(ax, style, "number of clusters", ylab, f"suggested: {best} (dotted)")
+    return ax
+
+
+def plot_distances(found: "Hopkins", ax: Any) -> "Axes":
+    style = Style({"ax": ax})
+    (ax,) = open_panels(style, size=(5.6, 4.0))
+    lines = [
+        ax.ecdf(found.from_rows, color=COLOURS[0], label="from sampled rows"),
+        ax.ecdf(found.from_uniform, color=COLOURS[1], linestyle="--", label="from uniform points"),
+    ]
+    add_legend(ax, lines, "lower right")
+    ax.set_xlim(left=0)
+    title = f"Hopkins's statistic {found.hopkins_stat:.3f}"
+    label_axes(ax, style, "distance to the nearest row", "share within that distance", title)
+    return ax
