@@ -58,7 +58,9 @@ class Clusterer:
         K-means can then run anywhere. The user's function runs now, as its draws are not known.
         """
         if self.function is not None:
-            return [partial(_found, self._of_function(self.function, points, k, stream)) for k in ks]
+            return [
+                partial(_found, self._of_function(self.function, points, k, stream)) for k in ks
+            ]
         distinct, nstart = distinct_rows(points), self.options.get("nstart", 1)
         starts = (starting_rows(points, distinct, k, nstart, stream) for k in ks)
         return [partial(_kmeans, rows, self.options.get("iter_max", 10)) for rows in starts]
@@ -68,7 +70,9 @@ class Clusterer:
     ) -> Labels:
         rows = self.table.rows
         seed = {"seed": stream} if _takes_seed(function) else {}
-        found = function(pd.DataFrame(points, rows, self.table.columns, copy=True), k, **self.options, **seed)
+        found = function(
+            pd.DataFrame(points, rows, self.table.columns, copy=True), k, **self.options, **seed
+        )
         return labels_of("The result of FUNcluster", found, rows)[0]
 
 

@@ -131,7 +131,7 @@ def silhouette(
         if scale is not None:
             raise ArgumentError("scale applies to a table of rows, not to distances. Leave it out.")
         rows, matrix = _square(dmatrix) if dist is None else _unfolded(dist)
-        if rows is None and (rows := row_labels(given)) is None or len(rows) != len(matrix):
+        if (rows is None and (rows := row_labels(given)) is None) or len(rows) != len(matrix):
             rows = pd.RangeIndex(len(matrix))
     else:
         table = _table(x, dist)

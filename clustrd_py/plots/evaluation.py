@@ -27,7 +27,9 @@ def plot_widths(found: "Silhouette", ax: Any) -> "Axes":
         steps = np.unique(np.linspace(0, len(own) - 1, _MOST_STEPS).astype(int))
         edges = top + np.append(steps, len(own))
         colour = group_look(at)["color"]
-        ax.stairs(own[steps], edges, orientation="horizontal", fill=True, color=colour, gid="widths")
+        ax.stairs(
+            own[steps], edges, orientation="horizontal", fill=True, color=colour, gid="widths"
+        )
         middles.append(top + len(own) / 2)
         names.append(literal_text(f"{name} ({len(own):,}): {mean:z.2f}"))
         top += len(own) + 0.02 * len(widths)

@@ -24,6 +24,7 @@ class Function:
 
     # The call
     r: str | None = None  # R's name, or the source of an R function; default: `name` with dots
+    traced_as: str = ""  # R's name in a script, if that is not `name`
     parameters: Sequence[str] | None = None  # positional order; default: from the signature
     seed: Literal["argument", "set.seed"] | None = None
     as_r: bool | None = None  # whether it takes as_r; default: from the signature

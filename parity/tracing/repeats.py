@@ -45,7 +45,10 @@ def watched_functions(ported: Iterable[Family]) -> list[str]:
         for name in (
             ["*"]
             if family.whole
-            else [*(f.name for f in family.functions if f.python), *family.traced_methods]
+            else [
+                *(f.traced_as or f.name for f in family.functions if f.python),
+                *family.traced_methods,
+            ]
         )
     ]
 
@@ -113,7 +116,7 @@ def _function_of(traced: TracedCall) -> tuple[Family, Function]:
     for name in (traced.name, generic):
         for family in (family for family in families() if family.package == traced.package):
             for function in family.functions:
-                if function.name == name.replace(".", "_"):
+                if (function.traced_as or function.name) == name.replace(".", "_"):
                     return family, function
     if generic in ("print", "summary"):
         raise NothingToCompare("It prints fields of a result, which are compared where it is made.")

@@ -30,7 +30,7 @@ portable <- function(x, depth = 0) {
 recent <- list()
 
 stored <- function(x) {
-  if (is.function(x)) x <- na_action_name(x)
+  if (is.function(x)) x <- if (identical(x, stats::kmeans)) "kmeans" else na_action_name(x)
   if (isNamespaceLoaded("data.table")) recent <<- list() # it changes objects where they lie
   for (known in recent) if (identical(known$value, x, num.eq = FALSE)) return(known$checksum)
   draft <- tempfile("draft", FOLDER)
