@@ -67,7 +67,7 @@ def list_cases(options: Namespace) -> bool:
 
 
 def trace(options: Namespace) -> bool:
-    """Run your R script, and repeat each of its calls of clustrd and pls in Python."""
+    """Run your R script, and repeat each of its calls of a ported function in Python."""
     from parity.checks import scripts
 
     report = scripts.trace(

@@ -120,7 +120,7 @@ def hopkins(rounding: Rounding, data: Any, n: int, seed: Any = None, **_: Any) -
     grid = points * 2.0**16
     is_exact = (grid == np.round(grid)).all() and (grid**2).sum(axis=1).max() < 2.0**50
     is_in_range = all(1e-290 < total < 1e290 for total in (empty, near))
-    reach = {} if is_exact and is_in_range else {"hopkins_stat": Part.WHOLE}
-    stops = "'dims' cannot be of length 0|two dimensions|argument is of length zero"
-    defects = [Defect("E1", reach, stops if n == 1 else None)] if reach or n == 1 else []
+    lost = power * 2.0**-50 * (points**2).sum(axis=1).max() / max(from_uniform) ** 2
+    reach = {"hopkins_stat": np.array(lost) if is_exact and is_in_range else Part.WHOLE}
+    defects = [Defect("E1", reach, "missing value where TRUE/FALSE" if n == 1 else None)]
     return Evaluated({"hopkins_stat": float(empty / (empty + near))}, defects)

@@ -34,7 +34,7 @@ def in_plain_words(report: "Report") -> str:
     failed = sum(case.place == report.script for case in report.cases) if report.script else 0
     total -= failed
     noun = "call" if report.script else "comparison"
-    where = f" that {report.script} makes to R's clustrd and pls" if report.script else ""
+    where = f" that {report.script} makes to ported functions" if report.script else ""
     same = counts.get(Verdict.EQUAL, 0) + counts.get(Verdict.ALIGNED, 0)
     if total == 0:
         said = [f"Nothing was checked, as there is no {noun}{where}."]

@@ -121,7 +121,7 @@ def dissimilarity_sums(
 
 
 def sums_within(points: RowPositions, partitions: list[Labels], power: float) -> Floats:
-    """For each partition and row, the sum of distances to ``power`` to its cluster's earlier rows."""
+    """For each partition and row, the sum of distances to ``power`` to earlier cluster mates."""
     n, labels = points.columns.shape[1], np.array(partitions)
     sums = np.zeros(labels.shape)
     for first_row in range(0, n, _TILE_ROWS):

@@ -118,6 +118,7 @@ def strategies() -> dict[str, Any]:
         return call(maxSE, *np.array(pairs, float).T, rule)
 
     tables, small = numeric_tables(), st.integers(0, 4)
+    curves = st.lists(st.tuples(small, small), min_size=1)
     return {
         "silhouette": st.builds(widths, tables | mixed_tables(), st.integers(2, 5), st.booleans()),
         "clusGap": st.builds(
@@ -125,7 +126,7 @@ def strategies() -> dict[str, Any]:
             d_power=st.sampled_from([1, 2]), spaceH0=st.sampled_from(["scaledPCA", "original"]),
             nstart=st.sampled_from([1, 3]), seed=seeds,
         ),
-        "maxSE": st.builds(pick, st.lists(st.tuples(small, small), min_size=1), st.sampled_from(RULES)),
+        "maxSE": st.builds(pick, curves, st.sampled_from(RULES)),
     }  # fmt: skip
 
 

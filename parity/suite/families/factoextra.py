@@ -51,10 +51,11 @@ def strategies() -> dict[str, Any]:
 
     from parity.strategies import numeric_tables, seeds
 
+    tables = numeric_tables()
     return {
-        "hopkins": st.builds(call, st.just(hopkins), numeric_tables(), st.integers(1, 7), seed=seeds),
+        "hopkins": st.builds(call, st.just(hopkins), tables, st.integers(1, 7), seed=seeds),
         "elbow": st.builds(
-            call, st.just(elbow), numeric_tables(), method=st.sampled_from(["wss", "silhouette"]),
+            call, st.just(elbow), tables, method=st.sampled_from(["wss", "silhouette"]),
             k_max=st.integers(2, 5), nstart=st.sampled_from([1, 3]), seed=seeds,
         ),
     }  # fmt: skip

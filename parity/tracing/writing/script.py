@@ -61,7 +61,7 @@ def written(
 
 def _docstring(script: str, folder: str) -> list[str]:
     return docstring(
-        f"The calls of clustrd and pls in {script}, in Python.",
+        f"The calls of ported functions in {script}, in Python.",
         "The data preparation is not translated, nor is any other R code. Each call's inputs are "
         f"loaded, as R had them, from the files in the folder {folder} beside this one. "
         "Loops are written out.",
