@@ -184,7 +184,7 @@ def run_tasks(
         else:
             on_threads = _on_threads(partial(_perform, run, function), tasks, workers)
             outcomes = stack.enter_context(closing(on_threads))
-        yield from outcomes if outer or count == 1 else _with_progress(outcomes, count, label)
+        yield from outcomes if outer or count == 1 else with_progress(outcomes, count, label)
 
 
 def _on_threads(
@@ -256,7 +256,8 @@ def _perform(run: _Run, function: Callable[[Task], Outcome], task: Task) -> Outc
         _current_run.reset(token)
 
 
-def _with_progress(outcomes: Iterable[Outcome], count: int, label: str) -> Iterable[Outcome]:
+def with_progress(outcomes: Iterable[Outcome], count: int, label: str) -> Iterable[Outcome]:
+    """``outcomes``, with a bar if they take long and there is a terminal or a notebook."""
     if not ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())):
         return outcomes
     from tqdm import tqdm

@@ -159,6 +159,7 @@ def clusGap(
         )
     stream, seed = random_stream(seed)
     workers = worker_count(n_jobs, large=points.size * len(ks) * B > 50_000)
+    workers = 1 if FUNcluster else workers  # the user's function draws, so it runs in order
     with one_blas_thread():
         box = _Box.around(points, principal=spaceH0 == "scaledPCA")
 

@@ -6,12 +6,21 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.plots.marks import group_look
-from clustrd_py.plots.panels import add_legend, label_axes, open_panels
+from clustrd_py.plots.panels import (
+    add_legend,
+    figure_of,
+    given_axes,
+    label_axes,
+    new_figure,
+    open_panels,
+)
 from clustrd_py.plots.style import COLOURS, GREY, INK, Style, literal_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
+    from clustrd_py.evaluation.comparison import MethodComparison
     from clustrd_py.evaluation.tendency import Hopkins
     from clustrd_py.evaluation.widths import Silhouette
 
@@ -69,3 +78,30 @@ def plot_distances(found: "Hopkins", ax: Any) -> "Axes":
     title = f"Hopkins's statistic {found.hopkins_stat:.3f}"
     label_axes(ax, style, "distance to the nearest row", "share within that distance", title)
     return ax
+
+
+def plot_comparison(found: "MethodComparison", ax: Any) -> "Figure":
+    table, agreement, style = found.table, found.agreement, Style({})
+    count, names = len(table), list(table.index)
+    if ax is None:
+        figure = new_figure((6.6 + 0.55 * count, 1.9 + 0.4 * count))
+        ax = figure.subplots(1, 3, width_ratios=[2.6, 2.6, 0.6 * count])
+    widths, stability, pairs = panels = given_axes(ax, 3)
+    widths.barh(range(count), table["silhouette"], 0.55, color=COLOURS[0])
+    label_axes(widths, style, "mean silhouette width", "", "separation")
+    stability.hlines(range(count), table["least_stability"], table["stability"], color=COLOURS[0])
+    for column, marker in (("stability", "o"), ("least_stability", "|")):
+        stability.plot(table[column], range(count), marker, color=COLOURS[0], clip_on=False)
+    stability.axvline(0.75, color=GREY, linestyle=":", linewidth=0.8)
+    stability.set_xlim(0, 1.02)
+    label_axes(stability, style, "Jaccard similarity:\nleast | and mean \u25cf", "", "stability")
+    pairs.imshow(agreement, cmap="Blues", vmin=0, vmax=1.2, aspect="auto")
+    for (row, column), value in np.ndenumerate(agreement.to_numpy()):
+        colour = "white" if value > 0.7 else INK
+        pairs.text(column, row, f"{value:z.2f}", ha="center", va="center", color=colour, size=8)
+    pairs.set_xticks(range(count), names, rotation=45, ha="right")
+    label_axes(pairs, style, "", "", "agreement (adjusted Rand index)")
+    for panel in panels:
+        panel.set_yticks(range(count), names if panel is widths else [""] * count)
+        panel.set_ylim(count - 0.5, -0.5)
+    return figure_of(widths)
