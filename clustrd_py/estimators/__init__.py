@@ -1,7 +1,12 @@
 """The fits as scikit-learn estimators. They call the same code, and add no numerics."""
 
-from clustrd_py.estimators.clustering import ClusMCA, ClusPCA, ClusPCAMix
+from clustrd_py.estimators.clustering import ClusMCA, ClusPCA, ClusPCAMix, FuzzyClus
+from clustrd_py.estimators.latent import PoLCA
 from clustrd_py.estimators.regression import CPPLS, PCR, PLSR
 from clustrd_py.estimators.spectra import MSC
+from clustrd_py.estimators.trees import HCPC, FactoClass
 
-__all__ = ["CPPLS", "MSC", "PCR", "PLSR", "ClusMCA", "ClusPCA", "ClusPCAMix"]
+__all__ = [
+    "CPPLS", "HCPC", "MSC", "PCR", "PLSR", "ClusMCA", "ClusPCA", "ClusPCAMix", "FactoClass",
+    "FuzzyClus", "PoLCA",
+]  # fmt: skip

@@ -1,145 +1,38 @@
-"""``cluspca``, ``clusmca`` and ``cluspcamix`` as clusterers that also transform."""
+"""The joint methods, hard and fuzzy, as clusterers that also transform."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    TransformerMixin,
-)
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from clustrd_py.arguments import choice, whole_number
+from clustrd_py.arguments import whole_number
 from clustrd_py.cluster.fits import clusmca, cluspca, cluspcamix
 from clustrd_py.cluster.methods.table import METHODS
-from clustrd_py.cluster.results.coordinates import ClusterFit
-from clustrd_py.estimators.labels import checked_columns
-from clustrd_py.estimators.names import scikit_learn_names
-from clustrd_py.rbase.random import MAX_SEED
+from clustrd_py.cluster.results.partition import Partition
+from clustrd_py.estimators.partitions import (
+    EmbeddingEstimator,
+    MembershipEstimator,
+    store_parameters,
+)
+from clustrd_py.fuzzy.joint import fuzzyclus
 
 
-class _Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
-    """Parameters that are not renamed in ``fit`` go to the function under their own names."""
+class _JointClusterer(EmbeddingEstimator):
+    """Parameters that are not renamed here go to the function under their own names."""
 
-    _function: ClassVar[Callable[..., ClusterFit]]
-    # How scikit-learn checks an array. A DataFrame is left to the function, with its dtypes.
-    _array_checks: ClassVar[dict[str, Any]] = {"dtype": None, "ensure_all_finite": "allow-nan"}
-    handle_unknown = "error"
+    _function: ClassVar[Callable[..., Partition]]
 
-    labels_: np.ndarray
-    """Each row's cluster, from 0. Cluster 0 is the largest."""
-    embedding_: np.ndarray
-    """The scores of the training rows."""
-    cluster_centers_: np.ndarray
-    """The centroids, among the scores."""
-    criterion_: float
-    """The value of the method's objective."""
-    result_: ClusterFit
-    """The function's own result, with its loadings, summary and plots."""
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster the rows.
-
-        Args:
-            X: a DataFrame or array with a row for each object.
-            y: ignored, and only there for scikit-learn's pipelines.
-
-        Returns:
-            The estimator, fitted.
-
-        Examples:
-            >>> from clustrd_py import datasets
-            >>> from clustrd_py.estimators import ClusPCA
-            >>> arrests = datasets.load("USArrests")
-            >>> round(ClusPCA(4, 2, random_state=1).fit(arrests).criterion_, 2)
-            29.04
-        """
-        X, options = self._checked(X, reset=True), self.get_params()
-        self._unseen_as_gap()  # so that a bad handle_unknown is refused before the fit
-        options.pop("handle_unknown", None)
+    def _clustered(self, X: Any, **options: Any) -> Partition:
         k, d = whole_number("n_clusters", options.pop("n_clusters")), options.pop("n_components")
-        seed = options.pop("random_state")
-        if isinstance(seed, np.random.RandomState):
-            seed = seed.randint(MAX_SEED)
         options |= {"nstart": options.pop("n_init"), "smartStart": options.pop("init")}
-        with scikit_learn_names():
-            d = self._usual_dimensions(k) if d is None else d
-            self.result_ = type(self)._function(X, k, d, seed=seed, **options)
-        self.labels_ = self.result_.cluster.to_numpy() - 1
-        self.cluster_centers_ = self.result_.centroid.to_numpy(copy=True)
-        self.embedding_ = self.result_.obscoord.to_numpy()
-        self.criterion_ = self.result_.criterion
-        self._n_features_out = self.embedding_.shape[1]
-        return self
+        return type(self)._function(X, k, self._usual_dimensions(k) if d is None else d, **options)
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Assign rows to the fitted clusters.
-
-        Args:
-            X: rows with the columns that ``fit`` saw.
-
-        Returns:
-            The cluster of each row, from 0.
-
-        Examples:
-            >>> from clustrd_py import datasets
-            >>> from clustrd_py.estimators import ClusPCA
-            >>> arrests = datasets.load("USArrests")
-            >>> ClusPCA(4, 2, random_state=1).fit(arrests).predict(arrests.head(3)).tolist()
-            [3, 3, 2]
-        """
-        rows = self._new_rows(X)
-        return self.result_.predict(rows, unseen_as_gap=self._unseen_as_gap()).to_numpy() - 1
-
-    def transform(self, X: Any) -> np.ndarray:
-        """Place rows in the fitted space.
-
-        Args:
-            X: rows with the columns that ``fit`` saw.
-
-        Returns:
-            The scores of each row, with a column for each component.
-
-        Examples:
-            >>> from clustrd_py import datasets
-            >>> from clustrd_py.estimators import ClusPCA
-            >>> arrests = datasets.load("USArrests")
-            >>> ClusPCA(4, 2, random_state=1).fit(arrests).transform(arrests.head(3)).shape
-            (3, 2)
-        """
-        rows = self._new_rows(X)
-        scores = self.result_.transform(rows, unseen_as_gap=self._unseen_as_gap())
-        return np.array(scores)
-
-    def _usual_dimensions(self, n_clusters: int) -> int:
+    def _usual_dimensions(self, n_clusters: int) -> int | None:
         return max(1, n_clusters - 1)
 
-    def _unseen_as_gap(self) -> bool:
-        return choice("handle_unknown", self.handle_unknown, ("error", "ignore")) == "ignore"
 
-    def _checked(self, X: Any, *, reset: bool) -> Any:
-        X = checked_columns(self, X, reset=reset)
-        if isinstance(X, pd.DataFrame):
-            return validate_data(self, X, reset=reset, skip_check_array=True)
-        if isinstance(X, list) and self._array_checks["dtype"] is None:
-            X = np.array(X, dtype=object)  # or else numbers beside text would become text
-        return validate_data(
-            self, X, reset=reset, ensure_min_samples=2 if reset else 1, **self._array_checks
-        )
-
-    def _new_rows(self, X: Any) -> Any:
-        """Any names have been checked, so the columns are in the order of the fit's."""
-        check_is_fitted(self)
-        X = self._checked(X, reset=False)
-        return pd.DataFrame(X, copy=False).set_axis(self.result_.dimnames.columns, axis=1)
-
-
-class ClusPCA(_Clusterer):
+class ClusPCA(_JointClusterer):
     """Reduced or factorial k-means of numeric data, by ``cluspca``.
 
     A fitted estimator has ``labels_``, ``embedding_``, ``cluster_centers_``, ``criterion_``, and
@@ -187,22 +80,13 @@ class ClusPCA(_Clusterer):
         as_r: bool | str = False,
         n_jobs: int | None = None,
     ) -> None:
-        _store(self, locals())
+        store_parameters(self, locals())
 
     def _usual_dimensions(self, n_clusters: int) -> int:
-        return int(min(super()._usual_dimensions(n_clusters), self.n_features_in_))
+        return int(min(max(1, n_clusters - 1), self.n_features_in_))
 
 
-class _WithCategories(_Clusterer):
-    """A clusterer whose columns may hold text."""
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        return tags
-
-
-class ClusMCA(_WithCategories):
+class ClusMCA(_JointClusterer):
     """Clustering of categorical data, by ``clusmca``. Every column is taken as categories.
 
     A fitted estimator has ``labels_``, ``embedding_``, ``cluster_centers_``, ``criterion_``, and
@@ -231,6 +115,7 @@ class ClusMCA(_WithCategories):
     """
 
     _function = clusmca
+    _array_checks: ClassVar[dict[str, Any]] = {"dtype": None, "ensure_all_finite": "allow-nan"}
 
     def __init__(
         self,
@@ -247,7 +132,7 @@ class ClusMCA(_WithCategories):
         as_r: bool | str = False,
         n_jobs: int | None = None,
     ) -> None:
-        _store(self, locals())
+        store_parameters(self, locals())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -257,7 +142,7 @@ class ClusMCA(_WithCategories):
         return tags
 
 
-class ClusPCAMix(_WithCategories):
+class ClusPCAMix(_JointClusterer):
     """Clustering of numeric and categorical columns, by ``cluspcamix``. Their dtypes say which.
 
     A fitted estimator has ``labels_``, ``embedding_``, ``cluster_centers_``, ``criterion_``, and
@@ -288,7 +173,6 @@ class ClusPCAMix(_WithCategories):
     """
 
     _function = cluspcamix
-    _array_checks: ClassVar[dict[str, Any]] = {"dtype": None}
 
     def __init__(
         self,
@@ -307,9 +191,52 @@ class ClusPCAMix(_WithCategories):
         as_r: bool | str = False,
         n_jobs: int | None = None,
     ) -> None:
-        _store(self, locals())
+        store_parameters(self, locals())
 
 
-def _store(estimator: BaseEstimator, arguments: dict[str, Any]) -> None:
-    """scikit-learn wants each parameter in the signature, and kept as it is under its name."""
-    vars(estimator).update({name: value for name, value in arguments.items() if name != "self"})
+class FuzzyClus(MembershipEstimator, _JointClusterer):
+    """Fuzzy joint clustering of numeric, categorical or mixed data, by ``fuzzyclus``.
+
+    A fitted estimator has ``labels_``, ``membership_``, ``embedding_``, ``cluster_centers_``,
+    ``criterion_``, and the function's own ``result_``.
+
+    Args:
+        n_clusters: the number of clusters.
+        n_components: the number of dimensions. By default ``n_clusters - 1``.
+        m: the fuzziness, above 1. By default it is chosen from the data.
+        scale: divide the numeric columns by their standard deviations.
+        rotation: ``"none"``, ``"varimax"`` or ``"promax"``, applied to the loadings.
+        handle_unknown: ``"error"``, or ``"ignore"`` to count a level that ``fit`` has not seen as
+            missing.
+        n_init: the number of random starts.
+        init: a cluster label for each row, to start from.
+        random_state: the seed. An ``RRandom`` or a NumPy ``RandomState`` will also do.
+        n_jobs: the number of workers. By default all cores for a large job. The result is the same.
+
+    Examples:
+        >>> from clustrd_py import datasets
+        >>> from clustrd_py.estimators import FuzzyClus
+        >>> FuzzyClus(3, random_state=1).fit(datasets.load("iris")).membership_.shape
+        (150, 3)
+    """
+
+    _function = fuzzyclus
+
+    def __init__(
+        self,
+        n_clusters: int = 3,
+        n_components: int | None = None,
+        *,
+        m: float | None = None,
+        scale: bool = True,
+        rotation: str = "none",
+        handle_unknown: str = "error",
+        n_init: int = 100,
+        init: Any = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        store_parameters(self, locals())
+
+    def _usual_dimensions(self, n_clusters: int) -> None:
+        return None  # the function knows how many the data have

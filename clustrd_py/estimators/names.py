@@ -8,6 +8,13 @@ from clustrd_py.errors import ArgumentError, ArgumentTypeError
 
 _PARAMETER_OF = {
     "nclus": "n_clusters",
+    "nclass": "n_clusters",
+    "nb_clust": "n_clusters",
+    "k_clust": "n_clusters",
+    "ncp": "n_components",
+    "nfcl": "n_components",
+    "nrep": "n_init",
+    "maxiter": "max_iter",
     "ndim": "n_components",
     "ncomp": "n_components",
     "nstart": "n_init",

@@ -11,7 +11,7 @@ from clustrd_py.cluster.engine.reading import Reading
 from clustrd_py.cluster.fits import clusmca, cluspca, cluspcamix
 from clustrd_py.cluster.methods.table import methods_of
 from clustrd_py.cluster.results.partition import Partition
-from clustrd_py.fuzzy.fits import fuzzyclus
+from clustrd_py.fuzzy.joint import fuzzyclus
 from clustrd_py.latent.fits import poLCA
 from clustrd_py.tandem import FAMD, HCPC, MCA, PCA
 
@@ -52,4 +52,12 @@ def _joint(function: Callable[..., Partition], options: dict[str, Any], task: Ta
 
 def _latent_classes(task: Task) -> Partition:
     starts = dict(task.starts)
-    return poLCA(None, task.data, task.nclus, na_rm=False, nrep=starts.pop("nstart"), **starts)
+    return poLCA(
+        ". ~ 1",
+        task.data,
+        task.nclus,
+        na_rm=False,
+        calc_se=False,
+        nrep=starts.pop("nstart"),
+        **starts,
+    )

@@ -1,0 +1,183 @@
+"""What the clustering estimators share: checks of input, labels, scores and memberships."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from clustrd_py.arguments import choice
+from clustrd_py.cluster.results.partition import Partition
+from clustrd_py.estimators.labels import checked_columns
+from clustrd_py.estimators.names import scikit_learn_names
+from clustrd_py.rbase.random import MAX_SEED
+
+
+class PartitionEstimator(ClusterMixin, BaseEstimator):
+    """An estimator over one of the clustering functions."""
+
+    # How scikit-learn checks an array. A DataFrame is left to the function, with its dtypes.
+    _array_checks: ClassVar[dict[str, Any]] = {"dtype": None}
+    handle_unknown = "error"
+
+    labels_: np.ndarray
+    """Each row's cluster, from 0."""
+    criterion_: float
+    """The value of the method's objective."""
+    result_: Any
+    """The function's own result, with its summary, description and plots."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster the rows.
+
+        Args:
+            X: a DataFrame or array with a row for each object.
+            y: ignored, and only there for scikit-learn's pipelines.
+
+        Returns:
+            The estimator, fitted.
+
+        Examples:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import ClusPCA
+            >>> arrests = datasets.load("USArrests")
+            >>> round(ClusPCA(4, 2, random_state=1).fit(arrests).criterion_, 2)
+            29.04
+        """
+        X, options = self._checked(X, reset=True), self.get_params()
+        self._unseen_as_gap()  # so that a bad handle_unknown is refused before the fit
+        options.pop("handle_unknown", None)
+        seed = options.pop("random_state")
+        if isinstance(seed, np.random.RandomState):
+            seed = seed.randint(MAX_SEED)
+        with scikit_learn_names():
+            self._keep(self._clustered(X, **options, seed=seed))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Assign rows to the fitted clusters.
+
+        Args:
+            X: rows with the columns that ``fit`` saw.
+
+        Returns:
+            The cluster of each row, from 0.
+
+        Examples:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import ClusPCA
+            >>> arrests = datasets.load("USArrests")
+            >>> ClusPCA(4, 2, random_state=1).fit(arrests).predict(arrests.head(3)).tolist()
+            [3, 3, 2]
+        """
+        rows = self._new_rows(X)
+        return self.result_.predict(rows, unseen_as_gap=self._unseen_as_gap()).to_numpy() - 1
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = self._array_checks["dtype"] is None
+        return tags
+
+    def _clustered(self, X: Any, **options: Any) -> Partition:
+        """The function's result, given the estimator's parameters with ``seed`` for its state."""
+        raise NotImplementedError
+
+    def _keep(self, result: Any) -> None:
+        self.result_, self.criterion_ = result, result.criterion
+        self.labels_ = result.cluster.to_numpy() - 1
+
+    def _unseen_as_gap(self) -> bool:
+        return choice("handle_unknown", self.handle_unknown, ("error", "ignore")) == "ignore"
+
+    def _checked(self, X: Any, *, reset: bool) -> Any:
+        X = checked_columns(self, X, reset=reset)
+        if isinstance(X, pd.DataFrame):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        if isinstance(X, list) and self._array_checks["dtype"] is None:
+            X = np.array(X, dtype=object)  # or else numbers beside text would become text
+        return validate_data(
+            self, X, reset=reset, ensure_min_samples=2 if reset else 1, **self._array_checks
+        )
+
+    def _new_rows(self, X: Any) -> Any:
+        """Any names have been checked, so the columns are in the order of the fit's."""
+        check_is_fitted(self)
+        X = self._checked(X, reset=False)
+        return pd.DataFrame(X, copy=False).set_axis(self.result_._columns()[0], axis=1)
+
+
+class EmbeddingEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionEstimator):
+    """One whose clusters lie in a reduced space."""
+
+    embedding_: np.ndarray
+    """The scores of the training rows."""
+    cluster_centers_: np.ndarray
+    """The centroids, among the scores."""
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Place rows in the fitted space.
+
+        Args:
+            X: rows with the columns that ``fit`` saw.
+
+        Returns:
+            The scores of each row, with a column for each component.
+
+        Examples:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import ClusPCA
+            >>> arrests = datasets.load("USArrests")
+            >>> ClusPCA(4, 2, random_state=1).fit(arrests).transform(arrests.head(3)).shape
+            (3, 2)
+        """
+        rows = self._new_rows(X)
+        scores = self.result_.transform(rows, unseen_as_gap=self._unseen_as_gap())
+        return np.array(scores)
+
+    def _keep(self, result: Any) -> None:
+        super()._keep(result)
+        self.cluster_centers_ = result.centroid.to_numpy(copy=True)
+        self.embedding_ = result.obscoord.to_numpy()
+        self._n_features_out = self.embedding_.shape[1]
+
+
+class MembershipEstimator(PartitionEstimator):
+    """One whose rows belong to each cluster in part."""
+
+    membership_: np.ndarray
+    """The memberships of the training rows."""
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The membership of rows in each cluster.
+
+        Args:
+            X: rows with the columns that ``fit`` saw.
+
+        Returns:
+            A column for each cluster. Each row sums to 1.
+
+        Examples:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import FuzzyClus
+            >>> arrests = datasets.load("USArrests")
+            >>> FuzzyClus(3, random_state=1).fit(arrests).predict_proba(arrests.head(2)).shape
+            (2, 3)
+        """
+        rows = self._new_rows(X)
+        return np.array(self.result_.predict_proba(rows, unseen_as_gap=self._unseen_as_gap()))
+
+    def _keep(self, result: Any) -> None:
+        super()._keep(result)
+        self.membership_ = result.membership.to_numpy()
+
+
+def store_parameters(estimator: BaseEstimator, arguments: dict[str, Any]) -> None:
+    """scikit-learn wants each parameter in the signature, and kept as it is under its name."""
+    vars(estimator).update({name: value for name, value in arguments.items() if name != "self"})
