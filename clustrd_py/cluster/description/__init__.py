@@ -1,0 +1,1 @@
+"""What sets groups of rows apart: FactoMineR's ``catdes``, and the description of a partition."""
