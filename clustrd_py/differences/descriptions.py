@@ -40,5 +40,9 @@ DIFFERENCES: tuple[Difference, ...] = (
         "R counts a row as often as its weight says in every test but the F test, whose degrees "
         "of freedom come from the number of rows.",
         "We do the same. The two agree for weights that average 1."),
+    Difference("F48", "fix", _CATDES,
+        "A small table can have a p-value of exactly proba, such as 1/20. Rounding then decides "
+        "whether R lists it.",
+        "We list it."),
 )
 # fmt: on

@@ -11,11 +11,12 @@ import pandas as pd
 
 from clustrd_py.alignment import as_names
 from clustrd_py.arguments import choice, did_you_mean, flag, real_number, whole_number
-from clustrd_py.cluster.description.comparisons import Counts, Groups, Link, Means
+from clustrd_py.cluster.description.comparisons import Counts, Groups, Link, Means, is_significant
 from clustrd_py.cluster.description.inputs import (
     averaging_one,
     finite_numbers,
     read_weights,
+    refuse_many_tests,
     with_gap_level,
 )
 from clustrd_py.cluster.engine.reading import as_frame
@@ -23,7 +24,7 @@ from clustrd_py.cluster.results import text
 from clustrd_py.columns import as_factor, kind_of, quote_some, refuse_row_names
 from clustrd_py.differences import announce, in_order
 from clustrd_py.display import Printable, Summary, difference_notes
-from clustrd_py.errors import ArgumentError, DataError
+from clustrd_py.errors import ArgumentError, DataError, warn
 from clustrd_py.fields import Field
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.factors import Factor
@@ -33,7 +34,6 @@ ByLevel: TypeAlias = dict[str, pd.DataFrame | None]
 
 _CATEGORY = ["Cla/Mod", "Mod/Cla", "Global", "p.value", "v.test"]
 _QUANTI = ["v.test", "Mean in category", "Overall mean", "sd in category", "Overall sd", "p.value"]
-MOST_TESTS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -142,7 +142,7 @@ def catdes(
         if kind_of(name, column) == "numeric":
             numeric.append((name, Means.of(finite_numbers(name, column), groups)))
         else:
-            factors.append((name, _levels(as_factor(name, column), omit, found)))
+            factors.append((name, _levels(_as_in_r(name, column), omit, found)))
     refuse_many_tests(len(numeric) + sum(len(f.levels) for _, f in factors), groups.count)
     numeric = [(name.replace(" ", "."), means) for name, means in numeric]
     counted = [(name.replace(" ", "."), Counts.of(f, groups)) for name, f in factors]
@@ -156,15 +156,6 @@ def catdes(
             proba=proba, differs_from_r=in_order(found),
         )
     )  # fmt: skip
-
-
-def refuse_many_tests(features: int, groups: int) -> None:
-    """Call before tabulating this many means and categories by this many groups."""
-    if features * groups > MOST_TESTS:
-        raise DataError(
-            f"{features:,} means and categories in {groups:,} groups need more than the limit of "
-            f"{MOST_TESTS:,} tests. Drop the columns with the most categories."
-        )
 
 
 def _position(num_var: Any, columns: pd.Index) -> int:
@@ -201,6 +192,15 @@ def _grouping(name: Any, column: pd.Series, found: set[str]) -> Factor:
             f"are rows, but it makes {len(by.levels):,} of {len(column):,} rows."
         )
     return by
+
+
+def _as_in_r(name: str, column: pd.Series) -> Factor:
+    """Text that a fit would refuse does no harm to the tests of the other columns."""
+    try:
+        return as_factor(name, column)
+    except DataError as error:
+        warn(f"{error} As in R, each value counts as a category here.")
+        return as_factor(name, column, trusted=True)
 
 
 def _levels(factor: Factor, omit: bool, found: set[str]) -> Factor:
@@ -262,7 +262,9 @@ def _linked(links: list[tuple[str, Link]], proba: float, found: set[str]) -> lis
     """The significant links by p-value, and by strength where that has underflowed."""
     if any(not link.df for _, link in links):
         found.add("F44")
-    kept = sorted((x for x in links if x[1].p_value <= proba), key=lambda x: x[1].p_value)
+    kept = sorted(
+        (x for x in links if is_significant(x[1].p_value, proba)), key=lambda x: x[1].p_value
+    )
     ranked = sorted(kept, key=lambda x: x[1].p_value or -x[1].strength)
     if ranked != kept:
         found.add("F40")
@@ -279,6 +281,6 @@ def _marks(
     """Each group's significant rows of ``values`` (columns, names, groups). Ties go as in R."""
     labels = pd.Index(names)
     for table in values.T:
-        kept = np.flatnonzero(table[:, columns.index("p.value")] <= proba)
+        kept = np.flatnonzero(is_significant(table[:, columns.index("p.value")], proba))
         kept = kept[np.argsort(table[kept, columns.index("v.test")], kind="stable")[::-1]]
         yield pd.DataFrame(table[kept], labels[kept], columns) if kept.size else None

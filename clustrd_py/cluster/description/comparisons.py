@@ -6,6 +6,7 @@ A test value is the standard normal deviate with the p-value of a group's differ
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,6 +99,11 @@ class Means:
         others = np.where((sizes < total) & (total > 1), total - sizes, np.nan)
         values = self.distances * np.sqrt(sizes * (total - 1) / others)
         return values, 2 * ndtr(-np.abs(values))
+
+
+def is_significant(p_values: Any, proba: float) -> Any:
+    """A small table can have a p-value of exactly 0.05 or 1, which rounding must not decide."""
+    return p_values <= proba * (1 + 1e-12)
 
 
 def _analysis_of_variance(between: float, within: float, groups: int, rows: int) -> Link:

@@ -13,6 +13,7 @@ from clustrd_py.rbase.factors import Factor
 
 # The exact test sums a number of terms that grows with the root of this.
 _MOST_WEIGHT = 1e12
+_MOST_TESTS = 1_000_000
 
 
 def read_weights(row_w: Any, rows: pd.Index) -> Floats:
@@ -69,3 +70,12 @@ def with_gap_level(factor: Factor, label: str, *, first: bool = False) -> Factor
     if first:
         return Factor(codes + 1, (label, *factor.levels))
     return Factor(np.where(gaps, len(factor.levels), codes), (*factor.levels, label))
+
+
+def refuse_many_tests(features: int, groups: int) -> None:
+    """Call before tabulating this many means and categories by this many groups."""
+    if features * groups > _MOST_TESTS:
+        raise DataError(
+            f"{features:,} means and categories in {groups:,} groups need more than the limit of "
+            f"{_MOST_TESTS:,} tests. Drop the columns with the most categories."
+        )

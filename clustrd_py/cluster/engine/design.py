@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.cluster.engine import kernels
-from clustrd_py.cluster.engine.reading import Table
+from clustrd_py.cluster.engine.reading import Table, UnusableRowsError
 from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import DataError
 from clustrd_py.rbase.arrays import Floats, Labels
@@ -60,10 +60,11 @@ class Coding:
             unseen = (codes < 0) & (factor.codes >= 0)
             if unseen.any() and not unseen_as_gap:
                 code = factor.codes[unseen.argmax()]
-                raise DataError(
+                raise UnusableRowsError(
                     f"Column {name!r} has the level {factor.levels[code]!r} in "
                     f"{name_rows(table.rows, factor.codes == code)}, which the fit has not seen. "
-                    f"Drop those rows, or recode them to one of {quote_some(list(seen), 10)}."
+                    f"Drop those rows, or recode them to one of {quote_some(list(seen), 10)}.",
+                    unseen,
                 )
             factors.append(Factor(codes, levels))
             first += len(levels)

@@ -28,6 +28,14 @@ from clustrd_py.tables import as_pandas, with_own_labels
 Reading = Literal["numeric", "categorical", "mixed"]
 
 
+class UnusableRowsError(DataError):
+    """Raised for the new rows that ``rows`` marks, so that a batch can go on without them."""
+
+    def __init__(self, message: str, rows: NDArray[np.bool_] | None = None) -> None:
+        super().__init__(message)
+        self.rows = rows
+
+
 @dataclass(frozen=True)
 class Table:
     """Checked data. The columns that ``is_number`` marks are ``numbers``, the rest ``factors``."""
@@ -44,6 +52,13 @@ class Table:
         factors = tuple(replace(factor, codes=factor.codes[positions]) for factor in self.factors)
         numbers = self.numbers[positions]
         return replace(self, rows=pd.RangeIndex(len(positions)), numbers=numbers, factors=factors)
+
+    def empty_rows(self) -> NDArray[np.bool_]:
+        """Whether each row has no value at all."""
+        empty = np.asarray(np.isnan(self.numbers).all(axis=1))
+        for factor in self.factors:
+            empty &= factor.codes < 0
+        return empty
 
     def distinct_rows(self, enough: int) -> int:
         """The number of distinct rows, or ``enough`` if there are more."""
@@ -125,7 +140,7 @@ def read_table(frame: pd.DataFrame, reading: Reading) -> Table:
     columns = _columns(frame, ~is_number)
     factors = tuple(as_factor(name, column) for name, column in columns)
     table = Table(frame.index, frame.columns, kinds, is_number, _numbers(frame, is_number), factors)
-    _refuse_gaps(table)
+    refuse_gaps(table)
     for (name, column), factor in zip(columns, factors, strict=True):
         if factor.codes.max() < 0:
             raise DataError(f"Column {name!r} is empty. Drop it.")
@@ -135,7 +150,14 @@ def read_table(frame: pd.DataFrame, reading: Reading) -> Table:
 
 
 def read_new_rows(newdata: Any, columns: pd.Index, is_number: NDArray[np.bool_]) -> Table:
-    """Check new rows against the columns of a fit: by name, or by position for an array."""
+    """Check new rows against the columns of a fit, and refuse gaps as a fit does."""
+    table = read_new_columns(newdata, columns, is_number)
+    refuse_gaps(table)
+    return table
+
+
+def read_new_columns(newdata: Any, columns: pd.Index, is_number: NDArray[np.bool_]) -> Table:
+    """Find the columns of a fit: by name, or by position for an array. Rows may have gaps."""
     newdata = as_pandas(newdata)
     if isinstance(newdata, pd.Series) and len(columns) > 1:
         raise DataError(
@@ -160,9 +182,7 @@ def read_new_rows(newdata: Any, columns: pd.Index, is_number: NDArray[np.bool_])
     factors = tuple(
         as_factor(name, column, trusted=True) for name, column in _columns(frame, ~is_number)
     )
-    table = Table(frame.index, columns, kinds, is_number, _numbers(frame, is_number), factors)
-    _refuse_gaps(table)
-    return table
+    return Table(frame.index, columns, kinds, is_number, _numbers(frame, is_number), factors)
 
 
 def _columns(frame: pd.DataFrame, wanted: NDArray[np.bool_]) -> list[tuple[Any, pd.Series]]:
@@ -194,14 +214,12 @@ def _refuse_categories(frame: pd.DataFrame, wrong: NDArray[np.bool_], remedy: st
         raise DataError(f"Column {name!r} holds categories or text ({examples}). {remedy}")
 
 
-def _refuse_gaps(table: Table) -> None:
+def refuse_gaps(table: Table) -> None:
+    """Raise if a row is empty, or has a gap or an infinity among its numbers."""
     finite = np.isfinite(table.numbers)
     if finite.size and finite.all():
         return
-    empty = np.asarray(np.isnan(table.numbers).all(axis=1))
-    for factor in table.factors:
-        empty &= factor.codes < 0
-    if empty.any():
+    if (empty := table.empty_rows()).any():
         raise DataError(
             f"There are no values in {name_rows(table.rows, empty)}. "
             'Drop empty rows with .dropna(how="all").'

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -10,7 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from clustrd_py.arguments import choice, flag
-from clustrd_py.cluster.engine.reading import Table, read_new_rows, read_table
+from clustrd_py.cluster.engine.batches import fill_rows
+from clustrd_py.cluster.engine.reading import Table, read_new_columns, read_table
 from clustrd_py.cluster.engine.scoring import Scoring
 from clustrd_py.cluster.engine.solution import Rule
 from clustrd_py.cluster.methods.analysis import Analysis
@@ -59,7 +60,9 @@ class ClusterFit(Partition, Coordinates):
     # What nclus=1 amounts to.
     _reduction: ClassVar[str]
 
-    def transform(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.DataFrame:
+    def transform(
+        self, newdata: Any = None, *, unseen_as_gap: bool = False, unusable_as_na: bool = False
+    ) -> pd.DataFrame:
         """The scores of new rows, on the axes of ``obscoord``.
 
         The training rows get ``obscoord``. In MCAk a score is drawn towards the centroid of the
@@ -71,6 +74,7 @@ class ClusterFit(Partition, Coordinates):
             newdata: rows with the fit's columns, which are matched by name. By default the
                 training rows.
             unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
+            unusable_as_na: give NaN to a row that cannot be placed, as in ``predict``.
 
         Returns:
             A row of scores for each row.
@@ -84,9 +88,11 @@ class ClusterFit(Partition, Coordinates):
         """
         if newdata is None:
             return self.obscoord.copy()
-        table = read_new_rows(newdata, *self._columns())
-        placed = self.rule.place(table, unseen_as_gap=flag("unseen_as_gap", unseen_as_gap))
-        return pd.DataFrame(self._scoring.scores(*placed), table.rows, self.obscoord.columns)
+        table = read_new_columns(newdata, *self._columns())
+        place = partial(self.rule.place, unseen_as_gap=flag("unseen_as_gap", unseen_as_gap))
+        scores = np.full((len(table.rows), self.obscoord.shape[1]), np.nan)
+        fill_rows(scores, table, lambda rows: self._scoring.scores(*place(rows)), unusable_as_na)
+        return pd.DataFrame(scores, table.rows, self.obscoord.columns)
 
     def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
         """Each row's centroid or cluster.
@@ -105,7 +111,7 @@ class ClusterFit(Partition, Coordinates):
         """
         if choice("mth", mth, ["centers", "classes"]) == "classes":
             return super().fitted()
-        return self.centroid.loc[self.cluster].set_axis(self.cluster.index)
+        return self.centroid.iloc[self.arrays.cluster - 1].set_axis(self.cluster.index)
 
     def plot(
         self,
@@ -192,6 +198,6 @@ class ClusterFit(Partition, Coordinates):
             *text.centroids(self.centroid),
             *text.attribute_scores(self),
             *text.sums_of_squares(self.obscoord, self.cluster),
-            *(text.clustering_vector(self.cluster) if with_rows else []),
+            *(text.clustering_vector(self.predict()) if with_rows else []),
             text.criterion(self.criterion),
         ]

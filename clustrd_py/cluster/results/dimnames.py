@@ -1,9 +1,9 @@
 """The labels along the axes of a clustering's fields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,17 @@ class ClusterDimnames(Dimnames):
         if axis == "dimension":
             return [f"Dim.{number + 1}" for number in range(size)]
         return pd.RangeIndex(size) if axis == "position" else pd.RangeIndex(1, size + 1)
+
+    @property
+    def segments(self) -> pd.Index | None:
+        """The names that the user gave the clusters, if any."""
+        return self.given.get("segment")
+
+    def with_segments(self, names: pd.Index | None) -> Self:
+        """With these names along the axis "cluster". None changes nothing."""
+        if names is None:
+            return self
+        return replace(self, given={**self.given, "cluster": names, "segment": names})
 
     def named(self, name: str, values: Any, axis: str) -> pd.Series:
         """A read-only Series with a name, which becomes its column's when it joins a table."""

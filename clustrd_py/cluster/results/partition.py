@@ -1,7 +1,8 @@
 """The part of a result that any clustering has, whether or not it has starts or axes."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,12 @@ from numpy.typing import NDArray
 
 from clustrd_py import labels
 from clustrd_py.arguments import Seed, choice, flag
-from clustrd_py.cluster.engine.reading import Table, read_new_rows
+from clustrd_py.cluster.description.segments import Description, description_of
+from clustrd_py.cluster.engine.batches import fill_rows
+from clustrd_py.cluster.engine.reading import Table, read_new_columns
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import ClusteringResult, fields_in_r
+from clustrd_py.cluster.results.naming import segment_names
 from clustrd_py.cluster.results.refits import PartitionStability, stability_of
 from clustrd_py.display import Summary, difference_notes
 from clustrd_py.fields import Field
@@ -53,7 +57,9 @@ class Partition(ClusteringResult):
     method = Field[str](in_r=False)
     """The name of the method."""
 
-    def predict(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.Series:
+    def predict(
+        self, newdata: Any = None, *, unseen_as_gap: bool = False, unusable_as_na: bool = False
+    ) -> pd.Series:
         """The cluster of each new row.
 
         In a joint method, a row joins the cluster whose mean is nearest in the fitted space, before
@@ -64,9 +70,12 @@ class Partition(ClusteringResult):
             newdata: rows with the fit's columns, which are matched by name. By default the
                 training rows.
             unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
+            unusable_as_na: give a missing label to each row that would be an error: one that is
+                empty, or has a missing or infinite number, or a level that the fit has not seen.
+                The numbers are then of pandas' type ``Int64``.
 
         Returns:
-            The cluster of each row, from 1.
+            The cluster of each row: its number from 1, or in a fit from ``named`` its name.
 
         Examples:
             >>> from clustrd_py import cluspca, datasets
@@ -75,11 +84,78 @@ class Partition(ClusteringResult):
             >>> fit.predict(arrests.loc[["Iowa", "Texas"]] * 1.05).to_dict()
             {'Iowa': 2, 'Texas': 3}
         """
+        as_gap = flag("unseen_as_gap", unseen_as_gap)
         if newdata is None:
-            return self.cluster.copy()
-        table = read_new_rows(newdata, *self._columns())
-        assigned = self._assigned(table, flag("unseen_as_gap", unseen_as_gap))
-        return pd.Series(assigned.astype(np.int64) + 1, table.rows, name="cluster", copy=False)
+            rows, codes = self.cluster.index, self.cluster.to_numpy() - 1
+        else:
+            table = read_new_columns(newdata, *self._columns())
+            rows, codes = table.rows, np.full(len(table.rows), -1, np.int64)
+            fill_rows(codes, table, lambda part: self._assigned(part, as_gap), unusable_as_na)
+        found: Any = codes + 1
+        if (names := self.dimnames.segments) is not None:
+            found = pd.Categorical.from_codes(codes, names)
+        elif flag("unusable_as_na", unusable_as_na):
+            found = pd.arrays.IntegerArray(found, codes < 0)
+        return pd.Series(found, rows, name="cluster", copy=False)
+
+    def describe(
+        self,
+        other_columns: Any = None,
+        *,
+        proba: float = 0.05,
+        row_w: Any = None,
+        na_method: str = "NA",
+        typical: int = 5,
+    ) -> Description:
+        """What the segments are: their means and percentages, what marks each, and typical rows.
+
+        The tests are those of ``catdes``. Dates are averaged. An identifier or free text is left
+        out of the tables with the reason, and is shown for the typical rows.
+
+        Args:
+            other_columns: a table or a column about the same rows, which are matched by label.
+                By default the fit's own data, from which a list of names picks some columns.
+            proba: the largest p-value at which a difference marks a segment.
+            row_w: survey weights, matched by label. They are scaled to average 1. By default those
+                of the fit, if it has any.
+            na_method: ``"NA"`` makes the gaps of a categorical column a category, and
+                ``"na.omit"`` gives percentages of the rows that have an answer.
+            typical: how many of each segment's most typical rows to keep.
+
+        Returns:
+            Tables to export, which also print, show in a notebook and plot.
+
+        Examples:
+            >>> from clustrd_py import cluspca, datasets
+            >>> iris = datasets.load("iris")
+            >>> fit = cluspca(iris.iloc[:, :4], 3, 2, seed=1)
+            >>> float(fit.describe(iris["Species"]).profile.loc["Species", "setosa"].max())
+            100.0
+        """
+        weights = self._row_weights() if row_w is None else row_w
+        return description_of(self, other_columns, proba, weights, na_method, typical)
+
+    def named(self, names: Iterable[str] | Mapping[Any, str]) -> Self:
+        """The same fit with names for its segments.
+
+        Its tables, summary, description, stability, plots and predictions show the names.
+        ``cluster`` keeps the numbers, and ``predict()`` gives the name of each of its rows.
+
+        Args:
+            names: one for each cluster in order, or a dict from some clusters' numbers or present
+                names to new names.
+
+        Returns:
+            A new result. This one is unchanged.
+
+        Examples:
+            >>> from clustrd_py import cluspca, datasets
+            >>> fit = cluspca(datasets.load("USArrests"), 2, 1, seed=1)
+            >>> fit.named(["Calm", "Violent"]).predict()[["Iowa", "Texas"]].tolist()
+            ['Calm', 'Violent']
+        """
+        checked = segment_names(names, self.size.index)
+        return replace(self, dimnames=self.dimnames.with_segments(checked))
 
     def stability(
         self, nboot: int = 10, seed: Seed = None, *, n_jobs: int | None = None
@@ -103,7 +179,10 @@ class Partition(ClusteringResult):
             >>> bool(fit.stability(5, seed=1).Jaccard.mean().min() > 0.75)
             True
         """
-        return stability_of(self._refitted, self.cluster, nboot, seed, n_jobs)
+        found = stability_of(self._refitted, self.cluster, nboot, seed, n_jobs)
+        if (names := self.dimnames.segments) is not None:
+            names = names[self.size.to_numpy() > 0].rename("cluster")
+        return replace(found, dimnames=found.dimnames.with_segments(names))
 
     def fitted(self, mth: str = "classes") -> pd.DataFrame | pd.Series:
         """Each row's cluster, as a copy that may be edited.
@@ -158,6 +237,10 @@ class Partition(ClusteringResult):
         """
         raise NotImplementedError
 
+    def _row_weights(self) -> Floats | None:
+        """The weights that ``describe`` gives the rows. Only a weighted fit need supply them."""
+        return None
+
     def _printed(self, *, with_rows: bool = False) -> Summary:
         return Summary(
             (
@@ -172,6 +255,6 @@ class Partition(ClusteringResult):
         """The opening blocks of the printed result, which vary with the kind of clustering."""
         return [
             f"Solution with {text.clusters(self.size)}.",
-            *(text.clustering_vector(self.cluster) if with_rows else []),
+            *(text.clustering_vector(self.predict()) if with_rows else []),
             text.criterion(self.criterion),
         ]

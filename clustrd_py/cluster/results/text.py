@@ -1,6 +1,6 @@
 """The pieces that printed clustering results are made of, laid out as R's are."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -18,8 +18,17 @@ def dimensions(d: int) -> str:
     return f"{d} dimensions" if d > 1 else f"{d} dimension"
 
 
+def cluster_title(label: Hashable, form: str = "Cluster {}") -> str:
+    """A cluster's name as it is, or else its number in this form."""
+    return label if isinstance(label, str) else form.format(label)
+
+
 def clusters(size: pd.Series) -> str:
-    sizes = ", ".join(f"{count} ({round(100 * count / size.sum(), 1):g}%)" for count in size)
+    sizes = ", ".join(
+        f"{count} ({f'{label}, ' if isinstance(label, str) else ''}"
+        f"{round(100 * count / size.sum(), 1):g}%)"
+        for label, count in size.items()
+    )
     return f"{len(size)} clusters of sizes {sizes}"
 
 
@@ -56,7 +65,7 @@ def attribute_scores(fit: "ClusterFit") -> list[Block]:
 
 
 def centroids(centroid: pd.DataFrame) -> list[Block]:
-    return ["\nCluster centroids:", rounded(centroid).rename(index="Cluster {}".format)]
+    return ["\nCluster centroids:", rounded(centroid).rename(index=cluster_title)]
 
 
 def sums_of_squares(obscoord: pd.DataFrame, cluster: pd.Series) -> list[Block]:

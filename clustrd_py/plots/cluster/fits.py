@@ -92,6 +92,9 @@ def plot_fit(
     labels.place()
     if not cludesc:
         return axes[0]
+    means, residuals = (
+        x if x is None else x.set_axis(fit.size.index, axis=1) for x in (means, residuals)
+    )
     return ClusterPlots(figure_of(axes[0]), axes[0], parcoord, stdres, means, residuals)
 
 
@@ -132,7 +135,10 @@ def _scene(
         cluster=fit.cluster.to_numpy()[: len(rows) if with_rows else 0],
         name_rows=bool(objlabs),
         centroids=fit.centroid.iloc[:, columns] if with_centroids else nothing,
-        shares=[f"C{k} ({round(100 * n / len(rows), 1):g}%)" for k, n in fit.size.items()],
+        shares=[
+            f"{maps.short_title(k)} ({round(100 * n / len(rows), 1):g}%)"
+            for k, n in fit.size.items()
+        ],
         loadings=loadings if with_attributes else nothing,
         categories=categories if with_attributes else nothing,
     )

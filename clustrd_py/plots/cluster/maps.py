@@ -1,11 +1,13 @@
 """Rows, centroids, variables and categories in the fitted space."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from clustrd_py.cluster.results.text import cluster_title
 from clustrd_py.plots.labels import Labels
 from clustrd_py.plots.marks import (
     arrows,
@@ -50,6 +52,10 @@ class Scene:
         return self.rows.to_numpy()[self.cluster == position + 1]
 
 
+def short_title(label: Hashable) -> str:
+    return cluster_title(label, "C{}")
+
+
 def draw_plane(labels: Labels, scene: Scene) -> None:
     """A biplot; or, of loadings alone, R's correlation circle."""
     ax, centroids = labels.ax, scene.centroids.to_numpy()
@@ -62,8 +68,10 @@ def draw_plane(labels: Labels, scene: Scene) -> None:
             dots(ax, scene.members(at), **group_look(at), **look, gid=f"C{at + 1}")
         if len(centroids):
             own = group_look(at) | _CENTROID
-            handles.append(dots(ax, centroids[[at]], **own, label=share, gid="centroid"))
-    labels.add(centroids, [f"C{k}" for k in scene.centroids.index], size=11, heading=True)
+            handles.append(
+                dots(ax, centroids[[at]], **own, label=literal_text(share), gid="centroid")
+            )
+    labels.add(centroids, list(map(short_title, scene.centroids.index)), size=11, heading=True)
     labels.keep_clear(centroids)
     if len(scene.loadings):
         by = stretch(scene.loadings.to_numpy(), scene.scores)
@@ -85,11 +93,18 @@ def draw_plane(labels: Labels, scene: Scene) -> None:
     _legend_below(ax, handles)
 
 
+def legend_columns(handles: list["Line2D"]) -> int:
+    """Five, or fewer if the segments have long names."""
+    longest = max((len(str(handle.get_label())) for handle in handles), default=0)
+    return max(1, min(5, 90 // (longest + 6)))
+
+
 def _legend_below(ax: "Axes", handles: list["Line2D"]) -> None:
     from matplotlib.transforms import ScaledTranslation
 
     below = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
-    layout = {"ncols": 5, "markerscale": 0.7, "columnspacing": 1, "handletextpad": 0.1}
+    layout = {"markerscale": 0.7, "columnspacing": 1, "handletextpad": 0.1}
+    layout["ncols"] = legend_columns(handles)
     add_legend(ax, handles, "upper center", bbox_to_anchor=(0.5, 0), bbox_transform=below, **layout)
 
 

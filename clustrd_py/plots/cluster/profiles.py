@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.columns import as_factor, as_numbers
+from clustrd_py.plots.cluster.maps import legend_columns
 from clustrd_py.plots.marks import group_look
 from clustrd_py.plots.panels import add_legend, label_axes, zero_lines
 from clustrd_py.plots.style import COLOURS, GREY, Style, cycled, literal_text
@@ -48,6 +49,7 @@ def draw_means(
 ) -> None:
     """Parallel coordinates. As in R, a larger cluster has a thicker line."""
     places, weights = np.arange(1, means.shape[1] + 1), sizes / sizes.sum()
+    shares = list(map(literal_text, shares))
     size = 6 if len(places) <= 40 else 0
     handles = [
         ax.plot(places, row, **group_look(at), lw=1 + 3 * weights[at], ms=size, label=shares[at])[0]
@@ -58,7 +60,8 @@ def draw_means(
     ax.grid(axis="x", color="#EEEEEE")
     ax.set_axisbelow(True)
     label_axes(ax, Style({}), "", ylab)
-    add_legend(ax, handles, "lower center", bbox_to_anchor=(0.5, 1), ncols=5, columnspacing=0.8)
+    layout = {"ncols": legend_columns(handles), "columnspacing": 0.8}
+    add_legend(ax, handles, "lower center", bbox_to_anchor=(0.5, 1), **layout)
 
 
 def draw_residuals(

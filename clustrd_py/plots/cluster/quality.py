@@ -1,5 +1,6 @@
 """How good and how stable the clusters are: the tuning grid, and the bootstrap indexes."""
 
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from clustrd_py.plots.marks import dots, jitter, marker_style
 from clustrd_py.plots.panels import label_axes, open_panels
-from clustrd_py.plots.style import COLOURS, GREY, INK, Style
+from clustrd_py.plots.style import COLOURS, GREY, INK, Style, literal_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,8 +53,10 @@ def plot_replicates(
     style = Style({"ax": ax})
     (ax,) = open_panels(style, size=(5.6, 4.0))
     columns = [column.dropna().to_numpy() for _, column in values.items()]
+    width = max(8, 52 // len(columns))
+    names = [literal_text(fill(str(name), width, break_long_words=False)) for name in values]
     ax.boxplot(
-        [np.asarray(column) for column in columns], tick_labels=list(map(str, values.columns)),
+        [np.asarray(column) for column in columns], tick_labels=names,
         widths=0.5, showfliers=False, medianprops={"color": INK, "linewidth": 2},
         boxprops={"color": GREY}, whiskerprops={"color": GREY}, showcaps=False,
     )  # fmt: skip
