@@ -15,6 +15,7 @@ from clustrd_py.cluster.description.comparisons import Counts, Groups, Link, Mea
 from clustrd_py.cluster.description.inputs import (
     averaging_one,
     finite_numbers,
+    lenient_factor,
     read_weights,
     refuse_many_tests,
     with_gap_level,
@@ -24,7 +25,7 @@ from clustrd_py.cluster.results import text
 from clustrd_py.columns import as_factor, kind_of, quote_some, refuse_row_names
 from clustrd_py.differences import announce, in_order
 from clustrd_py.display import Printable, Summary, difference_notes
-from clustrd_py.errors import ArgumentError, DataError, warn
+from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.fields import Field
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.factors import Factor
@@ -127,7 +128,7 @@ def catdes(
     refuse_row_names("donnee", frame.columns, frame)
     position, weights = _position(num_var, frame.columns), read_weights(row_w, frame.index)
     found: set[str] = set()
-    if row_w is not None and weights.sum() < min(2, np.count_nonzero(weights)):
+    if row_w is not None and weights.sum() < 2 <= np.count_nonzero(weights):
         weights = averaging_one(weights)
         found.add("F42")
     by = _grouping(frame.columns[position], frame.iloc[:, position], found)
@@ -142,7 +143,7 @@ def catdes(
         if kind_of(name, column) == "numeric":
             numeric.append((name, Means.of(finite_numbers(name, column), groups)))
         else:
-            factors.append((name, _levels(_as_in_r(name, column), omit, found)))
+            factors.append((name, _levels(lenient_factor(name, column), omit, found)))
     refuse_many_tests(len(numeric) + sum(len(f.levels) for _, f in factors), groups.count)
     numeric = [(name.replace(" ", "."), means) for name, means in numeric]
     counted = [(name.replace(" ", "."), Counts.of(f, groups)) for name, f in factors]
@@ -192,15 +193,6 @@ def _grouping(name: Any, column: pd.Series, found: set[str]) -> Factor:
             f"are rows, but it makes {len(by.levels):,} of {len(column):,} rows."
         )
     return by
-
-
-def _as_in_r(name: str, column: pd.Series) -> Factor:
-    """Text that a fit would refuse does no harm to the tests of the other columns."""
-    try:
-        return as_factor(name, column)
-    except DataError as error:
-        warn(f"{error} As in R, each value counts as a category here.")
-        return as_factor(name, column, trusted=True)
 
 
 def _levels(factor: Factor, omit: bool, found: set[str]) -> Factor:

@@ -80,7 +80,7 @@ class Means:
         offsets = rough - centre + rest
         shift = sizes @ offsets / total
         offsets -= shift
-        between = sizes @ offsets**2
+        between, filled = float(sizes @ offsets**2), int(np.count_nonzero(sizes))
         sd = np.sqrt((between + within.sum()) / total)
         return cls(
             sizes,
@@ -89,7 +89,7 @@ class Means:
             (centre + shift) * unit,
             sd * unit,
             offsets / sd * blank,
-            _analysis_of_variance(between, within.sum(), np.count_nonzero(sizes), len(values)),
+            _analysis_of_variance(between, within.sum(), filled, len(values)),
         )
 
     def tests(self, sizes: Floats | None = None) -> tuple[Floats, Floats]:
@@ -112,7 +112,7 @@ def _analysis_of_variance(between: float, within: float, groups: int, rows: int)
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.divide(between * (rows - groups), within * (groups - 1))
     p_value = fdtrc(groups - 1, rows - groups, ratio)
-    return Link(np.sqrt(between / (between + within)), p_value, int(groups) - 1)
+    return Link(np.sqrt(between / (between + within)), p_value, groups - 1)
 
 
 @dataclass(frozen=True)

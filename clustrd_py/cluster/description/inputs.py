@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.alignment import in_row_order
-from clustrd_py.columns import as_numbers, name_rows
-from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
+from clustrd_py.columns import as_factor, as_numbers, name_rows
+from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError, warn
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.factors import Factor
 
@@ -58,6 +58,15 @@ def finite_numbers(name: Any, column: pd.Series) -> Floats:
             "Replace those values, for example with NaN."
         )
     return values
+
+
+def lenient_factor(name: str, column: pd.Series) -> Factor:
+    """Text that a fit would refuse is only warned of, as it does no harm to the other columns."""
+    try:
+        return as_factor(name, column)
+    except DataError as error:
+        warn(f"{error} Here each value counts as a category.")
+        return as_factor(name, column, trusted=True)
 
 
 def with_gap_level(factor: Factor, label: str, *, first: bool = False) -> Factor:

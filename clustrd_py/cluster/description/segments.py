@@ -83,7 +83,7 @@ class Description(Printable):
 
     @Field[pd.DataFrame](in_r=False)
     def links(self) -> pd.DataFrame:
-        """How far each variable depends on the segment, the strongest first.
+        """How far each variable depends on the segment: the significant first, and by strength.
 
         ``strength`` runs from 0 to 1, and its ``measure`` is the correlation ratio eta or Cramér's
         V. ``p_value`` is that of the F or chi-squared test. ``in_fit`` tells whether the fit has a
@@ -169,13 +169,14 @@ def description_of(
         links.append((link.strength, measure, link.p_value, name in fitted))
     names = pd.Index(list(variables), name="variable")
     linked = pd.DataFrame(links, names, ["strength", "measure", "p_value", "in_fit"])
+    is_real = is_significant(linked["p_value"], proba)  # many levels are strong by chance alone
     counts, percent = np.bincount(codes, None, groups.count), groups.sizes / groups.sizes.sum()
     return Description(
         SimpleNamespace(
             size=pd.DataFrame({"rows": counts, "percent": 100 * percent}, segments),
             features=pd.DataFrame(features, columns=["variable", "level", "statistic"]),
             numbers=dict(zip(_NUMBERS, np.hstack(blocks), strict=True)),
-            links=linked.sort_values("strength", ascending=False, kind="stable"),
+            links=linked.iloc[np.lexsort((-linked["strength"].round(12), ~is_real))],
             typical=_typical(frame, rows, groups, segments, fit._remoteness(), typical),
             left_out=pd.Series(left_out, dtype=object, name="reason").rename_axis("variable"),
             proba=proba,

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from clustrd_py.cluster.description.inputs import finite_numbers
+from clustrd_py.cluster.description.inputs import finite_numbers, lenient_factor
 from clustrd_py.columns import as_factor, kind_of, refuse_written_numbers
 from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.arrays import Floats
@@ -18,6 +18,8 @@ Statistic = Literal["mean", "mean year", "mean days", "percent"]
 _EPOCH, _DAY, _DAYS_IN_A_YEAR = pd.Timestamp("1970-01-01"), pd.Timedelta(days=1), 365.2425
 # Text is no set of categories if it has more values than this, or more than a few and few repeats.
 _MOST_LEVELS, _FEW_LEVELS = 100, 7
+# Up to this many numbers stored as text are taken for the codes of answers.
+_MOST_CODES = 12
 _NAME_OF_AN_ID = re.compile(r"(?i:(.*[\W_])?id([\W_].*)?|unnamed: 0)|.*[a-z]I[dD]")
 _WRITTEN_DATE = re.compile(r"\d{1,4}([-/.])(\d\d?|[A-Za-z]{3})\1\d{1,4}([ T]\d.*)?")
 _AN_ID = "An identifier: no two rows have the same value."
@@ -78,7 +80,12 @@ def _number_or_category(name: str, column: pd.Series, is_fitted: bool) -> Variab
         if reason := _why_no_categories(name, column[~blank], texts[texts != ""]):
             return reason
         column = column.mask(blank) if (texts == "").any() else column
-    return Variable("percent", as_factor(name, column).drop_unused())
+        if len(texts) <= _MOST_CODES:
+            return Variable("percent", lenient_factor(name, column))
+    factor = as_factor(name, column).drop_unused()
+    # R's tables often hold their identifiers as factors.
+    is_id = _FEW_LEVELS < len(factor.levels) == np.count_nonzero(factor.codes >= 0)
+    return _AN_ID if is_id else Variable("percent", factor)
 
 
 def _numbers_the_rows(name: str, column: pd.Series, values: Floats) -> bool:

@@ -233,8 +233,8 @@ def _portraits(description: "Description") -> list[dict[str, str]]:
         rows = [str(row) for cluster, row in typical if cluster == segment]
         portraits.append(
             {
-                "Higher": ", ".join(more),
-                "Lower": ", ".join(less),
+                "Higher": ", ".join(more) if marks else "nothing",
+                "Lower": ", ".join(less) if marks else "nothing",
                 "Typical rows": ", ".join(rows[:_MOST_MARKS]),
             }
         )

@@ -114,5 +114,5 @@ def plot_marks(description: Description, top: int, ax: Any) -> Drawn:
 
 
 def _write(ax: "Axes", x: float, y: float, text: str, **look: Any) -> None:
-    usual = {"ha": "center", "va": "center", "size": 9, "color": INK}
+    usual: dict[str, Any] = {"ha": "center", "va": "center", "size": 9, "color": INK}
     ax.text(x, y, literal_text(text), **(usual | look))

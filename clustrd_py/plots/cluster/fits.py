@@ -135,10 +135,7 @@ def _scene(
         cluster=fit.cluster.to_numpy()[: len(rows) if with_rows else 0],
         name_rows=bool(objlabs),
         centroids=fit.centroid.iloc[:, columns] if with_centroids else nothing,
-        shares=[
-            f"{maps.short_title(k)} ({round(100 * n / len(rows), 1):g}%)"
-            for k, n in fit.size.items()
-        ],
+        shares=maps.share_titles(fit.size),
         loadings=loadings if with_attributes else nothing,
         categories=categories if with_attributes else nothing,
     )

@@ -56,6 +56,11 @@ def short_title(label: Hashable) -> str:
     return cluster_title(label, "C{}")
 
 
+def share_titles(size: pd.Series) -> list[str]:
+    """For each cluster, such as "C1 (65%)", or with its name."""
+    return [f"{short_title(k)} ({round(100 * n / size.sum(), 1):g}%)" for k, n in size.items()]
+
+
 def draw_plane(labels: Labels, scene: Scene) -> None:
     """A biplot; or, of loadings alone, R's correlation circle."""
     ax, centroids = labels.ax, scene.centroids.to_numpy()
