@@ -15,6 +15,7 @@ from clustrd_py.rbase.random import RRandom
 from clustrd_py.rfiles import read_r
 
 if TYPE_CHECKING:
+    from clustrd_py.cluster.description.segments import Description
     from clustrd_py.cluster.fits import clusmca, cluspca, cluspcamix
     from clustrd_py.cluster.results.coordinates import ClusterFit
     from clustrd_py.cluster.results.fits import ClusMCAFit, ClusPCAFit, ClusPCAMixFit
@@ -29,6 +30,7 @@ else:
     __getattr__ = on_first_use(
         __name__,
         {
+            "clustrd_py.cluster.description.segments": ["Description"],
             "clustrd_py.cluster.fits": ["clusmca", "cluspca", "cluspcamix"],
             "clustrd_py.cluster.results.coordinates": ["ClusterFit"],
             "clustrd_py.cluster.results.fits": ["ClusMCAFit", "ClusPCAFit", "ClusPCAMixFit"],
@@ -51,6 +53,7 @@ __all__ = [
     "ClusterFit",
     "ClustrdError",
     "DataError",
+    "Description",
     "GlobalStability",
     "LocalStability",
     "Partition",

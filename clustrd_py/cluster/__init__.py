@@ -4,5 +4,5 @@ The modules here hold the public functions. Each folder imports only those befor
 
 - ``engine`` has the numerics that all methods share.
 - ``methods`` has a module for each method, and the table of them.
-- ``results`` has what the functions return.
+- ``results`` has what the functions return. It and ``description`` (``catdes``) are one layer.
 """

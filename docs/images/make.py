@@ -44,6 +44,10 @@ mixed = cars[["mpg", "hp", "wt", "qsec"]].assign(
 )
 save(cluspcamix(mixed, 3, 2, seed=1).plot(cludesc=True).figure, "cludesc")
 
+segments = cluspca(cars[["mpg", "disp", "hp", "wt", "qsec"]], 3, 2, seed=1)
+described = segments.named(["Large", "Mid-size", "Small"]).describe(mixed)
+save(described.plot().figure, "profile")
+
 figure, axes = row_of_panels(2, 3.6)
 tuneclus(arrests, range(3, 7), range(1, 4), seed=1).plot_grid(ax=axes[0])
 local_bootclus(arrests, 4, 2, nboot=20, nstart=10, seed=1).plot(ax=axes[1])

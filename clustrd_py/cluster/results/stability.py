@@ -1,6 +1,7 @@
 """The results of ``global_bootclus`` and ``local_bootclus``."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -147,5 +148,6 @@ class LocalStability(Stability):
 def spread(title: str, values: pd.DataFrame, label: str) -> list[text.Block]:
     table = values.describe().loc[["min", "25%", "50%", "mean", "75%", "max"]].T
     table.columns = pd.Index(["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."])
-    table = text.rounded(table.rename(index=label.format).rename_axis(None), 3)
+    title_of = partial(text.cluster_title, form=label)
+    table = text.rounded(table.rename(index=title_of).rename_axis(None), 3)
     return [f"{title} over {len(values)} bootstrap replicates:", table]

@@ -46,12 +46,16 @@ class Tuning(ClusteringResult):
     cluasw = Field[pd.Series | None]("cluster", optional=True)
     """Each cluster's mean silhouette width, if the criterion is ``"asw"``."""
 
-    def predict(self, newdata: Any = None) -> pd.Series:
+    def predict(
+        self, newdata: Any = None, *, unseen_as_gap: bool = False, unusable_as_na: bool = False
+    ) -> pd.Series:
         """The cluster of each new row, under the best fit.
 
         Args:
             newdata: rows with the fit's columns, which are matched by name. By default the
                 training rows.
+            unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
+            unusable_as_na: give a missing label to a row that cannot be placed, not an error.
 
         Returns:
             The cluster of each row, from 1.
@@ -63,7 +67,9 @@ class Tuning(ClusteringResult):
             >>> best.predict(arrests).equals(best.clusobjbest.cluster)
             True
         """
-        return self.clusobjbest.predict(newdata)
+        return self.clusobjbest.predict(
+            newdata, unseen_as_gap=unseen_as_gap, unusable_as_na=unusable_as_na
+        )
 
     def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
         """Each row's centroid or cluster, under the best fit.
