@@ -117,11 +117,24 @@ def complete(axes: Floats, d: int, design: Design) -> Floats:
     return axes
 
 
+def decompose(of: Design | Floats, d: int) -> tuple[Floats, Floats]:
+    """All the eigenvalues and the first ``d`` axes, with ties settled: any analysis of no clusters.
+
+    A design is decomposed within its row space, so it gives no more axes than its rank. A symmetric
+    matrix is taken as it stands, and its axes have the signs that R's ``eigen`` gives.
+    """
+    if isinstance(of, Design):
+        values, vectors = eigen_in_own_units(of.row_space.gram, of)
+        vectors, ties = vectors @ of.row_space.basis.T, tied(values, np.abs(values))
+    else:
+        values, vectors = eigen(of)
+        ties = tied(values) & (np.abs(values[1:]) > 1e-12)
+    return values, with_ties_settled(vectors, ties, d)
+
+
 def principal_axes(design: Design, d: int) -> Floats:
     """The ``d`` axes of most variance, each with a positive first loading as in ``princomp``."""
-    space = design.row_space
-    values, vectors = eigen_in_own_units(space.gram, design)
-    axes = with_ties_settled(vectors @ space.basis.T, tied(values, np.abs(values)), d)
+    _, axes = decompose(design, d)
     if len(axes) < d:
         axes = complete(axes, d, design)
     return with_first_loading_positive(axes)

@@ -83,6 +83,19 @@ def add_by_cluster(
                 sums[start, cluster, codes[row, factor]] += 1.0
 
 
+@kernel
+def add_weighted(
+    numbers: Floats, codes: Codes, labels: Labels, weights: Floats, sums: Floats
+) -> None:
+    """As ``add_by_cluster`` for one partition, with each row multiplied by its weight."""
+    for row in range(len(labels)):
+        cluster, weight = labels[row], weights[row]
+        for column in range(numbers.shape[1]):
+            sums[cluster, column] += weight * numbers[row, column]
+        for factor in range(codes.shape[1]):
+            sums[cluster, codes[row, factor]] += weight
+
+
 def cluster_means(scores: Floats, labels: Labels, k: int) -> tuple[Floats, Floats]:
     """The means (starts, k, d), zero where a cluster is empty, and the sizes."""
     starts, _, d = scores.shape

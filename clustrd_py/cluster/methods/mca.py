@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustrd_py.cluster.engine.axes import eigen, require_dimensions, tied, with_ties_settled
+from clustrd_py.cluster.engine.axes import decompose, require_dimensions
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.rbase.arrays import Floats
@@ -33,8 +33,7 @@ class MCA:
         gaps = design.coding.counts.sum() < design.n * q
         if gaps:
             burt = burt - np.diag(design.coding.counts)
-        values, axes = eigen(burt / burt.sum() / expected - expected)
-        axes = with_ties_settled(axes, tied(values) & (np.abs(values[1:]) > 1e-12), len(axes))
+        values, axes = decompose(burt / burt.sum() / expected - expected, len(burt))
         return cls(design, (1 + (q - 1) * values) / q if gaps else values, axes / roots)
 
     @property
