@@ -4,7 +4,7 @@ from clustrd_py.tandem.ca import CA, CAFit
 from clustrd_py.tandem.famd import FAMD, FAMDFit
 from clustrd_py.tandem.mca import MCA, MCAFit
 from clustrd_py.tandem.pca import PCA, PCAFit
-from clustrd_py.tandem.points import Points
+from clustrd_py.tandem.points import PointSet
 from clustrd_py.tandem.results import FactorAnalysis
 
 __all__ = [
@@ -17,5 +17,5 @@ __all__ = [
     "FactorAnalysis",
     "MCAFit",
     "PCAFit",
-    "Points",
+    "PointSet",
 ]

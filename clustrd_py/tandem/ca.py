@@ -13,7 +13,7 @@ from clustrd_py.rbase.arrays import Floats
 from clustrd_py.tandem import choices, geometry, naming
 from clustrd_py.tandem.decomposition import Decomposition
 from clustrd_py.tandem.inputs import Inputs, read_inputs
-from clustrd_py.tandem.points import Points
+from clustrd_py.tandem.points import PointSet
 from clustrd_py.tandem.results import FactorAnalysis, KeptField
 from clustrd_py.tandem.weighted import Metric
 
@@ -24,25 +24,25 @@ class CAFit(FactorAnalysis):
 
     method, _dimension, _eigenvalue = "CA", "Dim {}", "dim {}"
 
-    @KeptField[Points]()
-    def row(self) -> Points:
+    @KeptField[PointSet]()
+    def row(self) -> PointSet:
         """The active rows: ``coord``, ``cos2``, ``contrib``, ``dist`` and ``inertia``."""
         return self._active_rows()
 
-    @KeptField[Points]()
-    def col(self) -> Points:
+    @KeptField[PointSet]()
+    def col(self) -> PointSet:
         """The active columns: ``coord``, ``cos2``, ``contrib`` and ``inertia``."""
         found = geometry.active_columns(self.decomposition, self._column_masses)
         del found.cor
         return self._points(self._column_names, **vars(found))
 
-    @KeptField[Points | None](optional=True)
-    def row_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def row_sup(self) -> PointSet | None:
         """The supplementary rows: ``coord``, ``cos2`` and ``dist``."""
         return self._supplementary_rows()
 
-    @KeptField[Points | None](optional=True)
-    def col_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def col_sup(self) -> PointSet | None:
         """The supplementary columns of counts: ``coord`` and ``cos2``."""
         if not (table := self._supplementary("col_sup")):
             return None
@@ -52,13 +52,13 @@ class CAFit(FactorAnalysis):
         placed = geometry.supplementary_numbers(found, relative.T, standardize=False)
         return self._points(table.columns, coord=placed.coord, cos2=placed.cos2)
 
-    @KeptField[Points | None](optional=True)
-    def quanti_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def quanti_sup(self) -> PointSet | None:
         """The supplementary numeric columns, whose ``coord`` are correlations with the axes."""
         return self._supplementary_numbers()
 
-    @KeptField[Points | None](optional=True)
-    def quali_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def quali_sup(self) -> PointSet | None:
         """The sums of the rows of each category: ``coord``, ``cos2``, ``v_test`` and ``eta2``."""
         if not (table := self._supplementary("quali_sup")):
             return None
@@ -89,6 +89,11 @@ class CAFit(FactorAnalysis):
     def _sample_size(self) -> float:
         return float(self.inputs.row_w @ self.decomposition.table.numbers.sum(axis=1))
 
+    def _differences(self) -> dict[str, bool]:
+        inputs = self.inputs
+        weighs_categories = len(inputs.sup_columns["quali_sup"]) > 0 and np.ptp(inputs.row_w) > 0
+        return super()._differences() | {"F6": weighs_categories, "F8": bool(inputs.coded)}
+
     def _settings(self) -> dict[str, Any]:
         return {
             "row_w": self.decomposition.row_w,
@@ -97,7 +102,7 @@ class CAFit(FactorAnalysis):
             "N": self._sample_size,
         }
 
-    def _placed(self, table: Table, unseen_as_gap: bool = False) -> Points:
+    def _placed(self, table: Table, unseen_as_gap: bool = False) -> PointSet:
         _refuse_negative(table)
         return super()._placed(table, unseen_as_gap)
 
@@ -167,9 +172,10 @@ def CA(
 def _refuse_negative(table: Table) -> None:
     negative = table.numbers < 0
     for at in np.flatnonzero(negative.any(axis=0)):
+        where = name_rows(table.rows, negative[:, at])
         raise DataError(
-            f"Column {table.columns[at]!r} is negative in {name_rows(table.rows, negative[:, at])}, "
-            "but a correspondence analysis needs counts. Name it in quanti_sup, or use PCA."
+            f"Column {table.columns[at]!r} is negative in {where}, "
+            "but a CA needs counts. Name it in quanti_sup, or use PCA."
         )
 
 

@@ -1,6 +1,7 @@
 """The arguments that choose rows and columns, weigh them, or ask for what is left out."""
 
 import math
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -72,10 +73,15 @@ def weights(name: str, given: Any, labels: pd.Index, kind: str) -> Floats:
     return values
 
 
+def count(name: str, value: Any, low: int = 1) -> int:
+    """A whole number, for which R's ``Inf`` means all that there are."""
+    everything = isinstance(value, float) and value == math.inf
+    return sys.maxsize if everything else whole_number(name, value, low)
+
+
 def dimensions_kept(ncp: Any, most: int) -> int:
     """As in R, asking for more dimensions than there are gives all of them."""
-    everything = isinstance(ncp, float) and ncp == math.inf
-    return max(most if everything else min(whole_number("ncp", ncp), most), 1)
+    return max(min(count("ncp", ncp), most), 1)
 
 
 def refuse_graph(graph: Any) -> None:

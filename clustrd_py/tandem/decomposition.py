@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.blas import one_thread
-from clustrd_py.cluster.engine.axes import decompose, with_first_loading_positive
+from clustrd_py.cluster.engine.axes import decompose, tied, with_first_loading_positive
 from clustrd_py.cluster.engine.design import MAX_GRAM_WIDTH, Design
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.errors import DataError
@@ -76,6 +76,15 @@ class Decomposition:
         """The standard deviation along each axis that is kept."""
         return np.sqrt(self.eigenvalues[: self.ncp])
 
+    @property
+    def is_settled_by_rule(self) -> bool:
+        """Whether an axis that is kept has a tied eigenvalue, or a sign that R leaves to chance."""
+        values, kept = self.eigenvalues, self.spreads > 0
+        ties = tied(values, values) & (values[1:] > 0)
+        unsigned = np.abs(self.axes[kept].sum(axis=1)) <= _NO_SIGN
+        skips_rule = self.ncp == 1 and 1 < self.design.width < self.design.n
+        return bool(skips_rule or unsigned.any() or ties[: self.ncp].any())
+
     def standardized(self, coordinates: Floats) -> Floats:
         """Coordinates over the spreads of their axes, and zero on an axis with no spread."""
         return coordinates / np.where(self.spreads > 0, self.spreads, np.inf)
@@ -91,8 +100,8 @@ class Decomposition:
 def _check(design: Design) -> None:
     if min(design.n, design.width) > MAX_GRAM_WIDTH:
         raise DataError(
-            f"The analysis has {design.n:,} rows and {design.width:,} columns or categories. One of "
-            f"these numbers must be at most {MAX_GRAM_WIDTH:,}."
+            f"The analysis has {design.n:,} rows and {design.width:,} columns or categories. "
+            f"One of these numbers must be at most {MAX_GRAM_WIDTH:,}."
         )
     if not design.squares.any():
         raise DataError("The active rows do not differ, so there are no axes to find.")

@@ -16,7 +16,7 @@ from clustrd_py.tandem import choices, geometry, naming
 from clustrd_py.tandem.decomposition import Decomposition
 from clustrd_py.tandem.inputs import read_inputs
 from clustrd_py.tandem.pca import EuclideanAnalysis
-from clustrd_py.tandem.points import Points
+from clustrd_py.tandem.points import PointSet
 from clustrd_py.tandem.results import KeptField
 from clustrd_py.tandem.weighted import Metric
 
@@ -27,8 +27,8 @@ class FAMDFit(EuclideanAnalysis):
 
     method = "FAMD"
 
-    @KeptField[Points]()
-    def var(self) -> Points:
+    @KeptField[PointSet]()
+    def var(self) -> PointSet:
         """All variables, numbers first. Their ``coord`` are squared correlations, or ``eta2``."""
         table, coding = self.decomposition.table, self.decomposition.design.coding
         p, columns = len(coding.center), self._active_columns
@@ -47,17 +47,17 @@ class FAMDFit(EuclideanAnalysis):
             arrays.coord_sup = np.vstack(links)
             arrays.cos2_sup = _quality(arrays.coord_sup, others)
         names = table.columns[table.is_number].append(table.columns[~table.is_number])
-        return Points(arrays, self._dimnames(names, supplementary=others.columns))
+        return PointSet(arrays, self._dimnames(names, supplementary=others.columns))
 
-    @KeptField[Points | None](optional=True)
-    def quanti_var(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def quanti_var(self) -> PointSet | None:
         """The active numeric columns: ``coord`` (correlations), ``cos2`` and ``contrib``."""
         p, columns = self.decomposition.table.numbers.shape[1], self._active_columns
         arrays = {name: getattr(columns, name)[:p] for name in ("coord", "cos2", "contrib")}
         return self._points(self._column_names[:p], **arrays) if p else None
 
-    @KeptField[Points | None](optional=True)
-    def quali_var(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def quali_var(self) -> PointSet | None:
         """The active categories: ``coord``, ``cos2``, ``contrib`` and ``v_test``."""
         found = self.decomposition
         if not found.table.factors:
@@ -85,10 +85,20 @@ class FAMDFit(EuclideanAnalysis):
     @cached_property
     def _column_names(self) -> pd.Index:
         table = self.decomposition.table
-        variables = naming.variables_of(table)
-        names = naming.of_indicators(variables, self._levels_in(self.inputs.columns))
-        categories = pd.Index(list(chain(*naming.told_apart(variables, names))))
-        return table.columns[table.is_number].append(categories)
+        names = naming.told_apart(naming.variables_of(table), self._active_names_in_r)
+        return pd.Index([*table.columns[table.is_number], *chain(*names)])
+
+    @property
+    def _active_names_in_r(self) -> naming.Names:
+        variables = naming.variables_of(self.decomposition.table)
+        return naming.of_indicators(variables, self._levels_in(self.inputs.columns))
+
+    def _differences(self) -> dict[str, bool]:
+        found = super()._differences()
+        return found | {
+            "F10": bool(len(self.inputs.sup_rows) and self.decomposition.table.factors),
+            "F11": found["F11"] or naming.repeat(self._active_names_in_r),
+        }
 
 
 def _quality(coord: Floats, table: Table) -> Floats:
@@ -125,7 +135,7 @@ def FAMD(
             unless they add up to 1 or less.
         tab_disj: accepted only as None.
         as_r: give R's numbers even where they are wrong. R's test values of supplementary
-            categories vanish if the weights add up to 1.
+            categories shrink if the weights add up to 1.
 
     Returns:
         The eigenvalues, and the rows, variables and categories on the axes.

@@ -104,6 +104,7 @@ class CategoryMeans:
     shares: Floats
     """The share of the rows' mass that each category has."""
     eta2: Floats
+    """A row for each factor, whose gaps count as one more category."""
 
     @classmethod
     def of(cls, found: Decomposition, factors: Sequence[Factor]) -> "CategoryMeans":
@@ -115,7 +116,7 @@ class CategoryMeans:
             shares, means = sizes / sizes.sum(), ratio(sums, sizes)
             means[shares == 1] = 0.0
             coord = means @ found.axes.T
-            eta2 = np.nansum(shares[:k, None] * found.standardized(coord[:k]) ** 2, axis=0)
+            eta2 = np.nansum(shares[:, None] * found.standardized(coord) ** 2, axis=0)
             parts.append((coord[:k], (means[:k] ** 2).sum(axis=1), shares[:k], eta2[None]))
         coord, squares, shares, eta2 = map(np.concatenate, zip(*parts, strict=True))
         return cls(coord, _squared_cosines(found, coord, squares), np.sqrt(squares), shares, eta2)

@@ -36,9 +36,13 @@ class Inputs:
     row_w: Floats
     """The weights of the active rows, as they were given."""
     coded: tuple[int, ...]
-    """The columns of ``quali_sup`` that hold numbers, which are taken as the codes of categories."""
+    """The columns of ``quali_sup`` that hold numbers, which are taken for codes."""
     fills_otherwise: bool
     """Whether a gap was filled with another mean than R's."""
+
+    @property
+    def taken(self) -> Taken:
+        return Taken(self.rows, len(self.data))
 
     def part(self, columns: Positions, rows: Positions | None = None) -> Table:
         """These columns of the table, by default on the active rows."""
@@ -106,6 +110,8 @@ def read_inputs(
 ) -> Inputs:
     """Check the data, and the arguments that divide and weigh them."""
     data = independent_copy(as_frame(given, argument))
+    if isinstance(given, np.ndarray) and given.dtype.names is None:
+        data.columns = pd.Index([f"V{at + 1}" for at in range(data.shape[1])])
     aside = chosen(*sup_rows, data.index, "row")
     roles = {name: chosen(name, x, data.columns, "column") for name, x in sup_columns.items()}
     uses = np.bincount(np.concatenate(list(roles.values())), minlength=data.shape[1])

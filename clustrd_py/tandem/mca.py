@@ -16,7 +16,7 @@ from clustrd_py.rbase.factors import Factor
 from clustrd_py.tandem import choices, geometry, naming
 from clustrd_py.tandem.decomposition import Decomposition
 from clustrd_py.tandem.inputs import Inputs, read_inputs
-from clustrd_py.tandem.points import Points
+from clustrd_py.tandem.points import PointSet
 from clustrd_py.tandem.results import FactorAnalysis, KeptField
 from clustrd_py.tandem.weighted import Metric
 
@@ -28,14 +28,15 @@ class MCAFit(FactorAnalysis):
     level_names: naming.Names
 
     method, _dimension, _eigenvalue = "MCA", "Dim {}", "dim {}"
+    _var_title = "Categories"
 
-    @KeptField[Points]()
-    def ind(self) -> Points:
+    @KeptField[PointSet]()
+    def ind(self) -> PointSet:
         """The active rows: ``coord``, ``cos2``, ``contrib``, ``dist`` and ``inertia``."""
         return self._active_rows()
 
-    @KeptField[Points]()
-    def var(self) -> Points:
+    @KeptField[PointSet]()
+    def var(self) -> PointSet:
         """The active categories: ``coord``, ``cos2``, ``contrib``, ``v_test`` and ``eta2``."""
         found = self.decomposition
         coding, columns = found.design.coding, geometry.active_columns(found, self._column_masses)
@@ -50,18 +51,18 @@ class MCAFit(FactorAnalysis):
             eta2=np.array([part.sum(axis=0) for part in between]),
         )
 
-    @KeptField[Points | None](optional=True)
-    def ind_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def ind_sup(self) -> PointSet | None:
         """The supplementary rows: ``coord``, ``cos2`` and ``dist``."""
         return self._supplementary_rows()
 
-    @KeptField[Points | None](optional=True)
-    def quanti_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def quanti_sup(self) -> PointSet | None:
         """The supplementary numeric columns, whose ``coord`` are correlations with the axes."""
         return self._supplementary_numbers()
 
-    @KeptField[Points | None](optional=True)
-    def quali_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def quali_sup(self) -> PointSet | None:
         """The supplementary categories: ``coord``, ``cos2``, ``v_test`` and ``eta2``."""
         if not (table := self._supplementary("quali_sup")):
             return None
@@ -95,6 +96,10 @@ class MCAFit(FactorAnalysis):
     @property
     def _level_names(self) -> naming.Names:
         return self.level_names
+
+    def _differences(self) -> dict[str, bool]:
+        own = {"F5": self._weights_are_shares, "F8": bool(self.inputs.coded)}
+        return super()._differences() | own
 
     def _settings(self) -> dict[str, Any]:
         found = self.decomposition
@@ -139,7 +144,7 @@ def MCA(
         row_w: a positive weight for each active row. Test values take them for numbers of rows,
             unless they add up to 1 or less.
         as_r: give R's numbers even where they are wrong. R's mean for a gap counts supplementary
-            rows and ignores weights, and its test values vanish if the weights add up to 1.
+            rows and ignores weights, and its test values shrink if the weights add up to 1.
 
     Returns:
         The eigenvalues, and the rows and categories on the axes.

@@ -55,3 +55,8 @@ def of_group_means(variables: Sequence[str], names: Names, rows: int) -> Names:
         else each
         for variable, each in zip(variables, names, strict=True)
     ]
+
+
+def repeat(names: Names) -> bool:
+    """Whether two categories have one name."""
+    return len(set(chain(*names))) < sum(map(len, names))

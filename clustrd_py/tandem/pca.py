@@ -9,11 +9,12 @@ import numpy as np
 
 from clustrd_py.alignment import in_column_order
 from clustrd_py.arguments import flag
+from clustrd_py.columns import as_factor, as_numbers
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.tandem import choices, geometry, naming
 from clustrd_py.tandem.decomposition import Decomposition
 from clustrd_py.tandem.inputs import read_inputs
-from clustrd_py.tandem.points import Points
+from clustrd_py.tandem.points import PointSet
 from clustrd_py.tandem.results import FactorAnalysis, KeptField
 from clustrd_py.tandem.weighted import Metric
 
@@ -22,56 +23,82 @@ from clustrd_py.tandem.weighted import Metric
 class EuclideanAnalysis(FactorAnalysis):
     """What a PCA and a FAMD share: a category lies at the mean of its rows."""
 
-    @KeptField[Points]()
-    def ind(self) -> Points:
+    @KeptField[PointSet]()
+    def ind(self) -> PointSet:
         """The active rows: ``coord``, ``cos2``, ``contrib``, ``dist`` and ``inertia``."""
         return self._active_rows()
 
-    @KeptField[Points | None](optional=True)
-    def ind_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def ind_sup(self) -> PointSet | None:
         """The supplementary rows: ``coord``, ``cos2`` and ``dist``."""
         return self._supplementary_rows()
 
-    @KeptField[Points | None](optional=True)
-    def quanti_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def quanti_sup(self) -> PointSet | None:
         """The supplementary numeric columns: ``coord``, ``cor`` and ``cos2``."""
         return self._supplementary_numbers(standardize=self.decomposition.metric.standardizes)
 
-    @KeptField[Points | None](optional=True)
-    def quali_sup(self) -> Points | None:
+    @KeptField[PointSet | None](optional=True)
+    def quali_sup(self) -> PointSet | None:
         """The supplementary categories: ``coord``, ``cos2``, ``v_test``, ``dist`` and ``eta2``."""
         if not (table := self._supplementary("quali_sup")):
             return None
-        found, variables = self.decomposition, naming.variables_of(table)
+        found = self.decomposition
         means = geometry.CategoryMeans.of(found, table.factors)
-        levels = self._levels_in(self.inputs.sup_columns["quali_sup"], self._sup_level_names)
+        standard = found.standardized(means.coord)
         return self._points(
-            list(chain(*naming.of_group_means(variables, levels, found.design.n))),
+            list(chain(*naming.told_apart(naming.variables_of(table), self._sup_names_in_r))),
             table.columns,
             coord=means.coord,
             cos2=means.cos2,
-            v_test=geometry.v_tests(
-                found.standardized(means.coord), means.shares, self._sample_size
-            ),
+            v_test=geometry.v_tests(standard, means.shares, self._sample_size),
             dist=means.dist,
-            eta2=means.eta2,
+            eta2=self._eta2_as_r(means.eta2) if self.as_r else means.eta2,
         )
+
+    def _eta2_as_r(self, eta2: Floats) -> Floats:
+        """R takes a column of numbers for the indicator of a single category."""
+        inputs, found, eta2 = self.inputs, self.decomposition, eta2.copy()
+        for row, at in enumerate(inputs.sup_columns["quali_sup"]):
+            if at in inputs.coded:
+                weights = as_numbers(inputs.data.iloc[inputs.rows, at]) * found.masses
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    eta2[row] = (weights @ found.standardized(found.scores)) ** 2 / weights.sum()
+        return eta2
+
+    @property
+    def _sup_names_in_r(self) -> naming.Names:
+        columns = self.inputs.sup_columns["quali_sup"]
+        variables = [str(name) for name in self.inputs.data.columns[columns]]
+        levels = self._levels_in(columns, self._sup_level_names)
+        return naming.of_group_means(variables, levels, len(self.inputs.rows))
 
     @cached_property
     def _sup_level_names(self) -> naming.Names:
-        """The levels of all factors, where R renames those that are supplementary and no numbers."""
+        """The levels of all factors. R renames the supplementary ones, unless they are numbers."""
         inputs, names = self.inputs, [list(f.levels) for f in self.inputs.table.factors]
-        columns = np.flatnonzero(~inputs.table.is_number)
-        renamed = np.flatnonzero(
-            np.isin(columns, inputs.sup_columns["quali_sup"]) & ~np.isin(columns, inputs.coded)
-        )
-        variables = naming.variables_of(inputs.table)
-        apart = naming.told_apart(
-            [variables[at] for at in renamed], [names[at] for at in renamed], len(inputs.data)
-        )
-        for at, levels in zip(renamed, apart, strict=True):
-            names[at] = levels
+        columns = [at for at in inputs.sup_columns["quali_sup"] if at not in inputs.coded]
+        # A level that no row has counts too, as R drops it only afterwards.
+        declared = [as_factor("", inputs.data.iloc[:, at], trusted=True).levels for at in columns]
+        variables = [str(inputs.data.columns[at]) for at in columns]
+        renamed = naming.told_apart(variables, declared, len(inputs.data))
+        for at, old, new in zip(columns, declared, renamed, strict=True):
+            place, name_of = (~inputs.table.is_number[:at]).sum(), dict(zip(old, new, strict=True))
+            names[place] = [name_of[level] for level in names[place]]
         return names
+
+    def _differences(self) -> dict[str, bool]:
+        has_categories = len(self.inputs.sup_columns["quali_sup"]) > 0
+        return super()._differences() | {
+            "F5": has_categories and self._weights_are_shares,
+            "F7": bool(self.inputs.coded),
+            "F11": naming.repeat(self._sup_names_in_r),
+        }
+
+    def _possible_differences(self) -> dict[str, bool]:
+        design, metric = self.decomposition.design, self.decomposition.metric
+        constant = design.squares[: len(design.coding.center)] == 0
+        return super()._possible_differences() | {"F3": metric.standardizes and constant.any()}
 
     @property
     def _column_masses(self) -> Floats:
@@ -96,8 +123,8 @@ class PCAFit(EuclideanAnalysis):
 
     method = "PCA"
 
-    @KeptField[Points]()
-    def var(self) -> Points:
+    @KeptField[PointSet]()
+    def var(self) -> PointSet:
         """The active columns: ``coord``, ``cor``, ``cos2`` and ``contrib``."""
         found = geometry.active_columns(self.decomposition, self._column_masses)
         del found.inertia
@@ -142,7 +169,8 @@ def PCA(
         col_w: a positive weight for each active column.
         graph: accepted only as False. Call ``.plot()`` on the result.
         as_r: give R's numbers even where they are wrong. R's mean for a gap counts supplementary
-            rows and ignores weights, and its test values vanish if the weights add up to 1.
+            rows and ignores weights, its test values shrink if the weights add up to 1, and its
+            ``eta2`` is false for categories that are coded as numbers.
 
     Returns:
         The eigenvalues, and the rows and columns on the axes.

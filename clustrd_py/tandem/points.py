@@ -29,7 +29,7 @@ class ResultPart(Printable):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Points(ResultPart):
+class PointSet(ResultPart):
     """Rows, columns or categories, and where they lie on the axes of a factor analysis.
 
     The fields are read-only. One that does not apply to these points is None.

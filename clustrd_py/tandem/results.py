@@ -1,29 +1,38 @@
 """What the results of PCA, CA, MCA and FAMD have in common."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from clustrd_py import labels
-from clustrd_py.arguments import flag
+from clustrd_py.arguments import flag, whole_number
 from clustrd_py.blas import one_thread
 from clustrd_py.cluster.engine.reading import Table, read_new_rows
+from clustrd_py.cluster.results.base import fields_in_r
 from clustrd_py.cluster.results.dimnames import ClusterDimnames
+from clustrd_py.cluster.results.text import Block, available, dimensions
+from clustrd_py.columns import plural
 from clustrd_py.differences import REGISTER, announce, in_order
-from clustrd_py.display import Printable, Summary
+from clustrd_py.display import Printable, Summary, difference_notes
 from clustrd_py.fields import Field
 from clustrd_py.rbase.arrays import Floats
-from clustrd_py.tandem import geometry
+from clustrd_py.tandem import geometry, text
+from clustrd_py.tandem.choices import count
 from clustrd_py.tandem.decomposition import Decomposition
 from clustrd_py.tandem.inputs import Inputs
 from clustrd_py.tandem.naming import Names
-from clustrd_py.tandem.points import AnalysisSettings, Points, SingularVectors
+from clustrd_py.tandem.points import AnalysisSettings, PointSet, SingularVectors
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Value = TypeVar("Value")
+_EIGENVALUES_SHOWN = 7
 _EIG_COLUMNS = ["eigenvalue", "percentage of variance", "cumulative percentage of variance"]
 
 
@@ -55,6 +64,7 @@ class FactorAnalysis(Printable):
     # How R spells the names of the dimensions and of the eigenvalues.
     _dimension: ClassVar[str] = "Dim.{}"
     _eigenvalue: ClassVar[str] = "comp {}"
+    _var_title: ClassVar[str] = "Variables"
 
     @Field[pd.DataFrame]("eigenvalue", "measure")
     def eig(self) -> pd.DataFrame:
@@ -86,9 +96,15 @@ class FactorAnalysis(Printable):
     @Field[tuple[str, ...]](in_r=False)
     def differs_from_r(self) -> tuple[str, ...]:
         """The ids of the differences from R that changed this result."""
-        return in_order(self._differences())
+        ids = (id_ for id_, arises in self._differences().items() if arises)
+        return in_order(x for x in ids if not (self.as_r and REGISTER[x].treatment == "replay"))
 
-    def predict(self, newdata: Any, *, unseen_as_gap: bool = False) -> Points:
+    @Field[tuple[str, ...]](in_r=False)
+    def may_differ_from_r(self) -> tuple[str, ...]:
+        """The ids of those that may change R's answer, where only running R could tell."""
+        return in_order(id_ for id_, arises in self._possible_differences().items() if arises)
+
+    def predict(self, newdata: Any, *, unseen_as_gap: bool = False) -> PointSet:
         """Place new rows on the axes, as supplementary rows are placed.
 
         Args:
@@ -110,8 +126,95 @@ class FactorAnalysis(Printable):
         table = read_new_rows(newdata, active.columns, active.is_number)
         return self._placed(table, flag("unseen_as_gap", unseen_as_gap))
 
-    def _printed(self) -> Summary:
-        return Summary((f"{self.method} with {self.decomposition.ncp} dimensions.",))
+    def summary(
+        self, nb_dec: int = 3, nbelements: float = 10, nbind: float | None = None, ncp: int = 3
+    ) -> Summary:
+        """The eigenvalues, and the first points of each kind with their aids to interpretation.
+
+        Args:
+            nb_dec: the number of decimals.
+            nbelements: how many points of each kind to list, or ``math.inf`` for all.
+            nbind: the same for the active rows, by default ``nbelements``.
+            ncp: how many dimensions to show.
+
+        Returns:
+            Text for a terminal, which shows as tables in a notebook.
+
+        Examples:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.tandem import PCA
+            >>> "Individuals (the first 10 of 50)" in str(PCA(datasets.load("USArrests")).summary())
+            True
+        """
+        decimals, ncp = whole_number("nb_dec", nb_dec, 0, 17), whole_number("ncp", ncp)
+        most = count("nbelements", nbelements, 0)
+        most_rows = most if nbind is None else count("nbind", nbind, 0)
+        blocks: list[Block] = []
+        for name, title in (text.TITLES | {"var": self._var_title}).items():
+            if points := getattr(self, name, None):
+                listed = most_rows if name in ("ind", "row") else most
+                blocks += text.point_set(title, points, listed, ncp, decimals)
+        return self._printed(*blocks, decimals=decimals)
+
+    def plot(
+        self,
+        axes: Iterable[int] = (1, 2),
+        choix: str | None = None,
+        *,
+        invisible: str | Iterable[str] | None = None,
+        label: str | Iterable[str] | None = None,
+        habillage: Any = None,
+        max_labels: int = 60,
+        ax: Any = None,
+    ) -> "Axes":
+        """Draw a map of the rows or of the variables, or the scree plot.
+
+        Args:
+            axes: two dimensions, from 1.
+            choix: by default the rows, with any categories. ``"var"`` draws the variables, and
+                ``"eig"`` the scree plot. A PCA also has ``"varcor"``, a CA and an MCA have
+                ``"quanti_sup"``, and a FAMD has ``"quanti"`` and ``"quali"``. A CA has no
+                ``"var"``, as its map holds the columns.
+            invisible: the kinds of point to leave out, such as ``"ind"`` or ``"quali_sup"``.
+            label: the kinds of point to name, or ``"all"`` or ``"none"``. By default all, except
+                for more than 60 individuals, and for the middle of a crowded map.
+            habillage: a column of the data to colour the rows by, or a value for each row.
+            max_labels: the most labels of one kind. The outermost points get them.
+            ax: a matplotlib Axes to draw on.
+
+        Returns:
+            The Axes.
+
+        Examples:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.tandem import PCA
+            >>> PCA(datasets.load("USArrests")).plot(choix="var").get_xlabel()
+            'Dim 1 (62.01%)'
+        """
+        from clustrd_py.plots.factor_maps import plot_analysis
+
+        return plot_analysis(
+            self, axes, choix, invisible=invisible, label=label, habillage=habillage,
+            max_labels=max_labels, ax=ax,
+        )  # fmt: skip
+
+    def _printed(self, *blocks: Block, decimals: int = 3) -> Summary:
+        found = self.decomposition
+        n, p = len(found.table.rows), len(found.table.columns)
+        present = (name for name in fields_in_r(type(self)) if self._has(name))
+        return Summary(
+            (
+                f"{self.method} of {n:,} rows and {p:,} {plural('column', p)}, which keeps "
+                f"{dimensions(found.ncp)}.",
+                *text.eigenvalues(self.eig, _EIGENVALUES_SHOWN, decimals),
+                *blocks,
+                *difference_notes(self.differs_from_r, self.may_differ_from_r),
+                available(present),
+            )
+        )
+
+    def _has(self, name: str) -> bool:
+        return not fields_in_r(type(self))[name].optional or getattr(self, name) is not None
 
     # What each analysis supplies.
 
@@ -137,8 +240,17 @@ class FactorAnalysis(Printable):
     def _settings(self) -> dict[str, Any]:
         raise NotImplementedError
 
-    def _differences(self) -> list[str]:
-        return []
+    def _differences(self) -> dict[str, bool]:
+        """For each difference from R that this analysis can meet, whether it does."""
+        factors = self.inputs.part(self.inputs.sup_columns["quali_sup"]).factors
+        return {
+            "F2": not self.decomposition.spreads.all(),
+            "F4": self.inputs.fills_otherwise,
+            "F9": any(f.codes.min() < 0 or f.drop_unused() is not f for f in factors),
+        }
+
+    def _possible_differences(self) -> dict[str, bool]:
+        return {"F1": self.decomposition.is_settled_by_rule}
 
     # The parts that they share.
 
@@ -147,24 +259,24 @@ class FactorAnalysis(Printable):
         return self
 
     def _dimnames(self, points: Any, **others: Any) -> ClusterDimnames:
-        dimensions = [self._dimension.format(at + 1) for at in range(self.decomposition.ncp)]
-        given = {"point": points, "dimension": dimensions, **others}
+        names = [self._dimension.format(at + 1) for at in range(self.decomposition.ncp)]
+        given = {"point": points, "dimension": names, **others}
         return ClusterDimnames(
             {k: x if isinstance(x, pd.Index) else pd.Index(x) for k, x in given.items()}
         )
 
-    def _points(self, names: Any, variables: Any = (), **arrays: Floats) -> Points:
-        return Points(SimpleNamespace(**arrays), self._dimnames(names, variable=variables))
+    def _points(self, names: Any, variables: Any = (), **arrays: Floats) -> PointSet:
+        return PointSet(SimpleNamespace(**arrays), self._dimnames(names, variable=variables))
 
-    def _active_rows(self) -> Points:
+    def _active_rows(self) -> PointSet:
         found = self.decomposition
-        return Points(geometry.ActiveRows(found, found.design), self._dimnames(found.table.rows))
+        return PointSet(geometry.ActiveRows(found, found.design), self._dimnames(found.table.rows))
 
-    def _placed(self, table: Table, unseen_as_gap: bool = False) -> Points:
+    def _placed(self, table: Table, unseen_as_gap: bool = False) -> PointSet:
         design = self.decomposition.coded(table, unseen_as_gap)
-        return Points(geometry.PlacedRows(self.decomposition, design), self._dimnames(table.rows))
+        return PointSet(geometry.PlacedRows(self.decomposition, design), self._dimnames(table.rows))
 
-    def _supplementary_rows(self) -> Points | None:
+    def _supplementary_rows(self) -> PointSet | None:
         rows = self.inputs.sup_rows
         return self._placed(self.inputs.part(self.inputs.columns, rows)) if len(rows) else None
 
@@ -172,7 +284,7 @@ class FactorAnalysis(Printable):
         columns = self.inputs.sup_columns[role]
         return self.inputs.part(columns) if len(columns) else None
 
-    def _supplementary_numbers(self, *, standardize: bool = True) -> Points | None:
+    def _supplementary_numbers(self, *, standardize: bool = True) -> PointSet | None:
         if not (table := self._supplementary("quanti_sup")):
             return None
         found = geometry.supplementary_numbers(

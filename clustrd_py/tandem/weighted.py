@@ -6,12 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from clustrd_py.cluster.engine import kernels
-from clustrd_py.cluster.engine.design import Coding, Design
+from clustrd_py.cluster.engine.design import Coding, Design, RowSpace
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.rbase.arrays import Floats, Labels
+from clustrd_py.rbase.jacobi import jacobi_svd
 
 # A spread this small beside the mean is rounding error, as between 0.3 and 0.1 + 0.2.
 _CONSTANT = 4 * np.finfo(float).eps
+# Down to this ratio of its eigenvalues, X'X keeps ten digits of the least.
+_WELL_CONDITIONED = 1e-5
+# Singular values this far below the largest are rounding error.
+_NEGLIGIBLE = 1e-12
 
 
 def centred(numbers: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:
@@ -107,3 +112,23 @@ class WeightedDesign(Design):
             gram *= np.outer(self.weight, self.weight)
         gram[:p, :p] = scaled.T @ scaled
         return gram
+
+    @cached_property
+    def row_space(self) -> RowSpace:
+        """X'X would lose the last axes of nearly collinear numbers, so those get an SVD of X."""
+        if self.codes.size:
+            return super().row_space
+        lengths = np.sqrt(np.where(self.squares > 0, self.squares, 1.0))
+        if is_long := self.n > self.width:
+            values = np.linalg.eigvalsh(self.gram / np.outer(lengths, lengths))
+            if values[0] > _WELL_CONDITIONED * values[-1]:
+                return RowSpace(np.eye(self.width), self.gram)
+        matrix = np.linalg.qr(self.dense(), mode="r") if is_long else self.dense()
+        # The rank is judged with columns of like length, so that units do not affect it.
+        units = lengths if self.needs_jacobi_svd else 1.0
+        vectors, sizes, _ = np.linalg.svd((matrix / units).T, full_matrices=False)
+        rank = np.count_nonzero(sizes > _NEGLIGIBLE * sizes[0])
+        axes, sizes = vectors.T[:rank], sizes[:rank]
+        if self.needs_jacobi_svd:
+            _, sizes, axes = jacobi_svd(sizes[:, None] * axes * units)
+        return RowSpace(axes.T, np.diag(sizes**2))

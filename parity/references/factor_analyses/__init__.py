@@ -1,0 +1,1 @@
+"""FactoMineR's PCA, CA, MCA and FAMD, each as one SVD of a matrix that is written out."""
