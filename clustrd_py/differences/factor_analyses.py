@@ -57,8 +57,9 @@ DIFFERENCES: tuple[Difference, ...] = (
         "F9", "fix", _ALL,
         "R has no eta2 for a supplementary factor with a gap, or with a level that no active row "
         "has. Its PCA and FAMD put such a level where all the raw values are 0, and its CA loses "
-        "the test values.",
-        "The gaps are one more group in eta2, and a level with no active row has no position.",
+        "the test values. Its FAMD loses a supplementary column with a gap in a supplementary row.",
+        "Only the active rows count. Their gaps are one more group in eta2, and a level that none "
+        "of them has gets no position.",
     ),
     Difference(
         "F10", "fix", ("FAMD",),
@@ -85,15 +86,15 @@ DIFFERENCES: tuple[Difference, ...] = (
     ),
     Difference(
         "F14", "fix", _ALL,
-        "R goes on with negative counts and with weights of zero, and gives NaN for an empty row "
-        "and for a missing number that it does not fill.",
-        "We refuse these, and name the row or column.",
+        "R goes on with negative counts, with weights of zero and with rows that do not differ, "
+        "and gives NaN for a missing number that it does not fill.",
+        "We refuse these, and name the cause.",
     ),
     Difference(
         "F15", "fix", _ALL,
         "R fails on a FAMD with no active factor, or with fewer active rows than ncp, and on an "
-        "MCA with a constant supplementary factor. Its CA fails on supplementary parts if it has "
-        "left out zeros, and on quali.sup in one dimension.",
+        "MCA with a constant supplementary factor. In one dimension its CA has no quali.sup and no "
+        "predict, and once it has left out zeros, it fails or misaligns the supplementary parts.",
         "We fit these.",
     ),
 )  # fmt: skip

@@ -207,7 +207,7 @@ def _named_unasked(shown: dict[_Layer, pd.DataFrame]) -> set[str]:
 
 def _colours_of_rows(fit: FactorAnalysis, habillage: Any, shown: dict[_Layer, Any]) -> Any:
     """A group or a number for each active row, from a column of the data or as given."""
-    if habillage is None:
+    if habillage is None or (isinstance(habillage, str) and habillage == "none"):
         return None
     if not any(layer.name in ("ind", "row") for layer in shown):
         raise ArgumentError("habillage colours the rows, which this plot does not show.")

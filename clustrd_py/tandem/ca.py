@@ -156,10 +156,11 @@ def CA(
     roles = {"col_sup": col_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
     inputs = read_inputs(X, "X", ("row_sup", row_sup), roles, row_w, fills_gaps=False, as_r=as_r)
     inputs.require("numbers", inputs.columns, "Name it in quali_sup, or count with pd.crosstab.")
-    counts = np.concatenate([inputs.columns, inputs.sup_columns["col_sup"]])
-    _refuse_negative(inputs.part(counts, np.arange(len(inputs.data))))
+    _refuse_negative(inputs.part(inputs.columns, np.arange(len(inputs.data))))
+    _refuse_negative(inputs.part(inputs.sup_columns["col_sup"]))
     inputs = _without_zeros(inputs)
     table = inputs.part(inputs.columns)
+    _warn_of_totals(table)
     if min(table.numbers.shape) < 2:
         raise DataError(
             "X needs at least 2 active rows and 2 active columns that are not all zero."
@@ -177,6 +178,16 @@ def _refuse_negative(table: Table) -> None:
             f"Column {table.columns[at]!r} is negative in {where}, "
             "but a CA needs counts. Name it in quanti_sup, or use PCA."
         )
+
+
+def _warn_of_totals(table: Table) -> None:
+    lines = ("row", table.numbers, table.rows), ("column", table.numbers.T, table.columns)
+    for kind, counts, names in lines:
+        if min(counts.shape) > 2 and np.allclose(counts[-1], counts[:-1].sum(axis=0), 1e-12, 0):
+            warn(
+                f"The {kind} {quote_some(names[-1:])} is the sum of the others. If it holds "
+                "totals, drop it, as it shrinks the eigenvalues."
+            )
 
 
 def _without_zeros(inputs: Inputs) -> Inputs:

@@ -15,6 +15,8 @@ from clustrd_py.errors import ArgumentError, ArgumentTypeError
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.tables import as_pandas
 
+_LARGEST_WEIGHT = 1e100
+
 
 def chosen(name: str, given: Any, labels: pd.Index, kind: str) -> Positions:
     """The positions of the rows or columns that names, positions from 0 or a mask choose."""
@@ -65,10 +67,10 @@ def weights(name: str, given: Any, labels: pd.Index, kind: str) -> Floats:
             f"shape is {values.shape}."
         )
     values = values.ravel()
-    if (wrong := ~(np.isfinite(values) & (values > 0))).any():
+    if (wrong := ~((values > 0) & (values < _LARGEST_WEIGHT))).any():
         raise ArgumentError(
-            f"{name} must be positive and finite, but is {values[wrong][0]} for the {kind} "
-            f"{quote_some(labels[wrong])}. To give a {kind} no weight, make it supplementary."
+            f"{name} must be positive and below {_LARGEST_WEIGHT:g}, but is {values[wrong][0]} for "
+            f"the {kind} {quote_some(labels[wrong])}. For no weight, make it supplementary."
         )
     return values
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from clustrd_py.alignment import Positions, Taken, in_row_order
 from clustrd_py.cluster.engine.reading import Table, as_frame, read_table
-from clustrd_py.columns import as_numbers, kind_of, kind_of_dtype, name_rows, quote_some
+from clustrd_py.columns import as_numbers, kind_of, name_rows, quote_some
 from clustrd_py.errors import ArgumentError, DataError, warn
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.tables import independent_copy
@@ -127,6 +127,7 @@ def read_inputs(
             f"and {len(columns)}."
         )
     if row_w is not None:
+        row_w = pd.Series(row_w) if isinstance(row_w, Mapping) else row_w
         row_w = in_row_order("row_w", row_w, data.index[rows], Taken(rows, len(data)))
     row_w = weights("row_w", row_w, data.index[rows], "row")
 
@@ -135,7 +136,7 @@ def read_inputs(
     coded = tuple(at for at in grouping if kind_of(data.columns[at], data.iloc[:, at]) == "numeric")
     for at in coded:
         frame.isetitem(at, frame.iloc[:, at].astype("category").array)
-    fills_otherwise = fills_gaps and _fill_gaps(frame, rows, row_w, as_r)
+    fills_otherwise = _fill_gaps(frame, rows, columns, row_w, fills_gaps, as_r)
     table = read_table(frame, "mixed")
     _refuse_extremes(table)
     table = replace(table, factors=tuple(factor.drop_unused() for factor in table.factors))
@@ -146,17 +147,25 @@ def read_inputs(
     return inputs
 
 
-def _fill_gaps(frame: pd.DataFrame, rows: Positions, row_w: Floats, as_r: bool) -> bool:
+def _fill_gaps(
+    frame: pd.DataFrame, rows: Positions, columns: Positions, row_w: Floats, used: bool, as_r: bool
+) -> bool:
     """Put each numeric column's mean in its gaps, and say whether R's mean is another.
 
-    Empty rows and columns stay as they are, to be refused.
+    The cells where supplementary rows and columns cross are never read, so they are always filled.
+    Those that are read are filled if ``used``. Empty rows and columns stay, to be refused.
     """
     gaps = frame.isna().to_numpy()
-    gaps = gaps & ~gaps.all(axis=1, keepdims=True)
+    with_gaps = np.flatnonzero(gaps.any(axis=0)).tolist()
+    if not with_gaps:
+        return False
+    read = np.zeros(gaps.shape, bool)
+    read[rows] = read[:, columns] = True
+    gaps = gaps & ~gaps.all(axis=1, keepdims=True) & (used | ~read)
     filled, differs = {}, False
-    for at in np.flatnonzero(gaps.any(axis=0)).tolist():
+    for at in with_gaps:
         name, column = frame.columns[at], frame.iloc[:, at]
-        if (kind_of_dtype(column.dtype) or kind_of(name, column)) != "numeric":
+        if kind_of(name, column) != "numeric":
             continue
         values = as_numbers(column)
         known = np.isfinite(values[rows])
@@ -164,9 +173,10 @@ def _fill_gaps(frame: pd.DataFrame, rows: Positions, row_w: Floats, as_r: bool) 
             raise DataError(f"Column {name!r} is empty in the active rows. Drop it.")
         in_r = values[np.isfinite(values)].mean()
         mean = in_r if as_r else np.average(values[rows][known], weights=row_w[known])
-        differs |= abs(mean - in_r) > 1e-12 * np.abs(values[rows][known]).max()
         frame.isetitem(at, np.where(gaps[:, at], mean, values))
-        filled[at] = int(gaps[:, at].sum())
+        if count := np.count_nonzero(gaps[:, at] & read[:, at]):
+            filled[at] = count
+            differs |= abs(mean - in_r) > 1e-12 * np.abs(values[rows][known]).max()
     if filled:
         warn(
             f"Missing values in column {quote_some(frame.columns[list(filled)])} "

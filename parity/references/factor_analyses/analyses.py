@@ -47,6 +47,9 @@ def _euclidean(table: Division, svd: DenseSVD, x: Any, standardize: bool) -> Par
         parts["ind_sup"] = svd.rows(x[table.sup_rows])
     if columns := table.sup["quanti_sup"]:
         others = table.numbers(columns)
+        if np.isnan(others).any():  # in a supplementary row
+            reach = ("quanti_sup", "var.coord_sup", "var.cos2_sup")
+            table.defects.append(Defect("F9", dict.fromkeys(reach, Part.WHOLE)))
         centre, spread = _moments(table, others, standardize, {"quanti_sup": Part.WHOLE})
         others = ((others - centre) / spread)[table.rows]
         parts["quanti_sup"] = svd.columns(others) | {"cor": svd.correlations(others)}
@@ -95,7 +98,8 @@ def famd(rounding: Rounding, base: Any, ncp: float = 5, **given: Any) -> Any:
     others = table.sup["sup_var"]
     table.sup["quanti_sup"] = [at for at in others if at in numeric]
     table.sup["quali_sup"] = [at for at in others if at not in numeric]
-    if table.data.iloc[:, [*numeric, *table.active]].isna().any(axis=None):
+    gaps = table.data.isna().to_numpy()
+    if gaps[:, table.active].any() or gaps[table.rows][:, numeric].any():
         raise Refusal("missing values", "F14")
     numbers = [at for at in table.active if at in numeric]
     levels = {at: levels_of(table.column(at)) for at in table.active if at not in numeric}
@@ -186,7 +190,7 @@ def mca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
 
 def ca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
     table = _divided(X, given.get("row_sup"), given, "col_sup", "quanti_sup", "quali_sup")
-    counts = table.numbers(table.active + table.sup["col_sup"])
+    counts = np.append(table.numbers(table.active), table.numbers(table.sup["col_sup"])[table.rows])
     if np.isnan(counts).any() or (counts < 0).any():
         raise Refusal("missing values|is negative", "F14")
     filled = table.numbers(table.active)[table.rows] > 0
@@ -194,7 +198,8 @@ def ca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
         table.rows, table.w = (np.array(x)[filled.any(axis=1)] for x in (table.rows, table.w))
         table.active = np.array(table.active)[filled.any(axis=0)].tolist()
         lengths = "non-conformable|length of vector row.w|differing number of rows|same length"
-        table.defects.append(Defect("F15", r_error=lengths))
+        misaligned = () if filled.any(axis=1).all() else ("col_sup", "quali_sup")
+        table.defects.append(Defect("F15", dict.fromkeys(misaligned, Part.WHOLE), lengths))
     counts = table.numbers(table.active)
     weighted = counts[table.rows] * table.w[:, None]
     total = weighted.sum()
@@ -237,7 +242,9 @@ def ca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
 
 def predict(rounding: Rounding, fit: DenseAnalysis, newdata: Any) -> DenseAnalysis:
     moved = [Defect(d.id, _PREDICTED) for d in fit.found if "svd" in d.reach]
-    if "eta2" in (var := fit.parts.get("var", {})) or "quanti_var" in fit.parts or "cor" not in var:
+    if "row" in fit.parts:
+        moved += [Defect("F15", r_error="argument of length 0")] if fit.svd.ncp == 1 else []
+    elif "cor" not in fit.parts["var"]:  # an MCA or a FAMD
         gaps = pd.DataFrame(newdata).isna().any(axis=1).to_numpy()
         reach = {"coord": gaps[:, None], "cos2": gaps[:, None], "dist": gaps}
         moved.append(Defect("F13", reach, "not in the active dataset|non-conformable"))

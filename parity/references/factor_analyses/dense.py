@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.references.expected import Defect, Rounding
+from parity.references.expected import Defect, Refusal, Rounding
 
 Parts = dict[str, Any]
 _BY_DIMENSION = ("coord", "cor", "cos2", "contrib", "v_test", "eta2", "coord_sup", "cos2_sup")
@@ -25,6 +25,8 @@ class DenseSVD:
         n, width = x.shape
         matrix = rounding.nudged(x * np.sqrt(np.outer(r, c)))
         _, sizes, axes = np.linalg.svd(matrix, full_matrices=False)
+        if not np.ptp(x, axis=0).any():
+            raise Refusal("do not differ|at least 2", "F14")
         sizes = np.where(sizes > 1e-12 * sizes[0], sizes, 0)[: min(n - 1, width)]
         apart = np.flatnonzero(-np.diff(sizes) > 1e-11 * sizes[:-1]) + 1
         runs = np.split(np.arange(len(sizes)), apart)

@@ -28,6 +28,7 @@ def align(pair: CallPair) -> None:
     pair.scale([f"{part}coord" for part in _OF_ROWS], spreads)
     pair.scale([f"{part}dist" for part in _OF_ROWS], spreads[0])
     pair.scale(("quanti_sup.coord", "col_sup.coord"), along=(0, 1))
+    pair.scale("quanti_var.coord", 1.0)
     if "call.ecart_type" in pair.theirs:
         pair.scale("call.centre", pair.theirs["call.ecart_type"].values)
     if pair.source != "the reference":  # which has our rule for signs and ties
@@ -43,13 +44,16 @@ def _in_one_form(pair: CallPair) -> None:
         pair.ours.pop("dist", None)
     for name in pair.theirs.keys() & pair.ours.keys():
         ours, theirs = pair.ours[name], pair.theirs[name]
+        rows = theirs.names[0] or ()
+        if not ours.names[0] and rows == tuple(f"V{at + 1}" for at in range(len(rows))):
+            theirs = replace(theirs, names=(None, *theirs.names[1:]))  # pandas numbers the columns
         if name == "call.centre":  # a FAMD names only its categories
             theirs = replace(theirs, names=(None,))
         elif ours.values.shape[1:] == (1,) and theirs.values.size == ours.values.size:
-            rows = theirs.names[0] and tuple(
-                re.sub(r"\.(Dim[. ]|V)1$", "", row) for row in theirs.names[0]
+            rows = tuple(re.sub(r"\.(Dim[. ]|V)1$", "", row) for row in theirs.names[0] or ())
+            theirs = replace(
+                theirs, values=theirs.values.reshape(-1, 1), names=(rows or None, None)
             )
-            theirs = replace(theirs, values=theirs.values.reshape(-1, 1), names=(rows, None))
         elif theirs.values.ndim == 2 and (columns := theirs.names[1]) and ours.names[-1]:
             spelling = ours.names[-1][0][:4]
             respelt = tuple(re.sub(r"^Dim[. ]", spelling, column) for column in columns)

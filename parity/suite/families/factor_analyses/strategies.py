@@ -27,7 +27,7 @@ def _counts(values: Any) -> Any:
 
 _TABLES = {
     "PCA": numeric_tables(),
-    "CA": numeric_tables(matrices().map(_counts)),
+    "CA": numeric_tables(matrices().map(_counts).filter(lambda x: np.linalg.matrix_rank(x) > 1)),
     "MCA": categorical_tables(),
     "FAMD": mixed_tables(),
 }
