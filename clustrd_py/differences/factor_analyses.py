@@ -86,7 +86,7 @@ DIFFERENCES: tuple[Difference, ...] = (
     ),
     Difference(
         "F14", "fix", _ALL,
-        "R goes on with negative counts, with weights of zero and with rows that do not differ, "
+        "R goes on with negative counts, weights of zero, empty rows and rows that do not differ, "
         "and gives NaN for a missing number that it does not fill.",
         "We refuse these, and name the cause.",
     ),

@@ -12,7 +12,7 @@ from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.tandem import choices, geometry, naming
 from clustrd_py.tandem.decomposition import Decomposition
-from clustrd_py.tandem.inputs import Inputs, read_inputs
+from clustrd_py.tandem.inputs import AnalysisInputs, read_inputs
 from clustrd_py.tandem.points import PointSet
 from clustrd_py.tandem.results import FactorAnalysis, KeptField
 from clustrd_py.tandem.weighted import Metric
@@ -92,7 +92,7 @@ class CAFit(FactorAnalysis):
     def _differences(self) -> dict[str, bool]:
         inputs = self.inputs
         weighs_categories = len(inputs.sup_columns["quali_sup"]) > 0 and np.ptp(inputs.row_w) > 0
-        return super()._differences() | {"F6": weighs_categories, "F8": bool(inputs.coded)}
+        return super()._differences() | {"F6": bool(weighs_categories), "F8": bool(inputs.coded)}
 
     def _settings(self) -> dict[str, Any]:
         return {
@@ -190,7 +190,7 @@ def _warn_of_totals(table: Table) -> None:
             )
 
 
-def _without_zeros(inputs: Inputs) -> Inputs:
+def _without_zeros(inputs: AnalysisInputs) -> AnalysisInputs:
     table = inputs.part(inputs.columns)
     rows, columns = table.numbers.any(axis=1), table.numbers.any(axis=0)
     for kind, zero in (("rows", table.rows[~rows]), ("columns", table.columns[~columns])):

@@ -19,7 +19,7 @@ _LARGEST, _SMALLEST = 1e140, 1e-125
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class AnalysisInputs:
     """The data of a factor analysis. All positions count from 0, in the table as it was given."""
 
     data: pd.DataFrame
@@ -107,7 +107,7 @@ def read_inputs(
     *,
     fills_gaps: bool,
     as_r: bool,
-) -> Inputs:
+) -> AnalysisInputs:
     """Check the data, and the arguments that divide and weigh them."""
     data = independent_copy(as_frame(given, argument))
     if isinstance(given, np.ndarray) and given.dtype.names is None:
@@ -140,7 +140,7 @@ def read_inputs(
     table = read_table(frame, "mixed")
     _refuse_extremes(table)
     table = replace(table, factors=tuple(factor.drop_unused() for factor in table.factors))
-    inputs = Inputs(data, table, rows, columns, aside, roles, row_w, coded, fills_otherwise)
+    inputs = AnalysisInputs(data, table, rows, columns, aside, roles, row_w, coded, fills_otherwise)
     for name in ("quanti_sup", "col_sup"):
         if name in roles:
             inputs.require("numbers", roles[name], f"Move it from {name} to quali_sup.")

@@ -15,7 +15,7 @@ from clustrd_py.rbase.collation import sort_keys
 from clustrd_py.rbase.factors import Factor
 from clustrd_py.tandem import choices, geometry, naming
 from clustrd_py.tandem.decomposition import Decomposition
-from clustrd_py.tandem.inputs import Inputs, read_inputs
+from clustrd_py.tandem.inputs import AnalysisInputs, read_inputs
 from clustrd_py.tandem.points import PointSet
 from clustrd_py.tandem.results import FactorAnalysis, KeptField
 from clustrd_py.tandem.weighted import Metric
@@ -181,7 +181,7 @@ def MCA(
     return MCAFit(inputs, found, as_r, names)._announced()
 
 
-def _with_gaps_as_categories(inputs: Inputs) -> tuple[Inputs, naming.Names]:
+def _with_gaps_as_categories(inputs: AnalysisInputs) -> tuple[AnalysisInputs, naming.Names]:
     """The data with a level for each factor's gaps, and R's names for all the levels.
 
     One gap among the active factors makes R sort the levels of all of them by name, and likewise

@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from clustrd_py.cluster.results.base import fields_in_r
 from clustrd_py.cluster.results.dimnames import ClusterDimnames
 from clustrd_py.cluster.results.text import available, rounded
 from clustrd_py.display import Printable, Summary
-from clustrd_py.fields import Field, fields_of
+from clustrd_py.fields import Field
 
 _ROWS_SHOWN = 10
 
@@ -22,7 +23,7 @@ class ResultPart(Printable):
 
     def _present(self) -> list[str]:
         held = dir(self.arrays)  # which computes nothing
-        return [name for name in fields_of(type(self)) if name in held]
+        return [name for name in fields_in_r(type(self)) if name in held]
 
     def _printed(self) -> Summary:
         return Summary((available(self._present()).lstrip(),))

@@ -24,7 +24,7 @@ from clustrd_py.rbase.arrays import Floats
 from clustrd_py.tandem import geometry, text
 from clustrd_py.tandem.choices import count
 from clustrd_py.tandem.decomposition import Decomposition
-from clustrd_py.tandem.inputs import Inputs
+from clustrd_py.tandem.inputs import AnalysisInputs
 from clustrd_py.tandem.naming import Names
 from clustrd_py.tandem.points import AnalysisSettings, PointSet, SingularVectors
 
@@ -56,7 +56,7 @@ class FactorAnalysis(Printable):
     resample. ``inputs`` has all the ``data``, and says which ``rows`` and ``columns`` are active.
     """
 
-    inputs: Inputs
+    inputs: AnalysisInputs
     decomposition: Decomposition
     as_r: bool
 
@@ -120,7 +120,7 @@ class FactorAnalysis(Printable):
             >>> arrests = datasets.load("USArrests")
             >>> PCA(arrests.iloc[1:], ncp=2).predict(arrests.iloc[:1]).coord.round(2)
                      Dim.1  Dim.2
-            Alabama   0.98  -1.19
+            Alabama    1.0  -1.16
         """
         active = self.decomposition.table
         table = read_new_rows(newdata, active.columns, active.is_number)

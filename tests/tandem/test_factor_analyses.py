@@ -3,6 +3,7 @@
 import math
 import pickle
 import tracemalloc
+from contextlib import nullcontext
 from fractions import Fraction
 from itertools import product
 
@@ -36,7 +37,7 @@ def same_up_to_scale(ours, theirs):
 def test_a_weight_is_a_number_of_rows(analyse):
     data, repeated = DATA[analyse].assign(g=list("uvw" * 11)[:32]), np.arange(32).repeat(WEIGHTS)
     role = {"sup_var" if analyse is FAMD else "quali_sup": "g"}
-    with pytest.warns(RDifferenceWarning) if analyse is CA else np.errstate():
+    with pytest.warns(RDifferenceWarning) if analyse is CA else nullcontext():
         weighted = analyse(data, row_w=WEIGHTS, **role)
     long = analyse(data.iloc[repeated], **role)
     assert_allclose(weighted.eig, long.eig)
@@ -79,6 +80,7 @@ def test_a_result_pickles_and_outlives_its_input(analyse):
     assert not rows(fit).coord.to_numpy().flags.writeable
 
 
+@pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 def test_the_fits_of_one_cluster_have_the_same_axes():
     same_up_to_scale(PCA(NUMBERS, ncp=2).ind.coord, cluspca(NUMBERS, 1, 2).obscoord)
     same_up_to_scale(FAMD(DATA[FAMD], 2).ind.coord, cluspcamix(DATA[FAMD], 1, 2).obscoord)

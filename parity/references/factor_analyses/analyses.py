@@ -183,7 +183,7 @@ def mca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
             table.defects.append(Defect("F15", r_error="not enough levels"))
 
     def place(new: pd.DataFrame) -> Parts:
-        return svd.rows(_new_indicators(new, table, levels, shares) / shares - 1, dist=False)
+        return svd.rows(_new_indicators(new, table, levels, shares) / shares - 1)
 
     return DenseAnalysis(svd, parts, table.defects, place)
 
@@ -235,7 +235,7 @@ def ca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
             table.defects.append(Defect("F15", r_error="at least two dimensions"))
 
     def place(new: pd.DataFrame) -> Parts:
-        return svd.rows(coded(_new_numbers(new, table, table.active)), dist=False)
+        return svd.rows(coded(_new_numbers(new, table, table.active)))
 
     return DenseAnalysis(svd, parts, table.defects, place)
 

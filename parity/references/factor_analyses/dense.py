@@ -114,4 +114,6 @@ class DenseAnalysis:
             name: (self.svd.spreads == 0) | (np.isnan(x) & name.endswith(("cos2", "cor", "v_test")))
             for name, x in tables.items()
         }
+        if "dist" in self.parts:  # which R may only imply by its squared cosines
+            noise["dist"] = ~(self.parts["cos2"].sum(axis=1) > 1e-12)
         yield Defect("F2", noise)

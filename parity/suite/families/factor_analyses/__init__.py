@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clustrd_py import tandem
-from clustrd_py.fields import fields_of
+from clustrd_py.cluster.results.base import fields_in_r
 from clustrd_py.tandem.points import ResultPart
 from parity.extend import Family, Function, from_one
 from parity.references.factor_analyses import analyses
@@ -20,8 +20,7 @@ _NOT_COMPARED = {f"call.{name}": "It repeats a part of the call's input." for na
 
 
 def _view(result: Any) -> dict[str, Any]:
-    declared = (name for name, field in fields_of(type(result)).items() if field.in_r)
-    values = {name: getattr(result, name) for name in declared}
+    values = {name: getattr(result, name) for name in fields_in_r(type(result))}
     return {k: _view(x) if isinstance(x, ResultPart) else x for k, x in values.items()}
 
 

@@ -40,8 +40,11 @@ def _in_one_form(pair: CallPair) -> None:
     pair.theirs = {name: x for name, x in pair.theirs.items() if x.values.size}  # ours are None
     if "dist2" in pair.theirs:
         pair.theirs["dist"] = pair.theirs.pop("dist2")
-    if pair.step.chain()[0].function.name in ("CA", "MCA"):  # R predicts no distance for these
-        pair.ours.pop("dist", None)
+    if "cos2" in pair.theirs and "dist" not in pair.theirs:  # which a CA and an MCA only imply
+        coord, cos2 = pair.theirs["coord"], pair.theirs["cos2"]
+        with np.errstate(invalid="ignore"):
+            dist = np.sqrt((coord.values**2).sum(axis=1) / cos2.values.sum(axis=1))
+        pair.theirs["dist"] = replace(coord, values=dist, names=coord.names[:1])
     for name in pair.theirs.keys() & pair.ours.keys():
         ours, theirs = pair.ours[name], pair.theirs[name]
         rows = theirs.names[0] or ()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -55,10 +56,13 @@ def _of(columns: str, **cells: tuple[Any, Any]) -> Input:
     return _SURVEY.map(f"{columns} {cells or ''}".strip(), changed)
 
 
-def _pca() -> Iterator[Case]:
-    def case(name: str, data: Any, ncp: float = 2, refused: str = "", **given: Any) -> Case:
-        return Case(f"PCA/{name}", call("PCA", data, ncp=ncp, **given), refused=refused)
+def _case(function: str, name: str, data: Any, ncp: Any = 2, /, **given: Any) -> Case:
+    refused = given.pop("refused", "")
+    return Case(f"{function}/{name}", call(function, data, ncp=ncp, **given), refused=refused)
 
+
+def _pca() -> Iterator[Case]:
+    case = partial(_case, "PCA")
     plain, groups = _of("x1 x2 x3"), ["size", "tea", "milk", "sugar", "wave"]
     whole = _of("x1 size x2 x4 tea x3 milk sugar wave")
     arrests = dataset("USArrests").map("first 15", lambda table: table.iloc[:15])
@@ -89,9 +93,7 @@ def _pca() -> Iterator[Case]:
 
 
 def _ca() -> Iterator[Case]:
-    def case(name: str, data: Any, ncp: float = 2, refused: str = "", **given: Any) -> Case:
-        return Case(f"CA/{name}", call("CA", data, ncp=ncp, **given), refused=refused)
-
+    case = partial(_case, "CA")
     plain, whole = _of("n1 n2 n3 n4"), _of("n1 n2 n5 n3 n4 x1 size tea")
     roles = {"col_sup": "n5", "quanti_sup": "x1", "quali_sup": ["size", "tea"]}
     yield Case("CA/defaults", call("CA", plain))
@@ -111,9 +113,7 @@ def _ca() -> Iterator[Case]:
 
 
 def _mca() -> Iterator[Case]:
-    def case(name: str, data: Any, ncp: float = 2, refused: str = "", **given: Any) -> Case:
-        return Case(f"MCA/{name}", call("MCA", data, ncp=ncp, **given), refused=refused)
-
+    case = partial(_case, "MCA")
     plain, whole = _of("size tea milk wave"), _of("size x1 tea milk sugar wave")
     roles = {"quanti_sup": "x1", "quali_sup": ["sugar", "wave"]}
     yield Case("MCA/defaults", call("MCA", plain))
@@ -135,9 +135,7 @@ def _mca() -> Iterator[Case]:
 
 
 def _famd() -> Iterator[Case]:
-    def case(name: str, data: Any, ncp: float = 2, refused: str = "", **given: Any) -> Case:
-        return Case(f"FAMD/{name}", call("FAMD", data, ncp=ncp, **given), refused=refused)
-
+    case = partial(_case, "FAMD")
     plain, whole = _of("size x1 tea x2"), _of("size x1 tea x2 x3 milk wave")
     yield Case("FAMD/defaults", call("FAMD", plain))
     yield case("supplementary", whole, sup_var=[6, 4, 5], row_w=_WEIGHTS)
