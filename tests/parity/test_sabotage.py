@@ -43,6 +43,7 @@ def test_no_sabotage_in_the_sample_passes():
     compared = {id_ for id_, entry in REGISTER.items() if entry.treatment != "follow"}
     older = {"P67", "P68", "P69", "P70", "P71"}  # the fixtures are of the current release
     rest = {"C36", "C37", "P48", "P49", "P50", "C1", "C11", "P16"}
+    rest |= {"F12"}  # the form of R's tables, which the comparison puts right first
     assert compared - sample().keys() == rest | older
 
 
