@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from clustrd_py import labels
+from clustrd_py.arguments import flag
 from clustrd_py.fields import Cube, Dimnames
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.formula.design import FormulaDesign
@@ -53,6 +54,20 @@ class ModelDimnames(Dimnames):
     def by_model(self, values: Array, rows: pd.Index, sizes: Iterable[int]) -> Cube:
         """Label an array of any rows x the responses x the models of these sizes."""
         return labels.cube(values, row=rows, response=self._responses, model=model_labels(sizes))
+
+    def shaped(
+        self, values: Array, axis: str, rows: labels.Names, models: list[str], drop: bool
+    ) -> "Cube | pd.DataFrame | pd.Series":
+        """Label rows x responses x models. ``drop`` gives pandas, less a lone response or model."""
+        if not flag("drop", drop):
+            return labels.cube(values, **{axis: rows}, response=self._responses, model=models)
+        if len(self._responses) == len(models) == 1:
+            return labels.vector(values[:, 0, 0], rows).rename(self._responses[0])
+        columns: labels.Names = self._responses if len(models) == 1 else models
+        if len(self._responses) > 1 and len(models) > 1:
+            both = [list(self._responses), models]
+            columns = pd.MultiIndex.from_product(both, names=["response", "model"])
+        return labels.table(values.reshape(len(values), len(columns)), rows, columns)
 
     @cached_property
     def _predictor_index(self) -> pd.Index:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 
@@ -28,3 +29,5 @@ Choices: TypeAlias = str | Sequence[str]
 """One name or several. As in R, the beginning of a name will do."""
 PlotLabels: TypeAlias = bool | Iterable[Any] | None
 """The word "names" or "numbers", or a label for each point."""
+Dropped: TypeAlias = pd.Series | pd.DataFrame
+"""What ``drop=True`` gives: a Series for one response and one model, and else a table."""

@@ -33,6 +33,11 @@ def counts(name: str, value: Any, most: int, least: int = 1) -> list[int]:
     return [whole_number(name, number, least, most) for number in values]
 
 
+def one_size(most: int, ncomp: Any) -> int:
+    """The size of one model, which is by default the largest."""
+    return most if ncomp is None else whole_number("ncomp", ncomp, 1, most)
+
+
 def chosen_numbers(most: int, ncomp: Any, comps: Any = None, least: int = 1) -> list[int]:
     """The components ``comps`` if given, as in R; else the model sizes ``ncomp``; else all."""
     if comps is not None:

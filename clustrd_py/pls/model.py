@@ -15,7 +15,7 @@ from clustrd_py.pls import prediction
 from clustrd_py.pls.covariance import pcr_covariance
 from clustrd_py.pls.fitting import fit_model, updated_arguments
 from clustrd_py.pls.formula.rows import gap_policy
-from clustrd_py.pls.inputs import Data, PlotLabels, Values, Whole, Wholes
+from clustrd_py.pls.inputs import Data, Dropped, PlotLabels, Values, Whole, Wholes
 from clustrd_py.pls.mvr_fields import MvrFields
 from clustrd_py.pls.notation import Notation, in_notation
 from clustrd_py.pls.summary import description, explained_variance, summary
@@ -33,6 +33,15 @@ class Mvr(MvrFields):
     ``coef(raw=True)`` gives the coefficients of X itself.
     """
 
+    # fmt: off
+    @overload
+    def coef(self, ncomp: Wholes | None = None, comps: Wholes | None = None,
+             intercept: bool = False, *, raw: bool = False,
+             drop: Literal[False] = False) -> Cube: ...
+    @overload
+    def coef(self, ncomp: Wholes | None = None, comps: Wholes | None = None,
+             intercept: bool = False, *, raw: bool = False, drop: bool) -> Dropped: ...
+    # fmt: on
     def coef(
         self,
         ncomp: Wholes | None = None,
@@ -40,7 +49,8 @@ class Mvr(MvrFields):
         intercept: bool = False,
         *,
         raw: bool = False,
-    ) -> Cube:
+        drop: bool = False,
+    ) -> Cube | Dropped:
         """The regression coefficients.
 
         Args:
@@ -48,6 +58,7 @@ class Mvr(MvrFields):
             comps: instead, single components, each with what it adds to the coefficients.
             intercept: put the intercept before the predictors.
             raw: undo ``scale``, so that the coefficients apply to ``model_matrix()``.
+            drop: give a Series or a DataFrame with a row for each predictor, as ``predict`` does.
 
         Returns:
             An array, predictor x response x model.
@@ -56,20 +67,20 @@ class Mvr(MvrFields):
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
-            >>> fit.coef(intercept=True, raw=True).squeeze().to_series().round(2).to_dict()
+            >>> fit.coef(intercept=True, raw=True, drop=True).round(2).to_dict()
             {'(Intercept)': 33.93, 'wt': -3.82, 'hp': -0.03, 'qsec': 0.17}
         """
-        return prediction.coefficients(self, ncomp, comps, intercept, raw)
+        return prediction.coefficients(self, ncomp, comps, intercept, raw, drop)
 
     # fmt: off
     @overload
     def predict(self, newdata: Data | None = None, ncomp: Wholes | None = None, comps: None = None,
                 type: Literal["response"] = "response", na_action: str = "pass", *,
-                predictors: Values | None = None) -> Cube: ...
+                predictors: Values | None = None, drop: Literal[False] = False) -> Cube: ...
     @overload
     def predict(self, newdata: Data | None = None, ncomp: Wholes | None = None,
                 comps: Wholes | None = None, type: str = "response", na_action: str = "pass", *,
-                predictors: Values | None = None) -> pd.DataFrame | Any: ...
+                predictors: Values | None = None, drop: bool = False) -> pd.DataFrame | Any: ...
     # fmt: on
     def predict(
         self,
@@ -80,7 +91,8 @@ class Mvr(MvrFields):
         na_action: str = "pass",
         *,
         predictors: Values | None = None,
-    ) -> Cube | pd.DataFrame:
+        drop: bool = False,
+    ) -> Cube | Dropped:
         """Predict the responses or the scores of new rows.
 
         Args:
@@ -92,6 +104,9 @@ class Mvr(MvrFields):
             type: "response", or "scores".
             na_action: for rows with gaps: "pass" keeps them, "omit" drops them, "fail" refuses.
             predictors: in place of ``newdata``, a finished matrix like ``model_matrix()``.
+            drop: give a Series for one response and one model size. Otherwise give a DataFrame,
+                with a column for each response, each size, or each pair of the two. The rows
+                always stay, even if there is only one.
 
         Returns:
             An array, row x response x model. With ``comps`` it is a table, row x response, and
@@ -102,12 +117,13 @@ class Mvr(MvrFields):
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
             >>> new = {"wt": [2.5], "hp": [120], "qsec": [18]}
-            >>> round(fit.predict(new, ncomp=2).item(), 1)
-            23.7
+            >>> fit.predict(new, ncomp=2, drop=True).round(1)
+            0    23.7
+            Name: mpg, dtype: float64
         """
         wants_scores = choice("type", type, ("response", "scores")) == "scores"
         new = prediction.given_rows(self, newdata, predictors, gap_policy(na_action, "pass"))
-        return prediction.predicted(self, new, ncomp, comps, wants_scores)
+        return prediction.predicted(self, new, ncomp, comps, wants_scores, drop)
 
     def explained_variance(self) -> pd.DataFrame:
         """The cumulative percentages of variance explained in the training rows.

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, Literal, TypeVar, overload
 
+import numpy as np
 import pandas as pd
 
 from clustrd_py import labels
 from clustrd_py.errors import ArgumentError
 from clustrd_py.fields import Cube, Field
 from clustrd_py.pls.algorithms.methods import Recipe
+from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.call import ModelCall
-from clustrd_py.pls.inputs import Data
+from clustrd_py.pls.inputs import Data, Dropped, Wholes
+from clustrd_py.pls.labels import chosen_numbers, model_labels
 from clustrd_py.pls.results import Fit
 from clustrd_py.pls.training import TrainingData
 from clustrd_py.pls.validation.result import Validation, ValidationArrays
@@ -92,8 +95,16 @@ class MvrFields(Fit):
         """With ``y=True``, the responses."""
         return self.model_response() if self.call.arguments.get("y") else None
 
-    def fitted(self) -> Cube:
+    @overload
+    def fitted(self, ncomp: Wholes | None = None, *, drop: Literal[False] = False) -> Cube: ...
+    @overload
+    def fitted(self, ncomp: Wholes | None = None, *, drop: bool) -> Dropped: ...
+    def fitted(self, ncomp: Wholes | None = None, *, drop: bool = False) -> Cube | Dropped:
         """The fitted values, with a row of NaN for each that ``na_action="exclude"`` dropped.
+
+        Args:
+            ncomp: one or more model sizes. By default all.
+            drop: give a Series or a DataFrame, as ``predict`` does.
 
         Returns:
             A copy of ``fitted_values``, row x response x model.
@@ -102,14 +113,21 @@ class MvrFields(Fit):
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
-            >>> fit.fitted().sel(row="Fiat 128").round(1).to_numpy().tolist()
-            [[26.8, 26.7]]
+            >>> fit.fitted(drop=True).loc["Fiat 128"].round(1).to_dict()
+            {'1 comps': 26.8, '2 comps': 26.7}
         """
-        values, rows = self.training.padded(self.arrays.fitted_values.copy(), self.dimnames.row)
-        return self.dimnames.by_model(values, rows, range(1, self.ncomp + 1))
+        return self._of_rows(self.arrays.fitted_values, ncomp, drop)
 
-    def resid(self) -> Cube:
+    @overload
+    def resid(self, ncomp: Wholes | None = None, *, drop: Literal[False] = False) -> Cube: ...
+    @overload
+    def resid(self, ncomp: Wholes | None = None, *, drop: bool) -> Dropped: ...
+    def resid(self, ncomp: Wholes | None = None, *, drop: bool = False) -> Cube | Dropped:
         """R's ``residuals(fit)``, with a row of NaN for each that ``na_action="exclude"`` dropped.
+
+        Args:
+            ncomp: one or more model sizes. By default all.
+            drop: give a Series or a DataFrame, as ``predict`` does.
 
         Returns:
             A copy of ``residuals``, row x response x model.
@@ -118,11 +136,10 @@ class MvrFields(Fit):
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
-            >>> fit.resid().sel(row="Fiat 128").round(1).to_numpy().tolist()
-            [[5.6, 5.7]]
+            >>> fit.resid(2, drop=True).round(1).nlargest(1).to_dict()
+            {'Fiat 128': 5.7}
         """
-        values, rows = self.training.padded(self.arrays.residuals.copy(), self.dimnames.row)
-        return self.dimnames.by_model(values, rows, range(1, self.ncomp + 1))
+        return self._of_rows(self.arrays.residuals, ncomp, drop)
 
     def model_frame(self) -> pd.DataFrame:
         """The formula's variables on the rows used.
@@ -184,6 +201,11 @@ class MvrFields(Fit):
         else:
             Y, rows = self.training.coder.responses(newdata)
         return labels.table(Y.copy(), rows, self.dimnames.response)
+
+    def _of_rows(self, values: Array, ncomp: Any, drop: bool) -> Cube | Dropped:
+        sizes = chosen_numbers(self.ncomp, ncomp)
+        values, rows = self.training.padded(values[:, :, np.subtract(sizes, 1)], self.dimnames.row)
+        return self.dimnames.shaped(values, "row", rows, model_labels(sizes), drop)
 
 
 Model = TypeVar("Model", bound=MvrFields)

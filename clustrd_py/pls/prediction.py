@@ -8,7 +8,6 @@ import pandas as pd
 from clustrd_py import labels
 from clustrd_py.arguments import flag
 from clustrd_py.errors import ArgumentError
-from clustrd_py.fields import Cube
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.algorithms.problem import Array, fill_gaps
 from clustrd_py.pls.labels import INTERCEPT, chosen_numbers, component_labels, model_labels
@@ -27,7 +26,9 @@ def of_components(solution: ModelArrays, comps: list[int]) -> Array:
     return of_sizes(solution, comps) - of_sizes(solution, np.subtract(comps, 1))
 
 
-def coefficients(model: MvrFields, ncomp: Any, comps: Any, intercept: bool, raw: bool) -> Cube:
+def coefficients(
+    model: MvrFields, ncomp: Any, comps: Any, intercept: bool, raw: bool, drop: bool = False
+) -> Any:
     """What ``coef`` returns."""
     solution, predictors, most = model.arrays, model.dimnames.predictor, model.recipe.ncomp
     if flag("intercept", intercept) and comps is not None:  # R ignores the intercept here [P60]
@@ -45,7 +46,7 @@ def coefficients(model: MvrFields, ncomp: Any, comps: Any, intercept: bool, raw:
         B = B / solution.scale[:, None, None]
     if intercept:
         B, predictors = np.vstack([intercepts[None], B]), [INTERCEPT, *predictors]
-    return labels.cube(B, predictor=predictors, response=model.dimnames.response, model=models)
+    return model.dimnames.shaped(B, "predictor", predictors, models, drop)
 
 
 def responses(solution: ModelArrays, X: Array, numbers: list[int], cumulative: bool) -> Array:
@@ -90,8 +91,13 @@ def given_rows(
 
 
 def predicted(
-    model: MvrFields, new: tuple[Array, pd.Index] | None, ncomp: Any, comps: Any, wants_scores: bool
-) -> "Cube | pd.DataFrame":
+    model: MvrFields,
+    new: tuple[Array, pd.Index] | None,
+    ncomp: Any,
+    comps: Any,
+    wants_scores: bool,
+    drop: bool = False,
+) -> Any:
     """What ``predict`` returns, for ``new`` rows or else for the training rows."""
     solution, numbers = (
         model.arrays,
@@ -114,7 +120,9 @@ def predicted(
             values = responses(solution, training_rows(model), numbers, False)
         values, rows = model.training.padded(values, model.dimnames.row)
     if wants_scores:
-        return labels.table(values, rows, component_labels(numbers))
-    if comps is not None:
-        return labels.table(values[:, :, 0], rows, model.dimnames.response)
-    return model.dimnames.by_model(values, rows, numbers)
+        table = labels.table(values, rows, component_labels(numbers))
+    elif comps is not None:
+        table = labels.table(values[:, :, 0], rows, model.dimnames.response)
+    else:
+        return model.dimnames.shaped(values, "row", rows, model_labels(numbers), drop)
+    return table.iloc[:, 0] if flag("drop", drop) and table.shape[1] == 1 else table

@@ -175,7 +175,7 @@ def msc(X: Values, reference: Values | None = None) -> Msc:
         >>> pls.msc([[1, 2, 4], [3, 5, 9]]).round(2).to_numpy().tolist()
         [[2.0, 3.5, 6.5], [2.0, 3.5, 6.5]]
     """
-    spectra = _training("X", X)
+    spectra = training_matrix("X", X)
     reference = in_column_order("reference", reference, spectra.columns)
     return Msc._of(ScatterCorrection.learn(spectra.values, reference), spectra)
 
@@ -198,13 +198,14 @@ def stdize(x: Values, center: bool | Values = True, scale: bool | Values = True)
         >>> pls.stdize(cars[["wt", "hp"]]).scale.round(2).to_dict()
         {'wt': 0.98, 'hp': 68.56}
     """
-    matrix = _training("x", x)
+    matrix = training_matrix("x", x)
     center = in_column_order("center", center, matrix.columns)
     scale = in_column_order("scale", scale, matrix.columns)
     return Stdized._of(Standardisation.learn(matrix.values, center, scale), matrix)
 
 
-def _training(name: str, given: Any) -> Matrix:
+def training_matrix(name: str, given: Any) -> Matrix:
+    """A matrix of numbers with no infinity, and no column that only numbers the rows."""
     matrix = _spectra(name, given)
     if matrix.columns is not None:
         refuse_row_names(name, matrix.columns, matrix.values)

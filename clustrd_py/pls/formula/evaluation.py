@@ -25,7 +25,7 @@ _R_CONSTANTS = {
     "F": Numbers(np.zeros(1), logical=True),
     "pi": Numbers(np.array([np.pi])),
 }
-_ALLOWED = sorted([*functions.PLAIN, *functions.LEARNERS, "cbind"], key=str.lower)
+_ALLOWED = sorted([*functions.PLAIN, *functions.TRANSFORMS, "cbind"], key=str.lower)
 
 
 @dataclass
@@ -101,8 +101,8 @@ class Evaluator:
         function, arguments = node.function_name, node.operands
         if function == "(":
             return self.value(arguments[0])
-        if function in functions.LEARNERS:
-            return self._transformed(node, functions.LEARNERS[function])
+        if function in functions.TRANSFORMS:
+            return self._transformed(node, functions.TRANSFORMS[function])
         if function == "[":
             if len(arguments) != 3 or arguments[1] != EMPTY or arguments[2] == EMPTY:
                 raise _refusal(node, "only columns can be chosen, as in X[, 1:10]; use subset=.")

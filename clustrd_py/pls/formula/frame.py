@@ -23,6 +23,7 @@ from clustrd_py.pls.formula.design import (
     take,
 )
 from clustrd_py.pls.formula.evaluation import Evaluator, Memory, row_variables
+from clustrd_py.pls.formula.functions import ROW_WISE
 from clustrd_py.pls.formula.rows import (
     chosen_rows,
     describe_gaps,
@@ -217,7 +218,8 @@ def _learns(variable: Any, design: FormulaDesign) -> bool:
     if not isinstance(variable, Call):
         return False
     inner = (_learns(argument, design) for argument in variable.operands)
-    return variable in design.memory.transforms or any(inner)
+    learned = variable in design.memory.transforms and variable.function_name not in ROW_WISE
+    return learned or any(inner)
 
 
 def _labelled(terms: Plan, response: Numbers | None, values: list[Value]) -> Labelled:

@@ -14,6 +14,7 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.problem import Array, column_moments
 from clustrd_py.pls.formula.table import Numbers, Value
 from clustrd_py.pls.preprocessing import ScatterCorrection, Standardisation
+from clustrd_py.pls.spectra import Baseline, NormalVariate, SavitzkyGolay
 from clustrd_py.rbase.factors import Factor, as_character, factor
 from clustrd_py.rbase.polynomials import Polynomials
 
@@ -281,7 +282,13 @@ def _learn_scale(x: Array, center: Any = True, scale: Any = True) -> Standardisa
     return Standardisation(learned.center, np.where(spreads > 0, spreads, 1.0))
 
 
-Transform = ScatterCorrection | Standardisation | Powers
+Transform = ScatterCorrection | Standardisation | Powers | NormalVariate | SavitzkyGolay | Baseline
+# These treat each row on its own, and keep only their settings.
+ROW_WISE: dict[str, Callable[..., Transform]] = {
+    "snv": NormalVariate.learn,
+    "savgol": SavitzkyGolay.learn,
+    "detrend": Baseline.learn,
+}
 # These learn from the training rows, and apply what they learned to any rows.
 LEARNERS: dict[str, Callable[..., Transform]] = {
     "msc": ScatterCorrection.learn,
@@ -289,5 +296,6 @@ LEARNERS: dict[str, Callable[..., Transform]] = {
     "scale": _learn_scale,
     "poly": _learn_poly,
 }
+TRANSFORMS = LEARNERS | ROW_WISE
 # Only the first argument of these follows the rows. The others are settings.
-TAKE_SETTINGS = {*LEARNERS, *MAKES_FACTORS, "[", "%in%"}
+TAKE_SETTINGS = {*TRANSFORMS, *MAKES_FACTORS, "[", "%in%"}
