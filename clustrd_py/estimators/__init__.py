@@ -2,6 +2,17 @@
 
 from clustrd_py.estimators.clustering import ClusMCA, ClusPCA, ClusPCAMix
 from clustrd_py.estimators.regression import CPPLS, PCR, PLSR
-from clustrd_py.estimators.spectra import MSC
+from clustrd_py.estimators.spectra import MSC, SNV, Detrend, SavGol
 
-__all__ = ["CPPLS", "MSC", "PCR", "PLSR", "ClusMCA", "ClusPCA", "ClusPCAMix"]
+__all__ = [
+    "CPPLS",
+    "MSC",
+    "PCR",
+    "PLSR",
+    "SNV",
+    "ClusMCA",
+    "ClusPCA",
+    "ClusPCAMix",
+    "Detrend",
+    "SavGol",
+]

@@ -25,14 +25,18 @@ from clustrd_py.pls.fits.iterative import (
     widekernelpls_fit,
 )
 from clustrd_py.pls.functions import cppls, mvr, nipals, nipalspcr, pcr, plsr
-from clustrd_py.pls.importance import vip
+from clustrd_py.pls.importance import selratio, vip
 from clustrd_py.pls.inference import JackTest, jack_test, var_jack
+from clustrd_py.pls.matrix_columns import with_matrix
+from clustrd_py.pls.metrics import Metrics
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.notation import Notation
 from clustrd_py.pls.options import pls_options
+from clustrd_py.pls.outliers.diagnostics import Diagnostics
 from clustrd_py.pls.preprocessing import Msc, Stdized, msc, stdize
 from clustrd_py.pls.results import Fit, StrippedFit
 from clustrd_py.pls.spectra import detrend, savgol, snv
+from clustrd_py.pls.splitting import KennardStone, kennard_stone
 from clustrd_py.pls.training import TrainingData
 from clustrd_py.pls.validation.crossval import crossval
 from clustrd_py.pls.validation.result import Validation
@@ -57,68 +61,15 @@ else:
     )
 
 __all__ = [
-    "MSEP",
-    "R2",
-    "RMSEP",
-    "Fit",
-    "JackTest",
-    "ModelCall",
-    "Msc",
-    "Mvr",
-    "MvrVal",
-    "Notation",
-    "Recipe",
-    "Segments",
-    "Stdized",
-    "StrippedFit",
-    "TrainingData",
-    "ValStats",
-    "Validation",
-    "Yloadings",
-    "Yscores",
-    "coefplot",
-    "compnames",
-    "corrplot",
-    "cppls",
-    "cppls_fit",
-    "crossval",
-    "cvsegments",
-    "detrend",
-    "explvar",
-    "fac2seg",
-    "from_arrays",
-    "jack_test",
-    "kernelpls_fit",
-    "loading_weights",
-    "loadingplot",
-    "loadings",
-    "msc",
-    "mvr",
-    "mvrValstats",
-    "nipals",
-    "nipals_fit",
-    "nipalspc_fit",
-    "nipalspcr",
-    "oscorespls_fit",
-    "pcr",
-    "pls_options",
-    "plsr",
-    "prednames",
-    "predplot",
-    "predplotXy",
-    "respnames",
-    "savgol",
-    "scoreplot",
-    "scores",
-    "selectNcomp",
-    "simpls_fit",
-    "snv",
-    "stdize",
-    "svdpc_fit",
-    "validationplot",
-    "var_jack",
-    "vip",
-    "widekernelpls_fit",
+    "MSEP", "R2", "RMSEP", "Diagnostics", "Fit", "JackTest", "KennardStone", "Metrics", "ModelCall",
+    "Msc", "Mvr", "MvrVal", "Notation", "Recipe", "Segments", "Stdized", "StrippedFit",
+    "TrainingData", "ValStats", "Validation", "Yloadings", "Yscores", "coefplot", "compnames",
+    "corrplot", "cppls", "cppls_fit", "crossval", "cvsegments", "detrend", "explvar", "fac2seg",
+    "from_arrays", "jack_test", "kennard_stone", "kernelpls_fit", "loading_weights", "loadingplot",
+    "loadings", "msc", "mvr", "mvrValstats", "nipals", "nipals_fit", "nipalspc_fit", "nipalspcr",
+    "oscorespls_fit", "pcr", "pls_options", "plsr", "prednames", "predplot", "predplotXy",
+    "respnames", "savgol", "scoreplot", "scores", "selectNcomp", "selratio", "simpls_fit", "snv",
+    "stdize", "svdpc_fit", "validationplot", "var_jack", "vip", "widekernelpls_fit", "with_matrix",
 ]  # fmt: skip
 
 

@@ -5,9 +5,11 @@ import pandas as pd
 
 from clustrd_py import labels
 from clustrd_py.arguments import flag
+from clustrd_py.pls import prediction
 from clustrd_py.pls.algorithms.components import dot, ratio
-from clustrd_py.pls.algorithms.problem import Array
-from clustrd_py.pls.inputs import Whole
+from clustrd_py.pls.algorithms.problem import ROUNDING, Array
+from clustrd_py.pls.detached import with_table
+from clustrd_py.pls.inputs import Data, Whole
 from clustrd_py.pls.labels import one_size
 from clustrd_py.pls.model import Mvr, fitted_model
 
@@ -56,3 +58,39 @@ def vip(
         each = vip_scores(weights, Yloadings.T[:, :, None], sizes)
         return labels.table(each.T, names.predictor, names.response)
     return labels.vector(vip_scores(weights, Yloadings, sizes), names.predictor).rename("VIP")
+
+
+def selratio(
+    object: Mvr, ncomp: Whole | None = None, *, data: Data | None = None
+) -> pd.Series | pd.DataFrame:
+    """The selectivity ratio, as mdatools' ``selratio`` gives it.
+
+    Each predictor is regressed on the model's fitted values. The ratio is the variance that they
+    explain over the variance that they leave, so 1 means half. A constant predictor gets 0.
+
+    Args:
+        object: a model.
+        ncomp: the size of the model. By default the largest.
+        data: the training table, for a model that was fitted with ``model=False``.
+
+    Returns:
+        A value for each predictor. Several responses make it a table, predictor x response.
+
+    Examples:
+        >>> from clustrd_py import datasets, pls
+        >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=datasets.load("mtcars"), scale=True)
+        >>> pls.selratio(fit, 2).round(2).to_dict()
+        {'wt': 8.05, 'hp': 3.12, 'qsec': 0.25}
+    """
+    model = with_table(fitted_model(object), data)
+    raw, names, size = model.training.predictors(), model.dimnames, one_size(model.ncomp, ncomp)
+    X, seen = prediction.standardised(model, raw), ~np.isnan(raw)
+    noise, ratios = ROUNDING**2 * np.square(X + model.arrays.Xmeans).sum(axis=0), []
+    for fitted in (X @ prediction.of_sizes(model.arrays, [size])[:, :, 0]).T:
+        part = np.outer(fitted, ratio(fitted @ X, fitted**2 @ seen)) * seen
+        explained, left = np.square(part).sum(axis=0), np.square(X - part).sum(axis=0)
+        finite = np.where(left > noise, ratio(explained, left), np.inf)
+        ratios.append(np.where(explained > noise, finite, 0.0))
+    if len(ratios) > 1:
+        return labels.table(np.column_stack(ratios), names.predictor, names.response)
+    return labels.vector(ratios[0], names.predictor).rename("selectivity ratio")

@@ -13,11 +13,14 @@ from clustrd_py.errors import ArgumentTypeError
 from clustrd_py.fields import Cube
 from clustrd_py.pls import prediction
 from clustrd_py.pls.covariance import pcr_covariance
+from clustrd_py.pls.detached import with_table
 from clustrd_py.pls.fitting import fit_model, updated_arguments
 from clustrd_py.pls.formula.rows import gap_policy
 from clustrd_py.pls.inputs import Data, Dropped, PlotLabels, Values, Whole, Wholes
+from clustrd_py.pls.metrics import Metrics, metrics
 from clustrd_py.pls.mvr_fields import MvrFields
 from clustrd_py.pls.notation import Notation, in_notation
+from clustrd_py.pls.outliers.diagnostics import Diagnostics, diagnose
 from clustrd_py.pls.summary import description, explained_variance, summary
 
 if TYPE_CHECKING:
@@ -96,9 +99,9 @@ class Mvr(MvrFields):
         """Predict the responses or the scores of new rows.
 
         Args:
-            newdata: rows whose variables are matched by name and go through the formula. A bare
-                matrix will do only if the formula takes its variables as they are. By default
-                the training rows.
+            newdata: rows whose variables are matched by name and go through the formula. A matrix
+                column may come as plain columns with its names. An array will do only if the
+                formula takes its variables as they are. By default the training rows.
             ncomp: one or more model sizes. By default all.
             comps: instead, the components whose sum makes one model.
             type: "response", or "scores".
@@ -124,6 +127,68 @@ class Mvr(MvrFields):
         wants_scores = choice("type", type, ("response", "scores")) == "scores"
         new = prediction.given_rows(self, newdata, predictors, gap_policy(na_action, "pass"))
         return prediction.predicted(self, new, ncomp, comps, wants_scores, drop)
+
+    def diagnostics(
+        self,
+        newdata: Data | None = None,
+        ncomp: Whole | None = None,
+        alpha: float = 0.05,
+        lim_type: str | None = None,
+        *,
+        predictors: Values | None = None,
+        data: Data | None = None,
+        n_jobs: int | None = None,
+    ) -> Diagnostics:
+        """Find the rows whose predictors are unlike those that the model was fitted to.
+
+        Args:
+            newdata: new rows, as for ``predict``. By default the training rows.
+            ncomp: the size of the model. By default the largest.
+            alpha: the share of good rows that pass each limit. For new rows the limits come from
+                cross-validation, on the model's own segments if it has any.
+            lim_type: "ddmoments", "ddrobust" or "chisq" gives the limits of mdatools instead.
+                They come from the fit's own rows, and flag too many new ones.
+            predictors: in place of ``newdata``, a finished matrix like ``model_matrix()``.
+            data: the training table, for a model that was fitted with ``model=False``.
+            n_jobs: how many folds to fit at once; -1 uses all cores. It never changes a result.
+
+        Returns:
+            A table with a ``plot`` method. It has Hotelling's ``T2``, the squared residual ``Q``,
+            the ``leverage``, their limits, and a ``flag`` for a row that passes a limit or cannot
+            be predicted. If the formula corrects spectra, their raw ``magnitude`` is checked too.
+
+        Examples:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> new = {"wt": [2.5, 2500], "hp": [120, 120], "qsec": [18, 18]}
+            >>> fit.diagnostics(new)["flag"].tolist()
+            [False, True]
+        """
+        return diagnose(with_table(self, data), newdata, predictors, ncomp, alpha, lim_type, n_jobs)
+
+    def metrics(self, newdata: Data | None = None, ncomp: Whole | None = None) -> Metrics:
+        """The errors on the training rows, in any cross-validation, and on a test set.
+
+        Args:
+            newdata: a test set, with its responses. A row counts for each response that it has.
+            ncomp: the size of the model. By default the largest.
+
+        Returns:
+            A table with a ``plot`` method, and the rows "train", "CV" and "test" for each
+            response. An error is measured less predicted: ``bias`` is their mean, ``SEP`` their
+            standard deviation, and ``RMSEP`` their root mean square. ``slope`` is that of predicted
+            on measured, and ``R2`` is as in ``R2``. ``RPD`` is the standard deviation of the
+            measured values over SEP, and ``RPIQ`` their interquartile range over RMSEP.
+
+        Examples:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
+            >>> fit.metrics()["RMSEP"].round(2).to_dict()
+            {'train': 2.44, 'CV': 2.76}
+        """
+        return metrics(self, newdata, ncomp)
 
     def explained_variance(self) -> pd.DataFrame:
         """The cumulative percentages of variance explained in the training rows.
@@ -231,6 +296,7 @@ class Mvr(MvrFields):
             plottype: "prediction" (``predplot``), "validation" (``validationplot``),
                 "coefficients" (``coefplot``), "scores" (``scoreplot``), "loadings"
                 (``loadingplot``), "biplot" (``fit.biplot``) or "correlation" (``corrplot``).
+                "vip" and "selratio" draw those functions' values, and also take ``labels``.
             *first: that function's arguments after the model, by position.
             **arguments: its arguments by name.
 

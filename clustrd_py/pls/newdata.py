@@ -13,7 +13,7 @@ from clustrd_py.pls.dimnames import ModelDimnames
 from clustrd_py.pls.formula.design import FormulaDesign
 from clustrd_py.pls.formula.frame import new_rows
 from clustrd_py.pls.formula.rows import rows_to_drop
-from clustrd_py.pls.formula.table import as_table
+from clustrd_py.pls.formula.table import Variables, as_table
 from clustrd_py.pls.formula.terms import computed_predictors
 from clustrd_py.pls.matrices import as_matrix, gaps_in
 from clustrd_py.tables import as_pandas
@@ -28,22 +28,36 @@ class RowCoder:
     _names: ModelDimnames
     _width: int  # the number of predictors
 
+    def design(self) -> FormulaDesign | None:
+        """The formula as it was fitted. None if the model was restored without its rows."""
+        return self._design
+
+    def variables(self, newdata: Any) -> Variables | None:
+        """``newdata`` as the formula's variables. None if it is a matrix of predictors."""
+        design, newdata = self._design, _as_rows(newdata)
+        if design is None or _is_bare(newdata):
+            return None
+        table = as_table(newdata, "newdata")
+        absent = design.inputs - set(table.names)
+        # Columns that have the predictors' own names may be finished, and not raw.
+        finished = (
+            absent and design.memory.transforms and set(self._names.predictor) <= set(table.names)
+        )
+        if not finished and all(design.memory.flat_columns(name, table) for name in absent):
+            return table.aligned(design.plan.inputs)
+        return None if self._is_matrix(newdata, _names_of(newdata)) else table
+
     def raw_rows(self, newdata: Any, gap_policy: str) -> tuple[Array, pd.Index]:
         """The predictors and row labels of ``newdata``.
 
         R takes a bare matrix as finished, and so can skip a transform. Here that is refused [P59].
         """
-        given, newdata = newdata, as_pandas(newdata)
-        if isinstance(newdata, pd.Series):  # one row of a table
-            given = newdata = newdata.to_frame().T.infer_objects()
-        design, names = self._design, None
-        if isinstance(newdata, pd.DataFrame):
-            names = column_names(newdata.columns)
-        if design is not None and not _is_bare(newdata):
-            table = as_table(newdata, "newdata")
-            if design.inputs <= set(table.names) or not self._is_matrix(newdata, names):
-                X, _, rows = new_rows(design, table, gap_policy)
-                return X, rows
+        design = self._design
+        if design is not None and (table := self.variables(newdata)) is not None:
+            X, _, rows = new_rows(design, table, gap_policy)
+            return X, rows
+        given = newdata = _as_rows(newdata)
+        names = _names_of(newdata)
         computed = [] if self._formula is None else computed_predictors(self._formula)
         if computed or self._has_factors_or_interactions():
             # Names such as "log(X)1" say that the work is done, and those of raw columns do not.
@@ -137,6 +151,16 @@ class RowCoder:
 
 def restored_without_data() -> ArgumentError:
     return ArgumentError("This needs the model's data, and the model was restored without them.")
+
+
+def _as_rows(newdata: Any) -> Any:
+    """A Series is one row of a table."""
+    newdata = as_pandas(newdata)
+    return newdata.to_frame().T.infer_objects() if isinstance(newdata, pd.Series) else newdata
+
+
+def _names_of(newdata: Any) -> list[str] | None:
+    return column_names(newdata.columns) if isinstance(newdata, pd.DataFrame) else None
 
 
 def _is_bare(newdata: Any) -> bool:

@@ -78,16 +78,23 @@ def new_rows(model: MvrFields, newdata: Any, gap_policy: str) -> tuple[Array, pd
     return standardised(model, X), rows
 
 
+def given_predictors(
+    model: MvrFields, newdata: Any, predictors: Any, gap_policy: str
+) -> tuple[Array, pd.Index] | None:
+    """The rows that ``predict`` was given in either form, in their own units, and their labels."""
+    if predictors is None:
+        return None if newdata is None else model.training.coder.raw_rows(newdata, gap_policy)
+    if newdata is not None:
+        raise ArgumentError("Give newdata or predictors, not both.")
+    return model.training.coder.finished_rows("predictors", predictors, gap_policy)
+
+
 def given_rows(
     model: MvrFields, newdata: Any, predictors: Any, gap_policy: str
 ) -> tuple[Array, pd.Index] | None:
-    """The standardised rows that ``predict`` was given in either form, and their labels."""
-    if predictors is None:
-        return None if newdata is None else new_rows(model, newdata, gap_policy)
-    if newdata is not None:
-        raise ArgumentError("Give newdata or predictors, not both.")
-    X, rows = model.training.coder.finished_rows("predictors", predictors, gap_policy)
-    return standardised(model, X), rows
+    """The same, standardised."""
+    new = given_predictors(model, newdata, predictors, gap_policy)
+    return None if new is None else (standardised(model, new[0]), new[1])
 
 
 def predicted(

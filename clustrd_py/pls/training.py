@@ -150,6 +150,11 @@ class TrainingData:
         padded[~frame.dropped] = values
         return padded, frame.offered.view()
 
+    def raw_frame(self) -> Frame | None:
+        """The model frame, if its table has the raw variables. R's own has only msc(NIR)."""
+        frame = self._frame
+        return frame if frame and frame.design.inputs <= set(frame.table.names) else None
+
     @property
     def response_learns(self) -> bool:
         """Whether the response has a transform that learns from the rows, as ``stdize`` does."""

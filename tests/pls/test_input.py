@@ -15,11 +15,12 @@ HUGE = range(1, 10**10)
 @pytest.mark.parametrize("right", ["log(X + 20)", "msc(X)", "scale(X)", "X[, 7:1]"])
 def test_p59_a_bare_matrix_never_skips_a_transform(close, spectra, right):
     fit, raw = pls.plsr(f"y ~ {right}", 3, data=spectra), spectra["X"]
-    for bare in (raw.to_numpy(), raw.to_numpy().tolist(), pd.DataFrame(raw.to_numpy()), raw):
+    for bare in (raw.to_numpy(), raw.to_numpy().tolist(), pd.DataFrame(raw.to_numpy())):
         for use in (fit.predict, fit.model_matrix, lambda new: pls.scores(fit, newdata=new)):
             with pytest.raises(ArgumentError, match=r"newdata=\{'X': ...\}.*predictors="):
                 use(bare)
     close(fit.predict({"X": raw.to_numpy()}), fit.fitted_values)
+    close(fit.predict(raw.iloc[:, ::-1]), fit.fitted_values)
     close(fit.predict(predictors=fit.model_matrix().to_numpy()), fit.fitted_values)
     close(fit.predict(fit.model_matrix().iloc[:, ::-1]), fit.fitted_values)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from clustrd_py.arguments import choice
 from clustrd_py.plots.panels import Drawn
+from clustrd_py.plots.pls.calibration import plot_selratio, plot_vip
 from clustrd_py.plots.pls.components import biplot, corrplot, loadingplot, scoreplot
 from clustrd_py.plots.pls.curves import coefplot, validationplot
 from clustrd_py.plots.pls.predictions import predplot
@@ -17,8 +18,10 @@ _PLOTS: dict[str, Callable[..., Drawn]] = {
     "biplot": biplot,
     "correlation": corrplot,
 }
+_NOT_IN_R: dict[str, Callable[..., Drawn]] = {"vip": plot_vip, "selratio": plot_selratio}
 
 
 def plot_function(plottype: str) -> Callable[..., Drawn]:
     """The function that draws a ``plottype``, of which the beginning will do."""
-    return _PLOTS[choice("plottype", plottype, _PLOTS)]
+    plots = _PLOTS if plottype in ("v", "s") else _PLOTS | _NOT_IN_R  # R's abbreviations still do
+    return plots[choice("plottype", plottype, plots)]

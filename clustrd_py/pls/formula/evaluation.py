@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import column_positions
+from clustrd_py.alignment import column_names, column_positions
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import ArgumentError, DataError, warn
@@ -38,6 +38,29 @@ class Memory:
     constants: dict[str, Value] = field(default_factory=dict)
     levels: dict[Call, tuple[str, ...]] = field(default_factory=dict)  # for as.numeric
     is_training: bool = True  # False for new data, which need not hold every level
+
+    def flat_columns(self, name: str, table: Variables) -> tuple[str, ...] | None:
+        """The plain columns of ``table`` that hold the matrix ``name``, if it lacks that matrix.
+
+        They are named as in fitting, or with the matrix's name in front, as by R's write.csv.
+        """
+        if name in table or name not in self.matrices:
+            return None
+        own, present = column_names(self.matrices[name][1]) or [], set(table.names)
+        prefixed = [f"{name}.{column}" for column in own]
+        wanted = prefixed if present.intersection(prefixed) else own
+        if not present.intersection(wanted):
+            return None
+        column_positions(table.argument, table.names, wanted)  # which names any that it lacks
+        for other, (_, columns) in self.matrices.items():
+            if other != name and set(wanted).intersection(column_names(columns) or ()):
+                raise DataError(
+                    f"{name} and {other} have columns of the same names, so {table.argument} "
+                    f"must say which it holds, as in with_matrix(table, {name}=...)."
+                )
+        if len(set(wanted)) < len(wanted):
+            raise DataError(f"The column names of {name} repeat, so give it as a matrix column.")
+        return tuple(wanted)
 
 
 def row_variables(node: Expression) -> Iterator[str]:
@@ -74,6 +97,8 @@ class Evaluator:
             return memory.constants[name]
         if name in _R_CONSTANTS and name not in self.table:
             return memory.constants.setdefault(name, _R_CONSTANTS[name])
+        if not memory.is_training and (flat := memory.flat_columns(name, self.table)):
+            return Numbers(self.table.numbers(flat), memory.matrices[name][1])
         value = self.table.value(name, as_categories or name in memory.factors)
         if isinstance(value, Factor):
             memory.factors.add(name)
@@ -153,6 +178,8 @@ class Evaluator:
 
     def _transformed(self, node: Call, learn: Callable[..., functions.Transform]) -> Numbers:
         """A transform such as msc, which learns from the training rows only."""
+        if node.function_name in functions.ROW_WISE and node.function != Symbol(node.function_name):
+            raise _refusal(node, "R's packages mean different things by it. Drop the package name.")
         if not node.arguments or node.names[0] not in ("", "x", "X"):
             raise _refusal(node, "give the data as its first argument.")
         x = _explained(node, functions.numbers, self.value(node.arguments[0]))

@@ -86,7 +86,8 @@ class AbsentTable(Variables):
     def refusal() -> ArgumentError:
         return ArgumentError(
             "This needs the model's data, which model=False did not keep. crossval, scores and "
-            "update take them as data=. For the rest, use fit.update(data=..., model=True)."
+            "update take them as data=, and so do diagnostics and selratio. For the rest, use "
+            "fit.update(data=..., model=True)."
         )
 
 
