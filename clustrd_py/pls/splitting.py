@@ -192,7 +192,9 @@ def _whitened(X: Array) -> Array:
         scale = Standardisation.learn(X).scale
         _, lengths, axes = np.linalg.svd((X - X.mean(axis=0)) / scale, full_matrices=False)
         if lengths[-1] > 1e-10 * lengths[0]:
-            return np.asarray(X / scale @ (axes.T / lengths) @ axes * np.sqrt(n - 1))
+            whiten = (axes / scale).T / lengths * np.sqrt(n - 1)
+            left, _, right = np.linalg.svd(whiten)  # of all its rotations, R has the symmetric one
+            return np.asarray(X @ whiten @ (left @ right).T)
     raise DataError(
         f"Mahalanobis distances need independent columns, which the {p} columns of these {n} rows "
         "are not. Use principal components, as with pc=0.99, or metric='euclid'."
