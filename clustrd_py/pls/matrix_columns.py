@@ -41,8 +41,8 @@ def with_matrix(data: HasColumns, /, **matrices: Values) -> pd.DataFrame:
         if len(matrix.values) != len(table):
             raise DataError(f"{name} has {len(matrix.values)} rows, but data has {len(table)}.")
         block = blocks[name] = pd.DataFrame(matrix.values.copy(), table.index, matrix.columns)
-        places = [plain.get(column) for column in block.columns]
-        if None not in places:
+        places = [plain[column] for column in block.columns if column in plain]
+        if len(places) == block.shape[1]:
             own = table.iloc[:, places].apply(pd.to_numeric, errors="coerce")
             if np.array_equal(own.to_numpy(float, na_value=np.nan), matrix.values, True):
                 kept[places] = False

@@ -49,7 +49,7 @@ class Metrics(pd.DataFrame):
 def figures(measured: Array, predicted: Array) -> dict[str, float]:
     """One row of the table. A figure that these rows cannot give is NaN."""
     n, errors = len(measured), measured - predicted
-    found = {"n": n} | dict.fromkeys(_FIGURES, np.nan)
+    found: dict[str, Any] = {"n": n} | dict.fromkeys(_FIGURES, np.nan)
     if n:
         found |= {"RMSEP": np.sqrt(errors @ errors / n), "bias": errors.mean()}
     if n > 1:

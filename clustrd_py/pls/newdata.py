@@ -94,7 +94,7 @@ class RowCoder:
         """The responses and row labels of ``newdata``, gaps included."""
         if self._design is None:
             raise restored_without_data()
-        table, m = as_table(newdata, "newdata"), len(self._names.response)
+        table, m = as_table(_as_rows(newdata), "newdata"), len(self._names.response)
         _, Y, rows = new_rows(self._design, table, "pass", with_response=True)
         if Y is None or Y.shape[1] != m:
             raise DataError(f"newdata must have the model's {m} response(s).")

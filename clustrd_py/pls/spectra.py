@@ -81,7 +81,7 @@ class SavitzkyGolay:
         points, half = np.linspace(-1, 1, self.n), max(self.n // 2, 1)
         derivatives = legendre.legder(np.eye(self.p + 1), self.m, scl=1 / half)
         at_points = legendre.legval(points, derivatives).T
-        return at_points, np.linalg.pinv(legendre.legvander(points, self.p))
+        return np.asarray(at_points), np.asarray(np.linalg.pinv(legendre.legvander(points, self.p)))
 
     def apply(self, X: Array, rows: pd.Index) -> Array:
         from scipy.ndimage import correlate1d
@@ -105,7 +105,7 @@ class Baseline:
     @classmethod
     def learn(cls, X: Array, wav: Any = None, p: Any = 2, *, snv: Any = True) -> Self:
         p, width = whole_number("p", _lone(p), 1, HIGHEST_ORDER), X.shape[1]
-        _require_spectra(X, p + 2, f"detrend with p={p}")
+        _require_spectra(X, p + 1, f"detrend with p={p}")
         wav = np.arange(1.0, width + 1) if wav is None else per_column("wav", wav, width)
         if len(np.unique(wav)) <= p:
             raise ArgumentError(f"wav must hold more than p={p} different numbers.")
@@ -114,7 +114,7 @@ class Baseline:
     def basis(self) -> Array:
         """Orthonormal columns that span the polynomials."""
         points = 2 * (self.wav - self.wav.min()) / np.ptp(self.wav) - 1
-        return np.linalg.qr(legendre.legvander(points, self.p)).Q
+        return np.asarray(np.linalg.qr(legendre.legvander(points, self.p)).Q)
 
     def apply(self, X: Array, rows: pd.Index) -> Array:
         X, basis = NormalVariate().apply(X, rows) if self.snv else X, self.basis()

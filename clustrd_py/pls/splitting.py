@@ -111,17 +111,18 @@ def kennard_stone(
         points = _principal_scores(points, pc, center, scale)
     elif scale and not whiten:
         raise ArgumentError("scale applies to the principal components. Give pc, or use stdize(X).")
+    centred = points - np.median(points, axis=0)  # so that an offset costs no digits
     if whiten:
-        points = _whitened(points)
-    return KennardStone(_choose(points, k, first, groups), rows, None if pc is None else points)
+        whitener = _whitener(centred)
+        points, centred = points @ whitener, centred @ whitener
+    return KennardStone(_choose(centred, k, first, groups), rows, None if pc is None else points)
 
 
 class _Distances:
-    """Squared distances, from rows that are centred so that an offset costs no digits."""
+    """Squared distances between centred rows."""
 
     def __init__(self, points: Array) -> None:
-        self.points = points - np.median(points, axis=0)
-        self.squares = np.vecdot(self.points, self.points)
+        self.points, self.squares = points, np.vecdot(points, points)
 
     def between(self, these: Any, those: Any = slice(None)) -> Array:
         products = self.points[these] @ self.points[those].T
@@ -156,7 +157,8 @@ def _choose(points: Array, k: int, first: list[int], groups: Rows | None) -> Row
         away[end] = -np.inf
         other = distances.first_largest(away)
         first = [end, other] if first else [other, end]
-    nearest, chosen = np.full(len(points), np.inf), []
+    nearest = np.full(len(points), np.inf)
+    chosen: list[int] = []
     while True:
         if groups is not None:
             first = np.flatnonzero(np.isin(groups, groups[first])).tolist()
@@ -185,16 +187,16 @@ def _principal_scores(X: Array, pc: Any, center: bool, scale: bool) -> Array:
     return np.asarray(scores * np.sign(largest))  # LAPACK's own signs differ between machines
 
 
-def _whitened(X: Array) -> Array:
-    """Coordinates whose Euclidean distances are the Mahalanobis distances."""
+def _whitener(X: Array) -> Array:
+    """The matrix that turns the rows' Mahalanobis distances into Euclidean ones."""
     n, p = X.shape
     if n > p:
-        scale = Standardisation.learn(X).scale
+        scale = np.asarray(Standardisation.learn(X).scale)
         _, lengths, axes = np.linalg.svd((X - X.mean(axis=0)) / scale, full_matrices=False)
         if lengths[-1] > 1e-10 * lengths[0]:
             whiten = (axes / scale).T / lengths * np.sqrt(n - 1)
             left, _, right = np.linalg.svd(whiten)  # of all its rotations, R has the symmetric one
-            return np.asarray(X @ whiten @ (left @ right).T)
+            return np.asarray(whiten @ (left @ right).T)
     raise DataError(
         f"Mahalanobis distances need independent columns, which the {p} columns of these {n} rows "
         "are not. Use principal components, as with pc=0.99, or metric='euclid'."

@@ -1,7 +1,18 @@
 import pytest
 from sklearn.utils import estimator_checks as checks
 
-from clustrd_py.estimators import CPPLS, MSC, PCR, PLSR, ClusMCA, ClusPCA, ClusPCAMix
+from clustrd_py.estimators import (
+    CPPLS,
+    MSC,
+    PCR,
+    PLSR,
+    SNV,
+    ClusMCA,
+    ClusPCA,
+    ClusPCAMix,
+    Detrend,
+    SavGol,
+)
 
 ESTIMATORS = [
     ClusPCA(n_init=2),
@@ -12,10 +23,14 @@ ESTIMATORS = [
     PCR(),
     CPPLS(),
     MSC(),
+    SNV(),
+    SavGol(0, 1),  # some checks have only two columns
+    Detrend(p=1, snv=False),
 ]
 EXEMPTIONS = {
     ClusMCA: {"check_clustering": "its blobs are continuous, so each value is its own category"},
     MSC: {"check_estimators_dtypes": "a row of its integers is flat, and so has no correction"},
+    SNV: {"check_estimators_dtypes": "likewise"},
 }
 
 # The checks feed random numbers to every estimator, which rightly brings warnings.

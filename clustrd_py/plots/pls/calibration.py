@@ -80,8 +80,15 @@ def plot_diagnostics(
     limits = table[["T2_limit", "Q_limit"]].max().to_numpy(float)
     (ax,) = open_panels(style, size=(6.0, 4.8))
     styled_points(ax, xy, style)
-    ring = {"marker": "o", "markersize": 10, "fillstyle": "none", "color": COLOURS[1]}
-    handles = [dots(ax, xy[flags], **ring, label="flagged", gid="flagged")] if flags.any() else []
+    ring = {"markersize": 10, "fillstyle": "none", "color": COLOURS[1]}
+    odd = np.zeros(len(table), bool)
+    for name in table.filter(regex="magnitude$"):
+        odd |= ~table[name].between(table[f"{name}_low"], table[f"{name}_high"]).to_numpy()
+    handles = [
+        dots(ax, xy[rows], **ring, marker=marker, label=label, gid="flagged")
+        for rows, marker, label in ((flags & ~odd, "o", "flagged"), (odd, "s", "odd magnitude"))
+        if rows.any()
+    ]
     if joint:
         share = np.linspace(0, 1, 201)
         handles += ax.plot(share * limits[0], (1 - share) * limits[1], **_LIMIT, label="limit")
@@ -117,6 +124,8 @@ def plot_metrics(
             handles.append(dots(ax, xy, **look, label=label))
         low, high = (end(np.vstack(list(sets.values()))) for end in (np.min, np.max))
         ax.plot([low, high], [low, high], color=GREY, linewidth=1, zorder=1, gid="diagonal")
+        ax.update_datalim([(low, high + 0.25 * (high - low) * (len(axes) > 1))])  # for the legend
+        ax.autoscale_view()
         label_axes(ax, style, "measured", "predicted", str(response))
         add_legend(ax, handles, style.legend_place)
     return with_title(axes, style)

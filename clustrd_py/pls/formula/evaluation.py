@@ -99,6 +99,10 @@ class Evaluator:
             return memory.constants.setdefault(name, _R_CONSTANTS[name])
         if not memory.is_training and (flat := memory.flat_columns(name, self.table)):
             return Numbers(self.table.numbers(flat), memory.matrices[name][1])
+        if name in memory.matrices and name not in self.table:
+            own = column_names(memory.matrices[name][1])
+            plain = f", or its columns {quote_some(own, 3)}" if own else ""
+            raise DataError(f"{self.table.missing(name)} Give that matrix by name{plain}.")
         value = self.table.value(name, as_categories or name in memory.factors)
         if isinstance(value, Factor):
             memory.factors.add(name)
@@ -178,8 +182,6 @@ class Evaluator:
 
     def _transformed(self, node: Call, learn: Callable[..., functions.Transform]) -> Numbers:
         """A transform such as msc, which learns from the training rows only."""
-        if node.function_name in functions.ROW_WISE and node.function != Symbol(node.function_name):
-            raise _refusal(node, "R's packages mean different things by it. Drop the package name.")
         if not node.arguments or node.names[0] not in ("", "x", "X"):
             raise _refusal(node, "give the data as its first argument.")
         x = _explained(node, functions.numbers, self.value(node.arguments[0]))

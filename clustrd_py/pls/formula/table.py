@@ -73,6 +73,8 @@ class Variables:
 
     def missing(self, name: str) -> DataError:
         hint = did_you_mean(name, self.names) or f" It has {quote_some(self.names)}."
+        if len(self.names) > 20 and self.argument == "data":
+            hint += " To join columns into a matrix, use with_matrix."
         return DataError(f"{self.argument} has no column {name!r}.{hint if self.names else ''}")
 
 

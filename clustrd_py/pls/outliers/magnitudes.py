@@ -58,17 +58,19 @@ def _matrix(design: FormulaDesign, table: Variables, name: str, rows: Any = None
 
 
 def _compared(spectra: Array, usual: Array, least_factor: float) -> tuple[Array, Array]:
-    """Root mean squares over the usual one, negative for a spectrum that is upside down.
+    """Root mean squares over the usual one, negative if the shape or the level is reversed.
 
     The limits are Tukey's outer fences of the logarithms, which a few bad rows cannot move.
     """
     own = _root_mean_squares(usual)
     low, median, high = np.quantile(own, [0.25, 0.5, 0.75])
     factor = max(least_factor, float(ratio(high, low)) ** 3)
-    sizes, shapes = _root_mean_squares(spectra), _shapes(usual)
-    common = np.median(shapes, axis=0)
-    if np.quantile(shapes @ common, 0.05) > 0.25:  # otherwise there is no right way up
-        sizes = np.where(_shapes(spectra) @ common < 0, -sizes, sizes)
+    sizes = _root_mean_squares(spectra)
+    for centre in (True, False):
+        directions = _directions(usual, centre)
+        common = np.median(directions, axis=0)
+        if np.quantile(directions @ common, 0.05) > 0.25:  # otherwise there is no right way up
+            sizes = np.where(_directions(spectra, centre) @ common < 0, -np.abs(sizes), sizes)
     return ratio(sizes, median), ratio(np.array([low / factor, high * factor]), median)
 
 
@@ -76,8 +78,8 @@ def _root_mean_squares(X: Array) -> Array:
     return np.sqrt(ratio(np.nansum(X * X, axis=1), (~np.isnan(X)).sum(axis=1)))
 
 
-def _shapes(X: Array) -> Array:
-    """Each row centred, and at length 1."""
+def _directions(X: Array, centre: bool) -> Array:
+    """Each row at length 1."""
     means = ratio(np.nansum(X, axis=1), (~np.isnan(X)).sum(axis=1))
-    centred = np.nan_to_num(X - means[:, None])
+    centred = np.nan_to_num(X - centre * means[:, None])
     return ratio(centred, np.linalg.norm(centred, axis=1, keepdims=True))

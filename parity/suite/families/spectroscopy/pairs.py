@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py import pls
+from clustrd_py.pls.mvr_fields import required_validation
 from parity.extend import Formula, as_matrix, from_one, one_of, port
 
 _asked = partial(port, source="questions.R")
@@ -17,7 +18,7 @@ def _through_formula(formula: str, data: Any, new: Any, ncomp: int) -> dict[str,
     fit = pls.plsr(formula, ncomp, data=data, validation="LOO")
     return {
         "coefficients": fit.coef(intercept=True, drop=True),
-        "PRESS": np.ravel(fit.validation and fit.validation.PRESS),
+        "PRESS": required_validation(fit).PRESS.ravel(),
         "predicted": fit.predict(new["X"], ncomp, drop=True).to_numpy(),  # from a flat table
     }
 
