@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 import numpy as np
 import pandas as pd
 
-from clustrd_py.errors import DataError
+from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.pls import prediction
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.labels import one_size
@@ -66,10 +66,16 @@ def figures(measured: Array, predicted: Array) -> dict[str, float]:
 
 def metrics(model: MvrFields, newdata: Any, ncomp: Any) -> Metrics:
     """What ``Mvr.metrics`` returns."""
-    size, arrays, Y = one_size(model.ncomp, ncomp), model.arrays, model.training.Y
-    sets = {"train": (Y, arrays.fitted_values[:, :, size - 1])}
-    if arrays.validation is not None and size <= arrays.validation.pred.shape[2]:
-        sets["CV"] = Y, arrays.validation.pred[:, :, size - 1]
+    size, arrays, sets = one_size(model.ncomp, ncomp), model.arrays, {}
+    try:
+        Y = model.training.Y
+    except ArgumentError:  # a model from a file that holds no rows can still be tested
+        if newdata is None:
+            raise
+    else:
+        sets["train"] = Y, arrays.fitted_values[:, :, size - 1]
+        if arrays.validation is not None and size <= arrays.validation.pred.shape[2]:
+            sets["CV"] = Y, arrays.validation.pred[:, :, size - 1]
     if newdata is not None:
         measured = model.training.coder.responses(newdata)[0]
         X = prediction.new_rows(model, newdata, "pass")[0]

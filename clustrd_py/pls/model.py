@@ -296,7 +296,8 @@ class Mvr(MvrFields):
             plottype: "prediction" (``predplot``), "validation" (``validationplot``),
                 "coefficients" (``coefplot``), "scores" (``scoreplot``), "loadings"
                 (``loadingplot``), "biplot" (``fit.biplot``) or "correlation" (``corrplot``).
-                "vip" and "selratio" draw those functions' values, and also take ``labels``.
+                "vip" and "selratio" draw those functions' values. They also take ``labels``, and
+                ``top`` to show only so many of the largest.
             *first: that function's arguments after the model, by position.
             **arguments: its arguments by name.
 

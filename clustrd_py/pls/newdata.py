@@ -44,7 +44,7 @@ class RowCoder:
             absent and design.memory.transforms and set(self._names.predictor) <= set(table.names)
         )
         if not finished and all(design.memory.flat_columns(name, table) for name in absent):
-            return table.aligned(design.plan.inputs)
+            return table
         return None if self._is_matrix(newdata, _names_of(newdata)) else table
 
     def raw_rows(self, newdata: Any, gap_policy: str) -> tuple[Array, pd.Index]:

@@ -170,6 +170,7 @@ def test_the_plots_show_the_numbers(close):
 
     close(drawn(fit.plot("vip", 2), "curve")[0][:, 1], pls.vip(fit, 2))
     close(drawn(fit.plot("selratio", 2), "curve")[0][:, 1], pls.selratio(fit, 2))
+    close(drawn(fit.plot("vip", top=4), "curve")[0][:, 1], pls.vip(fit).nlargest(4))
     table, errors = pickle.loads(pickle.dumps((fit.diagnostics(new), fit.metrics(new))))
     ax = table.plot()
     close(drawn(ax, "points")[0], table[["T2", "Q"]])

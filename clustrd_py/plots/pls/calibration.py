@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from clustrd_py.arguments import whole_number
 from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
 from clustrd_py.plots.marks import dots, marker_style, styled_points
 from clustrd_py.plots.panels import Drawn, add_legend, label_axes, open_panels, with_title
@@ -32,11 +33,12 @@ def plot_vip(
     *,
     by_response: bool = False,
     labels: PlotLabels = None,
+    top: Whole | None = None,
     **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw ``vip`` along the variables."""
     values, title = vip(model, ncomp, by_response=by_response), _title(model, ncomp)
-    return _plot_importance(values, "VIP", title, labels, Style(options))
+    return _plot_importance(values, "VIP", title, labels, top, Style(options))
 
 
 def plot_selratio(
@@ -44,22 +46,29 @@ def plot_selratio(
     ncomp: Whole | None = None,
     *,
     labels: PlotLabels = None,
+    top: Whole | None = None,
     **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw ``selratio`` along the variables."""
     values, title = selratio(model, ncomp), _title(model, ncomp)
-    return _plot_importance(values, "selectivity ratio", title, labels, Style(options))
+    return _plot_importance(values, "selectivity ratio", title, labels, top, Style(options))
 
 
 def _title(model: Mvr, ncomp: Whole | None) -> str:
     return f"{one_size(model.ncomp, ncomp)} comps"
 
 
-def _plot_importance(values: Any, name: str, title: str, labels: Any, style: Style) -> Drawn:
+def _plot_importance(
+    values: Any, name: str, title: str, labels: Any, top: Any, style: Style
+) -> Drawn:
     table = pd.DataFrame(values)
     axis = VariableAxis.of(list(table.index), labels, True)
+    if top is not None:
+        order = np.argsort(-table.max(axis=1).to_numpy(), kind="stable")[: whole_number("top", top)]
+        names = list(table.index if axis.names is None else axis.names)
+        table, axis = table.iloc[order], VariableAxis.of([names[j] for j in order], "names", False)
     (ax,) = open_panels(style)
-    lines = draw_curves(ax, axis.positions, table, style, "p" if len(table) <= FEW else "l")
+    lines = draw_curves(ax, axis.positions, table, style, "p" if top or len(table) <= FEW else "l")
     ax.axhline(1, **_LIMIT)
     ax.set_ylim(bottom=0)
     axis.apply(ax)

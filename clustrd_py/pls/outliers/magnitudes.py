@@ -27,6 +27,7 @@ def magnitudes(training: TrainingData, new: Variables | None) -> dict[str, tuple
     design, frame, found = training.coder.design(), training.raw_frame(), {}
     if design is None:
         return {}
+    new = None if new is None else new.aligned(design.plan.inputs)
     for name, reference in _corrected_matrices(design).items():
         if frame is not None:
             usual, factor = _matrix(design, frame.table, name, frame.rows), _LEAST_FACTOR

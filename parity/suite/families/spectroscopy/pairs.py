@@ -3,7 +3,6 @@
 from functools import partial, wraps
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from clustrd_py import pls
