@@ -65,7 +65,8 @@ def _plot_importance(
     axis = VariableAxis.of(list(table.index), labels, True)
     if top is not None:
         order = np.argsort(-table.max(axis=1).to_numpy(), kind="stable")[: whole_number("top", top)]
-        names = list(table.index if axis.names is None else axis.names)
+        given = VariableAxis.of(list(table.index), labels, False).names
+        names = list(table.index if given is None else given)
         table, axis = table.iloc[order], VariableAxis.of([names[j] for j in order], "names", False)
     (ax,) = open_panels(style)
     lines = draw_curves(ax, axis.positions, table, style, "p" if top or len(table) <= FEW else "l")
