@@ -3,10 +3,10 @@
 from clustrd_py.estimators.clustering import ClusMCA, ClusPCA, ClusPCAMix, FuzzyClus
 from clustrd_py.estimators.latent import PoLCA
 from clustrd_py.estimators.regression import CPPLS, PCR, PLSR
-from clustrd_py.estimators.spectra import MSC
+from clustrd_py.estimators.spectra import MSC, SNV, Detrend, SavGol
 from clustrd_py.estimators.trees import HCPC, FactoClass
 
 __all__ = [
     "CPPLS", "HCPC", "MSC", "PCR", "PLSR", "ClusMCA", "ClusPCA", "ClusPCAMix", "FactoClass",
-    "FuzzyClus", "PoLCA",
+    "FuzzyClus", "PoLCA", "SNV", "Detrend", "SavGol",
 ]  # fmt: skip
