@@ -7,6 +7,7 @@ import pytest
 from clustrd_py.differences import REGISTER
 from parity import Report, Verdict
 from parity.comparing.verdicts import CaseResult, FieldResult
+from parity.errors import RUnavailable
 from parity.judging.independent import INDEPENDENT
 from parity.oracles.store import FIXTURES, read_recordings
 from parity.reports.register import register_markdown
@@ -79,7 +80,10 @@ def test_page_of_differences_is_current():
 @pytest.mark.parametrize("strategy", STRATEGIES.values())
 def test_generated_calls_match_live_r(strategy, live_r):
     campaign = Campaign("quick", strategy, live_r)
-    campaign.run(8)
+    try:
+        campaign.run(8)
+    except RUnavailable as error:  # a pair may need another package than its family's
+        pytest.skip(str(error))
     report = Report("", tuple(campaign.results))
     assert report.ok, str(report)
 
