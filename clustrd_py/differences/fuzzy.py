@@ -15,7 +15,7 @@ DIFFERENCES: tuple[Difference, ...] = (
         "E11",
         "fix",
         ("cmeans",),
-        "R leaves a cluster with no rows out of size, so later sizes stand under the wrong numbers.",
+        "R leaves a cluster with no rows out of size, so later sizes have the wrong numbers.",
         "The port gives such a cluster the size 0, and warns that the fit has collapsed.",
     ),
     Difference(

@@ -44,8 +44,8 @@ class CMeansCall:
 
     def run(
         self, table: Table, stream: RRandom, verbose: bool = False
-    ) -> tuple[Design, FuzzyState, int]:
-        """The last state, and how many iterations failed the test of convergence."""
+    ) -> tuple[Design, FuzzyState, int, bool]:
+        """The last state, how many iterations failed the test, and whether R would overflow."""
         design = _centred(table)
         first = self.centres
         if isinstance(first, int):
@@ -53,17 +53,22 @@ class CMeansCall:
         state = state_at(design, first - design.coding.center, self.m, self.weights)
         if not np.isfinite(state.loss):
             raise DataError("x or centers has values too large to square. Change their units.")
+        overflows = self._overflows_in_r(state)
         for done in range(self.iter_max):
             stop_if_abandoned()
             before = state.loss / design.n
             state = state_at(design, weighted_means(design, state)[0], self.m, self.weights)
-            error = state.loss / design.n
+            error, overflows = state.loss / design.n, overflows or self._overflows_in_r(state)
             settled = abs(before - error) < self.reltol * (before + self.reltol)
             if verbose:
                 print(f"Iteration: {done + 1:3}{' converged' * settled}, Error: {error:13.10f}")
             if settled:
-                return design, state, done
-        return design, state, self.iter_max
+                return design, state, done, overflows
+        return design, state, self.iter_max, overflows
+
+    def _overflows_in_r(self, state: FuzzyState) -> bool:
+        extremes = state.least.max() or 1, state.least.min(where=state.least > 0, initial=1)
+        return bool(np.abs(np.log(extremes)).max() > (self.m - 1) * np.log(np.finfo(float).max))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,7 +124,7 @@ class CMeansFit(FuzzyPartition):
     def _refitted(self, rows: NDArray[np.intp], seed: int) -> Labels:
         table = self._table
         call = replace(self.options, weights=_weights(self.options.weights[rows], table.rows))
-        design, state, _ = call.run(table.take(rows), RRandom(seed))
+        design, state, *_ = call.run(table.take(rows), RRandom(seed))
         return state_at(design.coding.apply(table), state.centres, self.m).labels
 
     def _described(self, *, with_rows: bool) -> list[text.Block]:
@@ -183,7 +188,7 @@ def cmeans(
     call = CMeansCall(centres, checked_m(m), *limits, _weights(weights, table.rows))
     stream, seed = random_stream(seed)
     with one_blas_thread():
-        design, state, iterations = call.run(table, stream, flag("verbose", verbose))
+        design, state, iterations, overflows = call.run(table, stream, flag("verbose", verbose))
     if seed is None:  # R shuffles the rows, which changes nothing but the caller's stream
         stream.positions(design.n)
     values = fields_of_state(state, call.m, call.weights @ design.numbers / design.n) | {
@@ -195,8 +200,7 @@ def cmeans(
         "method": "cmeans",
         "seed": seed,
     }
-    if not values["size"].all():
-        values["differs_from_r"] = ("E11",)
+    values["differs_from_r"] = ("E10",) * overflows + ("E11",) * (0 in values["size"])
     names = FitDimnames({"row": table.rows}, table.columns, table.is_number, design.coding, False)
     fit = CMeansFit(SimpleNamespace(**values), names, state.centres, call)
     if fit.collapsed:

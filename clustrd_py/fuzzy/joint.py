@@ -47,9 +47,8 @@ def fuzzyclus(
             dissolved.
         scale: whether to divide the numeric columns by their standard deviations.
         rotation: ``"none"``, ``"varimax"`` or ``"promax"``, for data with numeric columns.
-        nstart: the number of random starts of the hard method. The five best different partitions
-            that they reach are made fuzzy.
-        smartStart: a cluster label for each row, to start from in their place.
+        nstart: the number of random starts of the hard method, whose best partition is made fuzzy.
+        smartStart: a cluster label for each row, from which the hard method starts instead.
         seed: a number or an ``RRandom`` stream. If None, one is picked and kept in the result.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 

@@ -1,7 +1,11 @@
-"""The search of ``fuzzyclus``: the hard method's starts, the best few softened, and the default m."""
+"""The search of ``fuzzyclus``: the hard method's best partition, made fuzzy at a suitable m.
+
+Only that partition is carried on. Others can end at a lower fuzzy loss, but often by giving up a
+small cluster to split a large one.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -10,22 +14,17 @@ import numpy as np
 from clustrd_py.cluster.engine.agreement import best_jaccard, cross_table
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.reading import Table
-from clustrd_py.cluster.engine.search import is_large
+from clustrd_py.cluster.engine.search import refine
 from clustrd_py.cluster.methods.analysis import MOST_CELLS, Analysis
+from clustrd_py.cluster.methods.reduced import ReducedKMeans
 from clustrd_py.errors import ArgumentError
 from clustrd_py.fuzzy.collapse import critical_m, overlaps
 from clustrd_py.fuzzy.descent import Descent
 from clustrd_py.fuzzy.steps import FuzzyState
-from clustrd_py.parallel import interruptible, run_tasks, worker_count
+from clustrd_py.parallel import interruptible
 from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rbase.random import RRandom
 
-# So many of the best hard partitions are softened. The fuzzy loss has far fewer local minima.
-_SOFTENED = 5
-# How little a round must move the memberships: to compare starts, and to finish the best.
-_ROUGHLY, _CLOSELY = 1e-4, 1e-10
-# Rough losses this close, relatively, are of one minimum.
-_SAME_MINIMUM = 1e-7
 # The default tries so many values, each with this share of the m - 1 before it.
 _MOST_TRIES, _SHRINKAGE = 25, 2 / 3
 # The steps hold about so many tables of rows by clusters at once.
@@ -85,58 +84,27 @@ class FuzzySearch:
         return interruptible(both, k_means + design.work_to_decompose)
 
     def _run(self, design: Design, stream: RRandom, n_jobs: int | None) -> tuple[Softened, float]:
-        starts, critical = self._partitions(design, stream, n_jobs), critical_m(design)
-        if self.m is not None:
-            return self._best(design, self.m, starts, n_jobs), critical
-        *tries, last = _falling_values(critical)
-        for m in tries:
-            first = self._softened(design, m, starts[0])
-            if first.is_clear and (best := self._best(design, m, starts, n_jobs, first)).is_clear:
-                return best, critical
-        return self._best(design, last, starts, n_jobs), critical
+        start, critical = self._partition(design, stream, n_jobs), critical_m(design)
+        for m in _falling_values(critical) if self.m is None else [self.m]:
+            descent = Descent(design, self.d, m)
+            found = Softened(start, m, *descent.settle(descent.start(start, self.k)))
+            if found.is_clear:
+                break
+        return found, critical
 
-    def _partitions(self, design: Design, stream: RRandom, n_jobs: int | None) -> list[Labels]:
-        """The user's partition, or else the best different ones that the hard method finds."""
+    def _partition(self, design: Design, stream: RRandom, n_jobs: int | None) -> Labels:
+        """The best that the hard method finds, from random starts or from the user's partition."""
         hard, d = self.hard, min(self.d, self.k)
-        if hard.given is not None:
-            used, labels = np.unique(hard.given, return_inverse=True)
-            if len(used) < self.k:
-                raise ArgumentError(
-                    f"smartStart has {len(used)} different labels, too few for {self.k} clusters. "
-                    "Give each cluster some rows, or ask for fewer clusters."
-                )
-            return [labels.astype(np.uint32)]
-        starts = hard.draw(stream, design, self.k, d)
-        found = hard.search(design, starts, d, n_jobs)
-        # The search keeps only its winner, so the next best starts are run once more.
-        losses = found.losses.round(9 - int(np.log10(design.squares.sum())))
-        values, numbers = np.unique(losses, return_index=True)
-        others = numbers[values > losses[found.number]][: _SOFTENED - 1]
-        single = replace(hard, nstart=1)
-        again = (replace(starts, seeds=starts.seeds[[number]]) for number in others)
-        return [found.best.labels, *(single.search(design, s, d, 1).best.labels for s in again)]
-
-    def _softened(self, design: Design, m: float, start: Labels) -> Softened:
-        descent = Descent(design, self.d, m)
-        return Softened(start, m, *descent.settle(descent.start(start, self.k), _ROUGHLY))
-
-    def _best(
-        self,
-        design: Design,
-        m: float,
-        starts: list[Labels],
-        n_jobs: int | None,
-        best: Softened | None = None,
-    ) -> Softened:
-        """The least loss from any of the starts. ``best`` is the first one's end, if known."""
-        rest = starts[1:] if best else starts
-        workers = worker_count(n_jobs, large=is_large(design, self.k, 10))
-        soften = partial(self._softened, design, m)
-        for end in run_tasks(soften, rest, count=len(rest), workers=workers, label="fuzzy starts"):
-            if best is None or end.state.loss < best.state.loss * (1 - _SAME_MINIMUM):
-                best = end
-        assert best
-        return Softened(best.start, m, *Descent(design, self.d, m).settle(best.state, _CLOSELY))
+        if hard.given is None:
+            return hard.search(design, hard.draw(stream, design, self.k, d), d, n_jobs).best.labels
+        used, labels = np.unique(hard.given, return_inverse=True)
+        if len(used) < self.k:
+            raise ArgumentError(
+                f"smartStart has {len(used)} different labels, too few for {self.k} clusters. "
+                "Give each cluster some rows, or ask for fewer clusters."
+            )
+        algorithm = ReducedKMeans(design, self.k, min(d, self.k - 1), 0.5, False)
+        return refine(algorithm, algorithm.best_for(labels.astype(np.uint32)[None], self.k)).labels
 
 
 def _falling_values(critical: float) -> Iterator[float]:

@@ -23,6 +23,7 @@ class FuzzyState(NamedTuple):
     centres: Floats  # (k, width)
     membership: Floats  # (k, n)
     pull: Floats  # w u^m: the weight of each row in each centre
+    least: Floats  # each row's squared distance from the nearest centre
     loss: float
 
     @property
@@ -65,7 +66,7 @@ def state_at(
         factor = totals ** (1 - m) if weights is None else weights * totals ** (1 - m)
         ratios *= membership
         ratios *= factor
-    return FuzzyState(centres, membership, ratios, float((least * factor).sum()))
+    return FuzzyState(centres, membership, ratios, least, float((least * factor).sum()))
 
 
 def weighted_sums(design: Design, weights: Floats) -> Floats:
