@@ -2,4 +2,45 @@
 
 from clustrd_py.differences.difference import Difference
 
-DIFFERENCES: tuple[Difference, ...] = ()
+_FITS = ("poLCA", "tuneLCA")
+
+# fmt: off
+DIFFERENCES: tuple[Difference, ...] = (
+    Difference("L1", "fix", _FITS,
+        "With many items R's probabilities underflow. Its G-squared is then infinite, and on more "
+        "items still, or where no class member answers an item, it draws new starts without end.",
+        "We take logarithms where a product is too small, and mend a start after 100 in a row "
+        "have failed."),
+    Difference("L2", "replay", _FITS,
+        "R counts every code up to an item's largest as a level, even if no row has it, so npar, "
+        "AIC, BIC and the degrees of freedom are wrong.",
+        "We count the levels that occur."),
+    Difference("L3", "fix", _FITS,
+        "R takes only codes from 1, and factors without unused levels.",
+        "We take any labels, and fit them as R fits a factor of those that occur. So we do with "
+        "codes above 1,000."),
+    Difference("L4", "replay", _FITS,
+        "With na.rm=FALSE, R counts rows without any answer as observations in BIC and the "
+        "degrees of freedom.",
+        "We count the rows that have an answer."),
+    Difference("L5", "replay", _FITS,
+        "Where the information matrix is singular, R takes what the data do not determine as "
+        "known exactly, and reports standard errors that are too small.",
+        "Those standard errors are NaN."),
+    Difference("L6", "fix", ("poLCA",),
+        "R replaces a probs.start that does not fit the data with a random start.",
+        "We say what is wrong with it."),
+    Difference("L7", "fix", _FITS,
+        "With na.rm=FALSE, R fails if just one row is complete, or on the standard errors of an "
+        "item whose only answer is its first level.",
+        "We fit these."),
+    Difference("L8", "follow", _FITS,
+        "Among starts that reach one maximum, rounding picks the winner, and so the numbers of "
+        "the classes. R rounds otherwise on processors without a long double of 80 bits.",
+        "We round as R does on Intel and AMD processors, on every machine."),
+    Difference("L9", "follow", _FITS,
+        "With na.rm=FALSE, G-squared, chi-squared and predcell cover the complete rows only, "
+        "while the model and the degrees of freedom come from all rows.",
+        "We do the same, and the printed fit says so."),
+)
+# fmt: on
