@@ -20,9 +20,9 @@ DIFFERENCES: tuple[Difference, ...] = (
         "We take any labels, and fit them as R fits a factor of those that occur. So we do with "
         "codes above 1,000."),
     Difference("L4", "replay", _FITS,
-        "With na.rm=FALSE, R counts rows without any answer as observations in BIC and the "
-        "degrees of freedom.",
-        "We count the rows that have an answer."),
+        "With na.rm=FALSE, a row without any answer overflows in R, which then stops far from the "
+        "maximum. It also counts as an observation in BIC and the degrees of freedom.",
+        "We fit the rows that have an answer, and give the others the class shares."),
     Difference("L5", "replay", _FITS,
         "Where the information matrix is singular, R takes what the data do not determine as "
         "known exactly, and reports standard errors that are too small.",

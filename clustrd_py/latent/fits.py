@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -18,14 +17,14 @@ from clustrd_py.latent.items import Items, read_items, read_start
 from clustrd_py.latent.results import LatentClasses
 from clustrd_py.latent.search import Plan, best_of_starts
 from clustrd_py.latent.standard_errors import refuse_large_information, standard_errors
-from clustrd_py.parallel import interruptible, one_blas_thread
 
 MOST_CLASSES = 500  # as in R
 MOST_STARTS = 10**6
 _SAME_MAXIMUM = 1e-3
 # Below this, the probability of a pattern is not a full double.
 _LOG_OF_LEAST = math.log(np.finfo(float).tiny)
-# These change AIC or BIC, and so perhaps the choice of a model.
+_LOG_OF_CERTAIN = -1e-12
+# These change the classes, or AIC and BIC.
 _ANNOUNCED = ("L2", "L4")
 
 
@@ -66,7 +65,8 @@ def poLCA(
         seed: a number, which stands for R's ``set.seed`` before the call, or an ``RRandom``
             stream. If None, one is picked and kept in the result.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
-        as_r: give R's count of parameters, BIC and standard errors even where they are wrong.
+        as_r: give R's numbers even where they are wrong: for unused codes, for rows without
+            any answer, and for standard errors that the data do not determine.
 
     Returns:
         The classes, their probabilities of each answer, each row's posterior, and the fit's
@@ -79,14 +79,14 @@ def poLCA(
         >>> round(fit.llik, 2), fit.size.tolist()
         (-59.0, [17, 15])
     """
-    plan = checked_plan(nclass, maxiter, tol, nrep)
+    plan = checked_plan(nclass, maxiter, tol, nrep, as_r)
     graphs, verbose = flag("graphs", graphs), flag("verbose", verbose)
-    calc_se, as_r = flag("calc_se", calc_se), flag("as_r", as_r)
+    calc_se = flag("calc_se", calc_se)
     items = read_items(formula, data, flag("na_rm", na_rm))
     check_size(items, plan.nclass, calc_se)
     if probs_start is not None:
         plan = replace(plan, start=read_start(probs_start, items, plan.nclass))
-    fit = fit_classes(items, plan, seed, n_jobs, calc_se=calc_se, as_r=as_r)
+    fit = fit_classes(items, plan, seed, n_jobs, calc_se)
     warn_about([fit])
     if graphs:
         fit.plot()
@@ -95,12 +95,13 @@ def poLCA(
     return fit
 
 
-def checked_plan(nclass: Any, maxiter: Any, tol: Any, nrep: Any) -> Plan:
+def checked_plan(nclass: Any, maxiter: Any, tol: Any, nrep: Any, as_r: Any) -> Plan:
     return Plan(
         whole_number("nclass", nclass, 1, MOST_CLASSES),
         whole_number("maxiter", maxiter, 1, 2**31 - 1),
         real_number("tol", tol),
         whole_number("nrep", nrep, 1, MOST_STARTS),
+        flag("as_r", as_r),
     )
 
 
@@ -123,46 +124,37 @@ def warn_about(fits: list[LatentClasses]) -> None:
 
 
 def fit_classes(
-    items: Items, plan: Plan, seed: Seed, n_jobs: int | None, *, calc_se: bool, as_r: bool
+    items: Items, plan: Plan, seed: Seed, n_jobs: int | None, calc_se: bool
 ) -> LatentClasses:
     """Search, and work out all that the result reports. It gives no warning."""
     stream, seed = random_stream(seed)
-    patterns, nclass = items.patterns, plan.nclass
+    of_row, nclass, as_r = items.patterns.of_row, plan.nclass, plan.as_r
+    has_answers = ~items.patterns.is_blank[of_row]
+    patterns = items.patterns if as_r else replace(items.patterns, of_row=of_row[has_answers])
     search = best_of_starts(patterns, plan, stream, n_jobs)
     best, model = search.best, search.best.model
-    posterior, log_probs = patterns.under(best.previous)[0], patterns.under(model)[1]
-    membership = posterior[patterns.of_row]
+    posterior, log_probs = patterns.under(best.previous, as_r)[0], patterns.under(model)[1]
+    if not as_r:
+        posterior[patterns.is_blank] = model.shares
+    membership, complete = posterior[of_row], patterns.is_complete
     classes = membership.argmax(axis=1)
-    complete = ~patterns.gaps.any(axis=1)
-    has_answers = ~patterns.gaps.all(axis=1)[patterns.of_row]
-    sizes = patterns.sizes if as_r else patterns.given_sizes
-    n = len(classes) if as_r else int(has_answers.sum())
-    probs_se, shares_se, has_undetermined = None, None, False
-    if calc_se:
-        npar = statistics.parameter_count(patterns.given_sizes, nclass)
-        with one_blas_thread():
-            work = 10 * len(posterior) * npar * min(npar, len(posterior))
-            errors = interruptible(partial(standard_errors, patterns, model, posterior), work)
-        probs_se, shares_se = errors.values.probs, errors.values.shares
-        if not as_r:
-            probs_se = np.where(errors.undetermined.probs, np.nan, probs_se)
-            shares_se = np.where(errors.undetermined.shares, np.nan, shares_se)
-            has_undetermined = bool(np.isnan(probs_se).any() or np.isnan(shares_se).any())
+    sizes, n = patterns.sizes if as_r else patterns.given_sizes, len(patterns.of_row)
+    errors = standard_errors(patterns, model, posterior, as_r) if calc_se else None
     differences = {
         "L1": search.beyond_r or (log_probs[complete] < _LOG_OF_LEAST).any(),
         "L2": (sizes != patterns.sizes).any(),
         "L3": items.relabelled,
-        "L4": n < len(classes),
-        "L5": has_undetermined,
+        "L4": not as_r and log_probs.max() > _LOG_OF_CERTAIN,
+        "L5": errors and (np.isnan(errors.probs).any() or np.isnan(errors.shares).any()),
     }
     arrays = SimpleNamespace(
         **statistics.criteria(best.llik, sizes, nclass, n),
         **statistics.goodness_of_fit(patterns.counts[complete], log_probs[complete]),
         model=model,
         start=model.probs if nclass == 1 else best.start,
-        errors=probs_se,
+        errors=errors and errors.probs,
         P=model.shares,
-        P_se=shares_se,
+        P_se=errors and errors.shares,
         membership=membership,
         cluster=classes + 1,
         size=np.bincount(classes, minlength=nclass),

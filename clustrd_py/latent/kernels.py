@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from clustrd_py.latent import long_double
 from clustrd_py.latent.lanes import WIDTH, first_lane, load, repeated, store
 from clustrd_py.rbase.arrays import Flag, Floats
-from clustrd_py.rbase.compiled import helper, kernel
+from clustrd_py.rbase.compiled import helper, inlined, kernel
 
 Positions = NDArray[np.uint32]
 
@@ -30,7 +30,13 @@ LOG_OF_ZERO = -1e7
 
 @kernel
 def expect(
-    answers: Positions, nclass: int, table: Floats, logs: Floats, posterior: Floats, llik: Floats
+    answers: Positions,
+    nclass: int,
+    as_r: bool,
+    table: Floats,
+    logs: Floats,
+    posterior: Floats,
+    llik: Floats,
 ) -> bool:
     """Fill in each pattern's posterior and log-likelihood. Returns whether a product underflowed."""
     for group in range(len(table)):
@@ -43,12 +49,13 @@ def expect(
             store(joint, pattern, shares * product)
     underflowed = False
     for pattern in range(len(answers)):
-        total, lost = 0.0, 0.0
-        for at in range(nclass):
-            total, error = long_double.two_sum(total, posterior[at // WIDTH, pattern, at % WIDTH])
-            lost += error
+        total, long_total = _over_classes(posterior, pattern, nclass, 1.0)
+        if not long_total <= _SCALE:  # a pattern of probability 1, such as no answer at all
+            long_total = 2 * _over_classes(posterior, pattern, nclass, 0.5)[1]
+            if not as_r:
+                total = long_total = _SCALE
         if total >= _LEAST_PRODUCT:
-            llik[pattern] = math.log(total + lost) - _LOG_SCALE
+            llik[pattern] = math.log(long_total) - _LOG_SCALE
         else:
             if not underflowed:
                 _take_logs(table, logs)
@@ -57,6 +64,16 @@ def expect(
         for group in range(len(table)):
             store(posterior[group], pattern, load(posterior[group], pattern) / repeated(total))
     return underflowed
+
+
+@inlined
+def _over_classes(joint: Floats, pattern: int, nclass: int, factor: float) -> tuple[float, float]:
+    """The sum as C takes it in doubles, and as R takes it in a long double."""
+    total, lost = 0.0, 0.0
+    for at in range(nclass):
+        total, error = long_double.two_sum(total, factor * joint[at // WIDTH, pattern, at % WIDTH])
+        lost += error
+    return total, total + lost
 
 
 @helper
@@ -139,6 +156,7 @@ def climb(
     pattern_of_row: Positions,
     divisors: Positions,
     nclass: int,
+    as_r: bool,
     tables: Floats,
     scratch: Floats,
     posterior: Floats,
@@ -153,7 +171,7 @@ def climb(
     Returns the log-likelihood, its last gain, the steps, and whether a product underflowed. The
     log-likelihood is NaN if a class lost all its weight on an item, unless told to ``persist``.
     """
-    underflowed = expect(answers, nclass, tables[0], scratch, posterior, llik)
+    underflowed = expect(answers, nclass, as_r, tables[0], scratch, posterior, llik)
     value, gain, steps = -math.inf, math.inf, 0
     while steps < maxiter and gain > tol and not stop[0]:
         previous, table = tables[steps % 2], tables[1 - steps % 2]
@@ -163,9 +181,12 @@ def climb(
         )
         if emptied and not persist:
             return math.nan, gain, steps, underflowed
-        underflowed |= expect(answers, nclass, table, scratch, posterior, llik)
+        underflowed |= expect(answers, nclass, as_r, table, scratch, posterior, llik)
         high, low = repeated(0.0), repeated(0.0)
         for row in range(len(pattern_of_row)):
             high, low = long_double.add(high, low, repeated(llik[pattern_of_row[row]]))
-        gain, value = first_lane(high + low) - value, first_lane(high + low)
+        reached = math.inf if first_lane(high) == math.inf else first_lane(high + low)
+        gain, value = reached - value, reached
+        if math.isnan(gain):  # R's overflow, twice in a row
+            return math.nan, gain, steps, underflowed
     return value, gain, steps, underflowed

@@ -60,6 +60,15 @@ class Patterns:
         return np.equal(self.codes, self.levels)
 
     @cached_property
+    def is_blank(self) -> NDArray[np.bool_]:
+        """Whether each pattern has no answer at all."""
+        return np.asarray(self.gaps.all(axis=1))
+
+    @cached_property
+    def is_complete(self) -> NDArray[np.bool_]:
+        return np.asarray(~self.gaps.any(axis=1))
+
+    @cached_property
     def counts(self) -> NDArray[np.intp]:
         """The number of rows with each pattern."""
         return np.bincount(self.of_row, minlength=len(self.codes))
@@ -110,11 +119,11 @@ class Patterns:
         count = len(self.codes)
         return np.empty_like(table), np.empty((len(table), count, WIDTH)), np.empty(count)
 
-    def under(self, model: ClassModel) -> tuple[Floats, Floats]:
+    def under(self, model: ClassModel, as_r: bool = False) -> tuple[Floats, Floats]:
         """The posterior (patterns, classes) and the log-probability of each pattern."""
         table, nclass = self.as_table(model), len(model.shares)
         scratch, posterior, llik = self.workspace(table)
-        kernels.expect(self.slots[0], nclass, table, scratch, posterior, llik)
+        kernels.expect(self.slots[0], nclass, as_r, table, scratch, posterior, llik)
         return _by_class(posterior, nclass), llik
 
 

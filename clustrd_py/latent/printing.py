@@ -63,10 +63,9 @@ def rows_left_out(fit: "LatentClasses") -> list[str]:
 
 def _cautions(fit: "LatentClasses") -> list[str]:
     patterns = fit.items.patterns
-    blank = patterns.gaps.all(axis=1)[patterns.of_row]
+    blank = patterns.is_blank[patterns.of_row]
     cautions = {
-        f"With no answer at all, and so put in the largest class: "
-        f"{name_rows(fit.cluster.index, blank)}.": blank.any(),
+        f"With no answer to classify by: {name_rows(fit.cluster.index, blank)}.": blank.any(),
         f"The best start had not converged after {fit.maxiter:,} iterations.": not fit.converged,
         "Only one start reached this maximum, so there may be a higher one. Raise nrep.": (
             fit.reached == 1 < len(fit.P)

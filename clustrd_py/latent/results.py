@@ -93,11 +93,11 @@ class LatentClasses(SoftPartition):
     def predcell(self) -> pd.DataFrame:
         """Each pattern of those rows' answers, with its observed and its expected count."""
         patterns = self.items.patterns
-        complete = np.flatnonzero(~patterns.gaps.any(axis=1))
+        complete = np.flatnonzero(patterns.is_complete)
         order = complete[np.lexsort(patterns.codes[complete].T[::-1])]
         rows = np.unique(patterns.of_row, return_index=True)[1][order]
-        expected = self.Nobs * np.exp(patterns.under(self.arrays.model)[1][order])
-        counts = pd.DataFrame({"observed": patterns.counts[order], "expected": expected.round(3)})
+        expected = statistics.expected_counts(patterns.codes[order], self.arrays.model, self.Nobs)
+        counts = pd.DataFrame({"observed": patterns.counts[order], "expected": expected})
         return pd.concat([self.odata.iloc[rows].reset_index(drop=True), counts], axis=1)
 
     Gsq = Field[float]()

@@ -25,6 +25,7 @@ class Plan:
     maxiter: int
     tol: float
     nrep: int
+    as_r: bool
     start: Floats | None = None
 
 
@@ -57,7 +58,7 @@ def best_of_starts(
     size = len(patterns.of_row) * len(patterns.sizes)
     workers = worker_count(n_jobs, large=size >= _WORK_FOR_THREADS)
     if plan.nclass == 1:  # one step from anywhere gives the margins, and R draws nothing
-        plan = Plan(1, 1, 0.0, 1, np.ones((patterns.levels, 1)))
+        plan = Plan(1, 1, 0.0, 1, plan.as_r, np.ones((patterns.levels, 1)))
     search = partial(_search, patterns, plan, stream, workers)
     return interruptible(search, size * plan.nclass * plan.maxiter)
 
@@ -97,7 +98,7 @@ def _ascend(patterns: Patterns, plan: Plan, persist: bool, start: Floats) -> Asc
     table = patterns.as_table(ClassModel(start, np.full(nclass, 1 / nclass)))
     tables = np.array([table, table])
     llik, gain, steps, underflowed = kernels.climb(
-        *patterns.slots, nclass, tables, *patterns.workspace(table),
+        *patterns.slots, nclass, plan.as_r, tables, *patterns.workspace(table),
         plan.maxiter, plan.tol, persist, stop_flag(),
     )  # fmt: skip
     stop_if_abandoned()

@@ -5,14 +5,14 @@ then those of the classes against the first. So the shares are one more set of p
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.errors import DataError
 from clustrd_py.latent.patterns import ClassModel, Patterns
-from clustrd_py.parallel import stop_if_abandoned
+from clustrd_py.parallel import interruptible, one_blas_thread, stop_if_abandoned
 from clustrd_py.rbase.arrays import Floats
 
 MOST_PARAMETERS = 5000
@@ -24,14 +24,6 @@ _NO_INFORMATION = np.sqrt(np.finfo(float).eps)
 _LEAST_MOVEMENT = 1e-3
 
 
-@dataclass(frozen=True)
-class StandardErrors:
-    """Of the model's probabilities and shares. R's are false where they are ``undetermined``."""
-
-    values: ClassModel
-    undetermined: ClassModel
-
-
 def refuse_large_information(patterns: Patterns, npar: int) -> None:
     count = len(patterns.codes)
     if npar > MOST_PARAMETERS and (count > MOST_PARAMETERS or count * npar > _MOST_SCORES):
@@ -41,8 +33,10 @@ def refuse_large_information(patterns: Patterns, npar: int) -> None:
         )
 
 
-def standard_errors(patterns: Patterns, model: ClassModel, posterior: Floats) -> StandardErrors:
-    """``posterior`` has a row for each pattern."""
+def standard_errors(
+    patterns: Patterns, model: ClassModel, posterior: Floats, as_r: bool
+) -> ClassModel:
+    """Those of the probabilities and the shares. ``posterior`` has a row for each pattern."""
     nclass, given = len(model.shares), patterns.is_given
     is_free = given.copy()
     is_free[patterns.firsts] = False
@@ -53,20 +47,21 @@ def standard_errors(patterns: Patterns, model: ClassModel, posterior: Floats) ->
     def set_sums(values: Floats) -> Floats:
         return np.repeat(np.add.reduceat(values, np.cumsum(sizes) - sizes), sizes, axis=0)
 
-    information, axes = _principal_axes(patterns, model, posterior, is_free)
+    work = 10 * len(posterior) * len(probs) * min(len(probs), len(posterior))
+    with one_blas_thread():
+        decompose = partial(_principal_axes, patterns, model, posterior, is_free)
+        information, axes = interruptible(decompose, work)
     slopes = np.zeros((len(probs), len(information)))
     slopes[free] = axes * probs[free, None]
     slopes -= probs[:, None] * set_sums(slopes)  # of each probability, along each axis
     slopes *= slopes
-    in_all_directions = probs**2 * (free * (1 - 2 * probs) + set_sums(free * probs**2))
-    undetermined = in_all_directions - slopes.sum(axis=1) > _LEAST_MOVEMENT**2
-
-    def shaped(values: Floats) -> ClassModel:
-        of_levels = np.zeros(model.probs.shape, values.dtype)
-        of_levels[given] = values[:-nclass].reshape(nclass, -1).T
-        return ClassModel(of_levels, values[-nclass:])
-
-    return StandardErrors(shaped(np.sqrt(slopes @ (1 / information))), shaped(undetermined))
+    errors = np.sqrt((slopes / information).sum(axis=1))
+    if not as_r:
+        in_all_directions = probs**2 * (free * (1 - 2 * probs) + set_sums(free * probs**2))
+        errors[in_all_directions - slopes.sum(axis=1) > _LEAST_MOVEMENT**2] = np.nan
+    of_levels = np.zeros(model.probs.shape)
+    of_levels[given] = errors[:-nclass].reshape(nclass, -1).T
+    return ClassModel(of_levels, errors[-nclass:])
 
 
 def _principal_axes(

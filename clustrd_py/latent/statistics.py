@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import entr
 
 from clustrd_py.errors import DataError
+from clustrd_py.latent.kernels import Positions
 from clustrd_py.latent.patterns import ClassModel, Patterns
 from clustrd_py.rbase.arrays import Floats
 
@@ -38,6 +39,16 @@ def goodness_of_fit(observed: NDArray[np.intp], log_probs: Floats) -> dict[str, 
         pearson = ((observed - expected) ** 2 / expected).sum() + (n - expected.sum())
     deviance = 2 * observed @ (np.log(observed / n) - log_probs)
     return {"Gsq": float(deviance), "Chisq": float(pearson)}
+
+
+def expected_counts(codes: Positions, model: ClassModel, n: int) -> Floats:
+    """To 3 decimals. Many lie halfway, so the product is R's, and not the power of a logarithm."""
+    largest = np.finfo(float).max
+    product = math.prod((model.probs[item] for item in codes.T), start=largest)
+    counts = n / largest * (product * model.shares).sum(axis=1)
+    below, above = np.floor(1000 * counts), np.ceil(1000 * counts)
+    down, up = counts - below / 1000, above / 1000 - counts
+    return np.where((down < up) | ((down == up) & (below % 2 == 0)), below, above) / 1000
 
 
 def relative_entropy(posterior: Floats) -> float:

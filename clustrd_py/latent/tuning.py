@@ -129,15 +129,15 @@ def tuneLCA(
         >>> tuned.table["bic"].round().to_dict()
         {1: 240.0, 2: 203.0, 3: 200.0}
     """
-    plans = [checked_plan(k, maxiter, tol, nrep) for k in sorted(whole_numbers("nclass", nclass))]
-    calc_se, as_r = flag("calc_se", calc_se), flag("as_r", as_r)
+    plans = [
+        checked_plan(k, maxiter, tol, nrep, as_r) for k in sorted(whole_numbers("nclass", nclass))
+    ]
+    calc_se = flag("calc_se", calc_se)
     stream, seed = random_stream(seed)
     items = read_items(formula, data, flag("na_rm", na_rm))
     check_size(items, plans[-1].nclass, calc_se)
     each_seed = stream if seed is None else seed
-    fits = [
-        fit_classes(items, plan, each_seed, n_jobs, calc_se=calc_se, as_r=as_r) for plan in plans
-    ]
+    fits = [fit_classes(items, plan, each_seed, n_jobs, calc_se) for plan in plans]
     warn_about(fits)
     ids = in_order(id_ for fit in fits for id_ in fit.differs_from_r)
     arrays = SimpleNamespace(fits=tuple(fits), seed=seed, differs_from_r=ids, may_differ_from_r=())

@@ -1,5 +1,6 @@
 """Latent classes: the profile of each class, and the figures by number of classes."""
 
+import re
 import textwrap
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
     from clustrd_py.latent import ClassTuning, LatentClasses
 
 _USUAL_ITEMS, _MOST_LINES = 30, 300
-_PITCH = 1.3  # from one class's column to the next, of which a full bar takes 1
+_PITCH = 1.38  # from one class's column to the next, of which a full bar takes 1
 _LONGEST_LABEL = 40
+_NEGATIVE = re.compile(r"(no[tn]?|never|false|0$)(\b|_)", re.IGNORECASE)
 
 
 def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: Any) -> "Axes":
@@ -28,8 +30,7 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
     from matplotlib.collections import PolyCollection
 
     profiles = _profiles(fit, items)
-    # An item with two answers needs only one of them.
-    lines = [table.iloc[:, 1:] if table.shape[1] == 2 else table for table in profiles.values()]
+    lines = [_without_complement(table) for table in profiles.values()]
     probs, shares = np.hstack(lines).T, fit.P.to_numpy()
     if len(probs) > _MOST_LINES:
         raise ArgumentError(
@@ -38,7 +39,7 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
         )
     item = np.repeat(np.arange(len(lines)), [table.shape[1] for table in lines])
     y, overall = np.arange(len(probs)) + 0.5 * item, probs @ shares
-    size = 2.6 + 1.45 * min(len(shares), 16), 1.5 + 0.2 * (y[-1] + 1)
+    size = 2.6 + 1.55 * min(len(shares), 16), 1.5 + 0.2 * (y[-1] + 1)
     (ax,) = open_panels(Style({"ax": ax}), size=size)
     for at, column in enumerate(probs.T):
         left = at * _PITCH
@@ -49,7 +50,7 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
         for place, value, usual in zip(y, column, overall, strict=True):
             stands_out = abs(value - usual) >= 0.15
             ax.text(
-                left + 1.23, place, f"{value:.0%}", ha="right", va="center_baseline", fontsize=7.5,
+                left + 1.28, place, f"{value:.0%}", ha="right", va="center_baseline", fontsize=7.5,
                 color=INK if stands_out else GREY, fontweight="bold" if stands_out else "normal",
             )  # fmt: skip
     names = [
@@ -75,6 +76,13 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
         fontsize=8,
     )
     return ax
+
+
+def _without_complement(table: pd.DataFrame) -> pd.DataFrame:
+    """Of two answers, the second says all. The first reads better if the second is a no."""
+    if table.shape[1] != 2:
+        return table
+    return table.iloc[:, [0 if _NEGATIVE.match(table.columns[1]) else 1]]
 
 
 def _short(label: Any) -> str:
