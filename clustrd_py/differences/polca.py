@@ -8,9 +8,8 @@ _FITS = ("poLCA", "tuneLCA")
 DIFFERENCES: tuple[Difference, ...] = (
     Difference("L1", "fix", _FITS,
         "With many items R's probabilities underflow. Its G-squared is then infinite, and on more "
-        "items still, or where no class member answers an item, it draws new starts without end.",
-        "We take logarithms where a product is too small, and mend a start after 100 in a row "
-        "have failed."),
+        "items still it draws new starts without end.",
+        "We take logarithms where a product is too small."),
     Difference("L2", "replay", _FITS,
         "R counts every code up to an item's largest as a level, even if no row has it, so npar, "
         "AIC, BIC and the degrees of freedom are wrong.",
@@ -24,8 +23,8 @@ DIFFERENCES: tuple[Difference, ...] = (
         "maximum. It also counts as an observation in BIC and the degrees of freedom.",
         "We fit the rows that have an answer, and give the others the class shares."),
     Difference("L5", "replay", _FITS,
-        "Where the information matrix is singular, R takes what the data do not determine as "
-        "known exactly, and reports standard errors that are too small.",
+        "Where its information matrix is singular, as with more parameters than patterns of "
+        "answers, R takes the unknown part as known, and its standard errors are too small.",
         "Those standard errors are NaN."),
     Difference("L6", "fix", ("poLCA",),
         "R replaces a probs.start that does not fit the data with a random start.",
@@ -42,5 +41,9 @@ DIFFERENCES: tuple[Difference, ...] = (
         "With na.rm=FALSE, G-squared, chi-squared and predcell cover the complete rows only, "
         "while the model and the degrees of freedom come from all rows.",
         "We do the same, and the printed fit says so."),
+    Difference("L10", "replay", _FITS,
+        "R discards a start once a class has no weight on an item, as when all its members skip a "
+        "question. It then reports a worse fit, or draws new starts without end.",
+        "We finish such a start, and it wins if it is better. We stop after 100 in a row."),
 )
 # fmt: on

@@ -15,17 +15,16 @@ from clustrd_py.errors import ArgumentError, ConvergenceWarning, warn
 from clustrd_py.latent import statistics
 from clustrd_py.latent.items import Items, read_items, read_start
 from clustrd_py.latent.results import LatentClasses
-from clustrd_py.latent.search import Plan, best_of_starts
+from clustrd_py.latent.search import SAME_MAXIMUM, Plan, best_of_starts
 from clustrd_py.latent.standard_errors import refuse_large_information, standard_errors
 
 MOST_CLASSES = 500  # as in R
-MOST_STARTS = 10**6
-_SAME_MAXIMUM = 1e-3
+MOST_STARTS = 10**5
 # Below this, the probability of a pattern is not a full double.
 _LOG_OF_LEAST = math.log(np.finfo(float).tiny)
 _LOG_OF_CERTAIN = -1e-12
 # These change the classes, or AIC and BIC.
-_ANNOUNCED = ("L2", "L4")
+_ANNOUNCED = ("L2", "L4", "L10")
 
 
 def poLCA(
@@ -48,8 +47,8 @@ def poLCA(
     """Find latent classes, within which the answers to categorical items are independent.
 
     Args:
-        formula: the items, as ``"cbind(a, b, c) ~ 1"``, as ``". ~ 1"`` for all columns, or as a
-            list of column names. Covariates are not supported.
+        formula: the items, as ``"cbind(a, b, c) ~ 1"``, or as a list of column names. None
+            or ``". ~ 1"`` takes all columns. Covariates are not supported.
         data: a table with those columns. Their levels may be any labels.
         nclass: the number of classes.
         maxiter: the most iterations of each start.
@@ -65,8 +64,8 @@ def poLCA(
         seed: a number, which stands for R's ``set.seed`` before the call, or an ``RRandom``
             stream. If None, one is picked and kept in the result.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
-        as_r: give R's numbers even where they are wrong: for unused codes, for rows without
-            any answer, and for standard errors that the data do not determine.
+        as_r: give R's numbers even where they are wrong: for unused codes, rows without any
+            answer, starts that R discards, and standard errors that cannot be estimated.
 
     Returns:
         The classes, their probabilities of each answer, each row's posterior, and the fit's
@@ -141,11 +140,12 @@ def fit_classes(
     sizes, n = patterns.sizes if as_r else patterns.given_sizes, len(patterns.of_row)
     errors = standard_errors(patterns, model, posterior, as_r) if calc_se else None
     differences = {
-        "L1": search.beyond_r or (log_probs[complete] < _LOG_OF_LEAST).any(),
+        "L1": search.underflowed or (log_probs[complete] < _LOG_OF_LEAST).any(),
         "L2": (sizes != patterns.sizes).any(),
         "L3": items.relabelled,
         "L4": not as_r and log_probs.max() > _LOG_OF_CERTAIN,
         "L5": errors and (np.isnan(errors.probs).any() or np.isnan(errors.shares).any()),
+        "L10": best.fails_in_r,
     }
     arrays = SimpleNamespace(
         **statistics.criteria(best.llik, sizes, nclass, n),
@@ -161,7 +161,7 @@ def fit_classes(
         llik=best.llik,
         criterion=best.llik,
         attempts=search.attempts,
-        reached=int((search.attempts >= best.llik - _SAME_MAXIMUM).sum()),
+        reached=int((search.attempts >= best.llik - SAME_MAXIMUM).sum()),
         relative_entropy=statistics.relative_entropy(membership[has_answers]),
         numiter=best.steps,
         maxiter=plan.maxiter,

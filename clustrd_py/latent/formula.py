@@ -19,7 +19,9 @@ _FORMS = 'such as "cbind(a, b, c) ~ 1", or ". ~ 1" for all columns, or a list of
 def item_positions(formula: Any, columns: pd.Index) -> NDArray[np.intp]:
     """Where the items stand among ``columns``."""
     have = as_names(columns.tolist())
-    if isinstance(formula, str):
+    if formula is None:
+        wanted = have
+    elif isinstance(formula, str):
         wanted = _names_in_formula(formula, have)
     elif isinstance(formula, list | tuple) or getattr(formula, "ndim", 0) == 1:
         wanted = as_names(list(formula))

@@ -52,7 +52,9 @@ def read_items(formula: Any, data: Any, na_rm: bool) -> Items:
     _require_two(frame.columns)
     gaps = frame.isna().to_numpy()
     answers = ~gaps.all(axis=1)
-    table = read_table(frame if answers.all() else frame[answers], "categorical")
+    table = read_table(
+        frame if answers.all() or answers.sum() < 2 else frame[answers], "categorical"
+    )
     kept = ~gaps.any(axis=1) if na_rm else np.ones(len(frame), bool)
     if kept.sum() < 2:
         raise DataError(

@@ -163,30 +163,25 @@ def climb(
     llik: Floats,
     maxiter: int,
     tol: float,
-    persist: bool,
     stop: Flag,
-) -> tuple[float, float, int, bool]:
+) -> tuple[float, float, int, bool, bool]:
     """Iterate from ``tables[0]``. Step i leaves its parameters in ``tables[i % 2]``.
 
-    Returns the log-likelihood, its last gain, the steps, and whether a product underflowed. The
-    log-likelihood is NaN if a class lost all its weight on an item, unless told to ``persist``.
+    Returns the log-likelihood, its last gain, the steps, whether a product underflowed, and
+    whether a class lost all its weight on an item.
     """
     underflowed = expect(answers, nclass, as_r, tables[0], scratch, posterior, llik)
-    value, gain, steps = -math.inf, math.inf, 0
+    value, gain, steps, emptied = -math.inf, math.inf, 0, False
     while steps < maxiter and gain > tol and not stop[0]:
         previous, table = tables[steps % 2], tables[1 - steps % 2]
         steps += 1
-        emptied = _maximise(
+        emptied |= _maximise(
             answers, answered, pattern_of_row, divisors, nclass, posterior, scratch, previous, table
         )
-        if emptied and not persist:
-            return math.nan, gain, steps, underflowed
         underflowed |= expect(answers, nclass, as_r, table, scratch, posterior, llik)
         high, low = repeated(0.0), repeated(0.0)
         for row in range(len(pattern_of_row)):
             high, low = long_double.add(high, low, repeated(llik[pattern_of_row[row]]))
         reached = math.inf if first_lane(high) == math.inf else first_lane(high + low)
         gain, value = reached - value, reached
-        if math.isnan(gain):  # R's overflow, twice in a row
-            return math.nan, gain, steps, underflowed
-    return value, gain, steps, underflowed
+    return value, gain, steps, underflowed, emptied

@@ -70,6 +70,7 @@ def _cautions(fit: "LatentClasses") -> list[str]:
         "Only one start reached this maximum, so there may be a higher one. Raise nrep.": (
             fit.reached == 1 < len(fit.P)
         ),
+        "Some standard errors cannot be estimated, and are left blank.": "L5" in fit.differs_from_r,
         "There are more parameters than the data can determine.": fit.resid_df < 0,
     }
     return [caution for caution, applies in cautions.items() if applies]

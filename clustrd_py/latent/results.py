@@ -55,7 +55,7 @@ class LatentClasses(SoftPartition):
 
     @Field[ByItem | None](optional=True)
     def probs_se(self) -> ByItem | None:
-        """Their standard errors, with ``calc_se``. NaN where the data do not determine one."""
+        """Their standard errors, with ``calc_se``. NaN where one cannot be estimated."""
         errors = self.arrays.errors
         return None if errors is None else self._by_item(errors)
 
@@ -77,7 +77,7 @@ class LatentClasses(SoftPartition):
     numiter = Field[int]()
     """The number of iterations that the best start took."""
     eflag = Field[bool]()
-    """Whether a start before the best one failed, and was replaced by a new one."""
+    """Whether a start before the best one fails in R, which draws another in its place."""
     npar = Field[int]()
     """The number of free parameters."""
     aic = Field[float]()

@@ -1,5 +1,6 @@
 """R's random starts, each taken to its maximum, and the best of them."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,8 +12,10 @@ from clustrd_py.parallel import interruptible, run_tasks, stop_flag, stop_if_aba
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.random import RRandom
 
-# R replaces a start that fails, without end. After this many in a row, we mend them instead.
+# R replaces a start that fails, without end. We stop after this many in a row.
 MOST_RESTARTS = 100
+# Log-likelihoods this close are taken for one maximum.
+SAME_MAXIMUM = 1e-3
 _MOST_DRAWS_AT_ONCE = 10**7
 _WORK_FOR_THREADS = 2_000  # rows times items, from which a start outlasts the handing over
 
@@ -40,16 +43,17 @@ class Ascent:
     steps: int
     converged: bool
     underflowed: bool
+    fails_in_r: bool
 
 
 @dataclass(frozen=True)
 class BestOfStarts:
-    """``restarted``: a start was replaced before the winner. ``beyond_r``: R's numbers ran out."""
+    """``restarted`` says that a start before the best one would have failed in R."""
 
     best: Ascent
     attempts: Floats
     restarted: bool
-    beyond_r: bool
+    underflowed: bool
 
 
 def best_of_starts(
@@ -64,28 +68,30 @@ def best_of_starts(
 
 
 def _search(patterns: Patterns, plan: Plan, stream: RRandom, workers: int) -> BestOfStarts:
-    """Every start takes as many draws, so one that fails is simply followed by one more."""
-    attempts: list[float] = []
-    best, given = None, [] if plan.start is None else [plan.start]
-    failures, any_failed, restarted, beyond_r, persist = 0, False, False, False, False
+    """R discards a start that fails, and draws one more. So do we, unless that start is better."""
+    given = [] if plan.start is None else [plan.start]
     at_once = max(workers, _MOST_DRAWS_AT_ONCE // (patterns.levels * plan.nclass))
-    while wanted := plan.nrep - len(attempts):
-        persist = persist or failures >= MOST_RESTARTS
-        # The batches must not decide which start is the first to be mended.
-        count = min(wanted, at_once, wanted if persist else MOST_RESTARTS - failures)
+    each = partial(_ascend, patterns, plan)
+    lliks: list[float] = []
+    failed: list[bool] = []
+    # The best of the starts that R finishes (False) and of those that it fails on, with its place.
+    leaders: dict[bool, tuple[Ascent, int]] = {}
+    in_a_row, underflowed = 0, False
+    while (count := min(plan.nrep - failed.count(False), MOST_RESTARTS - in_a_row, at_once)) > 0:
         starts = given + [_drawn(patterns, plan.nclass, stream) for _ in range(count - len(given))]
-        given, each = [], partial(_ascend, patterns, plan, persist)
+        given = []
         for ascent in run_tasks(each, starts, count=count, workers=workers, label="starts"):
-            beyond_r |= ascent.underflowed or persist
-            if np.isnan(ascent.llik):
-                failures, any_failed = failures + 1, True
-                continue
-            failures = 0
-            attempts.append(ascent.llik)
-            if best is None or ascent.llik > best.llik:
-                best, restarted = ascent, any_failed
-    assert best
-    return BestOfStarts(best, np.array(attempts), restarted, beyond_r)
+            fails = ascent.fails_in_r
+            if fails not in leaders or ascent.llik > leaders[fails][0].llik:
+                leaders[fails] = ascent, len(lliks)
+            lliks.append(ascent.llik)
+            failed.append(fails)
+            in_a_row, underflowed = fails * (in_a_row + 1), underflowed or ascent.underflowed
+    best, place = leaders.get(False) or leaders[True]
+    if True in leaders and not plan.as_r and leaders[True][0].llik > best.llik + SAME_MAXIMUM:
+        best, place = leaders[True]
+    attempts = np.array(lliks)[~np.array(failed) | best.fails_in_r]
+    return BestOfStarts(best, attempts, any(failed[:place]), underflowed)
 
 
 def _drawn(patterns: Patterns, nclass: int, stream: RRandom) -> Floats:
@@ -93,15 +99,15 @@ def _drawn(patterns: Patterns, nclass: int, stream: RRandom) -> Floats:
     return draws / np.repeat(np.add.reduceat(draws, patterns.firsts), patterns.sizes, axis=0)
 
 
-def _ascend(patterns: Patterns, plan: Plan, persist: bool, start: Floats) -> Ascent:
+def _ascend(patterns: Patterns, plan: Plan, start: Floats) -> Ascent:
     nclass = plan.nclass
     table = patterns.as_table(ClassModel(start, np.full(nclass, 1 / nclass)))
     tables = np.array([table, table])
-    llik, gain, steps, underflowed = kernels.climb(
+    llik, gain, steps, underflowed, emptied = kernels.climb(
         *patterns.slots, nclass, plan.as_r, tables, *patterns.workspace(table),
-        plan.maxiter, plan.tol, persist, stop_flag(),
+        plan.maxiter, plan.tol, stop_flag(),
     )  # fmt: skip
     stop_if_abandoned()
     previous, model = (patterns.as_model(tables[at % 2], nclass) for at in (steps - 1, steps))
-    converged = gain <= plan.tol or nclass == 1
-    return Ascent(start, previous, model, llik, steps, converged, underflowed)
+    converged, fails = gain <= plan.tol or nclass == 1, emptied or math.isnan(gain)
+    return Ascent(start, previous, model, llik, steps, converged, underflowed, fails)

@@ -83,7 +83,7 @@ class ClassTuning(ClusteringResult):
                 *rows_left_out(best),
                 shown.rename(columns={"relative_entropy": "entropy"}),
                 "entropy: the relative entropy. smallest: the share of the smallest class.\n"
-                f"reached: how many of the {best.plan.nrep} starts reached the best likelihood.",
+                "reached: how many starts reached the best likelihood.",
                 *difference_notes(self.differs_from_r),
             )
         )

@@ -64,13 +64,17 @@ def poLCA(
     counts = (answers > 0) | as_r
     fitted = [item[counts] for item in z]
     starts = _starts(z, nclass, probs_start, seed)
-    runs, failed = [], 0
-    while len(runs) < (nrep if nclass > 1 else 1):
-        if run := _climb(rounding, fitted, next(starts), maxiter if nclass > 1 else 1, tol, as_r):
-            runs.append(run | {"eflag": failed > 0})
-        elif (failed := failed + 1) >= 100:
+    runs: list[Any] = []
+    while len(sound := [run for run in runs if not run["fails"]]) < (nrep if nclass > 1 else 1):
+        if len(runs) - len(sound) >= 100:
             raise NoReference("So many starts fail that R may never end.")
-    best = max(runs, key=lambda run: run["llik"])
+        run = _climb(rounding, fitted, next(starts), maxiter if nclass > 1 else 1, tol, as_r)
+        runs.append(run | {"eflag": len(sound) < len(runs)})
+    best, in_r = (max(some, key=lambda run: run["llik"]) for some in (runs, sound))
+    if as_r or best["llik"] <= in_r["llik"] + 1e-3:
+        best, runs = in_r, sound
+    if best.pop("fails"):
+        found.append(Defect("L10", dict.fromkeys(_OF_FIT, Part.WHOLE)))
     probs, llik, n = best["probs"], best["llik"], len(table)
     sizes = [item.shape[1] if as_r else int(item.any(axis=0).sum()) for item in z]
     npar = nclass * sum(size - 1 for size in sizes) + nclass - 1
@@ -117,7 +121,7 @@ def poLCA(
 
 def _items(formula: Any, data: pd.DataFrame) -> list[Any]:
     if not isinstance(formula, str):
-        return list(formula)
+        return list(data.columns if formula is None else formula)
     left, _, right = formula.rpartition("~")
     if right.strip() not in ("1", "NULL"):
         raise NoReference("The model has covariates.")
@@ -199,25 +203,25 @@ def _posterior(z: list[Any], probs: list[Any], shares: Any, as_r: bool) -> tuple
 def _climb(
     rounding: Rounding, z: list[Any], start: list[Any], maxiter: int, tol: float, as_r: bool
 ) -> Any:
-    """None if a class loses all its weight on an item."""
-    nclass, llik = len(start[0]), -np.inf
+    """R fails if a class loses all its weight on an item. It then keeps its probabilities."""
+    nclass, llik, probs, fails = len(start[0]), -np.inf, start, False
     following = _posterior(z, start, np.full(nclass, 1 / nclass), as_r)[0]
     for step in range(1, maxiter + 1):  # noqa: B007
         posterior, before = rounding.nudged(following), llik
-        probs = [
+        ratios = [
             _in_order(posterior[:, :, None] * item[:, None])
             / _in_order(posterior * item.sum(1, keepdims=True))[:, None]
             for item in z
         ]
+        probs = [np.where(np.isnan(new), old, new) for new, old in zip(ratios, probs, strict=True)]
         shares = (_in_order(posterior, np.longdouble) / len(posterior)).astype(float)
         following, llik = _posterior(z, probs, shares, as_r)
-        if np.isnan(llik - before):
-            return None
-        if llik - before <= tol:
+        fails |= bool(np.isnan(np.hstack(ratios)).any() or np.isnan(llik - before))
+        if not llik - before > tol:
             break
     return {
         "llik": llik, "probs_start": start, "probs": probs, "posterior": posterior, "P": shares,
-        "numiter": step,
+        "numiter": step, "fails": fails,
     }  # fmt: skip
 
 

@@ -28,6 +28,11 @@ def answers(
     return pd.DataFrame(columns)
 
 
+def with_skipped_item(seed: int, rows: int, levels: tuple[int, ...]) -> pd.DataFrame:
+    """No member of the first of two classes answers the first item."""
+    return _blanked(answers(seed, rows, levels), RRandom(seed).sample(2, rows, True) == 1, 0)
+
+
 def _as_factors(table: pd.DataFrame) -> pd.DataFrame:
     """With levels whose order is not that of the alphabet."""
     words = dict(enumerate(["never", "at times", "often", "always", "<daily>", "Hourly"], 1))
@@ -93,6 +98,10 @@ def cases() -> Iterator[Case]:
     yield Case("defects/unused-level", brief(spare))
     blank = gappy.map("two empty rows", lambda x: _blanked(x, [4, 9], slice(None)))
     yield Case("defects/empty-rows", fit(blank, 3, maxiter=30, na_rm=False))
+    skipped = generated(with_skipped_item, 3, 24, (3,) * 8)
+    options = {"formula": list("abcdefgh"), "na_rm": False, "calc_se": False}
+    yield Case("fit/restart", fit(skipped, 3, seed=8, **options))
+    yield Case("defects/best-start-discarded", fit(skipped, 3, seed=42, **options))
     yield Case("defects/unidentified", brief(plain, formula="cbind(a, b) ~ 1"))
     yield Case("defects/bad-start", fit(plain, probs_start=start[::-1][1:]), refused="probs_start")
     lone = staggered.map("one complete", lambda x: x.fillna(x.iloc[:1].fillna(1)))
@@ -119,6 +128,8 @@ def strategies() -> dict[str, Any]:
         rows = draw(st.sampled_from([12, 30, 80, 200, 600] if hard else [100]))
         gaps = draw(st.sampled_from([0, 0, 0.03, 0.3] if hard else [0]))
         table = answers(draw(seeds), rows, levels, draw(st.integers(1, 4)), gaps)
+        if hard and draw(st.integers(0, 5)) == 0:
+            table, gaps = with_skipped_item(draw(seeds), 24, (3,) * 8), 0.5
         forms = [table, _as_factors(table), table, table.assign(a=2 * table["a"]), table - 1]
         options = {
             "maxiter": st.sampled_from([1, 2, 30, 300]),
