@@ -117,6 +117,9 @@ class CMeansFit(FuzzyPartition):
     def _table(self) -> Table:
         return read_table(self.arrays.odata, "numeric")
 
+    def _row_weights(self) -> Floats | None:
+        return self.options.weights if np.ptp(self.options.weights) else None
+
     def _remoteness(self) -> Floats:
         own = self.arrays.centers[self.arrays.cluster - 1]
         return np.linalg.norm(self._table.numbers - own, axis=1)
@@ -200,7 +203,7 @@ def cmeans(
         "method": "cmeans",
         "seed": seed,
     }
-    values["differs_from_r"] = ("E10",) * overflows + ("E11",) * (0 in values["size"])
+    values["differs_from_r"] = ("E10",) * overflows + ("E11",) * (not np.all(values["size"]))
     names = FitDimnames({"row": table.rows}, table.columns, table.is_number, design.coding, False)
     fit = CMeansFit(SimpleNamespace(**values), names, state.centres, call)
     if fit.collapsed:

@@ -61,10 +61,10 @@ class Collapse:
     @classmethod
     def of(cls, membership: Floats) -> "Collapse":
         k, alike = len(membership), overlaps(membership) > COLLAPSED_OVERLAP
-        merged = alike.sum(axis=1) > 1
-        empty = (np.bincount(membership.argmax(axis=0), minlength=k) == 0) & ~merged
-        numbers = np.arange(1, k + 1)
-        return cls(k, tuple(numbers[merged].tolist()), tuple(numbers[empty].tolist()), alike.all())
+        has_twin = alike.sum(axis=1) > 1
+        no_rows = (np.bincount(membership.argmax(axis=0), minlength=k) == 0) & ~has_twin
+        merged, empty = (tuple((np.flatnonzero(x) + 1).tolist()) for x in (has_twin, no_rows))
+        return cls(k, merged, empty, bool(alike.all()))
 
     def __bool__(self) -> bool:
         return bool(self.merged or self.empty)

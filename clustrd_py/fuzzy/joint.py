@@ -78,7 +78,7 @@ def fuzzyclus(
     with one_blas_thread():
         design = hard.design(table)
         hard.check_data(table, design)
-        d = ndim or max(1, min(nclus - 1, hard.most_dimensions(design)[0]))
+        d = ndim or min(nclus - 1, hard.most_dimensions(design)[0])
         search = FuzzySearch(hard, nclus, d, m)
         search.check_size(table, design)
         found, critical = search.run(design, stream, n_jobs)
@@ -103,7 +103,7 @@ def _hard_method(table: Table, scale: bool, rotation: str, nstart: int) -> Analy
         if rotation != "none":
             raise ArgumentError("rotation needs numeric columns, and data has none. Leave it out.")
     options = {"scale": scale, "rotation": rotation, "nstart": nstart}
-    return analysis_of(methods_of(function)[0], as_r=False, **options)
+    return analysis_of(methods_of(function)[0], function, as_r=False, **options)
 
 
 def _remedy(m: float | None, critical: float) -> str:

@@ -103,13 +103,14 @@ class FuzzyPartition(SoftPartition):
 
     def _fuzziness(self, *, with_rows: bool) -> list[text.Block]:
         """The closing blocks of the printed result."""
-        firmness = self.membership.max(axis=1).groupby(self.cluster.to_numpy()).mean()
+        firmness = self.membership.max(axis=1).groupby(self.arrays.cluster - 1).mean()
+        firmness.index = self.size.index[firmness.index]
         return [
             "\nMean membership of each cluster's own rows:",
             text.rounded(firmness.to_frame("").T),
             "\nPartition indexes:",
             text.rounded(self.indexes.to_frame("").T),
-            *(text.clustering_vector(self.cluster) if with_rows else []),
+            *(text.clustering_vector(self.predict()) if with_rows else []),
             text.criterion(self.criterion),
         ]
 

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from clustrd_py.arguments import flag
 from clustrd_py.cluster.engine.axes import leading_axes
+from clustrd_py.cluster.engine.batches import fill_rows
 from clustrd_py.cluster.engine.design import Design
-from clustrd_py.cluster.engine.reading import Table, read_new_rows, read_table
+from clustrd_py.cluster.engine.reading import Table, read_new_columns, read_table
 from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
 from clustrd_py.cluster.methods.metric import MetricAnalysis
 from clustrd_py.cluster.methods.reduced import ReducedKMeans
@@ -53,13 +54,16 @@ class FuzzyClusFit(FuzzyPartition, Coordinates):
     nstart = Field[int]()
     """The number of starts."""
 
-    def transform(self, newdata: Any = None, *, unseen_as_gap: bool = False) -> pd.DataFrame:
+    def transform(
+        self, newdata: Any = None, *, unseen_as_gap: bool = False, unusable_as_na: bool = False
+    ) -> pd.DataFrame:
         """The scores of new rows, on the axes of ``obscoord``.
 
         Args:
             newdata: rows with the fit's columns, which are matched by name. By default the
                 training rows.
             unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
+            unusable_as_na: give NaN to a row that cannot be placed, as in ``predict``.
 
         Returns:
             A row of scores for each row.
@@ -72,9 +76,14 @@ class FuzzyClusFit(FuzzyPartition, Coordinates):
         """
         if newdata is None:
             return self.obscoord.copy()
-        table = read_new_rows(newdata, *self._columns())
-        design = self._coded(table, flag("unseen_as_gap", unseen_as_gap))
-        scores = design.project(self.score_axes[None])[0]
+        table = read_new_columns(newdata, *self._columns())
+        as_gap = flag("unseen_as_gap", unseen_as_gap)
+
+        def place(rows: Table) -> Floats:
+            return self._coded(rows, as_gap).project(self.score_axes[None])[0]
+
+        scores = np.full((len(table.rows), len(self.score_axes)), np.nan)
+        fill_rows(scores, table, place, unusable_as_na)
         return pd.DataFrame(scores, table.rows, self.obscoord.columns)
 
     def plot(
@@ -134,7 +143,7 @@ class FuzzyClusFit(FuzzyPartition, Coordinates):
             f"The fuzziness is m = {self.m:.15g}{chosen}.",
             *self._cautions(),
             *text.centroids(self.centroid),
-            *text.attribute_scores(self),
+            *text.attribute_scores(self),  # type: ignore[arg-type]  # it has the same fields
             *self._fuzziness(with_rows=with_rows),
         ]
 

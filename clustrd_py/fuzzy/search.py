@@ -72,8 +72,8 @@ class FuzzySearch:
     def check_size(self, table: Table, design: Design) -> None:
         """Refuse numbers of clusters and dimensions that the data cannot bear."""
         # Unlike the hard methods we allow more dimensions than clusters, up to all there are.
-        too_many = self.d > self.hard.most_dimensions(design)[0]
-        d = self.d if too_many else min(self.d, self.k)
+        most = self.hard.most_dimensions(design)[0]
+        d = self.d if self.d > most else min(self.d, self.k)
         self.hard.check_size(table, design, self.k, d, ("nclus", "ndim"))
         refuse_large_memberships("nclus", self.k, design.n)
 

@@ -51,7 +51,7 @@ def plot_memberships(
         cluster=fit.cluster.to_numpy()[: n * with_rows],
         name_rows=flag("objlabs", objlabs),
         centroids=shown(centroids, with_rows or categories is not None),
-        shares=[f"C{k} ({round(100 * size / n, 1):g}%)" for k, size in fit.size.items()],
+        shares=maps.share_titles(fit.size),
         loadings=shown(loadings, with_attributes),
         categories=shown(categories, with_attributes),
     )
@@ -85,7 +85,7 @@ def _grade_rows(ax: "Axes", fit: SoftPartition, earlier: int) -> None:
     names = [f"{name} ({share:.0%})" for name, share in zip(_GRADES, shares, strict=True)]
     legend = Legend(
         ax, keys, names, title="Largest membership", loc="upper left", bbox_to_anchor=(1.07, 1),
-        frameon=False, fontsize="small", title_fontsize="small", handletextpad=0.1,
+        frameon=False, fontsize=9, title_fontsize=9, handletextpad=0.1,
     )  # fmt: skip
     ax.add_artist(legend).set_clip_on(False)
 

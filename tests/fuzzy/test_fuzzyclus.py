@@ -185,6 +185,18 @@ def test_new_rows_are_treated_as_the_training_rows(kind):
     np.testing.assert_allclose(fit.centroid, (weights / weights.sum()).T @ fit.obscoord, atol=1e-8)
 
 
+def test_named_segments_are_described_and_untidy_rows_are_passed_over():
+    table, groups = planted("mixed", 6, 90)
+    fit = fuzzyclus(table, 3, seed=1).named(["Red", "Green", "Blue"])
+    assert list(fit.membership) == list(fit.overlap) == ["Red", "Green", "Blue"]
+    assert "Green" in str(fit)
+    assert "Green" in str(fit.describe(pd.Series(groups, name="group")))
+    table.loc[0, "x1"] = np.nan
+    scores = fit.transform(table, unusable_as_na=True)
+    assert scores.loc[0].isna().all()
+    np.testing.assert_allclose(scores.loc[1:], fit.obscoord.loc[1:])
+
+
 def test_stability_tells_planted_clusters_from_noise():
     found = [
         fuzzyclus(planted("mixed", 8, 150, apart=apart)[0], 3, nstart=5, seed=1).stability(3, 1)
