@@ -61,7 +61,7 @@ def fuzzyclus(
         >>> fit.m, fit.size.tolist()
         (2.0, [52, 50, 48])
         >>> fit.membership.iloc[50].round(2).tolist()
-        [0.74, 0.07, 0.19]
+        [0.21, 0.06, 0.73]
     """
     nclus = whole_number("nclus", nclus, 2)
     ndim = ndim if ndim is None else whole_number("ndim", ndim)

@@ -138,11 +138,12 @@ def _with_gaps(x: pd.DataFrame) -> pd.DataFrame:
 def cases() -> Iterator[Case]:
     yield from _cmeans_cases()
     kinds = {"numeric": 0, "mixed": 3, "categorical": 6}
+    start = {"smartStart": np.arange(32) ** 2 // 7 % 4 + 1}
     for kind, factors in kinds.items():
         x = generated(grouped, 2, 32, 6, 1, factors)  # one group, so that the start matters
-        yield Case(f"fuzzyclus/{kind}-as-cmeans", _from_groups(x, 32, 4, 3, m=1.1))
-        yield Case(f"fuzzyclus/{kind}-reduced", _from_groups(x, 32, 4, 2))
-    yield Case("fuzzyclus/gaps", _from_groups(x.map("gaps", _with_gaps), 32, 4, 2, m=1.05))
+        yield Case(f"fuzzyclus/{kind}-as-cmeans", call("fuzzyclus", x, 4, 3, 1.1, **start))
+        yield Case(f"fuzzyclus/{kind}-reduced", call("fuzzyclus", x, 4, 2, **start))
+    yield Case("fuzzyclus/gaps", call("fuzzyclus", x.map("gaps", _with_gaps), 4, 2, 1.05, **start))
     x = generated(grouped, 3, 30, 4, 3)
     yield Case("fuzzyclus/all-dimensions", _from_groups(x, 30, 3, 4, m=2, scale=False))
     yield Case("fuzzyclus/one-dimension", _from_groups(x, 30, 3, 1))

@@ -22,10 +22,10 @@ function(data, nclus, ndim = nclus - 1, m = NULL, scale = TRUE, rotation = "none
 
   flat <- function(w) {
     means <- crossprod(w, x) / colSums(w)
-    middle <- colSums(crossprod(w, x)) / sum(w)
-    apart <- sweep(means, 2, middle)
+    middle <- rep(crossprod(rowSums(w), x) / sum(w), each = nclus)
+    apart <- means - middle
     axes <- eigen(crossprod(apart * sqrt(colSums(w))), TRUE)$vectors[, 1:spanned, drop = FALSE]
-    list(axes = axes, centres = sweep(apart %*% tcrossprod(axes), 2, middle, "+"))
+    list(axes = axes, centres = apart %*% tcrossprod(axes) + middle)
   }
   start <- if (is.null(smartStart)) kmeans(x, nclus, 100, nstart)$cluster else smartStart
   repeat {  # reduced k-means
@@ -35,21 +35,24 @@ function(data, nclus, ndim = nclus - 1, m = NULL, scale = TRUE, rotation = "none
     if (all(after == start)) break
     start <- after
   }
-  distances <- function(centres) apply(centres, 1, function(v) colSums((t(x) - v)^2))
+  distances <- function(centres) {
+    matrix(rowSums((x[rep(1:n, nclus), ] - centres[rep(1:nclus, each = n), ])^2), n)
+  }
   memberships <- function(centres, m) {
     d <- pmax(distances(centres), 1e-300)
     if (ndim >= nclus - 1 && m >= 1.05 && !anyDuplicated(centres) && min(d) > 1e-6 * mean(d)) {
       unit <- sqrt(mean(d))  # with the limits above, this keeps the powers in cmeans finite
       return(cmeans(x / unit, centres / unit, 1, m = m)$membership)
     }
-    prop.table((apply(d, 1, min) / d)^(1 / (m - 1)), 1)
+    u <- (d[cbind(1:n, max.col(-d, "first"))] / d)^(1 / (m - 1))
+    u / rowSums(u)
   }
   settle <- function(m) {
     u <- hard
     for (step in 1:20000) {
       before <- u
       u <- memberships(flat(u^m)$centres, m)
-      if (max(abs(u - before)) < 1e-13) break
+      if (max(abs(u - before)) < 1e-13 + 1e-14 / (m - 1)) break  # rounding grows as m nears 1
     }
     u[, max.col(overlap(u) > 1 - 1e-6, "first")]  # centres that have run together are one
   }
