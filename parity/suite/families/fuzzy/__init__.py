@@ -14,8 +14,10 @@ from parity.extend import (
     Call,
     CallPair,
     Case,
+    Defect,
     Family,
     Function,
+    Part,
     Stream,
     call,
     dataset,
@@ -40,6 +42,13 @@ def _align_cmeans(pair: CallPair) -> None:
     pair.scale("membership", 1.0)
 
 
+def _explain_cmeans(pair: CallPair) -> None:
+    """Rounding decides whether a centre is on its equal rows, or so near that R's power is zero."""
+    if np.isnan(pair.theirs["membership"].values).any():
+        defect = Defect("E10", dict.fromkeys(_OF_CMEANS, Part.WHOLE))
+        pair.r_is_wrong(defect, "Some of R's memberships are NaN.")
+
+
 def _align_fuzzyclus(pair: CallPair) -> None:
     pair.flip("obscoord", dict.fromkeys(["obscoord", "att*", "centroid"], 1))
     pair.relabel("cluster", {"membership": 1, "centroid": 0, "size": 0, "overlap": (0, 1)})
@@ -54,6 +63,7 @@ FUNCTIONS = (
         view=lambda fit: {name: getattr(fit, name) for name in _OF_CMEANS},
         tolerances={"withinerror": "criterion", "*": "decomposition"},
         align=_align_cmeans,
+        explain=_explain_cmeans,
         reference=dense_cmeans,
     ),
     Function("cmeans_size", lambda fit: fit.size, r="function(fit) fit$size"),
