@@ -105,7 +105,7 @@ def grouped(seed: int, rows: int, columns: int, groups: int, factors: int = 0) -
 
 
 def _from_groups(data: Any, rows: int, k: int, d: int, **options: Any) -> Call:
-    return call("fuzzyclus", data, k, d, smartStart=np.arange(rows) % k + 1, **options)
+    return call("fuzzyclus", data, k, d, smartStart=np.arange(rows) % k + 1, seed=1, **options)
 
 
 def _cmeans_cases() -> Iterator[Case]:
@@ -148,7 +148,7 @@ def _with_gaps(x: pd.DataFrame) -> pd.DataFrame:
 def cases() -> Iterator[Case]:
     yield from _cmeans_cases()
     kinds = {"numeric": 0, "mixed": 3, "categorical": 6}
-    start = {"smartStart": np.arange(32) ** 2 // 7 % 4 + 1}
+    start = {"smartStart": np.arange(32) ** 2 // 11 % 4 + 1, "seed": 1}
     for kind, factors in kinds.items():
         x = generated(grouped, 2, 32, 6, 1, factors)  # one group, so that the start matters
         yield Case(f"fuzzyclus/{kind}-as-cmeans", call("fuzzyclus", x, 4, 3, 1.1, **start))
