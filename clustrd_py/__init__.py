@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from clustrd_py.cluster.results.tuning import Tuning
     from clustrd_py.cluster.stability import global_bootclus, local_bootclus
     from clustrd_py.cluster.tuning import tuneclus
+    from clustrd_py.fuzzy.cmeans import CMeansFit, cmeans
+    from clustrd_py.fuzzy.joint import fuzzyclus
+    from clustrd_py.fuzzy.results import FuzzyClusFit
     from clustrd_py.rfiles.fits.caret.model import CaretModel
 else:
     # Clustering needs numba, which is slow to import and of no use to someone who wants only PLS.
@@ -39,6 +42,9 @@ else:
             "clustrd_py.cluster.results.tuning": ["Tuning"],
             "clustrd_py.cluster.stability": ["global_bootclus", "local_bootclus"],
             "clustrd_py.cluster.tuning": ["tuneclus"],
+            "clustrd_py.fuzzy.cmeans": ["CMeansFit", "cmeans"],
+            "clustrd_py.fuzzy.joint": ["fuzzyclus"],
+            "clustrd_py.fuzzy.results": ["FuzzyClusFit"],
             "clustrd_py.rfiles.fits.caret.model": ["CaretModel"],
         },
     )
@@ -46,6 +52,7 @@ else:
 __all__ = [
     "ArgumentError",
     "ArgumentTypeError",
+    "CMeansFit",
     "CaretModel",
     "ClusMCAFit",
     "ClusPCAFit",
@@ -54,6 +61,7 @@ __all__ = [
     "ClustrdError",
     "DataError",
     "Description",
+    "FuzzyClusFit",
     "GlobalStability",
     "LocalStability",
     "Partition",
@@ -63,7 +71,9 @@ __all__ = [
     "clusmca",
     "cluspca",
     "cluspcamix",
+    "cmeans",
     "datasets",
+    "fuzzyclus",
     "global_bootclus",
     "local_bootclus",
     "read_r",

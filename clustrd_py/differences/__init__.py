@@ -8,6 +8,7 @@ from clustrd_py.differences import (
     descriptions,
     evaluation,
     factor_analyses,
+    fuzzy,
     pls,
     polca,
     resampling,
@@ -27,6 +28,7 @@ _PARTS = (
     descriptions,
     polca,
     evaluation,
+    fuzzy,
     spectroscopy,
     resampling,
 )
