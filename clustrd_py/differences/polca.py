@@ -8,7 +8,7 @@ _FITS = ("poLCA", "tuneLCA")
 DIFFERENCES: tuple[Difference, ...] = (
     Difference("L1", "fix", _FITS,
         "With many items R's probabilities underflow. Its G-squared is then infinite, and on more "
-        "items still it draws new starts without end.",
+        "items still it fails.",
         "We take logarithms where a product is too small."),
     Difference("L2", "replay", _FITS,
         "R counts every code up to an item's largest as a level, even if no row has it, so npar, "
@@ -41,9 +41,9 @@ DIFFERENCES: tuple[Difference, ...] = (
         "With na.rm=FALSE, G-squared, chi-squared and predcell cover the complete rows only, "
         "while the model and the degrees of freedom come from all rows.",
         "We do the same, and the printed fit says so."),
-    Difference("L10", "replay", _FITS,
-        "R discards a start once a class has no weight on an item, as when all its members skip a "
-        "question. It then reports a worse fit, or draws new starts without end.",
-        "We finish such a start, and it wins if it is better. We stop after 100 in a row."),
+    Difference("L10", "fix", _FITS,
+        "R fails if in any start a class comes to have no weight on an item, as when all its "
+        "members skip a question.",
+        "That class keeps its last probabilities for the item, with standard errors of NaN."),
 )
 # fmt: on

@@ -15,16 +15,17 @@ from clustrd_py.errors import ArgumentError, ConvergenceWarning, warn
 from clustrd_py.latent import statistics
 from clustrd_py.latent.items import Items, read_items, read_start
 from clustrd_py.latent.results import LatentClasses
-from clustrd_py.latent.search import SAME_MAXIMUM, Plan, best_of_starts
+from clustrd_py.latent.search import SearchPlan, best_of_starts
 from clustrd_py.latent.standard_errors import refuse_large_information, standard_errors
 
 MOST_CLASSES = 500  # as in R
 MOST_STARTS = 10**5
+_SAME_MAXIMUM = 1e-3
 # Below this, the probability of a pattern is not a full double.
 _LOG_OF_LEAST = math.log(np.finfo(float).tiny)
 _LOG_OF_CERTAIN = -1e-12
 # These change the classes, or AIC and BIC.
-_ANNOUNCED = ("L2", "L4", "L10")
+_ANNOUNCED = ("L2", "L4")
 
 
 def poLCA(
@@ -65,7 +66,7 @@ def poLCA(
             stream. If None, one is picked and kept in the result.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
         as_r: give R's numbers even where they are wrong: for unused codes, rows without any
-            answer, starts that R discards, and standard errors that cannot be estimated.
+            answer, and standard errors that cannot be estimated.
 
     Returns:
         The classes, their probabilities of each answer, each row's posterior, and the fit's
@@ -73,10 +74,10 @@ def poLCA(
 
     Examples:
         >>> from clustrd_py import datasets, poLCA
-        >>> cars = datasets.load("mtcars")
-        >>> fit = poLCA("cbind(cyl, vs, am) ~ 1", cars.astype(str).astype("category"), 2, seed=1)
+        >>> cars = datasets.load("mtcars").astype("category")
+        >>> fit = poLCA("cbind(cyl, vs, am, gear) ~ 1", cars, nclass=2, nrep=5, seed=1)
         >>> round(fit.llik, 2), fit.size.tolist()
-        (-59.0, [17, 15])
+        (-82.62, [14, 18])
     """
     plan = checked_plan(nclass, maxiter, tol, nrep, as_r)
     graphs, verbose = flag("graphs", graphs), flag("verbose", verbose)
@@ -86,7 +87,7 @@ def poLCA(
     if probs_start is not None:
         plan = replace(plan, start=read_start(probs_start, items, plan.nclass))
     fit = fit_classes(items, plan, seed, n_jobs, calc_se)
-    warn_about([fit])
+    warn_about(fit)
     if graphs:
         fit.plot()
     if verbose:
@@ -94,8 +95,8 @@ def poLCA(
     return fit
 
 
-def checked_plan(nclass: Any, maxiter: Any, tol: Any, nrep: Any, as_r: Any) -> Plan:
-    return Plan(
+def checked_plan(nclass: Any, maxiter: Any, tol: Any, nrep: Any, as_r: Any) -> SearchPlan:
+    return SearchPlan(
         whole_number("nclass", nclass, 1, MOST_CLASSES),
         whole_number("maxiter", maxiter, 1, 2**31 - 1),
         real_number("tol", tol),
@@ -112,18 +113,18 @@ def check_size(items: Items, nclass: int, calc_se: bool) -> None:
         refuse_large_information(items.patterns, npar)
 
 
-def warn_about(fits: list[LatentClasses]) -> None:
-    announce(id_ for fit in fits for id_ in fit.differs_from_r if id_ in _ANNOUNCED)
-    if unfinished := [str(len(fit.P)) for fit in fits if not fit.converged]:
+def warn_about(fit: LatentClasses) -> None:
+    announce(id_ for id_ in fit.differs_from_r if id_ in _ANNOUNCED)
+    if not fit.converged:
         warn(
-            f"With {', '.join(unfinished)} classes, the best start had not converged after "
-            f"{fits[0].maxiter:,} iterations. Raise maxiter.",
+            f"With {len(fit.P)} classes, the best start had not converged after "
+            f"{fit.maxiter:,} iterations. Raise maxiter.",
             ConvergenceWarning,
         )
 
 
 def fit_classes(
-    items: Items, plan: Plan, seed: Seed, n_jobs: int | None, calc_se: bool
+    items: Items, plan: SearchPlan, seed: Seed, n_jobs: int | None, calc_se: bool
 ) -> LatentClasses:
     """Search, and work out all that the result reports. It gives no warning."""
     stream, seed = random_stream(seed)
@@ -145,7 +146,7 @@ def fit_classes(
         "L3": items.relabelled,
         "L4": not as_r and log_probs.max() > _LOG_OF_CERTAIN,
         "L5": errors and (np.isnan(errors.probs).any() or np.isnan(errors.shares).any()),
-        "L10": best.fails_in_r,
+        "L10": search.emptied,
     }
     arrays = SimpleNamespace(
         **statistics.criteria(best.llik, sizes, nclass, n),
@@ -161,7 +162,7 @@ def fit_classes(
         llik=best.llik,
         criterion=best.llik,
         attempts=search.attempts,
-        reached=int((search.attempts >= best.llik - SAME_MAXIMUM).sum()),
+        reached=int((search.attempts >= best.llik - _SAME_MAXIMUM).sum()),
         relative_entropy=statistics.relative_entropy(membership[has_answers]),
         numiter=best.steps,
         maxiter=plan.maxiter,

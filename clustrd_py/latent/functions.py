@@ -46,8 +46,9 @@ def poLCA_posterior(lc: LatentClasses, y: Any) -> pd.DataFrame:
     Examples:
         >>> from clustrd_py import datasets, poLCA
         >>> from clustrd_py.latent import poLCA_posterior
-        >>> fit = poLCA(["cyl", "vs", "am", "gear"], datasets.load("mtcars"), 2, seed=1)
-        >>> poLCA_posterior(fit, [4, 2, 2, 4]).round(2).to_numpy().tolist()
+        >>> cars = datasets.load("mtcars").astype("category")
+        >>> fit = poLCA(["cyl", "vs", "am", "gear"], cars, 2, seed=1)
+        >>> poLCA_posterior(fit, [1, 2, 2, 2]).round(2).to_numpy().tolist()
         [[1.0, 0.0]]
     """
     return _checked(lc).predict_proba(_as_answers(lc, y))
@@ -123,8 +124,8 @@ def _as_answers(lc: LatentClasses, y: Any) -> Any:
         return y
     levels = lc.items.coding.levels
     try:
-        numbers = np.array(y, float, ndmin=2).T
-        codes = pd.DataFrame(numbers - 1).astype("Int64").to_numpy(np.int64, na_value=-1)
+        numbers = np.array(y, float, ndmin=2)
+        codes = pd.DataFrame(numbers - 1).astype("Int64").to_numpy(np.int64, na_value=-1).T
         columns = [pd.Categorical.from_codes(*pair) for pair in zip(codes, levels, strict=True)]
     except (TypeError, ValueError, OverflowError):
         raise ArgumentError(

@@ -150,7 +150,7 @@ def read_start(given: Any, items: Items, nclass: int) -> Floats:
     each = zip(names, given, items.coding.levels, strict=True)
     start = np.vstack([_matrix(name, values, levels, nclass).T for name, values, levels in each])
     llik = items.patterns.under(ClassModel(start, np.full(nclass, 1 / nclass)))[1]
-    if (impossible := llik[items.patterns.of_row] < LOG_OF_ZERO).any():
+    if (impossible := llik[items.patterns.of_row] < LOG_OF_ZERO / 2).any():
         raise ArgumentError(
             f"The zeros in probs_start leave no class for the answers of "
             f"{name_rows(items.data.index, impossible)}. Replace them with small probabilities."

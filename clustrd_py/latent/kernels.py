@@ -38,7 +38,7 @@ def expect(
     posterior: Floats,
     llik: Floats,
 ) -> bool:
-    """Fill in each pattern's posterior and log-likelihood. Returns whether a product underflowed."""
+    """Fill in each pattern's posterior and log-likelihood. True if a product underflowed."""
     for group in range(len(table)):
         probs, joint = table[group], posterior[group]
         shares = load(probs, len(probs) - 1)

@@ -8,10 +8,12 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 
 WIDTH = 4
+# Kernels call an intrinsic without its first argument, which numba's annotations do not allow.
+intrinsic: Any = extending.intrinsic
 _VECTOR, _BITS = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.IntType(64), WIDTH)
 _EXPONENT = 0x7FF << 52
 

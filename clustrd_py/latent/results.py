@@ -17,7 +17,7 @@ from clustrd_py.latent import statistics
 from clustrd_py.latent.items import Items
 from clustrd_py.latent.patterns import Patterns
 from clustrd_py.latent.printing import described
-from clustrd_py.latent.search import Plan, best_of_starts
+from clustrd_py.latent.search import SearchPlan, best_of_starts
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.random import RRandom
 
@@ -36,7 +36,7 @@ class LatentClasses(SoftPartition):
     """
 
     items: Items
-    plan: Plan
+    plan: SearchPlan
 
     llik = Field[float]()
     """The log-likelihood, which is also the ``criterion``."""
@@ -77,7 +77,7 @@ class LatentClasses(SoftPartition):
     numiter = Field[int]()
     """The number of iterations that the best start took."""
     eflag = Field[bool]()
-    """Whether a start before the best one fails in R, which draws another in its place."""
+    """Whether a start broke down and was drawn again, which only ``as_r=True`` can cause."""
     npar = Field[int]()
     """The number of free parameters."""
     aic = Field[float]()
@@ -131,9 +131,10 @@ class LatentClasses(SoftPartition):
 
         Examples:
             >>> from clustrd_py import datasets, poLCA
-            >>> fit = poLCA(["cyl", "vs", "am", "gear"], datasets.load("mtcars"), 2, seed=1)
+            >>> cars = datasets.load("mtcars").astype("category")
+            >>> fit = poLCA(["cyl", "vs", "am", "gear"], cars, 2, seed=1)
             >>> round(fit.cell_entropy(), 2)
-            2.2
+            2.58
         """
         return statistics.cell_entropy(self.items.patterns, self.arrays.model)
 
@@ -150,9 +151,10 @@ class LatentClasses(SoftPartition):
 
         Examples:
             >>> from clustrd_py import datasets, poLCA
-            >>> fit = poLCA(["cyl", "vs", "am", "gear"], datasets.load("mtcars"), 2, seed=1)
-            >>> [label.get_text() for label in fit.plot(["gear", "cyl"]).get_yticklabels()]
-            ['gear', 'cyl']
+            >>> cars = datasets.load("mtcars").astype("category")
+            >>> fit = poLCA(["cyl", "vs", "am", "gear"], cars, 2, seed=1)
+            >>> [label.get_text() for label in fit.plot(["gear", "am"]).get_yticklabels()]
+            ['gear: 3', 'gear: 4', 'gear: 5', 'am: 1']
         """
         from clustrd_py.plots.latent import plot_profiles
 

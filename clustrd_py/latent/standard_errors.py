@@ -5,7 +5,7 @@ then those of the classes against the first. So the shares are one more set of p
 """
 
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +74,7 @@ def _principal_axes(
         scores = np.vstack(list(blocks))
         products = scores @ scores.T
     else:
-        products = sum(block.T @ block for block in blocks)
+        products = reduce(np.add, (block.T @ block for block in blocks))
     values, vectors = np.linalg.eigh(products)
     counts = values > _NO_INFORMATION * values.max(initial=0.0)
     values, vectors = values[counts], vectors[:, counts]

@@ -127,7 +127,7 @@ def tuneLCA(
         >>> cars = datasets.load("mtcars")[["cyl", "vs", "am", "gear"]].astype("category")
         >>> tuned = tuneLCA(". ~ 1", cars, [1, 2, 3], seed=1)
         >>> tuned.table["bic"].round().to_dict()
-        {1: 240.0, 2: 203.0, 3: 200.0}
+        {1: 241.0, 2: 210.0, 3: 213.0}
     """
     plans = [
         checked_plan(k, maxiter, tol, nrep, as_r) for k in sorted(whole_numbers("nclass", nclass))
@@ -138,7 +138,8 @@ def tuneLCA(
     check_size(items, plans[-1].nclass, calc_se)
     each_seed = stream if seed is None else seed
     fits = [fit_classes(items, plan, each_seed, n_jobs, calc_se) for plan in plans]
-    warn_about(fits)
     ids = in_order(id_ for fit in fits for id_ in fit.differs_from_r)
     arrays = SimpleNamespace(fits=tuple(fits), seed=seed, differs_from_r=ids, may_differ_from_r=())
-    return ClassTuning(arrays, ClusterDimnames({}))
+    tuning = ClassTuning(arrays, ClusterDimnames({}))
+    warn_about(tuning.best)  # the table says whether the others converged
+    return tuning

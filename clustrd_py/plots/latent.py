@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.cluster.results.text import cluster_title
 from clustrd_py.errors import ArgumentError
 from clustrd_py.latent.formula import item_positions
 from clustrd_py.plots.panels import add_legend, figure_of, label_axes, open_panels
@@ -60,7 +61,7 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
     ]
     ax.set_yticks(y, map(literal_text, names), fontsize=8.5)
     heads = [
-        f"{textwrap.fill(name, 16) if isinstance(name, str) else f'Class {name}'}\n{share:.0%}"
+        f"{textwrap.fill(cluster_title(name, 'Class {}'), 16)}\n{share:.0%}"
         for name, share in fit.P.items()
     ]
     ax.set_xticks(np.arange(len(shares)) * _PITCH + 0.5, map(literal_text, heads), fontsize=9.5)

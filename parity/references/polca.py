@@ -28,6 +28,7 @@ _OF_FIT = (
     "Gsq",
     "predcell",
 )
+_NOT_A_NUMBER = "NA/NaN/Inf in foreign function call"
 _NO_LABELS = "non-numeric argument|invalid 'labels'|length of 'dimnames'"
 
 
@@ -60,21 +61,19 @@ def poLCA(
         np.column_stack([table[name].isin([level]) for level in own]).astype(float)
         for name, own in zip(table.columns, levels, strict=True)
     ]
-    answers = sum(item.sum(axis=1) for item in z)
+    answers = np.hstack(z).sum(axis=1)
     counts = (answers > 0) | as_r
     fitted = [item[counts] for item in z]
     starts = _starts(z, nclass, probs_start, seed)
     runs: list[Any] = []
-    while len(sound := [run for run in runs if not run["fails"]]) < (nrep if nclass > 1 else 1):
-        if len(runs) - len(sound) >= 100:
-            raise NoReference("So many starts fail that R may never end.")
+    restarted = False
+    while len(runs) < (nrep if nclass > 1 else 1):
         run = _climb(rounding, fitted, next(starts), maxiter if nclass > 1 else 1, tol, as_r)
-        runs.append(run | {"eflag": len(sound) < len(runs)})
-    best, in_r = (max(some, key=lambda run: run["llik"]) for some in (runs, sound))
-    if as_r or best["llik"] <= in_r["llik"] + 1e-3:
-        best, runs = in_r, sound
-    if best.pop("fails"):
-        found.append(Defect("L10", dict.fromkeys(_OF_FIT, Part.WHOLE)))
+        runs += [run | {"eflag": restarted}] if run else []
+        restarted |= not run
+    if any([run.pop("emptied") for run in runs]):  # noqa: C419
+        found.append(Defect("L10", r_error=_NOT_A_NUMBER))
+    best = max(runs, key=lambda run: run["llik"])
     probs, llik, n = best["probs"], best["llik"], len(table)
     sizes = [item.shape[1] if as_r else int(item.any(axis=0).sum()) for item in z]
     npar = nclass * sum(size - 1 for size in sizes) + nclass - 1
@@ -112,8 +111,13 @@ def poLCA(
         found.append(Defect("L4", dict.fromkeys(_OF_FIT, True), "infinite or missing values"))
     if values["Nobs"] == 1 or (calc_se and min(item.shape[1] for item in z) == 1):
         found.append(Defect("L7", r_error="incorrect number of dimensions|subscript out of bounds"))
-    if _log_joint(z, probs, best["P"]).max(axis=1).min() < -math.log(_LARGEST):
-        found.append(Defect("L1", {"Gsq": True, "Chisq": True}))
+    least = min(
+        _log_joint(z, at, best["P"]).max(axis=1).min()
+        for at in [probs, *(run["probs_start"] for run in runs)]
+    )
+    if least < -math.log(_LARGEST):
+        reach = _OF_FIT if least < -2 * math.log(_LARGEST) else ("Gsq", "Chisq")
+        found.append(Defect("L1", dict.fromkeys(reach, True), _NOT_A_NUMBER))
     if any(x.dtype == "category" and x.nunique() < len(x.cat.categories) for _, x in table.items()):
         found.append(Defect("L3", r_error=_NO_LABELS))
     return DenseClasses(values, found)
@@ -203,8 +207,8 @@ def _posterior(z: list[Any], probs: list[Any], shares: Any, as_r: bool) -> tuple
 def _climb(
     rounding: Rounding, z: list[Any], start: list[Any], maxiter: int, tol: float, as_r: bool
 ) -> Any:
-    """R fails if a class loses all its weight on an item. It then keeps its probabilities."""
-    nclass, llik, probs, fails = len(start[0]), -np.inf, start, False
+    """A class with no weight on an item keeps its probabilities. None makes R start again."""
+    nclass, llik, probs, emptied = len(start[0]), -np.inf, start, False
     following = _posterior(z, start, np.full(nclass, 1 / nclass), as_r)[0]
     for step in range(1, maxiter + 1):  # noqa: B007
         posterior, before = rounding.nudged(following), llik
@@ -216,12 +220,14 @@ def _climb(
         probs = [np.where(np.isnan(new), old, new) for new, old in zip(ratios, probs, strict=True)]
         shares = (_in_order(posterior, np.longdouble) / len(posterior)).astype(float)
         following, llik = _posterior(z, probs, shares, as_r)
-        fails |= bool(np.isnan(np.hstack(ratios)).any() or np.isnan(llik - before))
-        if not llik - before > tol:
+        emptied |= bool(np.isnan(np.hstack(ratios)).any())
+        if np.isnan(llik - before):
+            return None
+        if llik - before <= tol:
             break
     return {
         "llik": llik, "probs_start": start, "probs": probs, "posterior": posterior, "P": shares,
-        "numiter": step, "fails": fails,
+        "numiter": step, "emptied": emptied,
     }  # fmt: skip
 
 

@@ -34,7 +34,7 @@ class SoftPartition(Partition):
 
         Examples:
             >>> from clustrd_py import datasets, poLCA
-            >>> cars = datasets.load("mtcars")
+            >>> cars = datasets.load("mtcars").astype("category")
             >>> fit = poLCA("cbind(cyl, vs, am, gear) ~ 1", cars, 2, nrep=5, seed=1)
             >>> fit.predict_proba(cars.loc[["Fiat 128"]]).max(axis=1).round(2).to_dict()
             {'Fiat 128': 1.0}

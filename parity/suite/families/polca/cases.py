@@ -57,8 +57,8 @@ def cases() -> Iterator[Case]:
         """Where the reference has to run too."""
         return fit(data, nclass, maxiter=15, **options)
 
-    start = [[[0.3, 0.7], [0.6, 0.4]], [[0.2, 0.3, 0.5], [0.5, 0.25, 0.25]]] * 3
-    start = [np.array(matrix) for matrix in start[:5]]
+    matrices = [[[0.3, 0.7], [0.6, 0.4]], [[0.2, 0.3, 0.5], [0.5, 0.25, 0.25]]] * 3
+    start = [np.array(matrix) for matrix in matrices[:5]]
     yield Case("fit/defaults", call("poLCA", _ITEMS, plain, seed=1))
     yield Case("fit/one-class", fit(plain, 1))
     yield Case("fit/starts-that-tie", fit(plain, nrep=20, n_jobs=2))
@@ -100,8 +100,7 @@ def cases() -> Iterator[Case]:
     yield Case("defects/empty-rows", fit(blank, 3, maxiter=30, na_rm=False))
     skipped = generated(with_skipped_item, 3, 24, (3,) * 8)
     options = {"formula": list("abcdefgh"), "na_rm": False, "calc_se": False}
-    yield Case("fit/restart", fit(skipped, 3, seed=8, **options))
-    yield Case("defects/best-start-discarded", fit(skipped, 3, seed=42, **options))
+    yield Case("defects/skipped-item", fit(skipped, 3, seed=42, **options))
     yield Case("defects/unidentified", brief(plain, formula="cbind(a, b) ~ 1"))
     yield Case("defects/bad-start", fit(plain, probs_start=start[::-1][1:]), refused="probs_start")
     lone = staggered.map("one complete", lambda x: x.fillna(x.iloc[:1].fillna(1)))
