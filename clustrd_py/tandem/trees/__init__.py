@@ -1,0 +1,1 @@
+"""Ward's tree, and the clusterings that cut it: HCPC and FactoClass."""
