@@ -39,6 +39,10 @@ DIFFERENCES: tuple[Difference, ...] = (
     Difference("F28", "fix", _HCPC + _FACTOCLASS,
         "R's consolidation fails if the centre of a branch is nearest to none of the rows.",
         "We then start k-means from the branches themselves."),
+    Difference("F29", "fix", _HCPC + _FACTOCLASS,
+        "Where two merges cost the same, as is usual for categories, rounding picks R's. Its "
+        "clusters can then change with the machine, or with the order of the columns.",
+        "We take the merge with the earliest row."),
     Difference("F30", "fix", _FACTOCLASS,
         "From n.max rows on, R's consolidation gives the rows the weights of the groups, and reads "
         "the rest from beyond their end, so that its clusters depend on what is in the memory.",

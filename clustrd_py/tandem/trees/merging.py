@@ -34,6 +34,7 @@ class Merges(NamedTuple):
 
     pairs: NDArray[np.intp]
     heights: Floats
+    tied: NDArray[np.bool_]  # by name: whether that cluster ever had two cheapest partners
 
     def cut(self, k: int) -> NDArray[np.intp]:
         """Each row's cluster among ``k``, numbered from 0 in the order of their first rows."""
@@ -68,7 +69,8 @@ def ward_merges(points: Floats, weights: Floats) -> Merges:
     order = np.argsort(heights)
     pairs, heights = pairs[order], heights[order]
     level = np.cumsum(np.diff(heights, prepend=0) > TIE * heights)
-    return Merges(pairs[np.lexsort((pairs[:, 1], pairs[:, 0], level))], heights * unit**2)
+    pairs = pairs[np.lexsort((pairs[:, 1], pairs[:, 0], level))]
+    return Merges(pairs, heights * unit**2, found.tied[copy_of])
 
 
 def equal_rows(points: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -81,7 +83,7 @@ def equal_rows(points: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 def _merge_distinct(centres: Floats, lightness: Floats) -> Merges:
     n = len(centres)
-    merges = Merges(np.empty((n - 1, 2), np.intp), np.empty(n - 1))
+    merges = Merges(np.empty((n - 1, 2), np.intp), np.empty(n - 1), np.zeros(n, bool))
     chain = _Chain(np.empty(n, np.intp), np.zeros(n, bool), np.zeros(2, np.intp))
     boxes, built_for, is_new = boxes_of(centres, lightness, np.arange(n)), n, True
 
@@ -114,7 +116,8 @@ def _follow_chain(boxes: Boxes, is_new: bool, chain: _Chain, merges: Merges) -> 
         if length == 0:  # the cluster of row 0 is always there
             names[0], holds[0], length = 0, True, 1
         tip = names[length - 1]
-        partner, cost = cheapest_partner(boxes, tip)
+        partner, cost, is_tied = cheapest_partner(boxes, tip)
+        merges.tied[tip] |= is_tied
         if not holds[partner]:
             names[length], holds[partner] = partner, True
             length += 1

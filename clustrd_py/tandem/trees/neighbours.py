@@ -81,14 +81,14 @@ def clusters_in(boxes: Boxes) -> tuple[Floats, Floats, NDArray[np.intp]]:
 
 
 @helper
-def cheapest_partner(boxes: Boxes, name: Any) -> tuple[Any, float]:
-    """The partner and its cost. Of tied partners, the one with the first row wins."""
+def cheapest_partner(boxes: Boxes, name: Any) -> tuple[Any, float, bool]:
+    """The partner, its cost, and whether it won a tie, as the one with the first row."""
     centres, lightness, first, filled, place, _, _, _, point, costs, waiting, bounds = boxes
     leaves, (home, slot) = len(filled), divmod(place[name], len(costs))
     own = lightness[home, slot]
     for column in range(len(point)):
         point[column] = centres[home, column, slot]
-    partner, least = name, np.inf
+    partner, least, is_tied = name, np.inf, False
     # Start in its own leaf, and whenever nothing is waiting, go on to the next larger box.
     searched = waiting[0] = leaves + home
     bounds[0], count = 0.0, 1
@@ -114,9 +114,11 @@ def cheapest_partner(boxes: Boxes, name: Any) -> tuple[Any, float]:
             for at in range(filled[leaf]):
                 if costs[at] <= least * (1 + TIE) * (own + lightness[leaf, at]):
                     cost, other = costs[at] / (own + lightness[leaf, at]), first[leaf, at]
-                    if other != name and (cost * (1 + TIE) < least or other < partner):
-                        partner, least = other, cost
-    return partner, least
+                    if other != name:
+                        is_tied = cost * (1 + TIE) >= least
+                        if not is_tied or other < partner:
+                            partner, least = other, cost
+    return partner, least, is_tied
 
 
 @inlined

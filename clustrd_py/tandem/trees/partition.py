@@ -71,7 +71,7 @@ def tree_arrays(
         cloud=cloud,
         cut=cut,
         cutter=cutter,
-        may_differ_from_r=(),
+        may_differ_from_r=("F29",) * cut.tree.has_ties,
         **others,
     )
     return arrays, ClusterDimnames({"row": cloud.rows, "column": cloud.data.columns})

@@ -63,6 +63,14 @@ class WardTree(Printable):
         heights = np.sqrt(2 * len(self._rows) * self.height)
         return np.insert(self._steps.astype(float), 2, heights, axis=1)
 
+    @Field[bool](in_r=False)
+    def has_ties(self) -> bool:
+        """Whether a cluster had two cheapest partners. If not, the tree is the only Ward's tree.
+
+        Equal rows do not count, as the order in which they merge changes nothing.
+        """
+        return bool(self._merges.tied.any())
+
     def cut(self, k: int) -> pd.Series:
         """Undo the last merges, as R's ``cutree`` does.
 
