@@ -30,8 +30,9 @@ DIFFERENCES: tuple[Difference, ...] = (
         "We cluster the numeric columns and describe all, and such a kk gathers nothing."),
     Difference("F26", "fix", _HCPC,
         "With nb.clust=1, R makes the suggested number of clusters. With min=1, or with min above "
-        "max as for five rows or fewer, its suggestion comes from misplaced ratios.",
-        "We refuse these calls, or suggest nothing where nb_clust is given."),
+        "max as for five rows or fewer, its suggestion comes from misplaced ratios. Beyond the "
+        "number of distinct rows, the ratios are of rounding errors.",
+        "We refuse the first three, or suggest nothing if nb_clust is given, and skip such ratios."),
     Difference("F27", "fix", _HCPC,
         "R cuts the tree at a height, so it makes fewer clusters than it was asked for if two "
         "merges tie there.",
@@ -66,5 +67,9 @@ DIFFERENCES: tuple[Difference, ...] = (
     Difference("F35", "fix", _FACTOCLASS,
         "Where a p-value is too small for a double, R gives an infinite test value.",
         "We give the test value, and rank by it."),
+    Difference("F36", "fix", _HCPC,
+        "With kk, R sorts the groups in call$X but not their clusters, so that each group is shown "
+        "with another's.",
+        "Each group keeps its cluster."),
 )
 # fmt: on

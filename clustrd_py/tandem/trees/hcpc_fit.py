@@ -131,6 +131,8 @@ class HCPCFit(TreePartition):
         if self._cloud.is_weighted and not self.arrays.shown.as_r:
             is_sorted = (np.diff(details.leaves) < 0).any() and not details.is_gathered
             found |= {"F20", "F21"} if is_sorted else {"F20"}
+        if details.is_gathered and (np.diff(details.leaves) < 0).any():
+            found.add("F36")
         if self._cloud.has_counts:
             found |= self._by_counts[1]
         return in_order([*found, *details.moved_by])

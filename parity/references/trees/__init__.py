@@ -1,0 +1,1 @@
+"""HCPC and FactoClass, with one merge and one transfer at a time."""
