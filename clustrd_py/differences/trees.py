@@ -25,9 +25,10 @@ DIFFERENCES: tuple[Difference, ...] = (
         "count of a rare column, such as 0, comes out as significant.",
         "We do not list it."),
     Difference("F25", "fix", _HCPC,
-        "R fails on a matrix, on a vector, on a table with a column that is not numeric, and if kk "
-        "is not less than the number of rows.",
-        "We cluster the numeric columns and describe all, and such a kk gathers nothing."),
+        "R fails on a matrix, a vector, a table with a column that is not numeric, a CA or an MCA "
+        "of one dimension, and a kk that is not less than the number of rows. It fills the gaps "
+        "of a table for the tree, but not for the paragons.",
+        "We cluster these, by their numeric columns. Such a kk gathers nothing. We refuse gaps."),
     Difference("F26", "fix", _HCPC,
         "With nb.clust=1, R makes the suggested number of clusters. With min=1, or with min above "
         "max as for five rows or fewer, its suggestion comes from misplaced ratios. Beyond the "
@@ -37,9 +38,10 @@ DIFFERENCES: tuple[Difference, ...] = (
         "R cuts the tree at a height, so it makes fewer clusters than it was asked for if two "
         "merges tie there.",
         "We make nb_clust clusters."),
-    Difference("F28", "fix", _HCPC + _FACTOCLASS,
-        "R's consolidation fails if the centre of a branch is nearest to none of the rows.",
-        "We then start k-means from the branches themselves."),
+    Difference("F28", "fix", _HCPC,
+        "With kk, R sorts the groups in call$X but not their clusters, so that each group is shown "
+        "with another's.",
+        "Each group keeps its cluster."),
     Difference("F29", "fix", _HCPC + _FACTOCLASS,
         "Where two merges cost the same, as is usual for categories, rounding picks R's. Its "
         "clusters can then change with the machine, or with the order of the columns.",
@@ -64,12 +66,8 @@ DIFFERENCES: tuple[Difference, ...] = (
         "From n.max rows on, R fails unless more than n.clus of them differ, as is common in a "
         "survey with few questions.",
         "We make the exact tree of such rows."),
-    Difference("F35", "fix", _FACTOCLASS,
-        "Where a p-value is too small for a double, R gives an infinite test value.",
+    Difference("F35", "fix", _HCPC + _FACTOCLASS,
+        "Where a p-value is too small for a double, R gives a count an infinite test value.",
         "We give the test value, and rank by it."),
-    Difference("F36", "fix", _HCPC,
-        "With kk, R sorts the groups in call$X but not their clusters, so that each group is shown "
-        "with another's.",
-        "Each group keeps its cluster."),
 )
 # fmt: on

@@ -20,7 +20,6 @@ from clustrd_py.fields import Field
 from clustrd_py.rbase.kmeans import distinct_rows, starting_rows
 from clustrd_py.rbase.random import RRandom
 from clustrd_py.tables import as_pandas, independent_copy
-from clustrd_py.tandem import choices
 from clustrd_py.tandem.ca import CA
 from clustrd_py.tandem.mca import MCA
 from clustrd_py.tandem.pca import PCA
@@ -162,7 +161,8 @@ def FactoClass(
         >>> fit.clus_summ["Aft.Size"].to_dict()
         {'1': 8, '2': 13, '3': 16, '4': 13, 'TOTAL': 50}
     """
-    choices.refuse_left_out("scanFC", scanFC, False, "Give nf, nfcl and k_clust instead.")
+    if flag("scanFC", scanFC):
+        raise ArgumentError("scanFC must be False. Give nf, nfcl and k_clust in the call.")
     metodo = choice("metodo", metodo, _ANALYSES)
     nf, nfcl, as_r = whole_number("nf", nf), whole_number("nfcl", nfcl), flag("as_r", as_r)
     cutter = _FactoClassCutter(

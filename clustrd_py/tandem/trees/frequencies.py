@@ -46,7 +46,7 @@ def describe_frequencies(
         found.add("F24")
     p_value, size = np.exp(log_p), -ndtri_exp(np.minimum(log_p, 0) - np.log(2))
     if (np.isfinite(log_p) & (p_value == 0)).any():
-        found.add("F40")
+        found.add("F35")
     shares = 100 * counts / row, 100 * column / counts.sum()
     values = np.broadcast_arrays(*shares, counts, column, p_value, np.where(is_high, size, -size))
     columns = [str(name).replace(" ", ".") for name in table.columns]

@@ -127,15 +127,18 @@ class HCPCFit(TreePartition):
     @Field[tuple[str, ...]](in_r=False)
     def differs_from_r(self) -> tuple[str, ...]:
         """The ids of the differences from R that changed this result. ``catdes`` lists its own."""
-        found, details = set(), self.arrays.cut.details
-        if self._cloud.is_weighted and not self.arrays.shown.as_r:
-            is_sorted = (np.diff(details.leaves) < 0).any() and not details.is_gathered
-            found |= {"F20", "F21"} if is_sorted else {"F20"}
-        if details.is_gathered and (np.diff(details.leaves) < 0).any():
-            found.add("F36")
-        if self._cloud.has_counts:
-            found |= self._by_counts[1]
-        return in_order([*found, *details.moved_by])
+        cloud, details = self._cloud, self.arrays.cut.details
+        is_weighted = cloud.is_weighted and not self.arrays.shown.as_r
+        is_sorted = bool((np.diff(details.leaves) < 0).any())
+        rows_are_sorted = is_sorted and not details.is_gathered
+        applies = {
+            "F20": is_weighted,
+            "F21": is_weighted and rows_are_sorted,
+            "F23": cloud.has_counts and not cloud.is_transposed and rows_are_sorted,
+            "F28": is_sorted and details.is_gathered,
+        }
+        found = self._by_counts[1] if cloud.has_counts else ()
+        return in_order([*filter(applies.get, applies), *found, *details.moved_by])
 
     @property
     def _cloud(self) -> Cloud:

@@ -14,8 +14,10 @@ from clustrd_py import labels
 from clustrd_py.arguments import random_stream
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.results import text
+from clustrd_py.cluster.results.base import fields_in_r
 from clustrd_py.cluster.results.dimnames import ClusterDimnames
 from clustrd_py.cluster.results.partition import Partition
+from clustrd_py.display import Summary, difference_notes
 from clustrd_py.errors import ArgumentError
 from clustrd_py.fields import Field
 from clustrd_py.rbase.arrays import Floats, Labels
@@ -155,6 +157,12 @@ class TreePartition(Partition):
     def _row_weights(self) -> Floats | None:
         weights: Floats = self.arrays.cloud.decomposition.row_w
         return weights if np.ptp(weights) else None
+
+    def _printed(self, *, with_rows: bool = False) -> Summary:
+        """With no note on gaps, since here they are a category or were filled with a warning."""
+        notes = difference_notes(self.differs_from_r, self.may_differ_from_r)
+        fields = text.available([*fields_in_r(type(self)), "tree", "inert_gain", "centroid"])
+        return Summary((*self._described(with_rows=with_rows), *notes, fields))
 
     def _described(self, *, with_rows: bool) -> list[text.Block]:
         cloud: Cloud = self.arrays.cloud

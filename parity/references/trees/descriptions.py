@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from parity.references.catdes import catdes
+from parity.references.catdes import PlainCatdes, catdes
 from parity.references.expected import Rounding
 from parity.references.factor_analyses.analyses import _levels_of_mca
 from parity.references.factor_analyses.dense import DenseAnalysis
@@ -62,7 +62,8 @@ def log_tail(count: float, column: float, row: float, total: float, is_high: boo
     law, count = stats.hypergeom(whole, round(column), round(row)), np.floor(count + 1e-7)
     least, most = law.support()
     count = min(max(count, least), most)
-    values = np.arange(count, most + 1) if is_high else np.arange(least, count + 1)
+    reach = 50 + 6 * int(np.sqrt(most - least))  # twelve standard deviations or more
+    values = count + np.arange(reach) * (1 if is_high else -1)
     return min(float(special.logsumexp(law.logpmf(values))), 0.0)
 
 
@@ -77,8 +78,14 @@ class Describer:
     as_r: bool
 
     def catdes(self, name: str, table: pd.DataFrame, w: Any) -> dict[str, Any]:
-        table = with_clusters(table, self.labels)
-        found = catdes(self.rounding, table, "clust", self.proba, w, as_r=self.as_r)
+        if name == "desc_axes" and w.sum() > 2:  # catdes limits the total weight, for its factors
+            groups = {str(c + 1): self.labels == c for c in range(self.labels.max() + 1)}
+            found = PlainCatdes(self.proba, w, groups)
+            for axis, column in table.items():
+                found.add_number(str(axis), column.to_numpy(), self.as_r)
+        else:
+            table = with_clusters(table, self.labels)
+            found = catdes(self.rounding, table, "clust", self.proba, w, as_r=self.as_r)
         for defect in found.defects():
             reach = {f"{name}.{part}": x for part, x in defect.reach.items()}
             self.out.found.append(replace(defect, reach=reach))
@@ -126,7 +133,7 @@ class Describer:
                 elif log_p > 0 and 2 - np.exp(log_p) < self.proba:
                     self.out.reaches("F24", f"{name}.{number}")
                 if log_p < -700:
-                    self.out.reaches("F40", f"{name}.{number}")
+                    self.out.reaches("F35", f"{name}.{number}")
                 if np.exp(log_p) < self.proba:
                     v = special.ndtri_exp(log_p - np.log(2)) * (-1 if is_high else 1)
                     shares = 100 * count / size, 100 * overall / total

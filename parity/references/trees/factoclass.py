@@ -46,7 +46,7 @@ def factoclass(
         if seed is None:
             raise NoReference("The call has no seed.")
         (centres,) = steps.random_centres(x, n_clus, 1, stream_of(seed))
-        own, second, _ = steps.nearest_two(x, centres, rounding, leaf % n_clus)
+        own, second = steps.nearest_two(x, centres, rounding)
         leaf, out.is_gathered = steps.hartigan_wong(x, w, own, second, rounding, 10), True
         y, masses, out.leaves = steps.means(x, w, leaf), np.bincount(leaf, w), range(n_clus)
         if conso:
@@ -59,7 +59,7 @@ def factoclass(
     labels = before = tree.cut(k_clust)[leaf]
     summary, midway = _summary(x, rounding.nudged(w), before, as_r)
     if conso:
-        labels = out.consolidated(x, w, before, rounding, 10)
+        labels = steps.consolidated(x, w, before, rounding, 10)
         after, later = _summary(x, rounding.nudged(w), labels, as_r)
         both, midway = {"Bef": summary, "Aft": after}, np.dstack([midway, later]).reshape(-1, 8)
         summary = pd.DataFrame(

@@ -49,12 +49,6 @@ class PlainClustering:
     def reaches(self, id_: str, *fields: str, r_error: str | None = None) -> None:
         self.found.append(Defect(id_, dict.fromkeys(fields, Part.WHOLE), r_error))
 
-    def consolidated(self, x: Any, w: Any, labels: Any, rounding: Rounding, *limits: Any) -> Any:
-        own, second, is_empty = steps.nearest_two(x, steps.means(x, w, labels), rounding, labels)
-        if is_empty:
-            self.reaches("F28", r_error="empty cluster|subscript out of bounds|undefined columns")
-        return steps.hartigan_wong(x, w, own, second, rounding, *limits)
-
 
 def free_axes(svd: DenseSVD) -> Any:
     is_free = svd.has_no_sign | (svd.spreads <= 1e-7 * svd.spreads[0])
@@ -84,6 +78,8 @@ def hcpc(
         elif defect.id in ("F4", "F8"):
             out.reaches(defect.id, "data_clust", "desc_var")
     is_ca = "row" in res.parts
+    if res.svd.ncp == 1 and "N" in res.parts["call"]:
+        out.reaches("F25", r_error="length zero|missing value where|differing number of rows")
     by_columns = is_ca and given.get("cluster_CA", "rows").lower() in ("cols", "columns")
     points = res.parts["col" if by_columns else "row" if is_ca else "ind"]["coord"]
     x, w = steps.settled(points, rounding), res.table.w
@@ -103,7 +99,7 @@ def hcpc(
         source = source * res.svd.spreads if is_ca and as_r else source
         leaf, y, masses, lost = _groups(out, source, used, int(kk), given.get("seed"), rounding)
         names = pd.RangeIndex(1, len(y) + 1)
-        out.reaches("F36", "call.X[clust]")
+        out.reaches("F28", "call.X[clust]")
     elif kk < math.inf:
         out.reaches("F25", r_error="differing number of rows|cluster centres must lie")
     rank = np.argsort(y[:, 0], kind="stable") if order else np.arange(len(y))
@@ -113,7 +109,7 @@ def hcpc(
     labels = _cut(out, nb_clust if nb_clust > 0 else call["t"]["nb_clust"])
     call["bw_before_consol"] = tree.height[::-1][: labels.max()].sum()
     if consol and kk == math.inf:
-        labels = out.consolidated(y, used[rank], labels, rounding, iter_max, 50)
+        labels = steps.consolidated(y, used[rank], labels, rounding, iter_max, 50)
         total, within = (steps.inertia(y, used[rank], z) for z in (0 * labels, labels))
         call["bw_after_consol"] = total - within
     places = steps.settled(steps.means(y, np.ones(len(y)), labels), rounding)[:, 0]
@@ -160,7 +156,9 @@ def _groups(out: PlainClustering, x: Any, w: Any, kk: int, seed: Any, rounding: 
         raise NoReference("The call has no seed.")
     k, tried = min(kk, len(steps.distinct(x))), []
     for centres in steps.random_centres(x, k, 4, stream_of(seed)):
-        own, second, _ = steps.nearest_two(x, centres, rounding, np.arange(len(x)) % k)
+        own, second = steps.nearest_two(x, centres, rounding)
+        if np.ptp(w) == 0:
+            own, second = _as_base_r(x, centres)
         tried.append(steps.hartigan_wong(x, w, own, second, rounding, 100, 50))
     losses = np.array([steps.inertia(x, w, labels) for labels in tried])
     labels = tried[steps.first_least(losses, rounding)]
@@ -168,6 +166,20 @@ def _groups(out: PlainClustering, x: Any, w: Any, kk: int, seed: Any, rounding: 
     turned = analyses.pca(rounding, steps.means(x, w, labels), False, math.inf, row_w=masses)
     out.is_gathered, out.is_free = True, free_axes(turned.svd) | out.is_free.any()
     return labels, steps.settled(turned.parts["ind"]["coord"], rounding), masses, [losses.min()]
+
+
+def _as_base_r(x: Any, centres: Any) -> tuple[Any, Any]:
+    """Up to ten passes in R's own arithmetic, which settles the ties among a table's numbers."""
+    from parity.references.clustrd.loops import hartigan_wong
+
+    squares = sum((x[:, [at]] - centres[:, at]) ** 2 for at in range(x.shape[1]))
+    own, second = np.argsort(squares, axis=1, kind="stable").T[:2].copy()
+    size = np.bincount(own).astype(float)
+    means = np.column_stack([np.bincount(own, column) / size for column in x.T])
+    hartigan_wong(
+        np.ascontiguousarray(x), own, second, means, size, *np.zeros((2, len(size)), np.intp)
+    )
+    return own, second
 
 
 def _suggestion(

@@ -134,15 +134,19 @@ def random_centres(x: Any, k: int, starts: int, stream: Twister) -> list[Any]:
     return [x[distinct(x)][stream.sample(len(distinct(x)), k)] for _ in range(starts)]
 
 
-def nearest_two(x: Any, centres: Any, rounding: Rounding, otherwise: Any) -> tuple[Any, Any, bool]:
-    """Each row's cluster and runner-up, and whether a centre drew no row."""
+def nearest_two(x: Any, centres: Any, rounding: Rounding) -> tuple[Any, Any]:
+    """Each row's cluster and runner-up."""
     squares = [((centres - row) ** 2).sum(axis=1) for row in x]
     own = np.array([first_least(row, rounding) for row in squares])
-    if is_empty := len(set(own.tolist())) < len(centres):
-        own = otherwise.copy()
+    if len(set(own.tolist())) < len(centres):
+        raise NoReference("A centre is nearest to no row.")
     for row, cluster in zip(squares, own, strict=True):
         row[cluster] = np.inf
-    return own, np.array([first_least(row, rounding) for row in squares]), is_empty
+    return own, np.array([first_least(row, rounding) for row in squares])
+
+
+def consolidated(x: Any, w: Any, labels: Any, rounding: Rounding, *limits: Any) -> Any:
+    return hartigan_wong(x, w, *nearest_two(x, means(x, w, labels), rounding), rounding, *limits)
 
 
 def hartigan_wong(

@@ -9,8 +9,6 @@ def amend(draft: Draft, inputs: Inputs) -> None:
     arguments = draft.arguments
     for name in ("graph", "graph_scale"):
         arguments.pop(name, None)
-    if (res := arguments.get("res")) and not isinstance(res.value, Step | list):
-        if not hasattr(res.value, "shape"):
-            raise CannotRepeat(
-                "It is given an analysis that no repeated call made, such as an MFA."
-            )
+    res = arguments.get("res")
+    if res and not (isinstance(res.value, Step | list) or hasattr(res.value, "shape")):
+        raise CannotRepeat("It is given an analysis that no repeated call made, such as an MFA.")

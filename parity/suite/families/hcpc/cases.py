@@ -48,7 +48,7 @@ def cases() -> Iterator[Case]:
         "extras", lambda x: x.assign(z=np.arange(12.0), g=pd.Categorical([*"uv"] * 6))
     )
     rare = table.map("rare", lambda x: x.assign(rare=np.eye(12)[3]))
-    line = pd.DataFrame({"x": [0.0, 1, 10, 11, 20, 21, 30, 31]})
+    line = pd.DataFrame({"x": [-5.0, -3, 3, 5]})
     brief: dict[str, Any] = {"description": False}
     calls = {
         "arrests": call("HCPC", call("PCA", dataset("USArrests"), ncp=2), -1),
@@ -61,7 +61,7 @@ def cases() -> Iterator[Case]:
         "table": call("HCPC", few.map("unnamed", lambda x: x.reset_index(drop=True)), 3),
         "equal-rows": call("HCPC", call("MCA", survey, ncp=3), 3),
         "mixed": call("HCPC", call("FAMD", mixed, ncp=3), 3),
-        "kk": call("HCPC", call("PCA", generated(measures, 4, 30)), 3, kk=8, seed=1),
+        "F28-kk": call("HCPC", call("PCA", generated(measures, 4, 30)), 3, kk=8, seed=1),
         "F20-F21-weights": call("HCPC", call("PCA", few, row_w=uneven), 3),
         "F20-F23-rows": call("HCPC", call("CA", table), 3),
         "F20-columns": call(
@@ -73,10 +73,15 @@ def cases() -> Iterator[Case]:
         "F25-factor": call("HCPC", mixed, 3),
         "F25-matrix": call("HCPC", few.map("matrix", np.array), 3),
         "F25-kk": call("HCPC", pca, 3, kk=16, seed=1),
+        "F25-one-dimension": call("HCPC", call("CA", table, ncp=1), 3),
+        "F27-tie-at-the-cut": call("HCPC", line, 3, False, min=2, **brief),
         "F26-five-rows": call("HCPC", generated(measures, 1, 5), 2, **brief),
     }
     for name, each in calls.items():
         yield Case(f"HCPC/{name}", each)
+    for name, seed in (("F29-another-tree", 52), ("tie-decides-the-clusters", 2)):
+        tied = call("HCPC", call("MCA", generated(answers, seed, 20, 4, 2), ncp=3), 3, **brief)
+        yield Case(f"HCPC/{name}", tied, tied=name.startswith("tie"))
     yield Case("HCPC/F26-one-cluster", call("HCPC", pca, 1, **brief), refused="at least 2")
     yield Case("HCPC/F26-max", call("HCPC", pca, max=2, **brief), refused="can be suggested")
 
@@ -107,7 +112,7 @@ def strategies() -> dict[str, Any]:
         if name == "CA" and table.shape[1] > 6 and draw(st.booleans()):
             options["cluster_CA"] = "columns"
         elif name != "MCA" and len(table) > 20 and not draw(st.integers(0, 3)):
-            options |= {"kk": draw(st.integers(8, 18)), "seed": seed}
+            options |= {"F28-kk": draw(st.integers(8, 18)), "seed": seed}
         return call(
             "HCPC", res, draw(st.sampled_from([-1, 0, 2, 3, 4, 5])), draw(st.integers(0, 3)) > 0,
             draw(st.sampled_from([10, 1, 30])), draw(st.sampled_from([3, 2])),
