@@ -7,7 +7,17 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 
-from benchmarks import clustering, descriptions, pls, resources, tracing
+from benchmarks import (
+    clustering,
+    descriptions,
+    evaluation,
+    factor_analyses,
+    fuzzy,
+    latent,
+    pls,
+    resources,
+    tracing,
+)
 from benchmarks.measure import Work, measure
 
 
@@ -56,7 +66,7 @@ def main() -> int:
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     agreed = True
-    for part in (clustering, descriptions, pls):
+    for part in (clustering, descriptions, factor_analyses, latent, fuzzy, evaluation, pls):
         agreed &= compare(part.works(), options.names, with_r=not options.no_r)
     for name, report in resources.REPORTS.items():
         if _is_wanted(f"resources: {name}", options.names):

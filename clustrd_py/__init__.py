@@ -20,13 +20,16 @@ if TYPE_CHECKING:
     from clustrd_py.cluster.results.coordinates import ClusterFit
     from clustrd_py.cluster.results.fits import ClusMCAFit, ClusPCAFit, ClusPCAMixFit
     from clustrd_py.cluster.results.partition import Partition
+    from clustrd_py.cluster.results.refits import PartitionStability
     from clustrd_py.cluster.results.stability import GlobalStability, LocalStability
     from clustrd_py.cluster.results.tuning import Tuning
     from clustrd_py.cluster.stability import global_bootclus, local_bootclus
     from clustrd_py.cluster.tuning import tuneclus
+    from clustrd_py.evaluation.comparison import MethodComparison, compare_methods
     from clustrd_py.fuzzy.cmeans import CMeansFit, cmeans
     from clustrd_py.fuzzy.joint import fuzzyclus
     from clustrd_py.fuzzy.results import FuzzyClusFit
+    from clustrd_py.latent import ClassTuning, LatentClasses, poLCA, tuneLCA
     from clustrd_py.rfiles.fits.caret.model import CaretModel
 else:
     # Clustering needs numba, which is slow to import and of no use to someone who wants only PLS.
@@ -38,13 +41,16 @@ else:
             "clustrd_py.cluster.results.coordinates": ["ClusterFit"],
             "clustrd_py.cluster.results.fits": ["ClusMCAFit", "ClusPCAFit", "ClusPCAMixFit"],
             "clustrd_py.cluster.results.partition": ["Partition"],
+            "clustrd_py.cluster.results.refits": ["PartitionStability"],
             "clustrd_py.cluster.results.stability": ["GlobalStability", "LocalStability"],
             "clustrd_py.cluster.results.tuning": ["Tuning"],
             "clustrd_py.cluster.stability": ["global_bootclus", "local_bootclus"],
             "clustrd_py.cluster.tuning": ["tuneclus"],
+            "clustrd_py.evaluation.comparison": ["MethodComparison", "compare_methods"],
             "clustrd_py.fuzzy.cmeans": ["CMeansFit", "cmeans"],
             "clustrd_py.fuzzy.joint": ["fuzzyclus"],
             "clustrd_py.fuzzy.results": ["FuzzyClusFit"],
+            "clustrd_py.latent": ["ClassTuning", "LatentClasses", "poLCA", "tuneLCA"],
             "clustrd_py.rfiles.fits.caret.model": ["CaretModel"],
         },
     )
@@ -54,6 +60,7 @@ __all__ = [
     "ArgumentTypeError",
     "CMeansFit",
     "CaretModel",
+    "ClassTuning",
     "ClusMCAFit",
     "ClusPCAFit",
     "ClusPCAMixFit",
@@ -63,8 +70,11 @@ __all__ = [
     "Description",
     "FuzzyClusFit",
     "GlobalStability",
+    "LatentClasses",
     "LocalStability",
+    "MethodComparison",
     "Partition",
+    "PartitionStability",
     "RDifferenceWarning",
     "RRandom",
     "Tuning",
@@ -72,11 +82,14 @@ __all__ = [
     "cluspca",
     "cluspcamix",
     "cmeans",
+    "compare_methods",
     "datasets",
     "fuzzyclus",
     "global_bootclus",
     "local_bootclus",
+    "poLCA",
     "read_r",
+    "tuneLCA",
     "tuneclus",
 ]
 

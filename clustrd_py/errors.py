@@ -46,9 +46,10 @@ class RDifferenceWarning(UserWarning):
 
 
 class ConvergenceWarning(UserWarning):
-    """Issued when a PLS or PCR iteration runs out of steps before a component has converged.
+    """Issued when an iteration runs out of steps before it has converged.
 
-    The message names the components and the folds, and the argument that allows more steps.
+    The message names the components and folds, or the models, and the argument that allows more
+    steps.
     """
 
 

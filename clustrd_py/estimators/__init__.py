@@ -7,6 +7,18 @@ from clustrd_py.estimators.spectra import MSC, SNV, Detrend, SavGol
 from clustrd_py.estimators.trees import HCPC, FactoClass
 
 __all__ = [
-    "CPPLS", "HCPC", "MSC", "PCR", "PLSR", "ClusMCA", "ClusPCA", "ClusPCAMix", "FactoClass",
-    "FuzzyClus", "PoLCA", "SNV", "Detrend", "SavGol",
+    "CPPLS",
+    "HCPC",
+    "MSC",
+    "PCR",
+    "PLSR",
+    "SNV",
+    "ClusMCA",
+    "ClusPCA",
+    "ClusPCAMix",
+    "Detrend",
+    "FactoClass",
+    "FuzzyClus",
+    "PoLCA",
+    "SavGol",
 ]  # fmt: skip

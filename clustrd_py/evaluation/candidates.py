@@ -17,7 +17,7 @@ from clustrd_py.tandem import FAMD, HCPC, MCA, PCA
 
 
 @dataclass(frozen=True)
-class Task:
+class Question:
     """What every method is asked. ``starts`` holds ``nstart``, ``seed`` and ``n_jobs``."""
 
     data: pd.DataFrame
@@ -26,13 +26,13 @@ class Task:
     starts: dict[str, Any]
 
 
-def candidates(kind: Reading) -> dict[str, Callable[[Task], Partition]]:
+def candidates(kind: Reading) -> dict[str, Callable[[Question], Partition]]:
     """The joint methods, the two tandem ones, the fuzzy one, and latent classes if they apply."""
     joint, tandem, analysis = _BY_KIND[kind]
     return {
         **{name: partial(_joint, joint, {"method": name}) for name in methods_of(joint.__name__)},
         "tandem": partial(_joint, joint, tandem),
-        "HCPC": lambda task: HCPC(analysis(task.data, ncp=task.ndim), task.nclus),
+        "HCPC": lambda asked: HCPC(analysis(asked.data, ncp=asked.ndim), asked.nclus),
         "fuzzy": partial(_joint, fuzzyclus, {}),
         **({"poLCA": _latent_classes} if kind == "categorical" else {}),
     }
@@ -46,16 +46,18 @@ _BY_KIND: dict[Reading, tuple[Callable[..., Partition], dict[str, Any], Callable
 }
 
 
-def _joint(function: Callable[..., Partition], options: dict[str, Any], task: Task) -> Partition:
-    return function(task.data, task.nclus, task.ndim, **options, **task.starts)
+def _joint(
+    function: Callable[..., Partition], options: dict[str, Any], asked: Question
+) -> Partition:
+    return function(asked.data, asked.nclus, asked.ndim, **options, **asked.starts)
 
 
-def _latent_classes(task: Task) -> Partition:
-    starts = dict(task.starts)
+def _latent_classes(asked: Question) -> Partition:
+    starts = dict(asked.starts)
     return poLCA(
         ". ~ 1",
-        task.data,
-        task.nclus,
+        asked.data,
+        asked.nclus,
         na_rm=False,
         calc_se=False,
         nrep=starts.pop("nstart"),

@@ -13,7 +13,7 @@ import pandas as pd
 from clustrd_py.arguments import Seed, choice, random_stream, whole_number
 from clustrd_py.cluster.engine.agreement import adjusted_rand, cross_table
 from clustrd_py.cluster.engine.quality import silhouettes
-from clustrd_py.cluster.engine.reading import Reading, Table, as_frame, read_table
+from clustrd_py.cluster.engine.reading import Table, as_frame, read_table
 from clustrd_py.cluster.engine.starts import MAX_STARTS, sub_seeds
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import ClusteringResult
@@ -21,7 +21,7 @@ from clustrd_py.cluster.results.dimnames import ClusterDimnames
 from clustrd_py.cluster.results.partition import Partition
 from clustrd_py.display import Summary
 from clustrd_py.errors import ArgumentError, ClustrdError, RDifferenceWarning, warn
-from clustrd_py.evaluation.candidates import Task, candidates
+from clustrd_py.evaluation.candidates import Question, candidates
 from clustrd_py.evaluation.inputs import as_unordered, distance_between_rows
 from clustrd_py.fields import Field
 from clustrd_py.parallel import with_progress, worker_count
@@ -147,7 +147,7 @@ def compare_methods(
     """
     frame = as_frame(data)
     table = read_table(frame, "mixed")
-    kind = _kind_of(table)
+    kind = table.reading
     nclus, nboot = whole_number("nclus", nclus, 2), whole_number("nboot", nboot, 0)
     usual = min(nclus - 1, len(table.columns)) if kind == "numeric" else nclus - 1
     ndim = usual if ndim is None else whole_number("ndim", ndim, 1, nclus)
@@ -160,11 +160,11 @@ def compare_methods(
         raise ArgumentError("methods is empty. Name at least one, or leave it out for all.")
     stream, seed = random_stream(seed)
     shared = int(sub_seeds(stream, 1)[0]) if seed is None else seed
-    task = Task(frame, nclus, ndim, {"nstart": nstart, "seed": shared, "n_jobs": n_jobs})
+    question = Question(frame, nclus, ndim, {"nstart": nstart, "seed": shared, "n_jobs": n_jobs})
 
     fits, jaccard, notes = {}, [], list[str]()
     for name in with_progress(names, len(names), "methods"):
-        if (fit := _noting(notes, name, "was left out", partial(offered[name], task))) is None:
+        if (fit := _noting(notes, name, "was left out", partial(offered[name], question))) is None:
             continue
         fits[name] = fit
         resampled = partial(fit.stability, nboot, shared, n_jobs=n_jobs)
@@ -193,12 +193,6 @@ def compare_methods(
     )
     axes = {"row": table.rows, "method": pd.Index(list(fits)), "measure": pd.Index(_MEASURES)}
     return MethodComparison(arrays, ClusterDimnames(axes))
-
-
-def _kind_of(table: Table) -> Reading:
-    if not table.factors:
-        return "numeric"
-    return "mixed" if table.is_number.any() else "categorical"
 
 
 def _noting(

@@ -9,17 +9,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.arguments import flag
 from clustrd_py.cluster.engine.axes import leading_axes
-from clustrd_py.cluster.engine.batches import fill_rows
 from clustrd_py.cluster.engine.design import Design
-from clustrd_py.cluster.engine.reading import Table, read_new_columns, read_table
+from clustrd_py.cluster.engine.reading import Table, read_table
 from clustrd_py.cluster.methods.categorical import CategoricalAnalysis
 from clustrd_py.cluster.methods.metric import MetricAnalysis
 from clustrd_py.cluster.methods.reduced import ReducedKMeans
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.coordinates import Coordinates
 from clustrd_py.cluster.results.dimnames import FitDimnames
+from clustrd_py.cluster.results.scored import ScoredPartition
 from clustrd_py.fields import Field
 from clustrd_py.fuzzy.descent import spread_of
 from clustrd_py.fuzzy.partition import FuzzyPartition, fields_of_state
@@ -33,7 +32,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FuzzyClusFit(FuzzyPartition, Coordinates):
+class FuzzyClusFit(ScoredPartition, FuzzyPartition, Coordinates):
     """The result of ``fuzzyclus``. Its coordinates are on the scales of the hard method's.
 
     ``attcoord`` holds the loadings of the numeric columns or, if there are none, the scores of the
@@ -53,38 +52,6 @@ class FuzzyClusFit(FuzzyPartition, Coordinates):
     """The m above which equal memberships are a stable solution for these data. It can be inf."""
     nstart = Field[int]()
     """The number of starts."""
-
-    def transform(
-        self, newdata: Any = None, *, unseen_as_gap: bool = False, unusable_as_na: bool = False
-    ) -> pd.DataFrame:
-        """The scores of new rows, on the axes of ``obscoord``.
-
-        Args:
-            newdata: rows with the fit's columns, which are matched by name. By default the
-                training rows.
-            unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
-            unusable_as_na: give NaN to a row that cannot be placed, as in ``predict``.
-
-        Returns:
-            A row of scores for each row.
-
-        Examples:
-            >>> from clustrd_py import datasets, fuzzyclus
-            >>> arrests = datasets.load("USArrests")
-            >>> fuzzyclus(arrests, 4, 2, seed=1).transform(arrests.head(3) * 1.05).shape
-            (3, 2)
-        """
-        if newdata is None:
-            return self.obscoord.copy()
-        table = read_new_columns(newdata, *self._columns())
-        as_gap = flag("unseen_as_gap", unseen_as_gap)
-
-        def place(rows: Table) -> Floats:
-            return self._coded(rows, as_gap).project(self.score_axes[None])[0]
-
-        scores = np.full((len(table.rows), len(self.score_axes)), np.nan)
-        fill_rows(scores, table, place, unusable_as_na)
-        return pd.DataFrame(scores, table.rows, self.obscoord.columns)
 
     def plot(
         self,
@@ -119,9 +86,9 @@ class FuzzyClusFit(FuzzyPartition, Coordinates):
             tables = self.obscoord, self.centroid, self.attcoord.iloc[:0], self.attcoord
         return plot_memberships(self, *tables, dims, what, objlabs, max_labels, ax)
 
-    def _remoteness(self) -> Floats:
-        centroids = self.arrays.centroid[self.arrays.cluster - 1]
-        return np.linalg.norm(self.arrays.obscoord - centroids, axis=1)
+    def _scores(self, table: Table, unseen_as_gap: bool) -> Floats:
+        design = self.dimnames.coding.apply(table, unseen_as_gap=unseen_as_gap)
+        return design.project(self.score_axes[None])[0]
 
     def _refitted(self, rows: NDArray[np.intp], seed: int) -> Labels:
         """A resample gets its own m, unless the user fixed one."""

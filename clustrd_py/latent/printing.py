@@ -40,7 +40,8 @@ def described(fit: "LatentClasses", *, in_full: bool) -> list[text.Block]:
         *([f"G^2: {fit.Gsq:z.7g}   X^2: {fit.Chisq:z.7g}{of_rows}"] if fit.Nobs else []),
         *([f"Relative entropy: {fit.relative_entropy:.3f}"] if nclass > 1 else []),
     ]
-    return [*blocks, "\n".join(figures), *(text.clustering_vector(fit.cluster) if in_full else [])]
+    rows = text.clustering_vector(fit.predict()) if in_full else []
+    return [*blocks, "\n".join(figures), *rows]
 
 
 def _by_level(fit: "LatentClasses", values: np.ndarray, in_full: bool) -> list[text.Block]:

@@ -9,7 +9,7 @@ from clustrd_py.arguments import flag, whole_number
 from clustrd_py.cluster.results.memberships import SoftPartition
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots.cluster import maps
-from clustrd_py.plots.cluster.fits import _dimensions, _map_height, _new_panels
+from clustrd_py.plots.cluster.fits import chosen_dimensions, map_height, new_panels
 from clustrd_py.plots.labels import Labels
 from clustrd_py.plots.marks import dots, group_look, marker_style
 from clustrd_py.plots.panels import given_axes
@@ -36,7 +36,7 @@ def plot_memberships(
     ax: Any,
 ) -> "Axes":
     """Draw these coordinates of a fit. ``FuzzyClusFit.plot`` explains the other arguments."""
-    columns, n = _dimensions(dims, rows.shape[1]), len(rows)
+    columns, n = chosen_dimensions(dims, rows.shape[1]), len(rows)
     with_rows, with_attributes = (
         flag("what", part) for part in one_each("what", what, 2, "parts, objects and attributes")
     )
@@ -56,7 +56,7 @@ def plot_memberships(
         categories=shown(categories, with_attributes),
     )
     most = whole_number("max_labels", max_labels, 0)
-    (axes,) = _new_panels(_map_height(scene, most), 0, 0, 0) if ax is None else given_axes(ax, 1)
+    (axes,) = new_panels(map_height(scene, most), 0, 0, 0) if ax is None else given_axes(ax, 1)
     labels, earlier = Labels(axes, most), len(axes.lines)
     (maps.draw_plane if len(columns) == 2 else maps.draw_line)(labels, scene)
     if with_rows:

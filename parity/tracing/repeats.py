@@ -18,7 +18,7 @@ from parity.tracing.rules import rule_of
 # Given a number as its seed, this starts afresh for each of its fits. Given a stream, it goes on.
 RESEEDS = ("tuneclus",)
 # These take the result of an earlier call. Other arguments go as the values that R had.
-_TAKE_RESULTS = ("object", "segments", "res")
+_TAKE_RESULTS = ("object", "segments", "res", "lc")
 # A function that hands on its default passes all the choices, of which R takes the first.
 _CHOICES = ("method", "validation", "segment_type", "type", "rotation", "criterion", "dst")
 

@@ -27,6 +27,11 @@ def log_mid_p(cells: Floats) -> Floats:
     return np.where(log_p > 0, np.log1p(-np.expm1(log_p)), log_p)
 
 
+def log_lower_tail(cells: Floats) -> Floats:
+    """The log of the chance of so small a first cell, where that is no more than its mean."""
+    return _log_probability(cells) + np.log1p(_tail_over_probability(cells))
+
+
 def _log_probability(cells: Floats) -> Floats:
     """As a deviance plus small terms (Loader, 2000), since log factorials would cancel."""
     a, b, c, d = cells

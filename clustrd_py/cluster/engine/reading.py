@@ -47,6 +47,13 @@ class Table:
     numbers: NDArray[np.float64]
     factors: tuple[Factor, ...]
 
+    @property
+    def reading(self) -> Reading:
+        """The kind of data that its columns make."""
+        if not self.factors:
+            return "numeric"
+        return "mixed" if self.is_number.any() else "categorical"
+
     def take(self, positions: NDArray[np.intp]) -> "Table":
         """A resample. Factors keep all their levels."""
         factors = tuple(replace(factor, codes=factor.codes[positions]) for factor in self.factors)

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.arguments import choice, flag
-from clustrd_py.cluster.engine.batches import fill_rows
-from clustrd_py.cluster.engine.reading import Table, read_new_columns, read_table
+from clustrd_py.arguments import choice
+from clustrd_py.cluster.engine.reading import Table, read_table
 from clustrd_py.cluster.engine.scoring import Scoring
 from clustrd_py.cluster.engine.solution import Rule
 from clustrd_py.cluster.methods.analysis import Analysis
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.dimnames import FitDimnames
-from clustrd_py.cluster.results.partition import Partition
+from clustrd_py.cluster.results.scored import ScoredPartition
 from clustrd_py.fields import Field
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.random import RRandom
@@ -40,7 +39,7 @@ class Coordinates:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClusterFit(Partition, Coordinates):
+class ClusterFit(ScoredPartition, Coordinates):
     """A partition, with coordinates in a few dimensions and a record of the search for both."""
 
     dimnames: FitDimnames
@@ -59,40 +58,6 @@ class ClusterFit(Partition, Coordinates):
 
     # What nclus=1 amounts to.
     _reduction: ClassVar[str]
-
-    def transform(
-        self, newdata: Any = None, *, unseen_as_gap: bool = False, unusable_as_na: bool = False
-    ) -> pd.DataFrame:
-        """The scores of new rows, on the axes of ``obscoord``.
-
-        The training rows get ``obscoord``. In MCAk a score is drawn towards the centroid of the
-        predicted cluster. In iFCB it is multiplied by a cluster's size: by that which the nearest
-        training row of the predicted cluster has in ``obscoord``. With ``ndim`` equal to ``nclus``,
-        iFCB's arbitrary last dimension is zero here.
-
-        Args:
-            newdata: rows with the fit's columns, which are matched by name. By default the
-                training rows.
-            unseen_as_gap: count a level that the fit has not seen as missing, not as an error.
-            unusable_as_na: give NaN to a row that cannot be placed, as in ``predict``.
-
-        Returns:
-            A row of scores for each row.
-
-        Examples:
-            >>> from clustrd_py import cluspca, datasets
-            >>> arrests = datasets.load("USArrests")
-            >>> fit = cluspca(arrests, 4, 2, seed=1)
-            >>> fit.transform(arrests.head(3) * 1.05).shape
-            (3, 2)
-        """
-        if newdata is None:
-            return self.obscoord.copy()
-        table = read_new_columns(newdata, *self._columns())
-        place = partial(self.rule.place, unseen_as_gap=flag("unseen_as_gap", unseen_as_gap))
-        scores = np.full((len(table.rows), self.obscoord.shape[1]), np.nan)
-        fill_rows(scores, table, lambda rows: self._scoring.scores(*place(rows)), unusable_as_na)
-        return pd.DataFrame(scores, table.rows, self.obscoord.columns)
 
     def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
         """Each row's centroid or cluster.
@@ -169,9 +134,8 @@ class ClusterFit(Partition, Coordinates):
     def _assigned(self, table: Table, unseen_as_gap: bool) -> Labels:
         return self.rule.assign(table, unseen_as_gap=unseen_as_gap)
 
-    def _remoteness(self) -> Floats:
-        centroids = self.arrays.centroid[self.arrays.cluster - 1]
-        return np.linalg.norm(self.arrays.obscoord - centroids, axis=1)
+    def _scores(self, table: Table, unseen_as_gap: bool) -> Floats:
+        return self._scoring.scores(*self.rule.place(table, unseen_as_gap=unseen_as_gap))
 
     def _refitted(self, rows: NDArray[np.intp], seed: int) -> Labels:
         analysis, (k, d) = self.analysis, self.arrays.centroid.shape

@@ -80,7 +80,7 @@ def plot_fit(
         axes = given_axes(ax, 1 + beside + below)
     else:
         bars = 0 if residuals is None else min(top, len(residuals))
-        axes = _new_panels(_map_height(scene, max_labels), beside, below, bars)
+        axes = new_panels(map_height(scene, max_labels), beside, below, bars)
 
     labels, parcoord, stdres = Labels(axes[0], max_labels), None, axes[1 + beside :]
     (maps.draw_plane if scene.rows.shape[1] == 2 else maps.draw_line)(labels, scene)
@@ -108,7 +108,7 @@ def _most_labels(max_labels: int, max_overlaps: float) -> int:
 def _scene(
     fit: ClusterFit, dims: Any, what: Any, objlabs: Any, attlabs: Any, attcatlabs: Any
 ) -> maps.Scene:
-    columns = _dimensions(dims, fit.obscoord.shape[1])
+    columns = chosen_dimensions(dims, fit.obscoord.shape[1])
     with_rows, with_attributes = (
         flag("what", part) for part in one_each("what", what, 2, "parts, objects and attributes")
     )
@@ -141,7 +141,7 @@ def _scene(
     )
 
 
-def _dimensions(dims: Any, available: int) -> list[int]:
+def chosen_dimensions(dims: Any, available: int) -> list[int]:
     numbers = [1, 2][:available] if dims is None else whole_numbers("dims", dims)
     if len(numbers) > 2 or max(numbers) > available:
         raise ArgumentError(
@@ -204,14 +204,14 @@ def _residuals(fit: ClusterFit, attlabs: Any, attcatlabs: Any) -> pd.DataFrame |
     return residuals.set_axis(names).dropna(how="all")
 
 
-def _map_height(scene: maps.Scene, max_labels: int) -> float:
+def map_height(scene: maps.Scene, max_labels: int) -> float:
     if scene.rows.shape[1] == 2:
         return 7.6 if len(scene.categories) > 20 else 6.2
     lines = min(len(scene.loadings), max_labels) + min(len(scene.categories), max_labels)
     return max(3.6, 1.2 + 0.16 * (lines + len(scene.shares) * maps.strip_height(scene, lines)))
 
 
-def _new_panels(height: float, beside: int, below: int, bars: int) -> list["Axes"]:
+def new_panels(height: float, beside: int, below: int, bars: int) -> list["Axes"]:
     """The map, the means beside it, and rows of residuals beneath."""
     check_count(1 + beside + below)
     across = min(below, _RESIDUALS_ACROSS) if below != 4 else 2

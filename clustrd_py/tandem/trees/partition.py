@@ -16,7 +16,7 @@ from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import fields_in_r
 from clustrd_py.cluster.results.dimnames import ClusterDimnames
-from clustrd_py.cluster.results.partition import Partition
+from clustrd_py.cluster.results.scored import ScoredPartition
 from clustrd_py.display import Summary, difference_notes
 from clustrd_py.errors import ArgumentError
 from clustrd_py.fields import Field
@@ -80,7 +80,7 @@ def tree_arrays(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TreePartition(Partition):
+class TreePartition(ScoredPartition):
     """Clusters from Ward's tree of the scores of a factor analysis.
 
     ``criterion`` is the inertia within the clusters. In ``predict``, a row is placed on the axes and
@@ -143,11 +143,10 @@ class TreePartition(Partition):
         return table.columns, table.is_number
 
     def _assigned(self, table: Table, unseen_as_gap: bool) -> Labels:
-        scores = self.arrays.cloud.placed(table, unseen_as_gap)
-        return nearest(scores, self.arrays.centroid).astype(np.uint32)
+        return nearest(self._scores(table, unseen_as_gap), self.arrays.centroid).astype(np.uint32)
 
-    def _remoteness(self) -> Floats:
-        return np.linalg.norm(self.arrays.obscoord - self.arrays.centroid[self._clusters], axis=1)
+    def _scores(self, table: Table, unseen_as_gap: bool) -> Floats:
+        return self.arrays.cloud.placed(table, unseen_as_gap)
 
     def _refitted(self, rows: NDArray[np.intp], seed: int) -> Labels:
         cloud, everyone = self.arrays.cloud.resampled(rows)

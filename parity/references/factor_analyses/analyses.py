@@ -89,7 +89,7 @@ def pca(rounding: Rounding, X: Any, scale_unit: bool = True, ncp: float = 5, **g
     def place(new: pd.DataFrame) -> Parts:
         return svd.rows((_new_numbers(new, table, table.active) - centre) / spread)
 
-    return DenseAnalysis(svd, parts, table.defects, place)
+    return DenseAnalysis(svd, parts, table.defects, place, table)
 
 
 def famd(rounding: Rounding, base: Any, ncp: float = 5, **given: Any) -> Any:
@@ -146,7 +146,7 @@ def famd(rounding: Rounding, base: Any, ncp: float = 5, **given: Any) -> Any:
         z = _new_indicators(new, table, levels, shares)
         return svd.rows(coded(_new_numbers(new, table, numbers), z))
 
-    return DenseAnalysis(svd, parts, table.defects, place)
+    return DenseAnalysis(svd, parts, table.defects, place, table)
 
 
 def mca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
@@ -185,7 +185,7 @@ def mca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
     def place(new: pd.DataFrame) -> Parts:
         return svd.rows(_new_indicators(new, table, levels, shares) / shares - 1)
 
-    return DenseAnalysis(svd, parts, table.defects, place)
+    return DenseAnalysis(svd, parts, table.defects, place, table)
 
 
 def ca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
@@ -237,7 +237,7 @@ def ca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
     def place(new: pd.DataFrame) -> Parts:
         return svd.rows(coded(_new_numbers(new, table, table.active)))
 
-    return DenseAnalysis(svd, parts, table.defects, place)
+    return DenseAnalysis(svd, parts, table.defects, place, table)
 
 
 def predict(rounding: Rounding, fit: DenseAnalysis, newdata: Any) -> DenseAnalysis:

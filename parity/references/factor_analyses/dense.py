@@ -92,6 +92,7 @@ class DenseAnalysis:
     parts: Parts
     found: list[Defect] = field(default_factory=list)
     place: Any = None
+    table: Any = None  # the Division, for a clustering of the rows
 
     def fields(self) -> Parts:
         return self.parts

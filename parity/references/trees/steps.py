@@ -3,6 +3,7 @@
 Ties go by the port's stated rule. In a rerun they go by the nudged numbers, as they do in R.
 """
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +25,7 @@ def settled(scores: Any, rounding: Rounding) -> Any:
     scores, size = np.array(scores), np.median(np.abs(scores).max(axis=1))
     for column in scores.T:
         order = np.argsort(column)
-        for before, row in zip(order, order[1:], strict=False):
+        for before, row in itertools.pairwise(order):
             if column[row] - column[before] <= 1e-12 * (size + abs(column[row])):
                 column[row] = column[before]
     return rounding.nudged(scores, size)
