@@ -12,7 +12,7 @@ from matplotlib import pyplot
 
 import clustrd_py
 import parity
-from clustrd_py import datasets, estimators, pls, rfiles
+from clustrd_py import datasets, estimators, evaluation, latent, pls, rfiles, tandem
 
 ROOT = Path(__file__).parents[1]
 WITH_EXAMPLES = [
@@ -27,7 +27,17 @@ NEED_R = ("parity.compare(", "parity.trace(")
 def public():
     """Functions, classes and methods by name. What scikit-learn gives is its own to explain."""
     found = {}
-    for package in (clustrd_py, pls, datasets, estimators, rfiles, parity):
+    for package in (
+        clustrd_py,
+        pls,
+        tandem,
+        latent,
+        evaluation,
+        datasets,
+        estimators,
+        rfiles,
+        parity,
+    ):
         for name in package.__all__:
             thing = getattr(package, name)
             if callable(thing):
@@ -70,7 +80,7 @@ def test_every_public_function_is_explained():
 def test_no_public_docstring_leans_on_an_id_of_the_register():
     texts = {name: inspect.getdoc(thing) for name, thing in PUBLIC.items()}
     assert [
-        name for name, text in texts.items() if re.search(r"\b[CP]\d+\b", text.split(">>>")[0])
+        name for name, text in texts.items() if re.search(r"\b[CPFLES]\d+\b", text.split(">>>")[0])
     ] == []
 
 

@@ -30,7 +30,7 @@ class PoLCA(MembershipEstimator):
     Examples:
         >>> from clustrd_py import datasets
         >>> from clustrd_py.estimators import PoLCA
-        >>> cars = datasets.load("mtcars")[["cyl", "vs", "am", "gear"]]
+        >>> cars = datasets.load("mtcars")[["cyl", "vs", "am", "gear"]].astype("category")
         >>> PoLCA(2, random_state=1).fit(cars).predict_proba(cars).shape
         (32, 2)
     """

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from clustrd_py.errors import ArgumentError, ArgumentTypeError
+from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 
 _PARAMETER_OF = {
     "nclus": "n_clusters",
@@ -32,4 +32,8 @@ def scikit_learn_names() -> Iterator[None]:
         yield
     except (ArgumentError, ArgumentTypeError) as error:
         error.args = (_R_NAME.sub(lambda match: _PARAMETER_OF[match[0]], str(error)),)
+        raise
+    except DataError as error:  # only the result's own methods take that keyword
+        remedy = "call the method of result_ with unusable_as_na"
+        error.args = (str(error).replace("pass unusable_as_na", remedy),)
         raise

@@ -77,8 +77,7 @@ class PartitionEstimator(ClusterMixin, BaseEstimator):
             >>> ClusPCA(4, 2, random_state=1).fit(arrests).predict(arrests.head(3)).tolist()
             [3, 3, 2]
         """
-        rows = self._new_rows(X)
-        return self.result_.predict(rows, unseen_as_gap=self._unseen_as_gap()).to_numpy() - 1
+        return self._of_new_rows("predict", X) - 1
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -106,11 +105,14 @@ class PartitionEstimator(ClusterMixin, BaseEstimator):
             self, X, reset=reset, ensure_min_samples=2 if reset else 1, **self._array_checks
         )
 
-    def _new_rows(self, X: Any) -> Any:
-        """Any names have been checked, so the columns are in the order of the fit's."""
+    def _of_new_rows(self, method: str, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = self._checked(X, reset=False)
-        return pd.DataFrame(X, copy=False).set_axis(self.result_._columns()[0], axis=1)
+        # Any names have been checked, so the columns are in the order of the fit's.
+        rows = pd.DataFrame(X, copy=False).set_axis(self.result_.arrays.odata.columns, axis=1)
+        as_gap = self._unseen_as_gap()
+        with scikit_learn_names():
+            return np.array(getattr(self.result_, method)(rows, unseen_as_gap=as_gap))
 
 
 class EmbeddingEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartitionEstimator):
@@ -137,9 +139,7 @@ class EmbeddingEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Part
             >>> ClusPCA(4, 2, random_state=1).fit(arrests).transform(arrests.head(3)).shape
             (3, 2)
         """
-        rows = self._new_rows(X)
-        scores = self.result_.transform(rows, unseen_as_gap=self._unseen_as_gap())
-        return np.array(scores)
+        return self._of_new_rows("transform", X)
 
     def _keep(self, result: Any) -> None:
         super()._keep(result)
@@ -170,8 +170,7 @@ class MembershipEstimator(PartitionEstimator):
             >>> FuzzyClus(3, random_state=1).fit(arrests).predict_proba(arrests.head(2)).shape
             (2, 3)
         """
-        rows = self._new_rows(X)
-        return np.array(self.result_.predict_proba(rows, unseen_as_gap=self._unseen_as_gap()))
+        return self._of_new_rows("predict_proba", X)
 
     def _keep(self, result: Any) -> None:
         super()._keep(result)

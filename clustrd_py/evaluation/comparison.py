@@ -143,12 +143,16 @@ def compare_methods(
         >>> list(found.fits)
         ['RKM', 'FKM', 'tandem', 'HCPC', 'fuzzy']
         >>> found.table.loc["RKM", "sizes"]
-        (16, 13, 13, 8)
+        (17, 13, 11, 9)
     """
     frame = as_frame(data)
     table = read_table(frame, "mixed")
     kind = table.reading
     nclus, nboot = whole_number("nclus", nclus, 2), whole_number("nboot", nboot, 0)
+    if (distinct := table.distinct_rows(nclus)) < nclus:
+        raise ArgumentError(
+            f"nclus asks for {nclus} clusters, but the data have only {distinct} distinct rows."
+        )
     usual = min(nclus - 1, len(table.columns)) if kind == "numeric" else nclus - 1
     ndim = usual if ndim is None else whole_number("ndim", ndim, 1, nclus)
     nstart = whole_number("nstart", nstart, 1, MAX_STARTS)

@@ -64,7 +64,7 @@ class GapStatistic(ClusteringResult):
             >>> from clustrd_py.evaluation import clusGap
             >>> quakes = datasets.load("quakes")[["lat", "long"]]
             >>> clusGap(quakes, K_max=4, B=10, nstart=5, seed=1).best("globalmax")
-            4
+            3
         """
         errors = self.Tab["SE.sim"].fillna(0)  # a single sample has none
         return maxSE(self.Tab["gap"], errors, method, SE_factor)
@@ -144,7 +144,7 @@ def clusGap(
         >>> from clustrd_py.evaluation import clusGap
         >>> measures = datasets.load("iris").iloc[:, :4]
         >>> clusGap(measures, K_max=3, B=20, nstart=10, seed=1).Tab["gap"].round(2).tolist()
-        [0.09, 0.39, 0.49]
+        [0.1, 0.4, 0.49]
     """
     table = numeric_table(x, "x")
     clusterer = Clusterer.of(FUNcluster, table, nstart, iter_max)

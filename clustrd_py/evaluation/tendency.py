@@ -87,7 +87,7 @@ def hopkins(
         >>> from clustrd_py import datasets
         >>> from clustrd_py.evaluation import hopkins
         >>> round(hopkins(datasets.load("iris").iloc[:, :4], 50, seed=1).hopkins_stat, 3)
-        0.997
+        0.999
     """
     from scipy.spatial import KDTree
     from scipy.special import expit, logsumexp

@@ -87,8 +87,7 @@ class FuzzyClusFit(ScoredPartition, FuzzyPartition, Coordinates):
         return plot_memberships(self, *tables, dims, what, objlabs, max_labels, ax)
 
     def _scores(self, table: Table, unseen_as_gap: bool) -> Floats:
-        design = self.dimnames.coding.apply(table, unseen_as_gap=unseen_as_gap)
-        return design.project(self.score_axes[None])[0]
+        return self._coded(table, unseen_as_gap).project(self.score_axes[None])[0]
 
     def _refitted(self, rows: NDArray[np.intp], seed: int) -> Labels:
         """A resample gets its own m, unless the user fixed one."""

@@ -3,6 +3,7 @@ from sklearn.utils import estimator_checks as checks
 
 from clustrd_py.estimators import (
     CPPLS,
+    HCPC,
     MSC,
     PCR,
     PLSR,
@@ -11,6 +12,9 @@ from clustrd_py.estimators import (
     ClusPCA,
     ClusPCAMix,
     Detrend,
+    FactoClass,
+    FuzzyClus,
+    PoLCA,
     SavGol,
 )
 
@@ -18,6 +22,10 @@ ESTIMATORS = [
     ClusPCA(n_init=2),
     ClusMCA(2, n_init=2),
     ClusPCAMix(n_init=2),
+    FuzzyClus(n_init=2),
+    HCPC(),
+    FactoClass(),
+    PoLCA(n_init=2, max_iter=20),
     PLSR(),
     PLSR(method="nipalspls"),
     PCR(),
@@ -27,7 +35,21 @@ ESTIMATORS = [
     SavGol(0, 1),  # some checks have only two columns
     Detrend(p=1, snv=False),
 ]
+ONE_CLUSTER = dict.fromkeys(
+    [
+        "check_dont_overwrite_parameters",
+        "check_fit2d_1feature",
+        "check_fit2d_predict1d",
+        "check_methods_subset_invariance",
+    ],
+    "it asks for a single cluster",
+)
 EXEMPTIONS = {
+    **dict.fromkeys([FuzzyClus, HCPC, FactoClass], ONE_CLUSTER),
+    PoLCA: {
+        "check_clustering": "its blobs are continuous, so each value is its own category",
+        "check_fit2d_1feature": "one item cannot identify classes",
+    },
     ClusMCA: {"check_clustering": "its blobs are continuous, so each value is its own category"},
     MSC: {"check_estimators_dtypes": "a row of its integers is flat, and so has no correction"},
     SNV: {"check_estimators_dtypes": "likewise"},
@@ -51,7 +73,7 @@ def test_check_estimator(estimator):
     assert sum(r["status"] == "passed" for r in results) > 40
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+@pytest.mark.parametrize("estimator", [e for e in ESTIMATORS if hasattr(e, "transform")], ids=repr)
 def test_feature_names_and_set_output(estimator):
     for check in [
         checks.check_dataframe_column_names_consistency,
