@@ -39,8 +39,9 @@ def pls(
     trace: Array | float,
     directions: bool,
 ) -> DualFit:
-    """Fit Y' (..., m, n), which is centred on the rows where ``training`` (..., 1, n) is 1.
+    """Fit Y' (..., m, n), which is centred with each row counted ``training`` (..., 1, n) times.
 
+    ``errors`` holds only if no row counts more than once.
     ``weights`` and ``projection`` are left empty unless ``directions`` asks for them.
     """
     *folds, m, n = residuals.shape
@@ -67,7 +68,7 @@ def pls(
         size = sizes[row] = dot(trained, t)
         u_size = u_sizes[row] = dot(u, u)
         inverse = np.divide(1.0, size, out=inverses[..., a + 1 : a + 2], where=u_size > floor)
-        q = np.multiply(trained @ left.mT, inverse, out=Q[row])
+        q = np.multiply(t @ left.mT, inverse, out=Q[row])
         if directions:
             U[row] = u
             R[row] = u - overlaps[..., 1:] @ R[..., :a, :]

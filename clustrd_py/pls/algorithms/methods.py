@@ -1,6 +1,6 @@
 """The table of methods: how each is fitted, what it is called, and which options it takes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -166,9 +166,12 @@ class Recipe:
         if serious:
             announce(serious)
 
-    def warn_unconverged(self, in_model: list[int], in_folds: Mapping[int, list[int]]) -> None:
+    def warn_unconverged(
+        self, in_model: list[int], in_folds: Mapping[int, list[int]], in_refits: Sequence[int] = ()
+    ) -> None:
         """One warning for a whole call. Folds are numbered from 1, like "Seg 1"."""
-        places = {"the model": in_model} | {f"fold {j + 1}": a for j, a in in_folds.items()}
+        places = {"the model": in_model, "some of the refits": in_refits}
+        places |= {f"fold {j + 1}": a for j, a in in_folds.items()}
         listed = [
             f"{'components' if len(a) > 1 else 'component'} {', '.join(map(str, a))} of {place}"
             for place, a in places.items()

@@ -42,14 +42,18 @@ def most_components(n: int, segments: Segments) -> int:
 
 
 def map_folds(
-    function: Callable[[Any], Any], tasks: Sequence[Any], work: int, n_jobs: int | None
+    function: Callable[[Any], Any],
+    tasks: Sequence[Any],
+    work: int,
+    n_jobs: int | None,
+    label: str = "Folds",
 ) -> Iterable[Any]:
     """Apply ``function`` to each task, in parallel if ``n_jobs`` or the ``work`` calls for it."""
     n_jobs = options.current["parallel"] if n_jobs is None else n_jobs
     workers = worker_count(n_jobs, large=len(tasks) > 1 and work >= _LARGE_JOB)
     if len(tasks) <= 1:  # and so BLAS keeps all its threads
         return map(function, tasks)
-    return run_tasks(function, tasks, count=len(tasks), workers=workers, label="Folds")
+    return run_tasks(function, tasks, count=len(tasks), workers=workers, label=label)
 
 
 def _gap_differences(rows: Training) -> set[str]:

@@ -11,20 +11,21 @@ from functools import cached_property
 
 import numpy as np
 
-from clustrd_py.pls.algorithms import bounds, dual, primal
-from clustrd_py.pls.algorithms.canonical import MostCorrelated
-from clustrd_py.pls.algorithms.components import Components, coefficients, times
-from clustrd_py.pls.algorithms.direct import principal_components
-from clustrd_py.pls.algorithms.methods import PCR_METHODS, Recipe, Training
-from clustrd_py.pls.algorithms.problem import Array, Mask, Problem, Rows
+from clustrd_py.pls.algorithms import bounds, dual
+from clustrd_py.pls.algorithms.components import coefficients, times
+from clustrd_py.pls.algorithms.methods import Recipe, Training
+from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
 from clustrd_py.pls.validation.folds import FoldFits, Replicates
 from clustrd_py.pls.validation.held_out import HeldOut, scaled
-
-# A fold's sum of squares is found by subtraction, so it must not be a sliver of the whole.
-_LEAST_SHARE_LEFT = 1e-3
-# Folds advance in batches whose working arrays stay near the cache, unless that is too few
-# for quick matrix products, and never take much memory.
-_CELLS_IN_CACHE, _FEWEST_FOLDS, _MOST_CELLS = 2**19, 64, 2**25
+from clustrd_py.pls.validation.stacks import (
+    batch_size,
+    enough_left,
+    moments,
+    rotated,
+    scaling,
+    stacked_components,
+    stacked_method,
+)
 
 
 def shared_folds(
@@ -32,28 +33,14 @@ def shared_folds(
 ) -> "SharedFolds | None":
     """The shared way to fit these folds, if there is one."""
     (n, p), m = problem.X.shape, problem.Y.shape[1]
-    if problem.has_gaps or rows.weights is not None or rows.Y_add is not None:
-        return None
-    method = recipe.method
-    if method == "cppls" and (recipe.options or not problem.Y.any()):
-        return None
-    if method == "cppls" and m > 1 and recipe.release.has("uncentred responses"):
-        return None
-    if m == 1 and method not in PCR_METHODS:
-        method = "kernelpls"  # with one response they are all the same model
-    if method == "kernelpls" and p > n:
-        # XX' costs as much as passing n / 4 vectors through X.
-        return _InRowSpace(recipe, problem, jackknife, n < 4 * folds * m * recipe.ncomp)
-    if method not in ("kernelpls", "simpls", "cppls", "svdpc") or (p > n and recipe.scale):
+    if (method := stacked_method(recipe, rows, problem)) is None:
         return None
     if p <= n:
         return _InPredictorSpace(recipe, problem, jackknife, method, problem, None)
-    # These methods do not mind a rotation of the predictors, and n of them then suffice.
-    basis, triangle = np.linalg.qr(problem.X.T)
-    basis[problem.x_squares == 0] = 0.0
-    squares = np.square(triangle).sum(axis=1)
-    rotated = Problem(triangle.T, problem.Y, recipe.center, np.zeros(n), problem.Ymeans, squares)
-    return _InPredictorSpace(recipe, problem, jackknife, method, rotated, basis)
+    if method == "kernelpls":
+        # XX' costs as much as passing n / 4 vectors through X.
+        return _InRowSpace(recipe, problem, jackknife, n < 4 * folds * m * recipe.ncomp)
+    return _InPredictorSpace(recipe, problem, jackknife, method, *rotated(problem))
 
 
 @dataclass(frozen=True)
@@ -71,21 +58,8 @@ class SharedFolds:
         raise NotImplementedError
 
     def _split(self, segments: Sequence[Rows], cells_per_fold: int) -> list[Sequence[Rows]]:
-        size = max(_CELLS_IN_CACHE // cells_per_fold, _FEWEST_FOLDS)
-        size = max(min(size, _MOST_CELLS // cells_per_fold), 1)
+        size = batch_size(cells_per_fold)
         return [segments[start : start + size] for start in range(0, len(segments), size)]
-
-    def _moments(self, sums: Array, squares: Array, counts: Array) -> tuple[Array, Array]:
-        """From a fold's sums: the shift that centres it, and its squares about its means."""
-        means = sums / counts
-        return means * self.recipe.center, squares - sums * means
-
-    def _scaling(self, spreads: Array, counts: Array) -> tuple[Array, Mask]:
-        """What multiplies each fold's predictors, and whether that is known accurately."""
-        squares = self.problem.x_squares
-        accurate = _enough_left(spreads, squares)
-        usable = accurate[:, None, None] & (squares > 0)
-        return np.sqrt((counts - 1) / np.where(usable, spreads, counts - 1)), accurate
 
     def _replicates(
         self,
@@ -127,13 +101,13 @@ class _InRowSpace(SharedFolds):
         training[folds, 0, rows] = 0.0
         counts = training.sum(axis=-1, keepdims=True)
         y_sums = times(training, Y)
-        y_shift, y_spreads = self._moments(y_sums, times(training, Y * Y), counts)
-        accurate = _enough_left(y_spreads, problem.y_squares)
+        y_shift, y_spreads = moments(recipe, y_sums, times(training, Y * Y), counts)
+        accurate = enough_left(y_spreads, problem.y_squares)
         factors = x_shift = None
         if recipe.scale:
             x_sums, x_squares = times(training, X), times(training, self._squared)
-            x_shift, spreads = self._moments(x_sums, x_squares, counts)
-            factors, scalable = self._scaling(spreads, counts)
+            x_shift, spreads = moments(recipe, x_sums, x_squares, counts)
+            factors, scalable = scaling(problem, spreads, counts)
             accurate &= scalable
         squared_factors = None if factors is None else factors * factors
 
@@ -181,21 +155,23 @@ class _InPredictorSpace(SharedFolds):
 
     @np.errstate(all="ignore")  # a fold that goes wrong is marked and fitted afresh
     def __call__(self, segments: Sequence[Rows]) -> FoldFits:
-        work = self.work
+        recipe, problem, work = self.recipe, self.problem, self.work
         held = HeldOut(work, segments)
         counts, y_total = held.counts_left, work.y_squares
-        x_shift, x_spreads = self._moments(*held.x_moments_left(), counts)
+        x_shift, x_spreads = moments(recipe, *held.x_moments_left(), counts)
         y_sums, y_squares = held.y_moments_left()
-        y_shift, y_spreads = self._moments(y_sums, y_squares, counts)
+        y_shift, y_spreads = moments(recipe, y_sums, y_squares, counts)
         covariances = held.covariances_left() - (counts * y_shift.mT) * x_shift
-        accurate = _enough_left(y_spreads, y_total)
+        accurate = enough_left(y_spreads, y_total)
         factors = None
-        if self.recipe.scale:
-            factors, scalable = self._scaling(x_spreads, counts)
+        if recipe.scale:
+            factors, scalable = scaling(problem, x_spreads, counts)
             covariances *= factors
         else:
-            scalable = _enough_left(x_spreads.sum(axis=-1, keepdims=True), work.x_squares.sum())
-        found, sound = self._fit(held, covariances, (x_shift, y_shift), factors)
+            scalable = enough_left(x_spreads.sum(axis=-1, keepdims=True), work.x_squares.sum())
+        found, sound = stacked_components(
+            self.method, work, recipe.ncomp, held, covariances, (x_shift, y_shift), factors
+        )
         Q = found.Yloadings
         directions = scaled(found.projection, factors)
         scores = directions @ held.X.mT
@@ -213,26 +189,6 @@ class _InPredictorSpace(SharedFolds):
             result.replicates = self._replicates(projection, Q, (x_shift, y_shift), factors)
         return _noting_empty_components(result, found.sizes)
 
-    def _fit(
-        self, held: HeldOut, covariances: Array, shifts: tuple[Array, Array], factors: Array | None
-    ) -> tuple[Components, Mask]:
-        work, ncomp, (x_shift, y_shift) = self.work, self.recipe.ncomp, shifts
-        squares = scaled(scaled(work.x_squares, factors), factors)
-        if self.method == "svdpc":
-            grams = held.grams_left(x_shift, factors)
-            found, sound = principal_components(grams, covariances, ncomp, squares.sum(axis=-1))
-            found.projection[..., work.x_squares == 0] = 0.0  # a constant has no loading
-            return found, sound
-        times_gram, limits = held.times_gram_left(x_shift, factors), work.limits
-        if self.method == "cppls":
-            choose = MostCorrelated(work, held.y_grams_left(y_shift), times_gram, squares)
-            found = primal.pls(covariances, times_gram, ncomp, limits, choose)
-            sound = choose.sound & (found.sizes[:, -1] > 0)
-            return found, sound & bounds.is_accurate(found, covariances, squares, work)
-        loop = primal.pls if self.method == "kernelpls" else primal.simpls
-        found = loop(covariances, times_gram, ncomp, limits)
-        return found, bounds.is_accurate(found, covariances, squares, work)
-
 
 def _by_size(scores: Array, Yloadings: Array, levels: Array) -> Array:
     """Predictions, folds x rows x m x A, from scores (folds x A x rows) and the mean responses."""
@@ -245,10 +201,6 @@ def _by_size(scores: Array, Yloadings: Array, levels: Array) -> Array:
     loadings = np.concatenate([levels, Yloadings], axis=1)
     up_to = loadings[..., None] * np.tri(ncomp, ncomp + 1, 1).T[:, None]
     return (scores.mT @ up_to.reshape(k, ncomp + 1, -1)).reshape(k, rows, m, ncomp)
-
-
-def _enough_left(spreads: Array, totals: Array | float) -> Mask:
-    return np.asarray((spreads >= _LEAST_SHARE_LEFT * totals).all(axis=(-2, -1)))
 
 
 def _noting_empty_components(result: FoldFits, sizes: Array) -> FoldFits:

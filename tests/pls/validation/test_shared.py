@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clustrd_py import pls
-from clustrd_py.pls.validation import folds, shared
+from clustrd_py.pls.validation import folds, stacks
 from parity.suite.families.pls.data import blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
@@ -101,8 +101,8 @@ def test_batches_and_workers_change_nothing(close, monkeypatch, method, shape):
     X, Y = rare_column(*blocks(2, *shape, 2))
     options = {"method": method, "validation": "LOO", "jackknife": True, "scale": True}
     whole = fit(X, Y, 3, **options).validation
-    monkeypatch.setattr(shared, "_CELLS_IN_CACHE", 1)
-    monkeypatch.setattr(shared, "_FEWEST_FOLDS", 7)
+    monkeypatch.setattr(stacks, "_CELLS_IN_CACHE", 1)
+    monkeypatch.setattr(stacks, "_FEWEST_FITS", 7)
     alone, together = (fit(X, Y, 3, n_jobs=n, **options).validation for n in (1, 2))
     for field in ("pred", "adj", "coefficients", "intercepts"):
         np.testing.assert_array_equal(getattr(alone, field), getattr(together, field))
