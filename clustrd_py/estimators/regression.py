@@ -5,35 +5,22 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    MultiOutputMixin,
-    RegressorMixin,
-    TransformerMixin,
-)
+from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
 from clustrd_py.alignment import column_positions, require_same_rows
 from clustrd_py.arguments import choice
+from clustrd_py.errors import DataError
+from clustrd_py.estimators.components import ComponentModel
 from clustrd_py.estimators.labels import checked_columns
 from clustrd_py.estimators.names import scikit_learn_names
 from clustrd_py.pls import Mvr, cppls, mvr
-from clustrd_py.pls.algorithms.methods import METHODS, PCR_METHODS, PLS_METHODS
+from clustrd_py.pls.algorithms.methods import PCR_METHODS, PLS_METHODS
 from clustrd_py.tables import as_pandas
 
 
-class _Regressor(
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-    RegressorMixin,
-    MultiOutputMixin,
-    BaseEstimator,
-):
-    n_components: int
-    method: str
-
+class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
     def predict(self, X: Any) -> np.ndarray:
         """The predictions of the model with all ``n_components``.
 
@@ -54,26 +41,6 @@ class _Regressor(
         rows = self._new_rows(X)
         values = self.result_.predict(rows, self.result_.ncomp).to_numpy()[:, :, 0]
         return values[:, 0] if self._one_response else values
-
-    def transform(self, X: Any) -> np.ndarray:
-        """The X scores of the rows.
-
-        Args:
-            X: a table or array with the columns that were fitted. Named ones are matched by name.
-
-        Returns:
-            A row for each row of ``X``, and a column for each component.
-
-        Examples:
-            >>> from clustrd_py import datasets
-            >>> from clustrd_py.estimators import PLSR
-            >>> cars = datasets.load("mtcars")
-            >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
-            >>> PLSR(2).fit(X, y).transform(X).shape
-            (32, 2)
-        """
-        rows = self._new_rows(X)
-        return np.array(self.result_.predict(rows, type="scores"))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the responses' variance that the predictions explain.
@@ -102,44 +69,17 @@ class _Regressor(
             y = y if places is None else y.iloc[:, places]
         return float(super().score(X, y, sample_weight))
 
-    @property
-    def coef_(self) -> np.ndarray:
-        """Responses by features, in the units of X even with ``scale``."""
-        return self._coefficients()[1:].T
-
-    @property
-    def intercept_(self) -> np.ndarray:
-        """For each response, the prediction where all of X is zero."""
-        return self._coefficients()[0]
-
-    @property
-    def _n_features_out(self) -> int:
-        return self.result_.ncomp
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self._allows_gaps()
-        return tags
-
-    def _allows_gaps(self) -> bool:
-        return self.method in METHODS and METHODS[self.method].allows_gaps
-
-    def _checks(self) -> dict[str, Any]:
-        finite = "allow-nan" if self._allows_gaps() else True
-        return {"dtype": np.float64, "ensure_all_finite": finite}
-
     def _fit(self, function: Callable[..., Mvr], X: Any, y: Any, **changes: Any) -> Self:
         """Every parameter but ``n_components`` goes to ``function`` under its own name."""
         require_same_rows({"X": X, "y": y})
         X, y = checked_columns(self, X, reset=True), as_pandas(y)
         validate_data(self, X, y, skip_check_array=True)
+        _refuse_labels(y)
         responses = y.columns if isinstance(y, pd.DataFrame) else None
         if not _are_ready(X, y):
             checks = {"multi_output": True, "ensure_min_samples": 2, **self._checks()}
             rows, y = check_X_y(X, y, estimator=self, **checks)
-            names = getattr(self, "feature_names_in_", None)  # for the plots of result_
-            X = rows if names is None else pd.DataFrame(rows, columns=names, copy=False)
-            y = y.astype(np.float64)
+            X, y = self._named(rows), y.astype(np.float64)
         # As everywhere in scikit-learn, rows are paired by position.
         data = {"X": X, "y": np.asarray(y)}
         if responses is not None:
@@ -151,14 +91,21 @@ class _Regressor(
         self._responses_in = None if responses is None else responses.copy(deep=True)
         return self
 
-    def _new_rows(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X = checked_columns(self, X, reset=False)
-        return validate_data(self, X, reset=False, **self._checks())
 
-    def _coefficients(self) -> np.ndarray:
-        check_is_fitted(self)
-        return self.result_.coef(intercept=True, raw=True).to_numpy()[:, :, 0]
+def _refuse_labels(y: Any) -> None:
+    """Categories that are coded as numbers would otherwise pass for measurements."""
+    dtypes = y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]
+    are_labels = any(isinstance(dtype, pd.CategoricalDtype) for dtype in dtypes)
+    if not are_labels and (values := np.asarray(y)).dtype.kind in "OSU":
+        try:
+            np.array([x for x in values.flat if isinstance(x, str | bytes)], np.float64)
+        except ValueError:
+            are_labels = True
+    if are_labels:
+        raise DataError(
+            "y holds categories, and a regression needs numbers. To classify, use the estimator "
+            "PLSDA or the function plsda."
+        )
 
 
 def _are_ready(X: Any, y: Any) -> bool:

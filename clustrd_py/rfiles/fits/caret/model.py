@@ -10,10 +10,11 @@ from clustrd_py.arguments import choice
 from clustrd_py.display import Printable, Summary
 from clustrd_py.errors import ArgumentError
 from clustrd_py.fields import Field
+from clustrd_py.pls.discriminant.classes import class_codes, softmax
 from clustrd_py.pls.inputs import Data
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.readonly import ReadOnlyArrays, ReadOnlyMapping
-from clustrd_py.rfiles.fits.caret.pipeline import Pipeline, class_codes, softmax
+from clustrd_py.rfiles.fits.caret.pipeline import Pipeline
 from clustrd_py.rfiles.fits.fields import Unsupported
 
 

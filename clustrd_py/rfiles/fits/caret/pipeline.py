@@ -8,7 +8,6 @@ import pandas as pd
 
 from clustrd_py.columns import quote_some
 from clustrd_py.errors import DataError
-from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rfiles.fits.caret.coding import ByColumns, ByFormula
 from clustrd_py.rfiles.fits.caret.steps import PreProcess
 
@@ -30,14 +29,3 @@ class Pipeline:
 
     def predictors(self, newdata: Any) -> pd.DataFrame:
         return self.finished(self.coding.predictors(newdata, "newdata"))
-
-
-def softmax(responses: Floats) -> Floats:
-    """The probabilities of the classes, which run along the second axis."""
-    weights = np.exp(responses - responses.max(axis=1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
-
-
-def class_codes(responses: Floats) -> Any:
-    """The first class with the largest response, or -1 for a row with gaps."""
-    return np.where(np.isnan(responses).any(axis=1), -1, responses.argmax(axis=1))

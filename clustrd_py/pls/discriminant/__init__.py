@@ -1,0 +1,1 @@
+"""Discriminant analysis by PLS: a regression on the indicators of the classes."""

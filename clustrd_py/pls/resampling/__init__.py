@@ -1,0 +1,1 @@
+"""Many refits of a model: resamples, double cross-validation and permutations."""
