@@ -159,17 +159,6 @@ class PLSDA(ClassifierMixin, ComponentModel):
             >>> iris = datasets.load("iris")
             >>> X, y = iris.iloc[:, :4], iris["Species"]
             >>> round(PLSDA(2).fit(X, y).score(X, y), 2)
-            clustrd_py.estimators.classification.PLSDA.score X, y = iris.iloc[:, :4], iris["Species"]
-             clustrd_py.estimators.classification.PLSDA.score iris = datasets.load("iris")
-             clustrd_py.estimators.classification.PLSDA.score from clustrd_py.estimators import PLSDA
-             clustrd_py.estimators.classification.PLSDA.score from clustrd_py import datasets
-             clustrd_py.estimators.classification.PLSDA.predict_proba PLSDA(2).fit(X, y).predict_proba(X[:1]).round(2).tolist()
-             [[0.57, 0.24, 0.2]]
-            
-            
-            
-            
-            
             0.82
         """
         require_same_rows({"X": X, "y": y, "sample_weight": sample_weight})

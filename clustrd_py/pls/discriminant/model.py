@@ -72,27 +72,6 @@ class Plsda(Mvr):
             >>> iris = datasets.load("iris")
             >>> fit = pls.plsda("Species ~ .", 2, data=iris)
             >>> fit.predict(iris[:1], type="prob").round(2).to_numpy().tolist()
-            clustrd_py.pls.discriminant.model.Plsda.predict fit = pls.plsda("Species ~ .", 2, data=iris)
-             clustrd_py.pls.discriminant.model.Plsda.predict iris = datasets.load("iris")
-             clustrd_py.pls.discriminant.model.Plsda.predict from clustrd_py import datasets, pls
-             clustrd_py.pls.discriminant.model.Plsda.plot pls.plsda("Species ~ .", 2, data=datasets.load("iris")).plot().get_ylabel()
-             clustrd_py.pls.discriminant.model.Plsda.plot from clustrd_py import datasets, pls
-             clustrd_py.pls.discriminant.model.Plsda.error_rate fit.error_rate().round(3).to_dict("list")
-             clustrd_py.pls.discriminant.model.Plsda.error_rate fit = pls.plsda("Species ~ .", 2, data=datasets.load("iris"), validation="LOO")
-             clustrd_py.pls.discriminant.model.Plsda.error_rate from clustrd_py import datasets, pls
-             clustrd_py.pls.discriminant.model.Plsda.confusion fit.confusion().to_numpy().tolist()
-             [[49, 0, 0], [1, 31, 8], [0, 19, 42]]
-            
-            
-            
-            {'train': [0.333, 0.18], 'CV': [0.333, 0.187]}
-            
-            
-            'error rate'
-            
-            
-            
-            
             [[0.57, 0.24, 0.2]]
         """
         what = choice("type", type, ("class", "prob", "raw", "response", "scores"))
@@ -163,13 +142,6 @@ class Plsda(Mvr):
             >>> from clustrd_py import datasets, pls
             >>> fit = pls.plsda("Species ~ .", 2, data=datasets.load("iris"), validation="LOO")
             >>> fit.error_rate().round(3).to_dict("list")
-            clustrd_py.pls.discriminant.model.Plsda.error_rate fit = pls.plsda("Species ~ .", 2, data=datasets.load("iris"), validation="LOO")
-             clustrd_py.pls.discriminant.model.Plsda.error_rate from clustrd_py import datasets, pls
-             clustrd_py.pls.discriminant.model.Plsda.confusion fit.confusion().to_numpy().tolist()
-             [[49, 0, 0], [1, 31, 8], [0, 19, 42]]
-            
-            
-            
             {'train': [0.333, 0.18], 'CV': [0.333, 0.187]}
         """
         rates = {}
@@ -196,34 +168,6 @@ class Plsda(Mvr):
             >>> from clustrd_py import datasets, pls
             >>> fit = pls.plsda("Species ~ .", 2, data=datasets.load("iris"))
             >>> print(*str(fit.summary()).splitlines()[-5:], sep="\\n")
-            clustrd_py.pls.discriminant.model.Plsda.summary fit = pls.plsda("Species ~ .", 2, data=datasets.load("iris"))
-             clustrd_py.pls.discriminant.model.Plsda.summary from clustrd_py import datasets, pls
-             clustrd_py.pls.discriminant.model.Plsda.predict fit.predict(iris[:1], type="prob").round(2).to_numpy().tolist()
-             clustrd_py.pls.discriminant.model.Plsda.predict fit = pls.plsda("Species ~ .", 2, data=iris)
-             clustrd_py.pls.discriminant.model.Plsda.predict iris = datasets.load("iris")
-             clustrd_py.pls.discriminant.model.Plsda.predict from clustrd_py import datasets, pls
-             clustrd_py.pls.discriminant.model.Plsda.plot pls.plsda("Species ~ .", 2, data=datasets.load("iris")).plot().get_ylabel()
-             clustrd_py.pls.discriminant.model.Plsda.plot from clustrd_py import datasets, pls
-             clustrd_py.pls.discriminant.model.Plsda.error_rate fit.error_rate().round(3).to_dict("list")
-             clustrd_py.pls.discriminant.model.Plsda.error_rate fit = pls.plsda("Species ~ .", 2, data=datasets.load("iris"), validation="LOO")
-             clustrd_py.pls.discriminant.model.Plsda.error_rate from clustrd_py import datasets, pls
-             clustrd_py.pls.discriminant.model.Plsda.confusion fit.confusion().to_numpy().tolist()
-             [[49, 0, 0], [1, 31, 8], [0, 19, 42]]
-            
-            
-            
-            {'train': [0.333, 0.18], 'CV': [0.333, 0.187]}
-            
-            
-            'error rate'
-            
-            
-            
-            
-            [[0.57, 0.24, 0.2]]
-            
-            
-            
             Predicted (rows) and true classes (columns): train, 2 comps
                        setosa versicolor virginica
             setosa         50          0         0

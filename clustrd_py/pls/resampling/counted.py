@@ -11,12 +11,13 @@ from clustrd_py.pls.validation.held_out import scaled
 class CountedRows:
     """``counts`` is fits x 1 x rows, and has one entry if all the fits have the same rows.
 
-    ``responses`` is fits x responses x rows.
+    ``responses`` is fits x responses x rows. The first ``keep`` products that go through X leave
+    the scores of all rows in ``scores``, product x fit x row.
     """
 
-    def __init__(self, X: Array, responses: Array, counts: Array) -> None:
+    def __init__(self, X: Array, responses: Array, counts: Array, keep: int) -> None:
         self._X, self._responses, self._counts = X, responses, counts
-        self.scores: list[Array] = []  # of all rows, from each product that went through X
+        self.scores, self.kept = np.empty((keep, len(counts), len(X))), 0
 
     def y_grams_left(self, shift: Array) -> Array:
         centred = self._responses - shift.mT
@@ -37,15 +38,18 @@ class CountedRows:
         def times_gram(r: Array) -> tuple[Array, Array]:
             if gram is not None:
                 return (product := times(r, gram)), dot(product, r)
-            self.scores.append(t := scores_of(X, scaled(r, factors), shift))
+            keeps = self.kept < len(self.scores)
+            t = scores_of(X, scaled(r, factors), shift, self.scores[self.kept] if keeps else None)
+            self.kept += keeps
             counted = t * counts  # which is centred, so that X need not be
             return scaled(times(counted, X), factors), dot(counted, t)
 
         return times_gram
 
 
-def scores_of(X: Array, directions: Array, shift: Array) -> Array:
+def scores_of(X: Array, directions: Array, shift: Array, out: Array | None = None) -> Array:
     """The scores of the rows of X, about each fit's own centre."""
-    scores = times(directions, X.T)
+    flat = np.matmul(directions.reshape(-1, X.shape[1]), X.T, out=out)
+    scores = flat.reshape(*directions.shape[:-1], len(X))
     scores -= dot(directions, shift)
-    return scores
+    return np.asarray(scores)

@@ -16,7 +16,7 @@ from clustrd_py.errors import DataError
 from clustrd_py.parallel import one_blas_thread, stop_if_abandoned
 from clustrd_py.pls.algorithms import dual
 from clustrd_py.pls.algorithms.components import Components, times
-from clustrd_py.pls.algorithms.methods import METHODS, Recipe, Training
+from clustrd_py.pls.algorithms.methods import Recipe, Training
 from clustrd_py.pls.algorithms.problem import Array, Mask, Rows
 from clustrd_py.pls.importance import vip_scores
 from clustrd_py.pls.model import Mvr
@@ -37,7 +37,7 @@ class Refits:
     Yloadings: Array  # A x m
     Ymeans: Array  # m
     # On request, of the largest size: "vip" (p), or "coefficients" (m x p) for X divided by
-    # "scales" (p), and "intercepts" (m). For NIPALS, "gap_terms" (m x p) are what a gap adds.
+    # "scales" (p), and "intercepts" (m).
     extras: dict[str, Array] = field(default_factory=dict)
     unconverged: set[int] = field(default_factory=set)  # components, in any of the fits
 
@@ -95,7 +95,7 @@ class Refitter:
     def __call__(
         self, counts: Counts, orders: NDArray[Any] | None = None, scored: Rows | slice = slice(None)
     ) -> Refits:
-        """Fit, and give the scores of the rows ``scored``.
+        """Fit, and give the scores of the rows ``scored``, which for coefficients must be all.
 
         With ``orders`` (fits x rows), row i has the responses of row ``orders[fit, i]``, and
         ``counts`` has one entry for all the fits.
@@ -128,11 +128,11 @@ class Refitter:
         if self._extra == "vip":
             sizes = found.sizes
             if rows.weights is not None:  # which vip leaves out of them
-                sizes = np.square(found.fields["scores"]).sum(axis=0)
+                sizes = np.square(found.projection @ problem.X.T).sum(axis=1)
             extras = {"vip": vip_scores(self._vip_weights(found), found.Yloadings, sizes)}
         elif self._extra:
             B = found.Yloadings.T @ found.projection
-            extras = self._equation(B, problem.Xmeans, problem.Ymeans, problem.scale)
+            extras = _equation(B, problem.Ymeans - B @ problem.Xmeans, problem.scale)
         return Refits(scores, found.Yloadings, problem.Ymeans, extras, set(found.unconverged))
 
     @np.errstate(all="ignore")  # a fit that goes wrong is marked and fitted afresh
@@ -152,7 +152,7 @@ class Refitter:
             x_shift, spreads = stacks.moments(recipe, x_sums, x_squares, totals)
             factors, scalable = stacks.scaling(work, spreads, totals)
             accurate &= scalable
-        elif recipe.center and (self._extra or not self._is_dual):
+        elif recipe.center and not self._is_dual:
             x_shift = times(weights / totals, work.X)
         fit = self._in_row_space if self._is_dual else self._in_predictor_space
         found, scores, sound = fit(Y, weights, (x_shift, y_shift), factors, scored)
@@ -162,10 +162,11 @@ class Refitter:
             fits.extras = {"vip": vip_scores(directions, found.Yloadings, found.sizes)}
         elif self._extra:
             B = self._as_predictors(found.Yloadings.mT @ found.projection, factors)
-            shift = x_shift if self._basis is None else times(x_shift, self._basis.T)
-            means = scaled(problem.Xmeans + shift, factors)[:, 0]
+            # The mean of the predictions of all rows is the prediction at the mean of X.
+            levels = fits.Ymeans + np.vecdot(found.Yloadings.mT, scores.mean(axis=-1)[:, None])
+            intercepts = (levels - scaled(B, factors) @ problem.Xmeans) * recipe.center
             scales = None if factors is None else problem.scale / factors[:, 0]
-            fits.extras = self._equation(B, means, fits.Ymeans, scales)
+            fits.extras = _equation(B, intercepts, scales)
         return fits, accurate & sound & (found.sizes[:, -1] > 0)
 
     def _in_row_space(
@@ -207,13 +208,13 @@ class Refitter:
         scored: Rows | slice,
     ) -> tuple[Components, Array, Mask]:
         work, ncomp, (x_shift, y_shift) = self._work, self.recipe.ncomp, shifts
-        rows = CountedRows(work.X, Y, weights)
+        rows = CountedRows(work.X, Y, weights, ncomp * (self._method == "kernelpls"))
         covariances = scaled(times((Y - y_shift.mT) * weights, work.X), factors)
         found, sound = stacks.stacked_components(
             str(self._method), work, ncomp, rows, covariances, shifts, factors
         )
-        if self._method == "kernelpls" and len(rows.scores) == ncomp:
-            return found, np.concatenate(rows.scores, axis=1)[..., scored], sound
+        if rows.kept == ncomp:
+            return found, rows.scores.swapaxes(0, 1)[..., scored], sound
         scores = scores_of(work.X[scored], scaled(found.projection, factors), x_shift)
         # PCR has the same scores for every order of the responses.
         return found, scores.repeat(len(covariances) // len(scores), axis=0), sound
@@ -229,14 +230,10 @@ class Refitter:
         lacks = found.weights is None or self.recipe.method == "simpls"
         return np.asarray(found.projection if lacks else found.weights)
 
-    def _equation(
-        self, B: Array, Xmeans: Array, Ymeans: Array, scales: Array | None
-    ) -> dict[str, Array]:
-        means = Xmeans[..., None, :]
-        found = {"coefficients": B, "intercepts": Ymeans - np.vecdot(B, means)}
-        if METHODS[self.recipe.method].allows_gaps:
-            found["gap_terms"] = B * means
-        return found if scales is None else found | {"scales": scales}
+
+def _equation(B: Array, intercepts: Array, scales: Array | None) -> dict[str, Array]:
+    equation = {"coefficients": B, "intercepts": intercepts}
+    return equation if scales is None else equation | {"scales": scales}
 
 
 def _arrays(fits: Refits) -> list[Array]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
-from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from clustrd_py.arguments import Seed, random_stream, real_number, whole_number
+from clustrd_py.arguments import Seed, flag, random_stream, real_number, whole_number
 from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.components import check_cells, ratio
 from clustrd_py.pls.algorithms.problem import Array
@@ -23,13 +24,17 @@ from clustrd_py.pls.resampling.units import Units
 from clustrd_py.pls.validation.run import map_folds
 from clustrd_py.rbase.random import RRandom
 
+# Smaller subsamples give standard errors that are further off, and larger ones leave few rows out.
+_USUAL_FRACTION = 0.9
+
 
 def resample(
     object: Mvr,
     times: Whole = 500,
     fraction: float | None = None,
-    ncomp: Whole | None = None,
     *,
+    replace: bool = False,
+    ncomp: Whole | None = None,
     groups: str | Values | None = None,
     stratify: str | Values | None = None,
     seed: Seed = None,
@@ -42,8 +47,10 @@ def resample(
     Args:
         object: a model, which may be a ``plsda``.
         times: the number of resamples.
-        fraction: the share of the rows that each draws without replacement, rounded down. By
-            default each is a bootstrap sample: as many rows as there are, with replacement.
+        fraction: the share of the rows that each draws, rounded down. By default 0.9, or with
+            ``replace`` 1.
+        replace: draw with replacement, which is the bootstrap. It understates the standard errors
+            of a model that is overfitted.
         ncomp: the size of the model. By default the largest.
         groups: rows that are drawn together, such as the replicate spectra of a sample: the name
             of a column of the data, or a label for each row.
@@ -62,46 +69,48 @@ def resample(
     """
     model = fitted_model(object)
     times, size = whole_number("times", times, 2), one_size(model.ncomp, ncomp)
-    if fraction is not None and not 0 < (fraction := real_number("fraction", fraction)) < 1:
-        raise ArgumentError(
-            f"fraction must lie between 0 and 1, not {fraction:g}. For the bootstrap, leave it out."
-        )
+    replace = flag("replace", replace)
+    fraction = (1 if replace else _USUAL_FRACTION) if fraction is None else fraction
+    if (fraction := real_number("fraction", fraction, 0, 1)) == 1 and not replace:
+        raise ArgumentError("fraction=1 draws all the rows. For the bootstrap, add replace=True.")
     rows, units = complete_rows(model), Units.of(model, groups, stratify)
     (n, p), m = rows.X.shape, rows.Y.shape[1]
     check_cells("The resamples", times * max(n, m * p), "a smaller times")
     stream, seed = random_stream(seed)
-    drawn = [len(x) if fraction is None else math.floor(fraction * len(x)) for x in units.strata]
-    counts = _draw(units, drawn, times, fraction is None, stream)
+    drawn = [math.floor(fraction * len(stratum)) for stratum in units.strata]
+    counts = _draw(units, drawn, times, replace, stream)
     if size >= (fewest := int(counts.sum(axis=1).min())):
         raise ArgumentError(
             f"A resample has {fewest} rows, and ncomp={size} needs at least {size + 1}. Use a "
             "larger fraction, or a smaller ncomp."
         )
-    recipe = replace(model.recipe, ncomp=size)
+    recipe = dataclasses.replace(model.recipe, ncomp=size)
     refit = Refitter(recipe, rows, model.training.relearner(), "coefficients")
     tasks, work = refit.batches(counts), times * refit.work
-    parts: dict[str, list[Array]] = {}
+    arrays: dict[str, Any] = {}
     sums, unconverged = np.zeros((2, m, n)), set()
-    for found, own_sums, components in map_folds(
-        partial(_fit, refit), tasks, work, n_jobs, "Resamples"
-    ):
+    outcomes = map_folds(partial(_fit, refit), tasks, work, n_jobs, "Resamples")
+    for batch, (found, own_sums, components) in enumerate(outcomes):
         for name, values in found.items():
-            parts.setdefault(name, []).append(values)
+            if not batch:
+                arrays[name] = np.empty((times, *values.shape[1:])).T
+            arrays[name].T[batch * refit.batch_size :][: len(values)] = values
         sums += own_sums
         unconverged |= components
     refit.warn_unconverged(unconverged)
     left_out = (counts == 0).sum(axis=0)
     means = ratio(sums[0], left_out)
     variances = np.maximum(ratio(sums[1] - left_out * means**2, left_out - 1), 0.0)
-    arrays = {name: np.concatenate(values).T for name, values in parts.items()} | {
+    arrays |= {
         "counts": counts.T,
         "residuals": np.where(left_out > 1, means, np.nan).T,
         "variances": np.where(left_out > 1, variances, np.nan).T,
         "ncomp": size,
         "times": times,
         "fraction": fraction,
+        "replace": replace,
         "seed": seed,
-        "inflation": _inflation(units, drawn, fraction is None),
+        "inflation": _inflation(units, drawn, replace),
         "df": min(len(units) - len(units.strata), times - 1),
         "unit_of_row": units.of_row,
         "n_jobs": n_jobs,

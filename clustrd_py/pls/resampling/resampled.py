@@ -16,7 +16,7 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.fields import Cube, Field
 from clustrd_py.pls.algorithms.components import check_cells
 from clustrd_py.pls.algorithms.methods import METHODS
-from clustrd_py.pls.algorithms.problem import Array
+from clustrd_py.pls.algorithms.problem import Array, Rows, column_moments
 from clustrd_py.pls.discriminant.model import Plsda
 from clustrd_py.pls.importance import vip
 from clustrd_py.pls.inputs import Data, PlotLabels
@@ -63,8 +63,10 @@ class Resampled(Printable):
     """The size of the model."""
     times = Field[int]()
     """The number of replicates."""
-    fraction = Field[float | None](optional=True)
-    """The share of the rows in a subsample, or None for the bootstrap."""
+    fraction = Field[float]()
+    """The share of the rows that each replicate drew."""
+    replace = Field[bool]()
+    """Whether they were drawn with replacement, as in the bootstrap."""
     seed = Field[int | None](optional=True)
     """The seed, whether it was given or picked. None for a stream."""
 
@@ -117,23 +119,6 @@ class Resampled(Printable):
             >>> from clustrd_py import datasets, pls
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=datasets.load("mtcars"), scale=True)
             >>> pls.resample(fit, 500, fraction=0.7, seed=1).summary().round(2)
-            clustrd_py.pls.resampling.resampled.Resampled.summary fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=datasets.load("mtcars"), scale=True)
-             clustrd_py.pls.resampling.resampled.Resampled.summary from clustrd_py import datasets, pls
-             clustrd_py.pls.resampling.resampled.Resampled.predictions pls.resample(fit, 50, seed=1).predictions(cars[:3], drop=True).shape
-             clustrd_py.pls.resampling.resampled.Resampled.predictions fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
-             clustrd_py.pls.resampling.resampled.Resampled.predictions cars = datasets.load("mtcars")
-             clustrd_py.pls.resampling.resampled.Resampled.predictions from clustrd_py import datasets, pls
-             clustrd_py.pls.resampling.resampled.Resampled.predict pls.resample(fit, 500, fraction=0.7, seed=1).predict(new, 0.9).round(1)
-                 fit   se   lwr   upr
-            0  23.7  0.7  18.3  29.1
-            
-            
-            
-            
-            (3, 50)
-            
-            
-            
                   estimate    se   lwr   upr
             wt       -3.74  0.65 -5.07 -2.41
             hp       -2.10  0.37 -2.86 -1.34
@@ -269,17 +254,25 @@ class Resampled(Printable):
         training, B = self.model.training, self._coefficients(intercept=False, raw=True)[0]
         X, rows = training.coder.raw_rows(newdata, "pass")
         check_cells("The predictions", len(X) * B[0].size, "fewer rows at a time")
-        gaps = np.isnan(X) & METHODS[self.model.method].allows_gaps  # which count as the means
-        if training.relearner() is None:
-            each = np.tensordot(np.where(gaps, 0.0, X), B, 1)
-        else:
-            each = np.empty((len(X), *B.shape[1:]))
-            for j, counts in enumerate(self.arrays.counts.T):
-                coder = training.relearned_coder(np.repeat(np.arange(len(counts)), counts))
-                each[:, :, j] = np.where(gaps, 0.0, coder.raw_rows(newdata, "pass")[0]) @ B[:, :, j]
-        if gaps.any():
-            each += np.tensordot(gaps, self.arrays.gap_terms, 1)
+        gaps, relearn = np.isnan(X) & METHODS[self.model.method].allows_gaps, training.relearner()
+        if not (relearn or gaps.any()):
+            return np.tensordot(X, B, 1) + self.arrays.intercepts, rows
+        each = np.empty((len(X), *B.shape[1:]))
+        for j, counts in enumerate(self.arrays.counts.T):
+            drawn = np.repeat(np.arange(len(counts)), counts)
+            coder = training.relearned_coder(drawn)
+            X = coder.raw_rows(newdata, "pass")[0] if relearn else X
+            each[:, :, j] = (
+                np.where(gaps, self._means(drawn) if gaps.any() else 0.0, X) @ B[:, :, j]
+            )
         return each + self.arrays.intercepts, rows
+
+    def _means(self, drawn: Rows) -> Array:
+        """Those of a replicate's predictors, which NIPALS puts in a gap."""
+        model, relearn = self.model, self.model.training.relearner()
+        X = relearn(drawn) if relearn else model.training.rows().X
+        divisors = 1.0 if model.recipe.scale or model.arrays.scale is None else model.arrays.scale
+        return np.asarray(column_moments(X[drawn])[1] * divisors * model.center)
 
     def _t(self, level: float) -> float:
         from scipy.special import stdtrit
@@ -306,9 +299,8 @@ class Resampled(Printable):
         return labels.table(values.reshape(len(values), len(replicates)), names, replicates)
 
     def _printed(self) -> Summary:
-        kind = "bootstrap samples"
-        if self.fraction is not None:
-            kind = f"subsamples of {100 * self.fraction:g}%"
+        kind = "bootstrap samples" if self.replace else "subsamples"
+        kind += f" of {100 * self.fraction:g}%" * (self.fraction < 1)
         n, units = len(self.arrays.unit_of_row), self.arrays.unit_of_row.max() + 1
         of = f"{n} rows" if units == n else f"{units} groups ({n} rows)"
         return Summary(

@@ -14,7 +14,7 @@ def check_refits(close):
     """Holds each replicate against the user's own fit to the same rows."""
 
     def check(fit, data, fraction, tolerance=1e-9):
-        result = pls.resample(fit, 4, fraction, seed=1)
+        result = pls.resample(fit, 4, fraction, replace=fraction == 1, seed=1)
         for j, counts in result.counts.items():
             rows = np.repeat(np.arange(fit.nobj), counts)
             plain = fit.update(data={name: values[rows] for name, values in data.items()})
@@ -38,14 +38,14 @@ def check_refits(close):
     ("m", "options", "fraction"),
     [
         (1, {}, 0.7),
-        (1, {"scale": True}, None),
-        (2, {}, None),
+        (1, {"scale": True}, 1),
+        (2, {}, 1),
         (2, {"scale": True, "center": False}, 0.7),
         (1, {"method": "simpls"}, 0.7),
-        (2, {"method": "simpls"}, None),
-        (2, {"method": "svdpc"}, None),
+        (2, {"method": "simpls"}, 1),
+        (2, {"method": "svdpc"}, 1),
         (1, {"method": "svdpc", "scale": True}, 0.7),
-        (2, {"method": "cppls"}, None),
+        (2, {"method": "cppls"}, 1),
         (2, {"method": "oscorespls"}, 0.7),
     ],
 )
@@ -79,14 +79,14 @@ def test_resamples_that_lack_most_of_a_variance(table, check_refits, shape, hard
 @pytest.mark.parametrize("formula", ["Y ~ msc(X)", "Y ~ stdize(snv(X))", "Y ~ poly(X[, 1], 3)"])
 def test_transforms_are_learned_in_each_resample(table, check_refits, formula):
     data = table(25, 12)
-    check_refits(pls.plsr(formula, 2, data=data), data, None)
+    check_refits(pls.plsr(formula, 2, data=data), data, 1)
 
 
 @pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
 def test_gaps_weights_and_given_divisors(table, check_refits):
     data = table(25, 5) | {"w": np.arange(25.0) + 1}
-    check_refits(pls.cppls("Y ~ X", 2, data=data, weights="w"), data, None)
-    check_refits(pls.plsr("Y ~ X", 2, data=data, scale=np.arange(1.0, 6)), data, None)
+    check_refits(pls.cppls("Y ~ X", 2, data=data, weights="w"), data, 1)
+    check_refits(pls.plsr("Y ~ X", 2, data=data, scale=np.arange(1.0, 6)), data, 1)
     data["X"][[2, 7], [1, 3]] = np.nan
     check_refits(pls.nipals("Y ~ X", 2, data=data, scale=True), data, 0.7)
 
@@ -119,7 +119,7 @@ def test_labels_follow_the_rows(mtcars):
             assert pls.resample(fit, 3, groups=groups, seed=1).counts.equals(expected)
 
 
-@pytest.mark.parametrize("fraction", [None, 0.3, 0.9])
+@pytest.mark.parametrize("fraction", [1, 0.3, None])
 @pytest.mark.parametrize("grouped", [False, True])
 def test_standard_errors_are_those_of_least_squares(fraction, grouped):
     """Repeating each row adds no information, which ``groups`` must know."""
@@ -131,17 +131,21 @@ def test_standard_errors_are_those_of_least_squares(fraction, grouped):
     sandwich = np.sqrt(np.square(mixes) @ np.square(y - design @ mixes @ y))
     rows = np.arange(n).repeat(3 if grouped else 1)
     fit = pls.plsr("y ~ X", 3, data={"X": X[rows], "y": y[rows]})
-    result = pls.resample(fit, 1000, fraction, groups=rows if grouped else None, seed=1)
+    result = pls.resample(
+        fit, 1000, fraction, replace=fraction == 1, groups=rows if grouped else None, seed=1
+    )
     np.testing.assert_allclose(result.summary(intercept=True)["se"], sandwich, rtol=0.08)
 
 
-@pytest.mark.parametrize(("p", "fraction"), [(5, None), (100, 0.7)])
+@pytest.mark.parametrize(("p", "fraction"), [(5, 1), (100, 0.7)])
 def test_prediction_intervals_hold_their_share(table, p, fraction):
     held = []
     for seed in range(40):
         data = table(250, p, seed=seed)
         fit = pls.plsr("Y ~ X", 4, data=data, subset=slice(50))
-        limits = pls.resample(fit, 60, fraction, seed=seed).predict({"X": data["X"][50:]}, 0.9)
+        limits = pls.resample(fit, 60, fraction, replace=fraction == 1, seed=seed).predict(
+            {"X": data["X"][50:]}, 0.9
+        )
         held.append(pd.Series(data["Y"][50:, 0]).between(limits["lwr"], limits["upr"]).mean())
     assert 0.875 < np.mean(held) < 0.93
 
@@ -159,8 +163,8 @@ def test_intervals_widen_away_from_the_data(mtcars):
 
 def test_a_result_is_read_only_and_pickles(mtcars):
     fit = pls.plsr("cbind(mpg, qsec) ~ wt + hp + disp", 3, data=mtcars, scale=True)
-    result = pls.resample(fit, 30, 0.7, 2)
-    again = pls.resample(fit, 30, 0.7, 2, seed=result.seed)
+    result = pls.resample(fit, 30, 0.7, ncomp=2)
+    again = pls.resample(fit, 30, 0.7, ncomp=2, seed=result.seed)
     assert pickle.loads(pickle.dumps(result)).summary().equals(again.summary())
     assert result.summary()["qsec", "estimate"].equals(fit.coef(2, drop=True)["qsec"])
     assert "30 subsamples of 70% of 32 rows" in repr(result)
@@ -179,7 +183,7 @@ def test_refits_that_do_not_converge_are_reported(table):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ({"fraction": 1}, "For the bootstrap, leave it out"),
+        ({"fraction": 1}, "For the bootstrap, add replace=True"),
         ({"fraction": 0.07}, "A resample has 2 rows"),
         ({"times": 1}, "times must be at least 2"),
         ({"times": 10**9}, "smaller times"),
