@@ -40,6 +40,8 @@ def own_classes(formula: str, data: Any, levels: Sequence[str]) -> pd.Categorica
             *levels
         ]:
             return dtype
+        if column.dtype.kind == "f" and all(float(x).is_integer() for x in labels):
+            labels = list(map(int, labels))  # as codes that come from R are floats
         known |= {as_character(float(x)): x for x in labels if isinstance(x, Real)}
         known |= {as_character(x): x for x in labels}
     return pd.CategoricalDtype([known[x] for x in levels] if {*levels} <= {*known} else [*levels])

@@ -52,6 +52,12 @@ def test_where_r_is_wrong(table, close, formula, shape, ncomp, inner, sdfact):
     close(result.pred[..., 0], pred)
 
 
+def test_relchange_takes_one_component_if_none_is_better(table):
+    data = table(30, 20) | {"Y": np.random.default_rng(1).normal(size=30)}
+    result = pls.double_cv(pls.plsr("Y ~ X", 2, data=data), 2, selstrat="relchange", seed=1)
+    assert (result.optcomp == 1).all(axis=None)
+
+
 def test_classes_are_judged_by_their_error_rate(close):
     iris = datasets.load("iris")
     data = {"X": iris.iloc[:, :4].to_numpy(), "y": iris["Species"].to_numpy()}
