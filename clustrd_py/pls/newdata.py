@@ -44,7 +44,7 @@ class RowCoder:
             absent and design.memory.transforms and set(self._names.predictor) <= set(table.names)
         )
         if not finished and all(design.memory.flat_columns(name, table) for name in absent):
-            return table.aligned(design.plan.inputs)
+            return table
         return None if self._is_matrix(newdata, _names_of(newdata)) else table
 
     def raw_rows(self, newdata: Any, gap_policy: str) -> tuple[Array, pd.Index]:
@@ -94,7 +94,7 @@ class RowCoder:
         """The responses and row labels of ``newdata``, gaps included."""
         if self._design is None:
             raise restored_without_data()
-        table, m = as_table(newdata, "newdata"), len(self._names.response)
+        table, m = as_table(_as_rows(newdata), "newdata"), len(self._names.response)
         _, Y, rows = new_rows(self._design, table, "pass", with_response=True)
         if Y is None or Y.shape[1] != m:
             raise DataError(f"newdata must have the model's {m} response(s).")
