@@ -37,7 +37,7 @@ def test_the_response_may_be_an_expression(mtcars):
     fit = pls.plsda("mpg > 20 ~ wt + hp", data=mtcars)
     assert fit.obsLevels == [False, True]
     assert fit.update(". ~ . + qsec").terms == ["wt", "hp", "qsec"]
-    assert fit.update("am ~ .").dimnames.response == ("0", "1")
+    assert fit.update("am ~ .").obsLevels == [0, 1]
 
 
 def test_cross_validated_errors_are_those_of_refits():
@@ -91,6 +91,7 @@ def test_a_regression_sends_labels_to_plsda(function):
         ("Sepal.Length ~ .", {}, "fractions.*plsr"),
         ("id ~ .", {"data": IRIS.assign(id=range(150))}, "class of their own"),
         ("Species ~ .", {"subset": slice(50)}, "same class"),
+        (IRIS, {}, "takes a formula"),
         ("Species ~ .", {"probMethod": "Bayes"}, "always the softmax"),
         ("y ~ x", {"data": {"y": ["a", "a ", "b", "b"], "x": [1, 2, 3, 4]}}, "both 'a'"),
     ],

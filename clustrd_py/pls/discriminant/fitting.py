@@ -58,6 +58,11 @@ def plsda(
         >>> pls.plsda("Species ~ .", 2, data=iris).predict(iris.iloc[[0, 149]]).tolist()
         ['setosa', 'virginica']
     """
+    if not isinstance(formula, str):
+        raise ArgumentTypeError(
+            "plsda takes a formula. For caret's plsda(x, y), write "
+            "plsda('y ~ x', 2, data={'x': x, 'y': y})."
+        )
     for name in ("probMethod", "prior"):
         if name in options:
             raise ArgumentTypeError(

@@ -148,9 +148,8 @@ class Plsda(Mvr):
         for name in self._estimates(estimate, newdata):
             responses, Y = self._judged(name, newdata)
             wrong, Y = wrong_class(responses, Y[:, :, None]), Y[:, Y.any(axis=0)]
-            if flag("balanced", balanced):
-                wrong = (Y / Y.sum(axis=0)).T @ wrong
-            rates[name] = wrong.mean(axis=0)
+            by_class = (Y / Y.sum(axis=0)).T @ wrong
+            rates[name] = (by_class if flag("balanced", balanced) else wrong).mean(axis=0)
         return pd.DataFrame(rates, pd.RangeIndex(1, self.ncomp + 1, name="ncomp"))
 
     def summary(self, what: str = "all", digits: int = 4, print_gap: int = 2) -> Summary:
@@ -209,7 +208,7 @@ class Plsda(Mvr):
         new: Any = fit_model(
             type(self), function, arguments, options, has_new_formula=formula is not None
         )
-        new = with_classes(new, changes.get("data"))
+        new = with_classes(new, changes.get("data", arguments["data"]))
         same = "data" not in changes and new.dimnames.response == self.dimnames.response
         return replace(new, _classes=self._classes) if same else new
 

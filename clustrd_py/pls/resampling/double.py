@@ -21,7 +21,7 @@ from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.readonly import ReadOnlyArrays
 from clustrd_py.pls.resampling.dimnames import ResamplingDimnames
 from clustrd_py.pls.resampling.double_result import DoubleCV
-from clustrd_py.pls.resampling.refits import Refitter, complete_rows
+from clustrd_py.pls.resampling.refits import Integers, Refitter, complete_rows
 from clustrd_py.pls.resampling.units import Units
 from clustrd_py.pls.validation.run import map_folds
 from clustrd_py.pls.validation.segments import TYPES
@@ -106,7 +106,8 @@ def double_cv(
     tasks = [splits[at : at + step] for at in range(0, len(splits), step)]
     fit, work = partial(_fit, refit, classifies), len(splits) * fits_each * refit.work
     pred = np.empty((n, m, refit.recipe.ncomp, repl))
-    sizes, optcomp, unconverged = np.empty((n, repl), np.intp), [], set()
+    sizes, unconverged = np.empty((n, repl), np.intp), set()
+    optcomp: list[int] = []
     for outcomes, components in map_folds(fit, tasks, work, n_jobs, "Segments"):
         unconverged |= components
         for errors, predictions in outcomes:
@@ -149,7 +150,7 @@ class _Splitter:
         return units.segments(self.name, among, self.count(among), self.type, stream)
 
 
-def _draw(units: Units, outer: _Splitter, inner: _Splitter, stream: RRandom) -> Rows:
+def _draw(units: Units, outer: _Splitter, inner: _Splitter, stream: RRandom) -> Integers:
     """One repetition: for each outer segment, the inner segment of every row."""
     tests = outer.split(units, len(units), stream)
     splits = np.full((len(tests), len(units)), _OUTSIDE, np.int32)
@@ -160,7 +161,7 @@ def _draw(units: Units, outer: _Splitter, inner: _Splitter, stream: RRandom) -> 
     return splits.take(units.of_row, axis=1)
 
 
-def _most_components(ncomp: int, splits: Rows) -> int:
+def _most_components(ncomp: int, splits: Integers) -> int:
     lengths = (np.bincount(split[split != _OUTSIDE]) for split in splits)
     most = min(int(each.sum() - each.max()) for each in lengths) - 1
     if most < 1:
@@ -171,12 +172,13 @@ def _most_components(ncomp: int, splits: Rows) -> int:
 
 
 def _fit(
-    refit: Refitter, classifies: bool, splits: Rows
+    refit: Refitter, classifies: bool, splits: Integers
 ) -> tuple[list[tuple[Array, Array]], set[int]]:
     """For each outer segment: the inner errors (segment x size), and its rows' predictions."""
     # Each split has a fit for each inner segment, and then one for the outer segment.
     plan = [(j, k) for j, split in enumerate(splits) for k in (*range(split.max() + 1), _OUTSIDE)]
-    Y, outcomes, errors, unconverged = refit.rows.Y, [], [], set()
+    Y, outcomes, unconverged = refit.rows.Y, [], set()
+    errors: list[Array] = []
     for batch in refit.batches(np.array(plan)):
         own, numbers = splits[batch[:, 0]], batch[:, 1:]
         held = own == numbers

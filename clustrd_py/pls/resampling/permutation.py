@@ -23,7 +23,7 @@ from clustrd_py.pls.inputs import Values, Whole
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.readonly import ReadOnlyArrays
 from clustrd_py.pls.resampling.dimnames import ResamplingDimnames
-from clustrd_py.pls.resampling.refits import Refitter, complete_rows
+from clustrd_py.pls.resampling.refits import Integers, Refitter, complete_rows
 from clustrd_py.pls.resampling.units import Units
 from clustrd_py.pls.validation.run import map_folds, most_components
 from clustrd_py.pls.validation.segments import TYPES, Segments
@@ -193,7 +193,7 @@ def _check_responses(model: Mvr, rows: Training, units: Units) -> None:
         raise DataError(f"The responses are constant{within}, so shuffling changes nothing.")
 
 
-def _draw(units: Units, nperm: int, stream: RRandom) -> Rows:
+def _draw(units: Units, nperm: int, stream: RRandom) -> Integers:
     """For the data and then each permutation, the row whose responses each row gets."""
     orders = np.tile(units.first_rows.astype(np.int32), (nperm + 1, 1))
     for order in orders[1:]:
@@ -206,7 +206,7 @@ def _losses(
     recipe: Recipe,
     rows: Training,
     relearn: Callable[[Rows], Array] | None,
-    orders: Rows,
+    orders: Integers,
     statistic: str,
     task: tuple[Rows, slice],
 ) -> tuple[Array, set[int]]:

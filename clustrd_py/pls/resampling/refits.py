@@ -24,7 +24,8 @@ from clustrd_py.pls.resampling.counted import CountedRows, scores_of
 from clustrd_py.pls.validation import stacks
 from clustrd_py.pls.validation.held_out import scaled
 
-Counts = NDArray[np.integer[Any]] | Mask
+Integers = NDArray[np.integer[Any]]
+Counts = Integers | Mask
 Extra = Literal["coefficients", "vip"] | None
 _PLAIN_FITS_AT_ONCE = 8
 
@@ -93,7 +94,7 @@ class Refitter:
         self.recipe.warn_unconverged([], {}, sorted(components))
 
     def __call__(
-        self, counts: Counts, orders: NDArray[Any] | None = None, scored: Rows | slice = slice(None)
+        self, counts: Counts, orders: Integers | None = None, scored: Rows | slice = slice(None)
     ) -> Refits:
         """Fit, and give the scores of the rows ``scored``, which for coefficients must be all.
 
@@ -137,7 +138,7 @@ class Refitter:
 
     @np.errstate(all="ignore")  # a fit that goes wrong is marked and fitted afresh
     def _together(
-        self, counts: Counts, orders: NDArray[Any] | None, scored: Rows | slice
+        self, counts: Counts, orders: Integers | None, scored: Rows | slice
     ) -> tuple[Refits, Mask]:
         recipe, problem, work = self.recipe, self._problem, self._work
         weights = counts[:, None].astype(np.float64)
@@ -165,7 +166,9 @@ class Refitter:
             # The mean of the predictions of all rows is the prediction at the mean of X.
             levels = fits.Ymeans + np.vecdot(found.Yloadings.mT, scores.mean(axis=-1)[:, None])
             intercepts = (levels - scaled(B, factors) @ problem.Xmeans) * recipe.center
-            scales = None if factors is None else problem.scale / factors[:, 0]
+            scales = (
+                None if factors is None or problem.scale is None else problem.scale / factors[:, 0]
+            )
             fits.extras = _equation(B, intercepts, scales)
         return fits, accurate & sound & (found.sizes[:, -1] > 0)
 

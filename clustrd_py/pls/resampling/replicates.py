@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from clustrd_py.arguments import Seed, flag, random_stream, real_number, whole_number
+from clustrd_py.columns import name_rows
 from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.components import check_cells, ratio
 from clustrd_py.pls.algorithms.problem import Array
@@ -78,6 +79,12 @@ def resample(
     check_cells("The resamples", times * max(n, m * p), "a smaller times")
     stream, seed = random_stream(seed)
     drawn = [math.floor(fraction * len(stratum)) for stratum in units.strata]
+    if min(drawn) == 0 and stratify is not None:
+        never = np.isin(units.of_row, units.strata[drawn.index(0)])
+        raise ArgumentError(
+            f"The stratum of {name_rows(model.dimnames.row, never)} is too small for fraction="
+            f"{fraction:g} to draw from it. Merge it with another in stratify."
+        )
     counts = _draw(units, drawn, times, replace, stream)
     if size >= (fewest := int(counts.sum(axis=1).min())):
         raise ArgumentError(

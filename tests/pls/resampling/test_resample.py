@@ -192,6 +192,7 @@ def test_refits_that_do_not_converge_are_reported(table):
         ({"stratify": range(32)}, "stratify leaves nothing to draw"),
         ({"groups": [None, *range(31)]}, "missing in row 'Mazda RX4'"),
         ({"groups": "cyl", "stratify": "am"}, "one stratum"),
+        ({"stratify": "carb"}, "row 'Ferrari Dino' is too small"),
         ({"groups": "gears"}, "Did you mean 'gear'"),
     ],
 )
