@@ -20,7 +20,8 @@ _MOST_CLASSES_WITH_COUNTS = 25
 
 def class_plot_function(plottype: str) -> Callable[..., Drawn]:
     """The function that draws a ``plottype``, of which the beginning will do."""
-    plots = dict(PLOTS, error=_errors, confusion=_confusion, scores=_scores)
+    plots: dict[str, Callable[..., Drawn]] = dict(PLOTS)
+    plots.update(error=_errors, confusion=_confusion, scores=_scores)
     return plots[choice("plottype", plottype, plots)]
 
 

@@ -52,16 +52,14 @@ def strategies() -> dict[str, Any]:
     from parity.strategies import seeds
 
     types = st.sampled_from(["random", "consecutive", "interleaved"])
-    methods = st.sampled_from(["kernelpls", "simpls", "svdpc"])
+    direct: dict[str, Any] = {"method": st.sampled_from(["kernelpls", "simpls", "svdpc"])}
     scaled = {"scale": st.booleans()}
     # With its usual 100 steps, R's iteration can stop short for several responses [P62].
-    iterated = {"method": st.just("oscorespls"), "maxit": st.just(10**5)}
+    iterated: dict[str, Any] = {"method": st.just("oscorespls"), "maxit": st.just(10**5)}
     shared = {
         "ncomp": st.integers(2, 3),
         "data": with_hard_predictors((30, 60)),
-        "model": st.one_of(
-            st.fixed_dictionaries(x | scaled) for x in ({"method": methods}, iterated)
-        ),
+        "model": st.one_of([st.fixed_dictionaries(x | scaled) for x in (direct, iterated)]),
         "repl": st.integers(1, 2),
         "sdfact": st.sampled_from([0.1, 0.5, 2]),
         "segments0": st.integers(3, 4),
