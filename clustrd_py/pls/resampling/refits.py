@@ -82,7 +82,8 @@ class Refitter:
             elif self._method and not self._is_dual and p > n:
                 self._work, self._basis = stacks.rotated(problem)
             self._squared = np.square(problem.X) if self._method and recipe.scale else None
-        cells = n * (recipe.ncomp + 4 * m) + p * (m + 3 * recipe.ncomp * (not self._is_dual))
+        has_directions = extra == "vip" or not self._is_dual  # p numbers for each component
+        cells = n * (recipe.ncomp + 4 * m) + p * (m + 3 * recipe.ncomp * has_directions)
         cells += 3 * min(n, p) ** 2 * (self._method == "svdpc")
         self.batch_size = stacks.batch_size(cells) if self._method else _PLAIN_FITS_AT_ONCE
         self.work = rows.X.size * recipe.ncomp  # the multiplications of one fit, roughly
