@@ -15,10 +15,13 @@ from benchmarks import (
     fuzzy,
     latent,
     pls,
+    resampling,
     resources,
     tracing,
 )
 from benchmarks.measure import Work, measure
+
+_PARTS = (clustering, descriptions, factor_analyses, latent, fuzzy, evaluation, pls, resampling)
 
 
 def compare(works: Iterable[Work], wanted: list[str], *, with_r: bool) -> bool:
@@ -66,7 +69,7 @@ def main() -> int:
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     agreed = True
-    for part in (clustering, descriptions, factor_analyses, latent, fuzzy, evaluation, pls):
+    for part in _PARTS:
         agreed &= compare(part.works(), options.names, with_r=not options.no_r)
     for name, report in resources.REPORTS.items():
         if _is_wanted(f"resources: {name}", options.names):

@@ -6,6 +6,8 @@ from clustrd_py.lazy import on_first_use
 from clustrd_py.pls.algorithms.methods import Recipe
 from clustrd_py.pls.assembly import from_arrays
 from clustrd_py.pls.call import ModelCall
+from clustrd_py.pls.discriminant.fitting import plsda
+from clustrd_py.pls.discriminant.model import Plsda
 from clustrd_py.pls.extract import (
     Yloadings,
     Yscores,
@@ -34,6 +36,11 @@ from clustrd_py.pls.notation import Notation
 from clustrd_py.pls.options import pls_options
 from clustrd_py.pls.outliers.diagnostics import Diagnostics
 from clustrd_py.pls.preprocessing import Msc, Stdized, msc, stdize
+from clustrd_py.pls.resampling.double import double_cv
+from clustrd_py.pls.resampling.double_result import DoubleCV
+from clustrd_py.pls.resampling.permutation import PermutationTest, permutation_test
+from clustrd_py.pls.resampling.replicates import resample
+from clustrd_py.pls.resampling.resampled import Resampled
 from clustrd_py.pls.results import Fit, StrippedFit
 from clustrd_py.pls.spectra import detrend, savgol, snv
 from clustrd_py.pls.splitting import KennardStone, kennard_stone
@@ -61,15 +68,17 @@ else:
     )
 
 __all__ = [
-    "MSEP", "R2", "RMSEP", "Diagnostics", "Fit", "JackTest", "KennardStone", "Metrics", "ModelCall",
-    "Msc", "Mvr", "MvrVal", "Notation", "Recipe", "Segments", "Stdized", "StrippedFit",
-    "TrainingData", "ValStats", "Validation", "Yloadings", "Yscores", "coefplot", "compnames",
-    "corrplot", "cppls", "cppls_fit", "crossval", "cvsegments", "detrend", "explvar", "fac2seg",
-    "from_arrays", "jack_test", "kennard_stone", "kernelpls_fit", "loading_weights", "loadingplot",
-    "loadings", "msc", "mvr", "mvrValstats", "nipals", "nipals_fit", "nipalspc_fit", "nipalspcr",
-    "oscorespls_fit", "pcr", "pls_options", "plsr", "prednames", "predplot", "predplotXy",
-    "respnames", "savgol", "scoreplot", "scores", "selectNcomp", "selratio", "simpls_fit", "snv",
-    "stdize", "svdpc_fit", "validationplot", "var_jack", "vip", "widekernelpls_fit", "with_matrix",
+    "MSEP", "R2", "RMSEP", "Diagnostics", "DoubleCV", "Fit", "JackTest", "KennardStone", "Metrics",
+    "ModelCall", "Msc", "Mvr", "MvrVal", "Notation", "PermutationTest", "Plsda", "Recipe",
+    "Resampled", "Segments", "Stdized", "StrippedFit", "TrainingData", "ValStats", "Validation",
+    "Yloadings", "Yscores", "coefplot", "compnames", "corrplot", "cppls", "cppls_fit", "crossval",
+    "cvsegments", "detrend", "double_cv", "explvar", "fac2seg", "from_arrays", "jack_test",
+    "kennard_stone", "kernelpls_fit", "loading_weights", "loadingplot", "loadings", "msc", "mvr",
+    "mvrValstats", "nipals", "nipals_fit", "nipalspc_fit", "nipalspcr", "oscorespls_fit", "pcr",
+    "permutation_test", "pls_options", "plsda", "plsr", "prednames", "predplot", "predplotXy",
+    "resample", "respnames", "savgol", "scoreplot", "scores", "selectNcomp", "selratio",
+    "simpls_fit", "snv", "stdize", "svdpc_fit", "validationplot", "var_jack", "vip",
+    "widekernelpls_fit", "with_matrix",
 ]  # fmt: skip
 
 

@@ -168,6 +168,12 @@ class TrainingData:
             raise self._without_data()
         return partial(_relearned, self._frame, self._divisors)
 
+    def relearned_coder(self, rows: Rows) -> RowCoder:
+        """Codes new rows with the transforms that these training rows alone would give."""
+        if self._frame is None or not self._frame.relearns:
+            return self.coder
+        return replace(self.coder, _design=self._frame.relearned_design(rows))
+
     def without_table(self, absent: AbsentTable, keep_predictors: bool) -> Self:
         """A copy that keeps the responses and the labels, but nothing else of the table."""
         frame = self._frame

@@ -267,15 +267,20 @@ class RRandom:
 
     def _without_replacement(self, n: int, size: int) -> NDArray[np.intp]:
         pool, drawn, left = list(range(n)), [], int(n)
+        mask = 2 ** (left - 1).bit_length() - 1
+        half = (mask + 1) // 2
         while left > n - size:
             if self.sample_kind == "Rounding":
                 candidates = (np.arange(n, n - size, -1) * self._rounded(n, size)).astype(np.intp)
-            else:
+            else:  # fewer bits are the last ones of the same words, as long as those are as many
                 bits = (left - 1).bit_length()
-                candidates = self._candidates(bits, left - max(2**bits // 2, n - size))
+                fewest = 2 ** (bits - bits % 16) // 2
+                candidates = self._candidates(bits, left - max(fewest, n - size))
             for candidate in candidates.tolist():
-                if candidate < left:
+                if (candidate := candidate & mask) < left:
                     left -= 1
                     drawn.append(pool[candidate])
                     pool[candidate] = pool[left]
+                    if left == half:
+                        mask, half = half - 1, half // 2
         return np.array(drawn, np.intp)

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from clustrd_py.pls.validation.selection import Selection
 
 _STATISTICS = {"RMSEP": RMSEP, "MSEP": MSEP, "R2": R2}
-_SIZES = "number of components"
+SIZES = "number of components"
 
 
 def draw_curves(
@@ -168,11 +168,11 @@ def plot_values(values: MvrVal, **options: Unpack[PlotOptions]) -> Drawn:
         usual = "p" if not values.cumulative else "b" if len(sizes) <= FEW else "l"
         lines = draw_curves(ax, sizes[order], table, style, usual)
         if values.cumulative:
-            _whole_ticks(ax, sizes)
+            whole_ticks(ax, sizes)
         else:
             ax.set_xticks(sizes, models)
             ax.margins(x=0.4)
-        label_axes(ax, style, _SIZES if values.cumulative else "model", values.type, str(response))
+        label_axes(ax, style, SIZES if values.cumulative else "model", values.type, str(response))
         if at == 0:
             add_legend(ax, lines, style.legend_place)
     return with_title(axes, style)
@@ -196,13 +196,13 @@ def plot_selection(selection: Selection, **options: Unpack[PlotOptions]) -> Draw
         look = {"marker": "o", "markersize": 11, "fillstyle": "none", "color": COLOURS[1]}
         xy = np.column_stack([near, rmsep[near]])
         handles.append(dots(ax, xy, **look, label="not clearly worse", gid="near"))
-    _whole_ticks(ax, sizes)
-    label_axes(ax, style, _SIZES, "RMSEP")
+    whole_ticks(ax, sizes)
+    label_axes(ax, style, SIZES, "RMSEP")
     add_legend(ax, handles, style.legend_place)
     return with_title([ax], style)
 
 
-def _whole_ticks(ax: Axes, sizes: np.ndarray) -> None:
+def whole_ticks(ax: Axes, sizes: np.ndarray) -> None:
     if len(sizes) <= 12 and np.ptp(sizes) <= 20:
         ax.set_xticks(sizes)
     else:

@@ -9,7 +9,7 @@ from clustrd_py.plots.pls.components import biplot, corrplot, loadingplot, score
 from clustrd_py.plots.pls.curves import coefplot, validationplot
 from clustrd_py.plots.pls.predictions import predplot
 
-_PLOTS: dict[str, Callable[..., Drawn]] = {
+PLOTS: dict[str, Callable[..., Drawn]] = {
     "prediction": predplot,
     "validation": validationplot,
     "coefficients": coefplot,
@@ -23,5 +23,5 @@ _NOT_IN_R: dict[str, Callable[..., Drawn]] = {"vip": plot_vip, "selratio": plot_
 
 def plot_function(plottype: str) -> Callable[..., Drawn]:
     """The function that draws a ``plottype``, of which the beginning will do."""
-    plots = _PLOTS if plottype in ("v", "s") else _PLOTS | _NOT_IN_R  # R's abbreviations still do
+    plots = PLOTS if plottype in ("v", "s") else PLOTS | _NOT_IN_R  # R's abbreviations still do
     return plots[choice("plottype", plottype, plots)]

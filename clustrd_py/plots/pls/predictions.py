@@ -159,7 +159,7 @@ def _measured_and_predicted(
     if which == "test":
         if newdata is None:
             raise ArgumentError('which="test" needs newdata.')
-        predicted = model.predict(newdata, sizes)
+        predicted = model.predict(newdata, sizes, type="response", drop=False)
         try:
             return model.model_response(newdata), predicted.to_numpy()
         except DataError as error:

@@ -147,6 +147,9 @@ class Evaluator:
         values = [self.value(argument, as_categories) for argument in arguments]
         if function == "as.numeric" and len(values) == 1:
             values = [self._with_training_levels(node, values[0])]
+        if function == "class2ind" and len(values) == 1:
+            classes = _explained(node, functions.classes, values[0])
+            values = [self._with_training_levels(node, classes)]
         if function == "cbind":
             names = [
                 keyword or (argument.name if isinstance(argument, Symbol) else "")

@@ -86,9 +86,18 @@ class Frame:
 
     def relearned(self, training: Rows) -> Array:
         """X of all the rows used, with transforms learned from ``training`` among them."""
-        source = training if self.rows is None else self.rows[training]
-        values = [take(v, self.rows) for v in self.design.values_in(self.table, source)]
-        return self.design.assemble(values, self.labels)
+        values = self.design.values_in(self.table, self._in_table(training))
+        return self.design.assemble([take(v, self.rows) for v in values], self.labels)
+
+    def relearned_design(self, training: Rows) -> FormulaDesign:
+        """The design for new data, with transforms learned from ``training``."""
+        evaluator = self.design.evaluator(self.table, self._in_table(training))
+        for variable, coding in zip(self.design.plan.variables, self.design.codings, strict=True):
+            evaluate(evaluator, variable, coding.levels is not None)
+        return replace(self.design, memory=evaluator.memory)
+
+    def _in_table(self, rows: Rows) -> Rows:
+        return rows if self.rows is None else self.rows[rows]
 
     def as_table(self) -> pd.DataFrame:
         """A column for each variable, named as in R. Matrices make the columns two-level."""
@@ -231,8 +240,8 @@ def _response(evaluator: Evaluator, node: Expression) -> Numbers:
     value = evaluator.value(node)
     if isinstance(value, Factor):
         raise DataError(
-            f"The response {deparse(node)} holds categories. To classify, make a matrix of "
-            "indicators with pd.get_dummies, and use that as the response."
+            f"The response {deparse(node)} holds categories. To classify, use plsda. For a "
+            f"regression on their indicators, write class2ind({deparse(node)}) as the response."
         )
     return replace(value, logical=False) if value.logical else value
 

@@ -20,6 +20,7 @@ from clustrd_py.rbase.polynomials import Polynomials
 
 LONGEST_RANGE = 1_000_000
 HIGHEST_DEGREE = 50
+MOST_CLASSES = 1_000
 
 _ELEMENTARY = {
     "abs": np.abs, "sqrt": np.sqrt, "exp": np.exp, "expm1": np.expm1, "log2": np.log2,
@@ -226,6 +227,23 @@ def _as_numeric(x: Value) -> Value:
     return Numbers(x.values, x.columns)
 
 
+def classes(x: Value) -> Factor:
+    """The value as labels, which measurements are not."""
+    if isinstance(x, Numbers) and (np.nan_to_num(x.values) % 1).any():
+        raise ArgumentError("it holds fractions, which are no class labels. For numbers use plsr.")
+    if (count := len((found := categories(x)).levels)) > MOST_CLASSES:
+        raise ArgumentError(f"it has {count:,} classes; the limit is {MOST_CLASSES:,}.")
+    return found
+
+
+def _class2ind(x: Value) -> Value:
+    """caret's matrix of indicators, with a column for each class."""
+    found = categories(x)
+    indicators = (found.codes[:, None] == np.arange(len(found.levels))).astype(np.float64)
+    indicators[found.codes < 0] = np.nan
+    return Numbers(indicators, pd.Index(found.levels))
+
+
 # These learn nothing from the rows.
 PLAIN: dict[str, Callable[..., Value]] = {
     **{name: _elementary(function) for name, function in _ELEMENTARY.items()},
@@ -238,6 +256,7 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "ordered": _ordered,
     "as.ordered": _ordered,
     "relevel": _relevel,
+    "class2ind": _class2ind,
 }
 MAKES_FACTORS = ("factor", "as.factor", "ordered", "as.ordered", "relevel")
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from clustrd_py.pls.discriminant.classes import class_codes, softmax
 from clustrd_py.rbase.arrays import Floats
-from clustrd_py.rfiles.fits.caret.pipeline import class_codes, softmax
 
 # The figures of caret's defaultSummary, now and before it had MAE, and of its twoClassSummary.
 USUAL_FIGURES = (

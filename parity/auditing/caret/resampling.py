@@ -10,8 +10,8 @@ import pandas as pd
 from clustrd_py.errors import DataError
 from clustrd_py.pls.algorithms.components import predictions
 from clustrd_py.pls.algorithms.methods import Recipe, Training
+from clustrd_py.pls.discriminant.classes import class_codes, softmax
 from clustrd_py.rbase.arrays import Floats
-from clustrd_py.rfiles.fits.caret.pipeline import class_codes, softmax
 from parity.auditing.caret.figures import figures
 from parity.auditing.caret.learning import Learner
 from parity.auditing.caret.rows import Resample, TrainRows

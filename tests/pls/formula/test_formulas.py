@@ -119,7 +119,7 @@ def test_a_matrix_may_be_a_frame_an_array_or_a_key(close, one):
         (lambda t: t.assign(wt=np.nan), "0 remain. wt is missing"),
         (lambda t: pd.concat([t, t.wt], axis=1), "several columns named 'wt'"),
         (lambda t: t.rename(columns={"mpg": "MPG"}), "Did you mean 'MPG'"),
-        (lambda t: t.assign(mpg=t.mpg > 20).astype({"mpg": "category"}), "get_dummies"),
+        (lambda t: t.assign(mpg=t.mpg > 20).astype({"mpg": "category"}), "use plsda"),
         (lambda t: t * 1e-200, "range of floats"),
         (lambda t: t * 1e100, "range of floats"),
         (lambda t: {"mpg": t.mpg, "wt": t.wt[::-1], "hp": t.hp.to_numpy()}, "another order"),
