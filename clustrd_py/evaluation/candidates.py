@@ -54,12 +54,5 @@ def _joint(
 
 def _latent_classes(asked: Question) -> Partition:
     starts = dict(asked.starts)
-    return poLCA(
-        ". ~ 1",
-        asked.data,
-        asked.nclus,
-        na_rm=False,
-        calc_se=False,
-        nrep=starts.pop("nstart"),
-        **starts,
-    )
+    options = {"maxiter": 20_000, "na_rm": False, "calc_se": False, "nrep": starts.pop("nstart")}
+    return poLCA(". ~ 1", asked.data, asked.nclus, **options, **starts)
