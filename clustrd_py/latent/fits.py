@@ -154,6 +154,7 @@ def fit_classes(
         model=model,
         start=model.probs if nclass == 1 else best.start,
         errors=errors and errors.probs,
+        unanswered=patterns.unanswered(posterior),
         P=model.shares,
         P_se=errors and errors.shares,
         membership=membership,

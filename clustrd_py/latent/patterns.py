@@ -12,6 +12,8 @@ from clustrd_py.latent.kernels import Positions
 from clustrd_py.latent.lanes import WIDTH
 from clustrd_py.rbase.arrays import Floats
 
+_NOBODY = 1e-6  # in rows
+
 
 @dataclass(frozen=True)
 class ClassModel:
@@ -101,6 +103,11 @@ class Patterns:
         answered = np.ascontiguousarray(np.where(gaps[:, own], of_gaps[own], of_totals[own]))
         answers = np.where(gaps, of_gaps, self.codes)
         return answers, answered, self.of_row, np.repeat(of_totals, self.sizes)
+
+    def unanswered(self, posterior: Floats) -> NDArray[np.bool_]:
+        """Whether (levels, classes) no member of the class answers the item of the level."""
+        weights = ~self.gaps.T @ (posterior * self.counts[:, None])
+        return np.repeat(weights < _NOBODY, self.sizes, axis=0) & self.is_given[:, None]
 
     def as_table(self, model: ClassModel) -> Floats:
         """The model in the kernels' layout. Spare lanes are classes with no share."""

@@ -46,6 +46,7 @@ def described(fit: "LatentClasses", *, in_full: bool) -> list[text.Block]:
 def _by_level(fit: "LatentClasses", values: np.ndarray, in_full: bool) -> list[text.Block]:
     each = zip(fit.odata.columns, fit.items.coding.levels, strict=True)
     names = [f"{item}: {level}" for item, levels in each for level in levels]
+    values = np.where(fit.arrays.unanswered, np.nan, values)
     table = pd.DataFrame(values, names, fit.P.index)[fit.items.patterns.is_given]
     if in_full or len(table) <= _MOST_LEVELS_PRINTED:
         return [text.rounded(table)]
@@ -71,6 +72,7 @@ def _cautions(fit: "LatentClasses") -> list[str]:
             fit.reached == 1 < len(fit.P)
         ),
         "Some standard errors cannot be estimated, and are left blank.": "L5" in fit.differs_from_r,
+        "An item is left blank for a class that does not answer it.": fit.arrays.unanswered.any(),
         "There are more parameters than the data can determine.": fit.resid_df < 0,
     }
     return [caution for caution, applies in cautions.items() if applies]

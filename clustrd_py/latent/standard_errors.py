@@ -61,6 +61,8 @@ def standard_errors(
         errors[in_all_directions - slopes.sum(axis=1) > _LEAST_MOVEMENT**2] = np.nan
     of_levels = np.zeros(model.probs.shape)
     of_levels[given] = errors[:-nclass].reshape(nclass, -1).T
+    if not as_r:
+        of_levels[patterns.unanswered(posterior)] = np.nan
     return ClassModel(of_levels, errors[-nclass:])
 
 

@@ -13,6 +13,7 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.latent.formula import item_positions
 from clustrd_py.plots.panels import add_legend, figure_of, label_axes, open_panels
 from clustrd_py.plots.style import COLOURS, FAINT, GREY, INK, Style, cycled, literal_text
+from clustrd_py.rbase.arrays import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from clustrd_py.latent import ClassTuning, LatentClasses
 
 _USUAL_ITEMS, _MOST_LINES = 30, 300
-_PITCH = 1.38  # from one class's column to the next, of which a full bar takes 1
+_PITCH = 1.5  # from one class's column to the next, of which a full bar takes 1
 _LONGEST_LABEL = 40
 _NEGATIVE = re.compile(r"(no[tn]?|never|false|0$)(\b|_)", re.IGNORECASE)
 
@@ -39,19 +40,23 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
             "fewer items."
         )
     item = np.repeat(np.arange(len(lines)), [table.shape[1] for table in lines])
-    y, overall = np.arange(len(probs)) + 0.5 * item, probs @ shares
-    size = 2.6 + 1.55 * min(len(shares), 16), 1.5 + 0.2 * (y[-1] + 1)
+    y, overall = np.arange(len(probs)) + 0.5 * item, _overall(probs, shares)
+    size = 2.6 + 1.65 * min(len(shares), 16), 1.5 + 0.2 * (y[-1] + 1)
     (ax,) = open_panels(Style({"ax": ax}), size=size)
     for at, column in enumerate(probs.T):
         left = at * _PITCH
-        for widths, colour in ((np.ones(len(y)), "#F0F0F0"), (column, cycled(COLOURS, at))):
+        for widths, colour in (
+            (np.ones(len(y)), "#F0F0F0"),
+            (np.nan_to_num(column), cycled(COLOURS, at)),
+        ):
             corners = left + np.outer(widths, [0, 1, 1, 0]), y[:, None] + [-0.4, -0.4, 0.4, 0.4]
             ax.add_collection(PolyCollection(list(np.dstack(corners)), facecolor=colour, lw=0))
         ax.vlines(left + overall, y - 0.46, y + 0.46, color=INK, linewidth=1)
         for place, value, usual in zip(y, column, overall, strict=True):
             stands_out = abs(value - usual) >= 0.15
             ax.text(
-                left + 1.28, place, f"{value:.0%}", ha="right", va="center_baseline", fontsize=7.5,
+                left + 1.04, place, "n/a" if np.isnan(value) else f"{value:.0%}",
+                ha="left", va="center_baseline", fontsize=7.5,
                 color=INK if stands_out else GREY, fontweight="bold" if stands_out else "normal",
             )  # fmt: skip
     names = [
@@ -79,6 +84,11 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
     return ax
 
 
+def _overall(probs: Floats, shares: Floats) -> Floats:
+    """Each answer's share of those in the classes that answer its item."""
+    return np.nan_to_num(probs) @ shares / (~np.isnan(probs) @ shares)
+
+
 def _without_complement(table: pd.DataFrame) -> pd.DataFrame:
     """Of two answers, the second says all. The first reads better if the second is a no."""
     if table.shape[1] != 2:
@@ -93,15 +103,19 @@ def _short(label: Any) -> str:
 
 def _profiles(fit: "LatentClasses", items: Any) -> dict[Hashable, pd.DataFrame]:
     """The probabilities of the items to show, without the codes that nobody gave."""
-    tables, shares = list(fit.probs.items()), fit.P.to_numpy()
+    probs, shares = (
+        np.where(fit.arrays.unanswered, np.nan, fit.arrays.model.probs),
+        fit.P.to_numpy(),
+    )
+    tables = list(fit._by_item(probs).items())
     if items is not None:
         wanted = [items] if isinstance(items, str) else list(items)
         if not wanted:
             raise ArgumentError("items must name at least one item.")
         chosen = item_positions(wanted, fit.odata.columns)
     else:
-        arrays = (table.to_numpy() for _, table in tables)
-        apart = np.array([shares @ np.abs(probs - shares @ probs).sum(axis=1) for probs in arrays])
+        gaps = np.nan_to_num(np.abs(probs - _overall(probs, shares)[:, None]))
+        apart = np.add.reduceat(gaps @ shares, fit.items.patterns.firsts)
         chosen = np.sort(np.argsort(-apart, kind="stable")[:_USUAL_ITEMS])
     return {name: table.loc[:, table.any()] for name, table in (tables[at] for at in chosen)}
 

@@ -262,4 +262,7 @@ def _errors(rounding: Rounding, z: list[Any], probs: list[Any], shares: Any, pos
     errors = np.sqrt((jacobian @ axes[counts].T) ** 2 @ (1 / values[counts]))
     free = np.linalg.norm(jacobian @ axes[~counts].T, axis=1) > 1e-3
     ends, shapes = np.cumsum([p.size for p in probs]), [*(p.shape for p in probs), shares.shape]
-    return [list(map(np.reshape, np.split(x, ends), shapes)) for x in (errors, free)]
+    errors, free = (list(map(np.reshape, np.split(x, ends), shapes)) for x in (errors, free))
+    for item, flags in zip(z, free, strict=False):
+        flags |= np.outer(item.sum(axis=1) @ posterior < 1e-6, item.any(axis=0))
+    return errors, free

@@ -101,12 +101,13 @@ def test_r_underflows_where_we_do_not():
     assert "L1" in report.cases[0].differences
 
 
-def test_a_class_may_skip_a_question():
+def test_a_class_may_skip_a_question(figures):
     data = with_skipped_item(1, 200, (4,) * 900)
     fit = poLCA(None, data, 2, nrep=3, na_rm=False, seed=1)
     assert same_partition(fit.cluster, data["q1"].isna())
     assert "L10" in fit.differs_from_r
     assert fit.probs_se["q1"].loc[fit.cluster[data["q1"].isna()].iloc[0]].isna().all()
+    assert [text.get_text() for text in fit.plot(["q1"]).texts].count("n/a") == 4
 
 
 def test_rows_without_answers_change_nothing(fit):

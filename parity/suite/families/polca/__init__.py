@@ -52,15 +52,16 @@ def _plain_label(label: str) -> str:
 
 
 def _in_plain_form(fields: Fields) -> Fields:
-    """Without R's wording of labels, its NA for errors not asked for, and the names in a start."""
-    plain, starts = {}, 0
+    """Without R's wording of labels, its NA for errors not asked for, and its unnamed start."""
+    plain, items = {}, [name[6:] for name in fields if name.startswith("probs.")]
+    numbered = {f"probs_start.{at}": f"probs_start.{item}" for at, item in enumerate(items, 1)}
+    renamed = numbered if numbered.keys() <= fields.keys() - numbered.values() else {}
     for name, array in fields.items():
         if name.startswith("probs."):
             names = tuple(axis and tuple(map(_plain_label, axis)) for axis in array.names)
             plain[name] = replace(array, names=names)
         elif name.startswith("probs_start."):
-            starts += 1
-            plain[f"probs_start.{starts}"] = array.reshaped(*array.values.shape)
+            plain[renamed.get(name, name)] = array.reshaped(*array.values.shape)
         elif name == "predcell":  # R respells the names of its columns
             plain[name] = array.reshaped(*array.values.shape)
         elif name == "predclass" and array.values.ndim == 2:
@@ -72,7 +73,8 @@ def _in_plain_form(fields: Fields) -> Fields:
 
 def _align(pair: CallPair) -> None:
     pair.ours, pair.theirs = _in_plain_form(pair.ours), _in_plain_form(pair.theirs)
-    pair.scale(["probs", "probs_se", "P_se", "posterior"], 1.0)
+    pair.scale(["probs", "posterior"], 1.0)
+    pair.scale(["probs_se", "P_se"], 1e-6)  # at a probability of 1, R has rounding error alone
     if "N" in pair.theirs:  # each is a sum over the rows, whose terms may all but cancel
         pair.scale(["Gsq", "Chisq", "llik", "attempts"], pair.theirs["N"].values)
 

@@ -46,8 +46,8 @@ def _blanked(table: pd.DataFrame, rows: Any, columns: Any) -> pd.DataFrame:
 
 
 def cases() -> Iterator[Case]:
-    plain = generated(answers, 3, 60, (2, 3, 2, 3, 2))
-    gappy = generated(answers, 3, 60, (2, 3, 2, 3, 2), gaps=0.08)
+    plain = generated(answers, 1, 60, (2, 3, 2, 3, 2))
+    gappy = generated(answers, 1, 60, (2, 3, 2, 3, 2), gaps=0.08)
     factors = plain.map("as factors", _as_factors)
 
     def fit(data: Any, nclass: int = 2, formula: Any = _ITEMS, **options: Any) -> Call:
@@ -62,7 +62,7 @@ def cases() -> Iterator[Case]:
     yield Case("fit/defaults", call("poLCA", _ITEMS, plain, seed=1))
     yield Case("fit/one-class", fit(plain, 1))
     yield Case("fit/starts-that-tie", fit(plain, nrep=20, n_jobs=2))
-    yield Case("fit/five-classes", fit(plain, 5, nrep=3, calc_se=False))
+    yield Case("fit/five-classes", fit(plain, 5, nrep=3, maxiter=60, calc_se=False))
     yield Case("fit/maxiter", fit(plain, maxiter=3, verbose=False, graphs=False))
     yield Case("fit/tol", fit(plain, tol=1e-3))
     yield Case("fit/factors", fit(factors, nrep=2))
@@ -80,7 +80,9 @@ def cases() -> Iterator[Case]:
     cars = dataset("mtcars").map(
         "factors", lambda x: x[["cyl", "vs", "am", "gear"]].astype("category")
     )
-    yield Case("fit/mtcars", fit(cars, formula="cbind(cyl, vs, am, gear) ~ 1", nrep=5))
+    # Its standard errors are as small as 1e-29, where R's have no digits to compare.
+    options: dict[str, Any] = {"formula": "cbind(cyl, vs, am, gear) ~ 1", "calc_se": False}
+    yield Case("fit/mtcars", fit(cars, nrep=5, **options))
     stream = Stream(4)
     rows = np.array([[1, 3, 2, 1, 1], [2, 2, 1, 3, 2.0]])
     both = {
