@@ -24,7 +24,10 @@ plugins:
             docstring_options: {warnings: false}
 nav:
   - index.md
-  - Using it: [migration.md, clustering.md, pls.md, accuracy.md, pls-notations.md, plots.md, scikit-learn.md, data.md, r-files.md, speed.md]
+  - Guides: [segmenting.md, choosing.md, calibration.md, classification.md]
+  - Clustering: [clustering.md, factor-analyses.md, trees.md, latent-classes.md, fuzzy.md, describing.md, evaluation.md]
+  - PLS: [pls.md, uncertainty.md, accuracy.md, pls-notations.md]
+  - Using it: [migration.md, plots.md, scikit-learn.md, data.md, r-files.md, saving.md, speed.md]
   - Checking against R: [harness.md, scripts.md, other-functions.md, saved-results.md, differences.md, formats.md]
   - Auditing: [audit.md, older-clustrd.md, older-pls.md, caret.md, audit-tables.md]
   - Reference: [api.md, architecture.md, extending.md]

@@ -17,10 +17,11 @@ from parity.reports import as_text
 from parity.reports.register import register_markdown, register_text
 from parity.reports.report import Report
 from parity.suite import stored_cases
-from parity.suite.coverage import PACKAGES, coverage_table, record_exports
+from parity.suite.coverage import coverage_table, record_exports
 from parity.suite.coverage import coverage as coverage_of
 from parity.suite.families import families, found
 from parity.suite.saved_calls import write_call
+from parity.suite.trial import Trial
 
 _PROGRESS = {"disable": None, "leave": False, "delay": 1, "unit": "call"}  # None: in a terminal
 
@@ -38,7 +39,10 @@ def check(options: Namespace) -> bool:
 
 def _live_notes(r: LiveR, results: Sequence[CaseResult]) -> Iterator[str]:
     if not_live := [result for result in results if result.source == "fixture"]:
-        missing = " or ".join(package for package in PACKAGES if not r.has(package))
+        not_checked = {result.name for result in not_live}
+        trials = (Trial.of(case) for case in stored_cases.all_cases() if case.name in not_checked)
+        needed = {package for trial in trials for package in trial.program.packages}
+        missing = " or ".join(sorted(package for package in needed if not r.has(package)))
         yield (
             f"This R has no {missing}, so {len(not_live):,} of the cases were NOT checked live, "
             "but against their fixtures."

@@ -21,6 +21,7 @@ ignores an argument, or its answer depends on the machine. A search that is mere
 `differs_from_r`. Where the partition, coefficients, segments or indexes differ from R's, one
 `RDifferenceWarning` says why. Some defects strike by rounding error, so that only running R can
 show them. A clustering lists those in `may_differ_from_r`, and prints them. Ids with C are clustrd's, and those with P are pls's.
+F stands for FactoMineR and FactoClass, L for poLCA, E for cluster, factoextra and e1071, and S for the packages used beside pls.
 
 ## Published results to recheck
 
@@ -44,6 +45,9 @@ These defects give a plausible wrong answer, with no error. If the fit was saved
 | `cluspca` or `cluspcamix` before clustrd 1.4.0, or any method of 1.2.2 | another partition than the same seed gives today | [releases](older-clustrd.md) |
 | `clusmca` with missing values, up to clustrd 1.3 | each gap counted as a category | [releases](older-clustrd.md) |
 | `tuneclus` on numeric codes, up to clustrd 1.3.7-2 | other distances, and so another choice | [releases](older-clustrd.md) |
+| `catdes` on numeric columns with gaps | test values that are too large | F41 |
+| `poLCA` with `na.rm=FALSE` and an empty row, or with unused codes | an unfinished fit, or too large an AIC and BIC | L2, L4 |
+| Hopkins's statistic from factoextra 2.0 | too high a value | E1 |
 | `nipals` or `nipalspcr` with gaps or several responses | wrong fitted values, coefficients and errors | P1 to P7 |
 | `cppls` before pls 2.9-0 | wrong canonical correlations and, with several responses or `weights`, wrong coefficients and errors | P67 |
 | `center=FALSE` in pls 2.6-0 | a centred fit | P69 |
