@@ -4,13 +4,13 @@ import lzma
 import os
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from clustrd_py.arguments import flag, whole_number
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.rbase.recursion import descend
-from clustrd_py.rfiles.convert import Converter
 from clustrd_py.rfiles.fits import restore_fits
 from clustrd_py.rfiles.limits import MAX_BYTES, Budget
 from clustrd_py.rfiles.nodes import Node
@@ -32,11 +32,12 @@ def read_r(
     encoding: str | None = None,
     max_bytes: int = MAX_BYTES,
 ) -> Any:
-    """Read a file that R saved. R is not needed, and nothing in the file is run.
+    """Read a file that R or ``write_r`` saved. R is not needed, and nothing in the file is run.
 
     Vectors become Series, matrices and data frames DataFrames, arrays DataArrays, and lists
     dicts or lists. ``clustrd_py.rfiles.attributes`` and ``r_class`` give what else R stored.
-    The fits of clustrd and pls become this package's results, with R's numbers.
+    The fits of clustrd and pls become this package's results, with R's numbers. A result that
+    ``write_r`` saved comes back whole.
 
     Args:
         path: an .rds, .RData or .rda file. Its content, not its name, says which it is.
@@ -60,7 +61,7 @@ def read_r(
         ((150, 5), ['setosa', 'versicolor', 'virginica'])
     """
     restore = flag("fits", fits)
-    value = read_nodes(path, _converted, encoding, max_bytes)
+    value = read_nodes(path, partial(_converted, restore=restore), encoding, max_bytes)
     return restore_fits(value) if restore else value
 
 
@@ -82,8 +83,10 @@ def read_nodes(
         raise DataError(f"Cannot read {os.fspath(path)}: {error}") from error.__cause__
 
 
-def _converted(root: Node, is_workspace: bool, budget: Budget) -> Any:
-    converter = Converter(budget)
+def _converted(root: Node, is_workspace: bool, budget: Budget, *, restore: bool) -> Any:
+    from clustrd_py.rfiles.results.record import ResultConverter
+
+    converter = ResultConverter(budget, restore=restore)
     return descend(converter.by_name(root.by_tag()) if is_workspace else converter.value(root))
 
 

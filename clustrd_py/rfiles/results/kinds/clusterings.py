@@ -1,0 +1,110 @@
+"""The results of clustrd, and what all clusterings share."""
+
+from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.cluster.engine.design import Coding
+from clustrd_py.cluster.engine.reading import read_new_rows
+from clustrd_py.cluster.engine.solution import Rule
+from clustrd_py.cluster.methods.analysis import Analysis
+from clustrd_py.cluster.methods.table import analysis_of
+from clustrd_py.cluster.results.base import fields_in_r
+from clustrd_py.cluster.results.coordinates import ClusterFit
+from clustrd_py.cluster.results.dimnames import ClusterDimnames, FitDimnames
+from clustrd_py.cluster.results.fits import FIT_CLASSES
+from clustrd_py.cluster.results.refits import PartitionStability
+from clustrd_py.cluster.results.stability import GlobalStability, LocalStability, Stability
+from clustrd_py.cluster.results.tuning import Tuning
+from clustrd_py.fields import fields_of
+from clustrd_py.rbase.factors import as_character, factor
+from clustrd_py.rfiles.nodes import Node, named_list
+from clustrd_py.rfiles.results.kind import Kind, declared
+from clustrd_py.rfiles.results.views import list_of
+from clustrd_py.rfiles.writing.values import Values
+
+
+def _fit_facts(fit: ClusterFit) -> dict[str, Any]:
+    analysis, names, fields = fit.analysis, fit.dimnames, fields_of(type(fit))  # type: ignore[arg-type]
+    return {
+        "fields": {name: value for name, value in vars(fit.arrays).items() if name in fields},
+        "options": {"nstart": analysis.nstart, **analysis.options},
+        "release": analysis.release.name if analysis.as_r else None,
+        "first_seed": analysis.counts_from,
+        "smartStart": analysis.given,
+        "labels": names.given,
+        "columns": names.columns,
+        "is_number": names.is_number,
+        "short_names": names.abbreviates,
+        "coding": fit.rule.coding,
+        "assignment_axes": fit.rule.axes,
+    }
+
+
+def _fit(fit_class: type, fields: dict[str, Any], coding: Coding, **x: Any) -> Any:
+    analysis: Analysis = analysis_of(fields["method"], as_r=x["release"] or False, **x["options"])
+    analysis = replace(analysis, given=x["smartStart"], counts_from=x["first_seed"])
+    names = FitDimnames(x["labels"], x["columns"], x["is_number"], coding, x["short_names"])
+    design = coding.apply(read_new_rows(fields["odata"], names.columns, names.is_number))
+    rule = Rule.of(design, x["assignment_axes"], (fields["cluster"] - 1).astype(np.uint32))
+    return fit_class(SimpleNamespace(**fields), names, analysis, rule)
+
+
+def _fit_view(fit: ClusterFit, values: Values) -> Node:
+    function, fit_class = fit.analysis.method.function, type(fit)
+    fields = {name: getattr(fit, name) for name in fields_in_r(fit_class)}
+    fields |= {"size": fit.arrays.size, "odata": values.node(_as_r_keeps(fit))}
+    fields["centroid"] = fit.arrays.centroid
+    if function == "clusmca" and len(fit.size) > 1:  # R's methods take these as data frames
+        for name in ("obscoord", "attcoord", "centroid"):
+            table = pd.DataFrame(getattr(fit.arrays, name))
+            fields[name] = values.node(table.rename(columns=lambda at: f"X{at + 1}"))
+    return list_of(fields, values, function)
+
+
+def _as_r_keeps(fit: ClusterFit) -> pd.DataFrame:
+    """The data with each categorical column as a factor, since R would sort text by its locale."""
+    data = fit.arrays.odata.copy(deep=False)
+    for at in np.flatnonzero(~fit.dimnames.is_number) if data.shape[1] == len(fit.dimnames.columns) else ():
+        found = factor(data.iloc[:, at])
+        data.isetitem(at, pd.Categorical.from_codes(found.codes, found.levels, found.ordered))
+    return data
+
+
+def _tuning_view(tuning: Tuning, values: Values) -> Node:
+    fields = {name: getattr(tuning, name) for name in fields_in_r(Tuning)}
+    grid = tuning.critgrid.map(lambda x: "" if np.isnan(x) else as_character(x))
+    fields["critgrid"] = grid.astype("category").rename(index=str, columns="X{}".format)
+    return list_of(fields, values, "tuneclus")
+
+
+def _stability_view(result: Stability, values: Values) -> Node:
+    """Rows count from 1, and a local run has a list with an item for each replicate."""
+    nodes = {}
+    for name, field in fields_of(type(result)).items():  # type: ignore[arg-type]
+        if not field.in_r and name != "rand":
+            continue
+        array = np.asarray(getattr(result.arrays, name)) + name.startswith("index")
+        if name.startswith(("clust", "index")) and isinstance(result, LocalStability):
+            each = array.T[:, :, None] if name.startswith("clust") else array.T
+            nodes[name] = Node("list", list(map(values.array, each)))
+        elif field.axes[:1] == ("replicate",) and array.ndim == 2:
+            nodes[name] = values.matrix(getattr(result, name).reset_index(drop=True))
+        else:
+            nodes[name] = values.array(array)
+    return named_list(nodes)
+
+
+KINDS = [
+    *(Kind(name, x, _fit_facts, partial(_fit, x), _fit_view) for name, x in FIT_CLASSES.items()),
+    declared("tuneclus", Tuning, _tuning_view),
+    declared("global_bootclus", GlobalStability, _stability_view),
+    declared("local_bootclus", LocalStability, _stability_view),
+    declared("stability", PartitionStability, _stability_view),
+    declared("labels", ClusterDimnames, axes="given"),
+    declared("cluster coding", Coding),
+]

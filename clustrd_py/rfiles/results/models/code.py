@@ -1,0 +1,145 @@
+"""The R code that turns new data into a model's variables.
+
+It is built as a tree. The only text that is parsed here is our own.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from clustrd_py.pls.formula.design import VariableCoding
+from clustrd_py.pls.formula.evaluation import Memory
+from clustrd_py.pls.formula.functions import MAKES_FACTORS, Powers
+from clustrd_py.pls.preprocessing import ScatterCorrection, Standardisation
+from clustrd_py.pls.spectra import NormalVariate
+from clustrd_py.rbase.polynomials import polynomial_contrasts
+from clustrd_py.rbase.syntax import EMPTY, Call, Symbol, operation, parse
+from clustrd_py.rfiles.fits.regression.contrasts import Contrasts
+from clustrd_py.rfiles.nodes import Node, strings
+from clustrd_py.rfiles.writing.serializer import pairlist
+from clustrd_py.rfiles.writing.values import Values
+
+# The functions that R lacks: their arguments, and their steps. "a: b" assigns, and the steps after
+# "for i: range" repeat, but for the last one, which is the result.
+_DEFINITIONS = {
+    "snv": (
+        {"X": ""},
+        "X: unclass(X) - rowMeans(X, na.rm = TRUE)",
+        "X / sqrt(rowSums(X^2, na.rm = TRUE) / (rowSums(!is.na(X)) - 1))",
+    ),
+    "savgol": (
+        {"X": "", "p": "3", "n": "p + 3 - p %% 2", "m": "0", "ts": "1"},
+        "X: unclass(X)",
+        "reach: max(n %/% 2, 1)",
+        "points: (seq_len(n) - 1 - n %/% 2) / reach",
+        "fit: qr.coef(qr(outer(points, 0:p, '^'), LAPACK = TRUE), diag(n))",
+        "factors: choose(0:p, m) * factorial(m) / (reach * ts)^m",
+        "weights: crossprod(t(outer(points, pmax(0:p - m, 0), '^')), factors * fit)",
+        "before: pmin(pmax(seq_len(ncol(X)) - 1 - n %/% 2, 0), ncol(X) - n)",
+        "weights: weights[seq_len(ncol(X)) - before, , drop = FALSE]",
+        "total: array(0, dim(X), dimnames(X))",
+        "for i: seq_len(n)",
+        "total: total + X[, before + i, drop = FALSE] * rep(weights[, i], each = nrow(X))",
+        "total",
+    ),
+    "detrend": (
+        {"X": "", "wav": "seq_len(ncol(X))", "p": "2", "snv": "TRUE"},
+        "X: switch(1 + snv, unclass(X), snv(X))",
+        "points: pmin(2 * (wav - min(wav)) / diff(range(wav)) - 1, 1)",
+        "basis: qr.Q(qr(cos(outer(acos(points), 0:p)), LAPACK = TRUE))",
+        "X - tcrossprod(tcrossprod(X, t(basis)), basis)",
+    ),
+}
+
+
+def call(function: str, /, *arguments: Any, **keywords: Any) -> Call:
+    names = ("",) * len(arguments) + tuple(keywords)
+    return Call(parse(function) if "::" in function else Symbol(function),
+                (*arguments, *keywords.values()), names)  # fmt: skip
+
+
+def environment(memory: Memory, values: Values) -> Node:
+    """Where R looks for the formula's functions. Reading it loads pls."""
+    home = Node("environment")
+    used = {code.function_name for code in memory.transforms}
+    used |= {"snv"} if "detrend" in used else set()
+    functions = {name: _function(name, home, values) for name in _DEFINITIONS if name in used}
+    home.value = Node("environment", "namespace:pls"), functions
+    return home
+
+
+def _function(name: str, home: Node, values: Values) -> Node:
+    defaults, *steps, result = _DEFINITIONS[name]
+    body: list[Any] = []
+    for step in reversed(steps):
+        target, _, code = step.partition(": ")
+        if target.startswith("for "):
+            body = [call("for", Symbol(target[4:]), parse(code), call("{", *body))]
+        else:
+            body.insert(0, call("<-", Symbol(target), parse(code)))
+    formals = {key: values.node(parse(x) if x else EMPTY) for key, x in defaults.items()}
+    return Node("closure", (home, pairlist(formals), values.node(call("{", *body, parse(result)))))
+
+
+def for_new_data(variable: Any, coding: VariableCoding | None, memory: Memory, values: Values) -> Any:
+    """R's ``predvars``. pls saves no levels or contrasts, so the code itself fixes those."""
+    if coding is None or coding.levels is None:
+        return _with_what_was_learned(variable, memory)
+    while isinstance(variable, Call) and variable.function_name in (*MAKES_FACTORS, "I", "("):
+        variable = variable.keywords.get("x") or variable.arguments[variable.names.index("")]
+    factor = _with_levels(_with_what_was_learned(variable, memory), coding.levels)
+    if len(coding.levels) == 1:  # R refuses such a factor, which we take as a constant
+        return call("as.numeric", factor)
+    return call("structure", factor, contrasts=contrasts(coding, values))
+
+
+def contrasts(coding: VariableCoding, values: Values) -> Node:
+    """In numbers, but for the usual ones, as R's polynomials are inaccurate for many levels."""
+    if isinstance(coding, Contrasts):
+        matrix, endings = coding.matrix, list(coding.endings)
+    elif coding.ordered:
+        matrix, endings = polynomial_contrasts(len(coding.levels or ()))
+    else:
+        return strings(["contr.treatment"])
+    return values.array(matrix, [strings(coding.levels or ()), strings(endings)])
+
+
+def _with_levels(code: Any, levels: tuple[str, ...]) -> Call:
+    return call("factor", code, levels=np.array(levels, object))
+
+
+def _with_what_was_learned(code: Any, memory: Memory) -> Any:
+    if not isinstance(code, Call):
+        return code
+    if code in memory.transforms:
+        data = _with_what_was_learned(code.arguments[0], memory)
+        return _transform(code.function_name, data, memory.transforms[code])
+    operands = tuple(_with_what_was_learned(x, memory) for x in code.operands)
+    if code in memory.levels:
+        return call("as.numeric", _with_levels(operands[0], memory.levels[code]))
+    if code.function_name == "[" and isinstance(operands[-1], Call | Symbol):
+        return call("[", *operands, drop=False)  # or one new row would become a vector
+    if len(operands) > len(code.arguments):
+        return operation(code.function_name, operands)
+    return replace(code, arguments=operands)
+
+
+def _transform(function: str, data: Any, transform: Any) -> Call:
+    if isinstance(transform, ScatterCorrection):
+        return call("msc", data, reference=transform.reference)
+    if isinstance(transform, Standardisation):
+        settings = {name: False if x is None else x for name, x in vars(transform).items()}
+        return call("scale", data, **settings)
+    if isinstance(transform, Powers):
+        return _poly(call("as.vector", data), transform)
+    return call(function, data, **{} if isinstance(transform, NormalVariate) else vars(transform))
+
+
+def _poly(data: Any, powers: Powers) -> Call:
+    if (found := powers.polynomials) is None:
+        return call("stats::poly", data, degree=powers.degree, raw=True)
+    # R keeps the three-term recurrence: a centre for each degree, and the squared lengths.
+    lengths = np.cumprod([1 / found.constant, *np.diag(found.recurrence, 1)])
+    coefs = {"alpha": np.diag(found.recurrence) + found.centre, "norm2": np.append(1, lengths**2)}
+    return call("stats::poly", data, degree=powers.degree, coefs=coefs)

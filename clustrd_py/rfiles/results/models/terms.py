@@ -1,0 +1,168 @@
+"""R's ``terms`` and model frame, from a model's design."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustrd_py.alignment import column_names
+from clustrd_py.errors import DataError
+from clustrd_py.pls.formula.design import ColumnRun, FormulaDesign, VariableCoding
+from clustrd_py.pls.formula.table import Numbers, Value
+from clustrd_py.rbase.factors import Factor
+from clustrd_py.rbase.polynomials import FEWEST_LEVELS_INACCURATE_IN_R
+from clustrd_py.rbase.syntax import Call, Symbol, deparse, operation
+from clustrd_py.rfiles.fits.regression.contrasts import Contrasts
+from clustrd_py.rfiles.nodes import Node, integers, strings, with_class
+from clustrd_py.rfiles.results.models import code
+from clustrd_py.rfiles.results.models.code import call
+from clustrd_py.rfiles.writing import columns
+from clustrd_py.rfiles.writing.values import Values
+
+# R's terms hold a table of variables by terms.
+MOST_CELLS = 25_000_000
+
+
+def written_out(design: FormulaDesign) -> Call:
+    """The formula with each of its terms named, and no others."""
+    plan, terms = design.plan, []
+    for term in plan.terms:
+        parts = [plan.variables[v] for v in term]
+        if isinstance(parts[0], ColumnRun):
+            terms += map(Symbol, parts[0].names)
+        else:
+            terms.append(operation(":", parts) if parts[1:] else parts[0])
+    # The columns of an interaction follow the order in which the variables first appear.
+    if list(dict.fromkeys(v for term in plan.terms for v in term)) != [*range(len(plan.variables))]:
+        each = (map(Symbol, x.names) if isinstance(x, ColumnRun) else [x] for x in plan.variables)
+        every = operation(":", [name for names in each for name in names])
+        terms.insert(0, operation("-", [every, every]))
+    right = operation("+", terms) if terms[1:] else terms[0]
+    return operation("~", [plan.response, right if plan.intercept else operation("-", [right, 1.0])])
+
+
+class TermsInR:
+    def __init__(self, design: FormulaDesign, values: Values) -> None:
+        self._design, self._values = design, values
+        # Each of R's variables, with its coding and the position of ours that it is part of.
+        self._variables: list[tuple[Any, VariableCoding, int]] = []
+        for v, (x, coding) in enumerate(zip(design.plan.variables, design.codings, strict=True)):
+            if isinstance(x, ColumnRun):
+                self._variables += [(Symbol(name), VariableCoding(), v) for name in x.names]
+            else:
+                self._variables.append((x, coding, v))
+        self._code = [design.plan.response, *(x for x, _, _ in self._variables)]
+        self._names = [x.name if isinstance(x, Symbol) else deparse(x) for x in self._code]
+        self._environment = code.environment(design.memory, values)
+
+    def formula(self, *, keeps_inputs: bool = False) -> Node | None:
+        """With ``keeps_inputs`` it ends in "+ x - x" for each column that is only transformed.
+
+        pls's RMSEP and predplot predict from a test set's model frame, which then has x too.
+        """
+        formula = written_out(self._design)
+        if keeps_inputs:
+            raw = [Symbol(x) for x in self._design.plan.inputs if x in self._design.inputs]
+            if not (raw := [x for x in raw if x.name not in self._names]):
+                return None
+            response, right = formula.arguments
+            for x in raw:
+                right = operation("-", [operation("+", [right, x]), x])
+            formula = operation("~", [response, right])
+        node = with_class(self._values.node(formula), "formula")
+        node.attributes[".Environment"] = self._environment
+        return node
+
+    @cached_property
+    def terms(self) -> Node:
+        design, values, labels = self._design, self._values, self._design.term_labels
+        if len(labels) * len(self._code) > MOST_CELLS:
+            raise DataError(
+                f"the model has {len(labels):,} terms, and R needs a table of them by the "
+                f"variables; the limit is {MOST_CELLS:,} cells. Fit the columns as one matrix."
+            )
+        codings = [None, *(coding for _, coding, _ in self._variables)]
+        predvars = (
+            code.for_new_data(x, coding, design.memory, values)
+            for x, coding in zip(self._code, codings, strict=True)
+        )
+        factors = self._factors()
+        axes = [strings(map(deparse, self._code)), strings(labels)]
+        node = self.formula()
+        assert node is not None
+        node.attributes |= {
+            "variables": values.node(call("list", *self._code)),
+            "factors": values.array(factors, axes),
+            "term.labels": strings(labels),
+            "order": integers(np.count_nonzero(factors, axis=0)),
+            "intercept": integers(self._codes_as_with_intercept),
+            "response": integers(1),
+            "predvars": values.node(call("list", *predvars)),
+            "dataClasses": values.node(pd.Series(self._classes(), dtype=object)),
+        }
+        return with_class(node, "terms", "formula")
+
+    def model_frame(self, variables: list[Value], rows: pd.Index) -> Node:
+        """``variables`` has the response and then any of the design's, from the first."""
+        nodes = [self._column(variables[0], None)]
+        plan, codings = self._design.plan, self._design.codings
+        for x, coding, value in zip(plan.variables, codings, variables[1:], strict=False):
+            if isinstance(x, ColumnRun) and isinstance(value, Numbers):
+                nodes += map(columns.doubles, np.asfortranarray(value.values).T)
+            else:
+                nodes.append(self._column(value, coding))
+        frame = self._values.data_frame(list(zip(self._names, nodes, strict=False)), rows)
+        frame.attributes["terms"] = self.terms
+        return frame
+
+    @property
+    def _codes_as_with_intercept(self) -> bool:
+        """Without one R gives a factor all its columns, but never a factor of one level."""
+        constant = any(len(coding.levels or ()) == 1 for coding in self._design.codings)
+        return self._design.plan.intercept or constant
+
+    def _factors(self) -> Any:
+        """1 for a variable in a term, and 2 if it is a factor with a column for every level."""
+        design = self._design
+        if not self._codes_as_with_intercept:
+            design = replace(design, plan=replace(design.plan, intercept=True))
+        owners = np.array([-1, *(v for _, _, v in self._variables)])
+        factors, done = np.zeros((len(owners), len(design.term_labels)), np.int32, "F"), 0
+        for term in design._parts:
+            for v, every_level in term:
+                places = np.flatnonzero(owners == v)
+                factors[places, done + np.arange(len(places))] = 1 + every_level
+            done += len(places)
+        return factors
+
+    def _classes(self) -> dict[str, str]:
+        """What R's ``predict`` demands. One column may be a vector or a matrix."""
+        classes = {}
+        for name, (x, coding, _) in zip(self._names[1:], self._variables, strict=True):
+            if len(coding.levels or ()) > 1:
+                classes[name] = "factor"
+            elif coding.width > 1:
+                classes[name] = f"nmatrix.{coding.width}"
+            elif isinstance(x, Symbol) and name not in self._design.memory.matrices:
+                classes[name] = "numeric"
+        return classes
+
+    def _column(self, value: Value, coding: VariableCoding | None) -> Node:
+        if isinstance(value, Factor) and len(value.levels) == 1:
+            value = Numbers(np.where(value.codes < 0, np.nan, 1.0))
+        if isinstance(value, Factor):
+            factor = pd.Categorical.from_codes(value.codes, value.levels, value.ordered)
+            node = self._values.vector(factor)
+        elif value.logical and value.values.ndim == 1:
+            node = self._values.vector(pd.array(value.values, "boolean"))
+        else:
+            names = column_names(value.columns) if value.values.ndim == 2 else None
+            return self._values.array(value.values, [None, strings(names)] if names else ())
+        if coding and (
+            isinstance(coding, Contrasts)
+            or (coding.ordered and len(coding.levels or ()) >= FEWEST_LEVELS_INACCURATE_IN_R)
+        ):
+            node.attributes["contrasts"] = code.contrasts(coding, self._values)
+        return node
