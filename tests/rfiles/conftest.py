@@ -23,23 +23,17 @@ def values(files):
     return read_r(files / "values.RData")
 
 
+def run_script(code, folder):
+    (folder / "script.R").write_text(code, encoding="utf-8")
+    rscript = Path(os.environ["R_HOME"], "bin", "Rscript") if "R_HOME" in os.environ else "Rscript"
+    done = subprocess.run(
+        [rscript, "--vanilla", "script.R"], cwd=folder, capture_output=True, text=True, timeout=120
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 @pytest.fixture
 def run_r(tmp_path):
     """Runs R code in the test's own folder, for tests marked needs_r."""
-
-    def run(code):
-        (tmp_path / "script.R").write_text(code, encoding="utf-8")
-        rscript = (
-            Path(os.environ["R_HOME"], "bin", "Rscript") if "R_HOME" in os.environ else "Rscript"
-        )
-        done = subprocess.run(
-            [rscript, "--vanilla", "script.R"],
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            timeout=120,
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    return run
+    return lambda code: run_script(code, tmp_path)

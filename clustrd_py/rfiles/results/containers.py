@@ -1,7 +1,6 @@
 """Tables, labels and other Python values, taken apart into arrays and put together again."""
 
 import datetime
-import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
@@ -10,17 +9,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from clustrd_py.errors import ArgumentTypeError, DataError
+from clustrd_py.errors import ArgumentTypeError
 from clustrd_py.labels import cube
-from clustrd_py.rbase.recursion import descend
-from clustrd_py.rbase.syntax import Call, Symbol
-from clustrd_py.rfiles.convert import Converter
-from clustrd_py.rfiles.limits import Budget
-from clustrd_py.rfiles.nodes import NULL, Node, named_list, strings
-from clustrd_py.rfiles.results.kinds import kind_named, kind_of
-from clustrd_py.rfiles.results.parts import Shown, node_at
-from clustrd_py.rfiles.vectors import elements
-from clustrd_py.rfiles.writing.values import Values, variables_in
+from clustrd_py.rfiles.writing.values import variables_in
 
 _TEXT_DTYPES = ("str", "string")
 

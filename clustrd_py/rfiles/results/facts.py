@@ -3,18 +3,13 @@
 None, a flag, a number and a string are themselves. All else is a list with the attribute "type".
 """
 
-import datetime
 import re
-from collections.abc import Callable, Mapping
-from decimal import Decimal
+from collections.abc import Mapping
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
-import pandas as pd
 
-from clustrd_py.errors import ArgumentTypeError, DataError
-from clustrd_py.labels import cube
+from clustrd_py.errors import DataError
 from clustrd_py.rbase.recursion import descend
 from clustrd_py.rbase.syntax import Call, Symbol
 from clustrd_py.rfiles.convert import Converter
@@ -24,7 +19,7 @@ from clustrd_py.rfiles.results.containers import BUILDERS, described
 from clustrd_py.rfiles.results.kinds import kind_named, kind_of
 from clustrd_py.rfiles.results.parts import Shown, node_at
 from clustrd_py.rfiles.vectors import elements
-from clustrd_py.rfiles.writing.values import Values, variables_in
+from clustrd_py.rfiles.writing.values import Values
 
 _NUMPY_DTYPE = re.compile(r"bool|u?int\d+|float\d+|complex\d+|(datetime|timedelta)64\[\w+\]|object")
 
@@ -136,5 +131,3 @@ class FactReader:
             raise ValueError("an unknown type of array")
         array = self._flat(parts).reshape(shape, order="F")
         return array.astype(dtype, order="C" if by_rows else "F", copy=False)
-
-

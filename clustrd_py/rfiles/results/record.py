@@ -62,7 +62,10 @@ class Record(Embedded):
         self.changed: list[str] = []
         self.added: list[str] = []
         if self.version <= FORMAT_VERSION:
-            parts, sums = self._parts | {_FACTS: self._contents["facts"]}, self._contents["checksums"]
+            parts, sums = (
+                self._parts | {_FACTS: self._contents["facts"]},
+                self._contents["checksums"],
+            )
             self.changed = [
                 name
                 for name, written in sums.by_name().items()

@@ -18,7 +18,8 @@ _LARGEST_INTEGER, _LARGEST_EXACT = 2**31 - 1, 2**53
 _DTYPES = {
     "boolean": "boolean", "integer": "Int64", "floating": "Float64", "decimal": "Float64",
     "mixed-integer-float": "Float64", "complex": "complex128", "date": "datetime64[us]",
-    "timedelta": "timedelta64[us]",
+    "timedelta": "timedelta64[us]", "timedelta64": "timedelta64[us]",
+    "datetime64": "datetime64[us]",
 }  # fmt: skip
 
 
@@ -26,7 +27,8 @@ def vector(values: Any) -> Node | None:
     """None if the values have no common type, so that R needs a list for them."""
     if isinstance(values, np.ndarray) and values.dtype.kind in "fc":
         return doubles(values)
-    column = pd.Series(values, copy=False)
+    is_objects = isinstance(values, np.ndarray) and values.dtype.kind in "OU"
+    column = pd.Series(values, dtype=object if is_objects else None, copy=False)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return _factor(column.array)
     if column.dtype.kind in "OU":

@@ -150,5 +150,7 @@ def _strings(texts: list[str | None]) -> bytes:
     for text in set(texts):
         if text is not None:
             data = text.encode()
-            encoded[text] = _TWO_INTEGERS.pack(_ASCII if text.isascii() else _UTF8, len(data)) + data
+            encoded[text] = (
+                _TWO_INTEGERS.pack(_ASCII if text.isascii() else _UTF8, len(data)) + data
+            )
     return b"".join(map(encoded.__getitem__, texts))

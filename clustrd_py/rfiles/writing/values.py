@@ -43,7 +43,7 @@ class Values:
         if isinstance(value, bytes | bytearray):
             return Node("raw", bytes(value))
         if isinstance(value, _SCALARS):
-            return self.vector(pd.Series([value]))
+            return self.vector(np.array([value], None if isinstance(value, np.number) else object))
         if isinstance(value, Call | Symbol):
             return descend(self._code(value))
         if isinstance(value, range):

@@ -69,7 +69,11 @@ def _fit_view(fit: ClusterFit, values: Values) -> Node:
 def _as_r_keeps(fit: ClusterFit) -> pd.DataFrame:
     """The data with each categorical column as a factor, since R would sort text by its locale."""
     data = fit.arrays.odata.copy(deep=False)
-    for at in np.flatnonzero(~fit.dimnames.is_number) if data.shape[1] == len(fit.dimnames.columns) else ():
+    for at in (
+        np.flatnonzero(~fit.dimnames.is_number)
+        if data.shape[1] == len(fit.dimnames.columns)
+        else ()
+    ):
         found = factor(data.iloc[:, at])
         data.isetitem(at, pd.Categorical.from_codes(found.codes, found.levels, found.ordered))
     return data

@@ -25,16 +25,16 @@ class UsedColumns(Variables):
 
     columns: Mapping[str, Value]
     rows: pd.Index
-    labelled: bool
     entries: Mapping[str, pd.Index]  # the labels of vectors that do not follow the rows
     description: str
+    labelled: bool = False
     argument = "data"
 
     @classmethod
     def of(cls, table: Variables, names: list[str], count: int) -> "UsedColumns":
         entries = {name: x for name in names if (x := table.entry_labels(name)) is not None}
         columns = {name: table.value(name, as_categories=True) for name in names}
-        return cls(columns, table.row_labels(count), table.labelled, entries, table.description)
+        return cls(columns, table.row_labels(count), entries, table.description, table.labelled)
 
     def __post_init__(self) -> None:
         vars(self)["names"] = tuple(self.columns)

@@ -82,7 +82,9 @@ def _function(name: str, home: Node, values: Values) -> Node:
     return Node("closure", (home, pairlist(formals), values.node(call("{", *body, parse(result)))))
 
 
-def for_new_data(variable: Any, coding: VariableCoding | None, memory: Memory, values: Values) -> Any:
+def for_new_data(
+    variable: Any, coding: VariableCoding | None, memory: Memory, values: Values
+) -> Any:
     """R's ``predvars``. pls saves no levels or contrasts, so the code itself fixes those."""
     if coding is None or coding.levels is None:
         return _with_what_was_learned(variable, memory)

@@ -120,7 +120,9 @@ def _frame_facts(frame: Frame, arguments: dict[str, Any]) -> dict[str, Any]:
     pairs = zip(frame.design.plan.variables, frame.values, strict=False)
     in_data = isinstance(arguments.get("data"), UsedColumns)
     return {
-        "variables": [None if in_data and isinstance(x, ColumnRun) else value for x, value in pairs],
+        "variables": [
+            None if in_data and isinstance(x, ColumnRun) else value for x, value in pairs
+        ],
         "response_columns": frame.response.columns,
         "response_is_matrix": frame.response.values.ndim == 2,
         "extras": frame.extras,
@@ -135,7 +137,11 @@ def _frame_facts(frame: Frame, arguments: dict[str, Any]) -> dict[str, Any]:
 
 def model_from(fields: dict[str, Any], labels: dict[str, Any], **facts: Any) -> Mvr:
     names = ModelDimnames(labels["rows"], labels["responses"], labels["predictors"])
-    arguments, totals, (p, ncomp) = facts["arguments"], facts.get("totals"), fields["loadings"].shape
+    arguments, totals, (p, ncomp) = (
+        facts["arguments"],
+        facts.get("totals"),
+        fields["loadings"].shape,
+    )
     recipe = Recipe(
         facts["method"], ncomp, facts["center"], facts["by_deviations"], bool(facts["release"]),
         ReadOnlyMapping(facts["options"]), PLS.replayed(facts["release"] or False) or PLS.current,
@@ -178,7 +184,7 @@ def _no_rows(names: ModelDimnames, count: int) -> dict[str, Any]:
 
 def _frame(facts: dict[str, Any], labels: pd.Index, Y: Any, x: dict[str, Any]) -> Frame:
     design, rows = facts["formula"], x["positions"]
-    table = facts["arguments"].get("data") or UsedColumns({}, labels, False, {}, "")
+    table = facts["arguments"].get("data") or UsedColumns({}, labels, {}, "")
     values = [
         value or take(Numbers(table.numbers(variable.names), variable.names), rows)
         for variable, value in zip(design.plan.variables, x["variables"], strict=False)

@@ -40,7 +40,9 @@ def written_out(design: FormulaDesign) -> Call:
         every = operation(":", [name for names in each for name in names])
         terms.insert(0, operation("-", [every, every]))
     right = operation("+", terms) if terms[1:] else terms[0]
-    return operation("~", [plan.response, right if plan.intercept else operation("-", [right, 1.0])])
+    return operation(
+        "~", [plan.response, right if plan.intercept else operation("-", [right, 1.0])]
+    )
 
 
 class TermsInR:
