@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from parity.auditing.caret.fit import audit_train
 from parity.auditing.clustering.saved import audit_saved_clustering
 from parity.auditing.regression.fit import audit_model
 from parity.auditing.request import Request
+from parity.auditing.written import audit_written
 from parity.reports.audit.findings import Finding, Outcome, why_not_checked
 
 
@@ -25,7 +27,7 @@ def audit_fit(place: Place, request: Request, variables: Mapping[Any, Any]) -> F
     # The findings say what a refit would warn of, and saved numbers may overflow.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         try:
-            finding = _audited(place, request, variables)
+            finding = audit_written(place, request, partial(_audited, place, variables))
         except Unsupported as error:
             finding = Finding(verdict=Outcome.NOT_CHECKED, reason=why_not_checked(error))
         except ClustrdError as error:
@@ -72,7 +74,7 @@ def _inside(finding: Finding, owner: Place) -> Finding:
     )
 
 
-def _audited(place: Place, request: Request, variables: Mapping[Any, Any]) -> Finding:
+def _audited(place: Place, variables: Mapping[Any, Any], request: Request) -> Finding:
     if place.kind == "mvr":
         return audit_model(SavedModel(place.fields, variables, request.data), request)
     if place.kind in ("train", "plsda"):

@@ -92,7 +92,7 @@ CLUSTERINGS = {
     "iFCB": ("clusmca", CATEGORIES, 3, {"method": "iFCB", "gamma": False}),
     "MCAk": ("clusmca", CATEGORIES, 3, {"method": "MCAk", "alphak": 0.3}),
     "MCA": ("clusmca", CATEGORIES, 1, {}),
-    "tuning": ("tuneclus", NUMBERS, [2, 3], {"ndimrange": [1, 2]}),
+    "tuning": ("tuneclus", NUMBERS, [2, 3, 4], {"ndimrange": [2, 3]}),
     "tuning of categories": ("tuneclus", CATEGORIES, [3, 4], {"ndimrange": 2, "method": "clusCA"}),
 }
 

@@ -60,10 +60,11 @@ def test_the_data_keep_their_types(again):
 def test_r_prints_summarises_and_plots(fits, in_r):
     code = """suppressMessages(library(clustrd))
     tried <- function(code) tryCatch({capture.output(code); TRUE}, error = conditionMessage)
+    centres <- function(fit) as.matrix(fit$centroid)[fit$cluster, , drop = FALSE]
     out <- list(fits = fits, used = lapply(fits, function(fit) list(
       print = tried(print(fit)), summary = tried(summary(fit)), plot = tried(print(plot(fit))),
       described = length(fit$size) == 1 || isTRUE(tried(plot(fit, cludesc = TRUE))),
-      text = capture.output(try(print(fit))), centres = try(as.matrix(fitted(fit, "centers")))
+      text = capture.output(try(print(fit))), centres = centres(fit$clusobjbest %||% fit)
     )))"""
     found = read_r(in_r(code, fits=fits))
     assert_same(found["fits"], fits)

@@ -24,10 +24,9 @@ _FACTS = "(facts)"
 
 def saved_result(value: Any) -> Node | None:
     """The R object of a result, with its record. None for any other value."""
-    values = Values(lambda inner: _view(inner, values), renames_rows=True)
-    if (node := _view(value, values)) is None:
+    if (node := _view(value)) is None:
         return None
-    facts = FactWriter(Shown(node), values).node(value)
+    facts = FactWriter(Shown(node), _VALUES).node(value)
     parts = parts_of(node) | {_FACTS: facts}
     checksums = strings(map(checksum, parts.values()))
     checksums.attributes["names"] = strings(parts)
@@ -42,12 +41,20 @@ def saved_result(value: Any) -> Node | None:
     return Node(node.type, node.value, node.attributes | {RECORD: home})
 
 
-def _view(value: Any, values: Values) -> Node | None:
+def view_of(result: Any) -> Node:
+    """What R sees of a result."""
+    return _VALUES.node(result)
+
+
+def _view(value: Any) -> Node | None:
     if kind := kind_of(value):
-        return (kind.view or fields_in_list)(value, values)
+        return (kind.view or fields_in_list)(value, _VALUES)
     if type(value).__name__ == "CaretModel":
         raise ArgumentTypeError("a model of caret cannot be written. Keep the file that R saved.")
     return None
+
+
+_VALUES = Values(_view, renames_rows=True)
 
 
 class Record(Embedded):
@@ -57,13 +64,13 @@ class Record(Embedded):
         self._contents = node.attributes[RECORD].value[1]
         self.version = int(self._contents["version"].value.item())
         self.written_by = str(self._contents["written_by"].value[0])[:20]
-        self._parts, self._budget = parts_of(node), budget
+        self.parts, self._budget = parts_of(node), budget
         # What R has changed or removed since, and what it has added.
         self.changed: list[str] = []
         self.added: list[str] = []
         if self.version <= FORMAT_VERSION:
             parts, sums = (
-                self._parts | {_FACTS: self._contents["facts"]},
+                self.parts | {_FACTS: self._contents["facts"]},
                 self._contents["checksums"],
             )
             self.changed = [
@@ -85,7 +92,7 @@ class Record(Embedded):
     def result(self) -> Any:
         """The result that was written, provided that nothing of it has ``changed``."""
         self.require_known_version()
-        return FactReader(self._parts, self._budget).value(self._contents["facts"])
+        return FactReader(self.parts, self._budget).value(self._contents["facts"])
 
     @property
     def edits(self) -> str:

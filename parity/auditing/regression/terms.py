@@ -13,6 +13,7 @@ from clustrd_py.pls.formula.functions import OPERATORS, PLAIN
 from clustrd_py.rbase.syntax import Call
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from clustrd_py.rfiles.objects import attributes
+from clustrd_py.rfiles.results.record import record_of
 from parity.comparing.verdicts import FieldResult, Verdict
 
 _NAME = "terms$predvars"
@@ -23,6 +24,10 @@ _LEARN_NOTHING = {*PLAIN, *OPERATORS, "cbind"}
 
 def predvars_results(saved: SavedModel) -> Iterator[FieldResult]:
     """A result if the code for prediction contradicts the fit, or cannot be checked in full."""
+    if (record := record_of(saved.fields)) and "terms" not in record.changed:
+        detail = "It is the code that clustrd-py wrote, which also fixes the levels of factors."
+        yield FieldResult(_NAME, Verdict.UNCHECKED, detail=detail)
+        return
     model = saved.fields.get("model")
     own, of_frame = _predvars(saved.terms), _predvars(attributes(model).get("terms"))
     if not own:

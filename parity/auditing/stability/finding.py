@@ -28,6 +28,7 @@ from parity.auditing.stability.reruns import (
     with_repeated_run,
 )
 from parity.auditing.stability.saved import GLOBAL, SavedBootstrap
+from parity.auditing.stability.written import audit_own_bootstrap
 from parity.auditing.variables import ColumnChoice, table_in, variables_of, with_row_names
 from parity.comparing.verdicts import FieldResult, Verdict
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed
@@ -40,7 +41,9 @@ def audit_bootstrap(
 ) -> Finding:
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         try:
-            finding = _audited(SavedBootstrap.of(place), request, selection, table)
+            finding = audit_own_bootstrap(place) or _audited(
+                SavedBootstrap.of(place), request, selection, table
+            )
         except ClustrdError as error:
             finding = Finding(verdict=Outcome.NOT_CHECKED, reason=str(error))
     if finding.verdict in (Outcome.FAILS, Outcome.NOT_CHECKED):

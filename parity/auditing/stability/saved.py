@@ -18,6 +18,8 @@ def bootstrap_kind(value: Any) -> str | None:
     """One that has lost some fields still counts, so that it is reported."""
     if not isinstance(value, dict) or not {"clust1", "clust2", "index1", "index2"} & value.keys():
         return None
+    if "Jaccard" in value:  # a partition's own stability has rand too
+        return LOCAL
     return next((kind for kind, names in _FIELDS.items() if {*names[1:]} & value.keys()), None)
 
 

@@ -73,7 +73,7 @@ def saved_fit(fields: Mapping[Any, Any], kind: str, data: Any = None) -> SavedFi
     of_columns = {
         name: _matrix(fields, name, d)
         for name in OF_COLUMNS
-        if name in declared and not (declared[name].optional and fields.get(name) is None)
+        if name in declared and not (declared[name].optional and _is_empty(fields.get(name)))
     }
     rows = sum(map(len, of_columns.values()))
     if rows > MAX_GRAM_WIDTH:
@@ -129,6 +129,10 @@ def saved_tuning(fields: Mapping[Any, Any], best: ClusterFit) -> Tuning:
         differs_from_r=(),
         may_differ_from_r=(),
     )
+
+
+def _is_empty(field: Any) -> bool:
+    return field is None or (isinstance(field, pd.DataFrame) and field.empty)
 
 
 def _columns_used(data: pd.DataFrame, fields: Mapping[Any, Any]) -> pd.DataFrame:

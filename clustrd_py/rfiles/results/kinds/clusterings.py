@@ -20,6 +20,7 @@ from clustrd_py.cluster.results.fits import FIT_CLASSES
 from clustrd_py.cluster.results.refits import PartitionStability
 from clustrd_py.cluster.results.stability import GlobalStability, LocalStability, Stability
 from clustrd_py.cluster.results.tuning import Tuning
+from clustrd_py.columns import kind_of
 from clustrd_py.fields import fields_of
 from clustrd_py.rbase.factors import as_character, factor
 from clustrd_py.rfiles.nodes import Node, named_list
@@ -59,6 +60,8 @@ def _fit_view(fit: ClusterFit, values: Values) -> Node:
     fields = {name: getattr(fit, name) for name in fields_in_r(fit_class)}
     fields |= {"size": fit.arrays.size, "odata": values.node(_as_r_keeps(fit))}
     fields["centroid"] = fit.arrays.centroid
+    if fields.get("attcatcoord", ()) is None:  # R's print needs one
+        fields["attcatcoord"] = fit.arrays.attcoord[:0]
     if function == "clusmca" and len(fit.size) > 1:  # R's methods take these as data frames
         for name in ("obscoord", "attcoord", "centroid"):
             table = pd.DataFrame(getattr(fit.arrays, name))
@@ -67,13 +70,11 @@ def _fit_view(fit: ClusterFit, values: Values) -> Node:
 
 
 def _as_r_keeps(fit: ClusterFit) -> pd.DataFrame:
-    """The data with each categorical column as a factor, since R would sort text by its locale."""
+    """The data with text as factors, since R would sort it by its locale."""
     data = fit.arrays.odata.copy(deep=False)
-    for at in (
-        np.flatnonzero(~fit.dimnames.is_number)
-        if data.shape[1] == len(fit.dimnames.columns)
-        else ()
-    ):
+    for at in np.flatnonzero([dtype.kind == "O" for dtype in data.dtypes]).tolist():
+        if kind_of(str(at), data.iloc[:, at]) != "text":
+            continue
         found = factor(data.iloc[:, at])
         data.isetitem(at, pd.Categorical.from_codes(found.codes, found.levels, found.ordered))
     return data

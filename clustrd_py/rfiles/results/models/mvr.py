@@ -88,7 +88,8 @@ def _call(model: Mvr, formula: Any, *, with_rows: bool) -> Any:
         arguments["scale"] = recipe.scale or model.arrays.scale
     if not model.center:
         arguments["center"] = False
-    if (validation := model.validation) is not None:
+    # crossval leaves the call as it was.
+    if (validation := model.validation) and given.get("validation", "none") != "none":
         is_loo = validation.segments.type == "leave-one-out"
         arguments["validation"] = "LOO" if is_loo else "CV"
         arguments |= {} if is_loo else {"segments": float(len(validation.segments))}
