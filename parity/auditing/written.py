@@ -121,13 +121,15 @@ def _of_clustering(
     if result.seed is None and not is_corrected:  # if read from R, its method is only inferred
         return as_r_fit(request)
     if not is_corrected:
-        known |= {"seed": seed if analysis.given is None else None}
-        known |= {"release": analysis.release.name}
+        held = known | {"release": analysis.release.name}
+        held |= {"seed": seed} if analysis.given is None else {}
         names = ("method", "alpha", "alphak", "rotation", "seed", "release")
-        unknown = {x: known.get(x) for x in names if getattr(request, x) is None}
+        unknown = {x: held.get(x) for x in names if getattr(request, x) is None}
         finding = as_r_fit(replace(request, **unknown))
         settings = _saved({x: unknown[x] for x in unknown if x in finding.settings})
-        return replace(finding, settings={**finding.settings, **settings})
+        # R sees logical and numeric categories as factors, which a tuning's distances do not.
+        if not (finding.verdict is Outcome.FAILS and isinstance(result, Tuning)):
+            return replace(finding, settings={**finding.settings, **settings})
     if seed is None:
         raise Unsupported(
             "It corrects defects of R's, so only a rerun can check it, and it was drawn from a "
@@ -136,7 +138,8 @@ def _of_clustering(
     data = fit.odata if request.data is None else as_frame(request.data)
     data = data[fit.odata.columns] if fit.odata.columns.isin(data.columns).all() else data
     options = known | {"nstart": analysis.nstart, "seed": seed}
-    reruns = _reruns(result, data, options | {"smartStart": analysis.given})
+    as_r = analysis.as_r and analysis.release.name
+    reruns = _reruns(result, data, options | {"smartStart": analysis.given, "as_r": as_r})
     differences = (*result.differs_from_r, *result.may_differ_from_r)
     return replace(_repeated(saved, reruns, differences), settings=_saved(options))
 

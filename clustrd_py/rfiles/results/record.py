@@ -10,7 +10,7 @@ from clustrd_py.rbase.recursion import Steps
 from clustrd_py.rbase.syntax import Embedded
 from clustrd_py.rfiles.convert import Converter
 from clustrd_py.rfiles.limits import Budget
-from clustrd_py.rfiles.nodes import Node, integers, strings
+from clustrd_py.rfiles.nodes import NULL, Node, integers, strings
 from clustrd_py.rfiles.objects import attach, attributes
 from clustrd_py.rfiles.results.facts import FactReader, FactWriter
 from clustrd_py.rfiles.results.kinds import kind_of
@@ -129,7 +129,8 @@ class ResultConverter(Converter):
                 "read as if R had made it, without its seed and settings."
             )
         others = {name: item for name, item in node.attributes.items() if name != RECORD}
+        others |= {} if self._restore else {RECORD: NULL}  # so that a list can hold attributes
         value = yield super().value(Node(node.type, node.value, others, node.tags))
-        if not self._restore and hasattr(value, "__dict__"):
+        if not self._restore:
             attach(value, attributes(value) | {RECORD: record})
         return value

@@ -20,7 +20,6 @@ from clustrd_py.cluster.results.fits import FIT_CLASSES
 from clustrd_py.cluster.results.refits import PartitionStability
 from clustrd_py.cluster.results.stability import GlobalStability, LocalStability, Stability
 from clustrd_py.cluster.results.tuning import Tuning
-from clustrd_py.columns import kind_of
 from clustrd_py.fields import fields_of
 from clustrd_py.rbase.factors import as_character, factor
 from clustrd_py.rfiles.nodes import Node, named_list
@@ -70,11 +69,9 @@ def _fit_view(fit: ClusterFit, values: Values) -> Node:
 
 
 def _as_r_keeps(fit: ClusterFit) -> pd.DataFrame:
-    """The data with text as factors, since R would sort it by its locale."""
+    """The data with each categorical column as a factor, whose levels R's plots need."""
     data = fit.arrays.odata.copy(deep=False)
-    for at in np.flatnonzero([dtype.kind == "O" for dtype in data.dtypes]).tolist():
-        if kind_of(str(at), data.iloc[:, at]) != "text":
-            continue
+    for at in np.flatnonzero(~fit.dimnames.is_number).tolist():
         found = factor(data.iloc[:, at])
         data.isetitem(at, pd.Categorical.from_codes(found.codes, found.levels, found.ordered))
     return data
