@@ -5,6 +5,8 @@ that one lacks several types, misreads what follows byte code, and recurses alon
 """
 
 import re
+import struct
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -58,6 +60,8 @@ _MARKED_ENCODINGS = {
     int(CharFlags.BYTES): "ascii",
 }
 _ENCODING_MARKS = sum(_MARKED_ENCODINGS)
+_UTF8_FLAGS = {_STRING | int(mark) << 12 for mark in (CharFlags.ASCII, CharFlags.UTF8)}
+_STRING_HEAD = struct.Struct(">ii").unpack_from
 # What R calls the C locale, in which it passes UTF-8 through unmarked.
 _NO_ENCODING = (None, "ANSI_X3.4-1968", "US-ASCII", "ASCII", "646")
 _HEADER = re.compile(rb"(?P<workspace>RD[ABX][23]\r?\n)?(?P<format>[ABX])\r?\n")
@@ -141,6 +145,9 @@ class _Walk(Parser):
     def _strings(self) -> list[str | None]:
         length = self._length(STRING_BYTES)
         self._budget.spend(length * STRING_BYTES)
+        return self._each_string(length)
+
+    def _each_string(self, length: int) -> list[str | None]:
         return [self._string(self.parse_int()) for _ in range(length)]
 
     def _object(self, flags: int | None = None) -> Steps:
@@ -284,6 +291,24 @@ class _Xdr(_Walk, ParserXDR):
     def parse_int(self) -> int:
         # Ten times as fast as rdata's, which goes through an array.
         return int.from_bytes(self.file.read(4), "big", signed=True)
+
+    def _each_string(self, length: int) -> list[str | None]:
+        """Takes from the file's buffer all the strings that are whole in it and marked as UTF-8."""
+        texts: list[str | None] = []
+        while len(texts) < length:
+            buffer, at = self.file.buffered() if length - len(texts) > 1 else b"", 0
+            with suppress(struct.error, UnicodeError):
+                for _ in range(length - len(texts)):
+                    flags, size = _STRING_HEAD(buffer, at)
+                    end = at + 8 + size
+                    if flags not in _UTF8_FLAGS or size < 0 or end > len(buffer):
+                        break
+                    texts.append(buffer[at + 8 : end].decode())
+                    at = end
+            self.file.read(at)
+            # Where none could be taken, the next ones are likely no different.
+            texts += super()._each_string(min(length - len(texts), 1 if at else 16))
+        return texts
 
 
 class _Native(_Walk, ParserBinary):

@@ -47,6 +47,10 @@ class UnpackedFile:
     def peek(self, size: int) -> bytes:
         return self._file.peek(size)[:size]
 
+    def buffered(self) -> bytes:
+        """Some of the bytes that come next."""
+        return self._file.peek()
+
     def read(self, size: int) -> bytes | bytearray:
         self.budget.spend(size)
         if size <= _CHUNK_BYTES:

@@ -1,5 +1,6 @@
 """Made-up data, models of every sort, and a comparison of all that a result shows."""
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping
 
@@ -8,7 +9,7 @@ import pandas as pd
 import xarray
 
 import clustrd_py
-from clustrd_py import pls
+from clustrd_py import ArgumentError, pls
 from clustrd_py.fields import fields_of
 
 
@@ -113,11 +114,18 @@ def shown(result):
     names = [x for x in names if isinstance(getattr(type(result), x), property)]
     if isinstance(result, pd.DataFrame):
         names = [name for name in names if not hasattr(pd.DataFrame, name)]
-    names += [*fields_of(type(result)), *(x for x in vars(result) if not x.startswith("_"))]
-    return {name: getattr(result, name) for name in names if name not in INNER_WORKINGS}
+    own = getattr(result, "__dict__", ())
+    names += [*fields_of(type(result)), *(x for x in own if not x.startswith("_"))]
+    if isinstance(result, pls.Mvr):  # whose call loses the columns that it does not use
+        names = [name for name in names if name != "call"]
+    found = {}
+    for name in sorted(set(names) - INNER_WORKINGS):
+        with contextlib.suppress(ArgumentError):  # the rows of a model that was saved without them
+            found[name] = getattr(result, name)
+    return found
 
 
-INNER_WORKINGS = {"arrays", "dimnames", "training", "call", "recipe", "rule", "analysis"}
+INNER_WORKINGS = {"arrays", "dimnames", "training", "recipe", "rule", "decomposition", "items"}
 
 
 def assert_same(found, expected, *, rtol=0.0, skip=()):

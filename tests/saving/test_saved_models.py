@@ -109,6 +109,13 @@ def test_model_false_saves_no_rows(tmp_path):
         read_r(tmp_path / "fit.rds").update(data=data)
 
 
+def test_poly_gives_no_row_away(tmp_path):
+    data = table()
+    data.iloc[0, 2] = 123.456
+    content = contents(tmp_path, pls.plsr("y ~ poly(a, 6)", 2, data=data, model=False))
+    assert not holds(content, data["a"])
+
+
 @pytest.mark.parametrize("name", ["nested", "two responses", "gaps", "factors"])
 def test_what_a_model_without_rows_still_does(name, again):
     fit = model(name, model=False)

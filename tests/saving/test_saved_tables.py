@@ -201,6 +201,16 @@ def test_refusals_name_the_cause_and_leave_nothing(name, value, error, message, 
     assert list(tmp_path.iterdir()) == []
 
 
+def test_an_object_of_another_package_is_not_written_in_part(again):
+    with pytest.raises(ArgumentTypeError, match="R's mvr object lost parts"):
+        again(again(model("msc"), fits=False))
+
+
+def test_long_text_with_gaps(again):
+    texts = pd.Series([None if i % 97 == 0 else "é" * (i % 7) + str(i) for i in range(5000)])
+    assert_same(again(texts), texts)
+
+
 def test_the_order_of_saverds_is_explained():
     with pytest.raises(ArgumentTypeError, match="comes first"):
         write_r(table(), "a.rds")

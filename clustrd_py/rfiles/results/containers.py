@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from types import SimpleNamespace
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -20,6 +21,8 @@ def described(value: Any) -> tuple[str, dict[str, Any]]:
     """The type of a value, and the simpler values that it consists of."""
     if isinstance(value, Mapping):
         return "dict", {"keys": list(value), "values": list(value.values())}
+    if isinstance(value, SimpleNamespace):
+        return "group", vars(value)
     if isinstance(value, set | frozenset):
         return "set", {"items": sorted(value)}
     if isinstance(value, range | slice):
@@ -141,6 +144,7 @@ def _index(values: Any, name: Any) -> pd.Index:
 BUILDERS: dict[str, Callable[..., Any]] = {
     "whole number": lambda digits: int(digits),
     "dict": lambda keys, values: dict(zip(keys, values, strict=True)),
+    "group": SimpleNamespace,
     "set": lambda items: frozenset(items),
     "range": lambda start, stop, step: range(start, stop, step),
     "slice": lambda start, stop, step: slice(start, stop, step),

@@ -17,7 +17,7 @@ from clustrd_py.rfiles.limits import Budget
 from clustrd_py.rfiles.nodes import NULL, Node, named_list, strings
 from clustrd_py.rfiles.results.containers import BUILDERS, described
 from clustrd_py.rfiles.results.kinds import kind_named, kind_of
-from clustrd_py.rfiles.results.parts import Shown, node_at
+from clustrd_py.rfiles.results.parts import LongVectors, node_at
 from clustrd_py.rfiles.vectors import elements
 from clustrd_py.rfiles.writing.values import Values
 
@@ -25,8 +25,8 @@ _NUMPY_DTYPE = re.compile(r"bool|u?int\d+|float\d+|complex\d+|(datetime|timedelt
 
 
 class FactWriter:
-    def __init__(self, shown: Shown, values: Values) -> None:
-        self._shown, self._values = shown, values
+    def __init__(self, vectors: LongVectors, values: Values) -> None:
+        self._vectors, self._values = vectors, values
 
     def node(self, value: Any) -> Node:
         if isinstance(value, np.generic) and value.dtype.kind in "biufU":
@@ -73,8 +73,8 @@ class FactWriter:
         if flat.dtype == np.int64 and flat.min(initial=0) < -(2**53):  # such as a missing time
             return Node("double", flat.view(np.float64), {"class": strings(["integer64"])})
         vector = self._values.vector(flat)
-        if not vector.attributes and (path := self._shown.path_to(vector)):
-            return _typed("shown", {"path": strings(path)})
+        if not vector.attributes and (path := self._vectors.path_to(vector)):
+            return _typed("vector at", {"path": strings(path)})
         return vector
 
 
@@ -89,8 +89,8 @@ def _is_time(array: Any) -> bool:
 
 
 class FactReader:
-    def __init__(self, shown: dict[str, Node], budget: Budget) -> None:
-        self._shown, self._budget = shown, budget
+    def __init__(self, parts: dict[str, Node], budget: Budget) -> None:
+        self._parts, self._budget = parts, budget
 
     def value(self, node: Node) -> Any:
         if node.type == "NULL":
@@ -120,9 +120,9 @@ class FactReader:
         if "items" in parts:
             return np.fromiter(map(self.value, parts["items"].value), object)
         vector = parts["values"]
-        if vector.text("type") == ["shown"]:
-            shown = node_at(self._shown, vector.by_name()["path"].value)
-            vector = Node(shown.type, shown.value)
+        if vector.text("type") == ["vector at"]:
+            found = node_at(self._parts, vector.by_name()["path"].value)
+            vector = Node(found.type, found.value)
         return vector.value.view(np.int64) if vector.inherits("integer64") else elements(vector)
 
     def _array(self, parts: dict[str, Node]) -> Any:

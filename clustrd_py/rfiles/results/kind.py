@@ -22,6 +22,11 @@ class Kind:
     facts: Callable[[Any], dict[str, Any]]
     rebuild: Callable[..., Any]  # takes the facts by name
     view: View | None = None  # by default a list of the public fields
+    has_subclasses: bool = False  # which its facts tell apart
+
+    def covers(self, value: object) -> bool:
+        exactly = type(value) is self.result_class
+        return exactly or (self.has_subclasses and isinstance(value, self.result_class))
 
 
 def declared(
@@ -33,13 +38,13 @@ def declared(
     namespace: Callable[[dict[str, Any]], Any] = lambda values: SimpleNamespace(**values),
     **others: str,
 ) -> Kind:
-    """The kind of a dataclass. Its facts are its public attributes, and the stored ``Field``s.
+    """The kind of a dataclass or named tuple. Its facts are its public attributes, and the stored ``Field``s.
 
     ``others`` gives a lasting name to each private attribute, and to each entry of ``arrays``
     that is no field: ``values="_values"``, or ``tree="arrays.tree"``. ``namespace`` makes
     ``arrays``. A fact that an older file lacks is left to the class's default.
     """
-    attributes = [part.name for part in dataclasses.fields(result_class) if part.init]
+    attributes = _attributes(result_class)
     places = {x: x for x in attributes if not x.startswith("_") and x != "arrays"}
     if "arrays" in attributes:
         places = {x: f"arrays.{x}" for x in fields_of(result_class)} | places
@@ -49,8 +54,8 @@ def declared(
         held = {x: getattr(result, x) for x in attributes}
         if "arrays" in held:
             held |= {f"arrays.{x}": value for x, value in vars(held.pop("arrays")).items()}
-        if unnamed := held.keys() - places.values():
-            raise NotImplementedError(f"The kind {name!r} has no name for {sorted(unnamed)}.")
+        if unnamed := sorted(held.keys() - places.values()):
+            raise NotImplementedError(f"Name {unnamed} in the declaration of the kind {name!r}.")
         return {fact: held[place] for fact, place in places.items() if place in held}
 
     def rebuild(**found: Any) -> Any:
@@ -63,15 +68,22 @@ def declared(
     return Kind(name, result_class, facts, rebuild, view)
 
 
-def public_fields(result: Any) -> Mapping[str, Any]:
+def _attributes(result_class: Any) -> list[str]:
+    if issubclass(result_class, tuple):
+        return list(result_class._fields)  # type: ignore[attr-defined]
+    return [part.name for part in dataclasses.fields(result_class) if part.init]
+
+
+def public_fields(result: Any, *left_out: str) -> Mapping[str, Any]:
     """The declared fields under R's names, or for a class with none its public attributes."""
     result_class: type = type(result)
     if fields := fields_of(result_class):
         return {
             field.r_name if field.in_r else name: getattr(result, name)
             for name, field in fields.items()
+            if name not in left_out
         }
     if isinstance(result, Mapping):
         return result
-    names = (part.name for part in dataclasses.fields(result))
+    names = _attributes(result_class)
     return {name: getattr(result, name) for name in names if not name.startswith("_")}

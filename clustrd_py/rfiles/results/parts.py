@@ -8,7 +8,7 @@ import numpy as np
 
 from clustrd_py.rfiles.nodes import ATOMIC_TYPES, Node
 
-RECORD = "clustrd_py"
+RECORD, FACTS, VECTORS = "clustrd_py", "(facts)", "(vectors)"
 _LEAST_SHARED = 32  # a shorter vector takes less room than its path
 Path = tuple[str, ...]
 
@@ -60,20 +60,27 @@ def _joined(texts: Sequence[str | None]) -> bytes:
     return ended.encode(errors="surrogateescape")
 
 
-class Shown:
-    """The long vectors of an object, so that its record can point to them and not repeat them."""
+class LongVectors:
+    """Where the long vectors are, so that a file holds each only once.
+
+    Those that the object does not show are gathered in ``others``.
+    """
 
     def __init__(self, node: Node) -> None:
-        self._by_ends: dict[Any, list[tuple[Path, Node]]] = {}
+        self.others = Node("list", [])
+        self._by_sample: dict[Any, list[tuple[Path, Node]]] = {}
         for name, part in parts_of(node).items():
             for path, vector in _vectors(part, (name,)):
-                self._by_ends.setdefault(_ends(vector), []).append((path, vector))
+                self._by_sample.setdefault(_sample(vector), []).append((path, vector))
 
     def path_to(self, vector: Node) -> Path | None:
         if len(vector.value) < _LEAST_SHARED:
             return None
-        alike = self._by_ends.get(_ends(vector), ())
-        return next((path for path, other in alike if _same(vector, other)), None)
+        alike = self._by_sample.setdefault(_sample(vector), [])
+        if not (path := next((path for path, other in alike if _same(vector, other)), None)):
+            self.others.value.append(vector)
+            alike.append((path := (VECTORS, str(len(self.others.value))), vector))
+        return path
 
 
 def node_at(parts: dict[str, Node], path: Sequence[str]) -> Node:
@@ -92,9 +99,9 @@ def _vectors(node: Node, path: Path) -> Iterator[tuple[Path, Node]]:
         yield from _vectors(item, (*path, f"@{name}"))
 
 
-def _ends(vector: Node) -> Any:
-    ends = (Node(vector.type, vector.value[part]) for part in (slice(16), slice(-16, None)))
-    return vector.type, len(vector.value), *(bytes(_content(end)) for end in ends)
+def _sample(vector: Node) -> Any:
+    some = Node(vector.type, vector.value[:: len(vector.value) // _LEAST_SHARED])
+    return vector.type, len(vector.value), bytes(_content(some))
 
 
 def _same(a: Node, b: Node) -> bool:

@@ -14,20 +14,20 @@ from clustrd_py.rfiles.nodes import NULL, Node, integers, strings
 from clustrd_py.rfiles.objects import attach, attributes
 from clustrd_py.rfiles.results.facts import FactReader, FactWriter
 from clustrd_py.rfiles.results.kinds import kind_of
-from clustrd_py.rfiles.results.parts import RECORD, Shown, checksum, parts_of
+from clustrd_py.rfiles.results.parts import FACTS, RECORD, VECTORS, LongVectors, checksum, parts_of
 from clustrd_py.rfiles.results.views import fields_in_list
 from clustrd_py.rfiles.writing.values import Values
 
 FORMAT_VERSION = 1
-_FACTS = "(facts)"
 
 
 def saved_result(value: Any) -> Node | None:
     """The R object of a result, with its record. None for any other value."""
     if (node := _view(value)) is None:
         return None
-    facts = FactWriter(Shown(node), _VALUES).node(value)
-    parts = parts_of(node) | {_FACTS: facts}
+    vectors = LongVectors(node)
+    facts = FactWriter(vectors, _VALUES).node(value)
+    parts = parts_of(node) | {FACTS: facts, VECTORS: vectors.others}
     checksums = strings(map(checksum, parts.values()))
     checksums.attributes["names"] = strings(parts)
     record = {
@@ -35,6 +35,7 @@ def saved_result(value: Any) -> Node | None:
         "written_by": strings([version("clustrd-py")]),
         "checksums": checksums,
         "facts": facts,
+        "vectors": vectors.others,
     }
     # An environment, which R prints as one line.
     home = Node("environment", (Node("environment", "R_EmptyEnv"), record))
@@ -69,16 +70,12 @@ class Record(Embedded):
         self.changed: list[str] = []
         self.added: list[str] = []
         if self.version <= FORMAT_VERSION:
-            parts, sums = (
-                self.parts | {_FACTS: self._contents["facts"]},
-                self._contents["checksums"],
-            )
-            self.changed = [
-                name
-                for name, written in sums.by_name().items()
-                if name not in parts or checksum(parts[name]) != written
-            ]
-            self.added = [name for name in parts if name not in sums.text("names")]
+            parts, sums = self._all_parts(), self._contents["checksums"].by_name()
+            self.changed = [x for x in sums if x not in parts or checksum(parts[x]) != sums[x]]
+            self.added = [name for name in parts if name not in sums]
+
+    def _all_parts(self) -> dict[str, Node]:
+        return self.parts | {FACTS: self._contents["facts"], VECTORS: self._contents["vectors"]}
 
     def require_known_version(self) -> None:
         if self.version > FORMAT_VERSION:
@@ -92,7 +89,7 @@ class Record(Embedded):
     def result(self) -> Any:
         """The result that was written, provided that nothing of it has ``changed``."""
         self.require_known_version()
-        return FactReader(self.parts, self._budget).value(self._contents["facts"])
+        return FactReader(self._all_parts(), self._budget).value(self._contents["facts"])
 
     @property
     def edits(self) -> str:

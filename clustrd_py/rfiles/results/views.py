@@ -29,6 +29,8 @@ def field_node(value: Any, values: Values) -> Node:
             return values.matrix(value)
     if type(value) in (tuple, list) and all(map(np.isscalar, value)):
         return values.vector(pd.Series(value, dtype=object))
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        value = value._asdict()
     if isinstance(value, Mapping):
         return list_of({str(name): x for name, x in value.items()}, values)
     return values.node(value)

@@ -14,6 +14,7 @@ from clustrd_py.errors import ArgumentTypeError, ClustrdError, DataError
 from clustrd_py.rbase.recursion import Steps, descend
 from clustrd_py.rbase.syntax import Call, Symbol
 from clustrd_py.rfiles.nodes import NA_INTEGER, NULL, Node, integers, with_class
+from clustrd_py.rfiles.objects import Environment, r_class
 from clustrd_py.rfiles.writing import columns
 from clustrd_py.tables import R_ROW_NUMBERS, as_pandas
 
@@ -48,6 +49,11 @@ class Values:
             return descend(self._code(value))
         if isinstance(value, range):
             return self.vector(np.array(value, np.int64))
+        if isinstance(value, Environment) or (isinstance(value, dict | list) and r_class(value)):
+            raise ArgumentTypeError(
+                f"R's {next(iter(r_class(value)), 'environment')} object lost parts of its form "
+                "in being read, so R could not use it again. Save the values that you need of it."
+            )
         if isinstance(value, Mapping):
             node = self._list(list(value.values()), list(value))
             node.attributes["names"] = columns.text(list(columns.label_texts(value)))

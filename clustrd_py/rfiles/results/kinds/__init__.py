@@ -9,7 +9,7 @@ from importlib import import_module
 from clustrd_py.rfiles.results.kind import Kind
 
 # In this order, so that a regression does not load what a clustering needs.
-_FAMILIES = ("formulas", "regressions", "clusterings")
+_FAMILIES = ("formulas", "regressions", "resamplings", "clusterings", "memberships", "tandem")
 
 
 def all_kinds() -> Iterator[Kind]:
@@ -22,7 +22,7 @@ def kind_of(value: object) -> Kind | None:
         return None
     if type(value).__module__.startswith(("clustrd_py.rfiles.objects", "clustrd_py.rbase.syntax")):
         return None
-    return next((kind for kind in all_kinds() if kind.result_class is type(value)), None)
+    return next((kind for kind in all_kinds() if kind.covers(value)), None)
 
 
 def kind_named(name: str) -> Kind | None:

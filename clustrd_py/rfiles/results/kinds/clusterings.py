@@ -1,4 +1,4 @@
-"""The results of clustrd, and what all clusterings share."""
+"""The results of clustrd, and those that describe or evaluate any clustering."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.cluster.description.catdes import Catdes
+from clustrd_py.cluster.description.segments import Description
 from clustrd_py.cluster.engine.design import Coding
 from clustrd_py.cluster.engine.reading import read_new_rows
 from clustrd_py.cluster.engine.solution import Rule
@@ -20,6 +22,11 @@ from clustrd_py.cluster.results.fits import FIT_CLASSES
 from clustrd_py.cluster.results.refits import PartitionStability
 from clustrd_py.cluster.results.stability import GlobalStability, LocalStability, Stability
 from clustrd_py.cluster.results.tuning import Tuning
+from clustrd_py.evaluation.comparison import MethodComparison
+from clustrd_py.evaluation.curves import Elbow
+from clustrd_py.evaluation.gap import GapStatistic
+from clustrd_py.evaluation.tendency import Hopkins
+from clustrd_py.evaluation.widths import Silhouette
 from clustrd_py.fields import fields_of
 from clustrd_py.rbase.factors import as_character, factor
 from clustrd_py.rfiles.nodes import Node, named_list
@@ -28,30 +35,35 @@ from clustrd_py.rfiles.results.views import list_of
 from clustrd_py.rfiles.writing.values import Values
 
 
-def _fit_facts(fit: ClusterFit) -> dict[str, Any]:
-    analysis, names, fields = fit.analysis, fit.dimnames, fields_of(type(fit))  # type: ignore[arg-type]
+def _analysis_facts(analysis: Analysis) -> dict[str, Any]:
     return {
-        "fields": {name: value for name, value in vars(fit.arrays).items() if name in fields},
+        "method": analysis.method.name,
         "options": {"nstart": analysis.nstart, **analysis.options},
         "release": analysis.release.name if analysis.as_r else None,
         "first_seed": analysis.counts_from,
         "smartStart": analysis.given,
-        "labels": names.given,
-        "columns": names.columns,
-        "is_number": names.is_number,
-        "short_names": names.abbreviates,
-        "coding": fit.rule.coding,
+    }
+
+
+def _analysis(method: str, options: Any, release: Any, first_seed: int, smartStart: Any) -> Any:
+    analysis = analysis_of(method, as_r=release or False, **options)
+    return replace(analysis, given=smartStart, counts_from=first_seed)
+
+
+def _fit_facts(fit: ClusterFit) -> dict[str, Any]:
+    fit_class: type = type(fit)
+    return {
+        "fields": {x: value for x, value in vars(fit.arrays).items() if x in fields_of(fit_class)},
+        "labels": fit.dimnames,
+        "method": fit.analysis,
         "assignment_axes": fit.rule.axes,
     }
 
 
-def _fit(fit_class: type, fields: dict[str, Any], coding: Coding, **x: Any) -> Any:
-    analysis: Analysis = analysis_of(fields["method"], as_r=x["release"] or False, **x["options"])
-    analysis = replace(analysis, given=x["smartStart"], counts_from=x["first_seed"])
-    names = FitDimnames(x["labels"], x["columns"], x["is_number"], coding, x["short_names"])
-    design = coding.apply(read_new_rows(fields["odata"], names.columns, names.is_number))
-    rule = Rule.of(design, x["assignment_axes"], (fields["cluster"] - 1).astype(np.uint32))
-    return fit_class(SimpleNamespace(**fields), names, analysis, rule)
+def _fit(fit_class: type, fields: Any, labels: Any, method: Analysis, assignment_axes: Any) -> Any:
+    design = labels.coding.apply(read_new_rows(fields["odata"], labels.columns, labels.is_number))
+    rule = Rule.of(design, assignment_axes, (fields["cluster"] - 1).astype(np.uint32))
+    return fit_class(SimpleNamespace(**fields), labels, method, rule)
 
 
 def _fit_view(fit: ClusterFit, values: Values) -> Node:
@@ -59,6 +71,7 @@ def _fit_view(fit: ClusterFit, values: Values) -> Node:
     fields = {name: getattr(fit, name) for name in fields_in_r(fit_class)}
     fields |= {"size": fit.arrays.size, "odata": values.node(_as_r_keeps(fit))}
     fields["centroid"] = fit.arrays.centroid
+    fields["segment.names"] = fit.dimnames.segments
     if fields.get("attcatcoord", ()) is None:  # R's print needs one
         fields["attcatcoord"] = fit.arrays.attcoord[:0]
     if function == "clusmca" and len(fit.size) > 1:  # R's methods take these as data frames
@@ -108,5 +121,20 @@ KINDS = [
     declared("local_bootclus", LocalStability, _stability_view),
     declared("stability", PartitionStability, _stability_view),
     declared("labels", ClusterDimnames, axes="given"),
+    declared("fit labels", FitDimnames, axes="given", short_names="abbreviates"),
     declared("cluster coding", Coding),
+    Kind("clustering method", Analysis, _analysis_facts, _analysis, has_subclasses=True),
+    declared("catdes", Catdes),
+    declared(
+        "description",
+        Description,
+        features="arrays.features",
+        numbers="arrays.numbers",
+        is_weighted="arrays.is_weighted",
+    ),
+    declared("silhouette", Silhouette),
+    declared("elbow", Elbow),
+    declared("clusGap", GapStatistic),
+    declared("hopkins", Hopkins),
+    declared("compare_methods", MethodComparison, measures="arrays.measures"),
 ]

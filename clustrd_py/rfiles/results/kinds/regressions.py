@@ -1,5 +1,6 @@
 """The results of pls."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.pls.dimnames import ModelDimnames
+from clustrd_py.pls.discriminant.model import Plsda
 from clustrd_py.pls.inference import JackTest
+from clustrd_py.pls.metrics import Metrics
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.notation import Notation
+from clustrd_py.pls.outliers.diagnostics import Diagnostics
 from clustrd_py.pls.preprocessing import Msc, Stdized
 from clustrd_py.pls.results import Fit, StrippedFit
 from clustrd_py.pls.solution import ModelArrays
+from clustrd_py.pls.splitting import KennardStone
 from clustrd_py.pls.validation.result import Validation, ValidationArrays
 from clustrd_py.pls.validation.segments import Segments
 from clustrd_py.pls.validation.statistics import ValStats
@@ -22,6 +27,33 @@ from clustrd_py.rfiles.results.kind import Kind, declared
 from clustrd_py.rfiles.results.models import facts, mvr
 from clustrd_py.rfiles.results.views import fields_in_list, list_of
 from clustrd_py.rfiles.writing.values import Values
+
+
+def _plsda_facts(model: Plsda) -> dict[str, Any]:
+    return facts.model_facts(model) | {"classes": pd.Categorical([], dtype=model._dtype)}
+
+
+def _plsda(classes: pd.Categorical, **others: Any) -> Any:
+    return replace(facts.model_from(Plsda, **others), _classes=classes.dtype)
+
+
+def _table(name: str, table_class: type, **private: str) -> Kind:
+    """A DataFrame that keeps something for its plot."""
+
+    def table_facts(table: Any) -> dict[str, Any]:
+        return {"table": pd.DataFrame(table)} | {k: getattr(table, x) for k, x in private.items()}
+
+    def rebuild(table: pd.DataFrame, **kept: Any) -> Any:
+        result = table_class(table)
+        for fact, attribute in private.items():
+            setattr(result, attribute, kept[fact])
+        return result
+
+    return Kind(name, table_class, table_facts, rebuild, lambda x, v: v.node(pd.DataFrame(x)))
+
+
+def _split_view(split: KennardStone, values: Values) -> Node:
+    return list_of({"model": split.model + 1, "test": split.test + 1, "pc": split.pc}, values)
 
 
 def _fit_facts(fit: StrippedFit) -> dict[str, Any]:
@@ -75,7 +107,8 @@ def _values_view(result: MvrVal, values: Values) -> Node:
 
 
 KINDS = [
-    Kind("mvr", Mvr, facts.model_facts, facts.model_from, mvr.mvr_view),
+    Kind("mvr", Mvr, facts.model_facts, partial(facts.model_from, Mvr), mvr.mvr_view),
+    Kind("plsda", Plsda, _plsda_facts, _plsda, mvr.mvr_view),
     Kind("fit", Fit, _fit_facts, partial(_fit, Fit), mvr.fit_view),
     Kind("stripped fit", StrippedFit, _fit_facts, partial(_fit, StrippedFit), mvr.fit_view),
     Kind(
@@ -95,6 +128,11 @@ KINDS = [
     Kind("msc spectra", Msc, _transformed_facts, partial(_transformed, Msc), _transformed_view),
     Kind("stdized", Stdized, _transformed_facts, partial(_transformed, Stdized), _transformed_view),
     declared("mvrVal", MvrVal, _values_view, values="_values", axes="_axes", origin="_origin"),
+    _table("diagnostics", Diagnostics, joint_limit="_joint"),
+    _table("metrics", Metrics, points="_points"),
+    declared(
+        "kennard_stone", KennardStone, _split_view, chosen="_chosen", rows="_rows", scores="_scores"
+    ),
     declared("mvrValstats", ValStats),
     declared("jacktest", JackTest, lambda x, values: fields_in_list(x, values, "jacktest")),
     Kind(

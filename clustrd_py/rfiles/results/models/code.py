@@ -23,6 +23,11 @@ from clustrd_py.rfiles.writing.values import Values
 # The functions that R lacks: their arguments, and their steps. "a: b" assigns, and the steps after
 # "for i: range" repeat, but for the last one, which is the result.
 _DEFINITIONS = {
+    "class2ind": (
+        {"x": "", "levels": "base::levels(as.factor(x))"},
+        "indicators: outer(as.integer(factor(x, levels)), seq_along(levels), '==') + 0",
+        "structure(indicators, dimnames = list(NULL, levels))",
+    ),
     "snv": (
         {"X": ""},
         "X: unclass(X) - rowMeans(X, na.rm = TRUE)",
@@ -62,9 +67,12 @@ def call(function: str, /, *arguments: Any, **keywords: Any) -> Call:
 def environment(memory: Memory, values: Values) -> Node:
     """Where R looks for the formula's functions. Reading it loads pls."""
     home = Node("environment")
-    used = {code.function_name for code in memory.transforms}
+    used = {code.function_name for code in (*memory.transforms, *memory.levels)}
     used |= {"snv"} if "detrend" in used else set()
     functions = {name: _function(name, home, values) for name in _DEFINITIONS if name in used}
+    classes = [x for code, x in memory.levels.items() if code.function_name == "class2ind"]
+    if len(classes) == 1:  # so that a test set need not hold every class
+        functions["class2ind"].value[1].value[1] = strings(classes[0])
     home.value = Node("environment", "namespace:pls"), functions
     return home
 
@@ -119,7 +127,7 @@ def _with_what_was_learned(code: Any, memory: Memory) -> Any:
         return _transform(code.function_name, data, memory.transforms[code])
     operands = tuple(_with_what_was_learned(x, memory) for x in code.operands)
     if code in memory.levels:
-        return call("as.numeric", _with_levels(operands[0], memory.levels[code]))
+        return call(code.function_name, _with_levels(operands[0], memory.levels[code]))
     if code.function_name == "[" and isinstance(operands[-1], Call | Symbol):
         return call("[", *operands, drop=False)  # or one new row would become a vector
     if len(operands) > len(code.arguments):

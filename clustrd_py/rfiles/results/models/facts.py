@@ -65,7 +65,7 @@ def model_facts(model: Mvr) -> dict[str, Any]:
         "release": recipe.release.name if recipe.as_r else None,
         "seed": model.seed,
         "differs_from_r": model.differs_from_r,
-        "formula": frame and frame.design,
+        "formula": frame and (frame.design if with_rows else rowless.without_points(frame.design)),
     }
     if not with_rows:
         return facts | {"totals": vars(rowless.Totals.of(model))}
@@ -135,7 +135,7 @@ def _frame_facts(frame: Frame, arguments: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def model_from(fields: dict[str, Any], labels: dict[str, Any], **facts: Any) -> Mvr:
+def model_from(model_class: type, fields: Any, labels: Any, **facts: Any) -> Any:
     names = ModelDimnames(labels["rows"], labels["responses"], labels["predictors"])
     arguments, totals, (p, ncomp) = (
         facts["arguments"],
@@ -168,7 +168,8 @@ def model_from(fields: dict[str, Any], labels: dict[str, Any], **facts: Any) -> 
             rows = training_of(frame, frame.X if divisors is None else frame.X / divisors)
         training = TrainingData(coder, Y, rows, frame, divisors)
     call = ModelCall(facts["function"], arguments)
-    return Mvr(arrays, names, facts["differs_from_r"], call, recipe, training, facts["seed"])
+    differences, seed = facts["differs_from_r"], facts["seed"]
+    return model_class(arrays, names, differences, call, recipe, training, seed)
 
 
 def _no_rows(names: ModelDimnames, count: int) -> dict[str, Any]:

@@ -55,7 +55,7 @@ def mvr_view(model: Mvr, values: Values) -> Node:
         fields["na.action"] = with_class(action, "exclude" if frame.pads else "omit")
     if model.validation is not None:
         fields["validation"] = arrays.of_validation(model.validation)
-    terms = frame and TermsInR(frame.design, values)
+    terms = frame and TermsInR(frame.design, model.call.arguments.get("formula"), values)
     formula = terms.formula() if terms else parse("Y ~ X")
     fields["call"] = values.node(_call(model, formula, with_rows=with_rows))
     if frame and terms:

@@ -4,11 +4,13 @@ Fitted values and residuals add up to the responses, and scores times loadings t
 So those go too, and sums over the rows take their place.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.problem import Array
+from clustrd_py.pls.formula.design import FormulaDesign
+from clustrd_py.pls.formula.functions import Powers
 from clustrd_py.pls.mvr_fields import MvrFields
 from clustrd_py.pls.solution import ModelArrays
 from clustrd_py.pls.training import TrainingData
@@ -22,6 +24,15 @@ WITHHELD = "`(not saved: pass this argument again)`"
 def keeps_rows(model: MvrFields) -> bool:
     given = model.call.arguments
     return any(given.get(name, name == "model") for name in ("model", "x", "y"))
+
+
+def without_points(design: FormulaDesign) -> FormulaDesign:
+    """``poly`` remembers the rows at which its recurrence loses digits."""
+    transforms = dict(design.memory.transforms)
+    for code, found in transforms.items():
+        if isinstance(found, Powers) and found.polynomials:
+            transforms[code] = replace(found, polynomials=replace(found.polynomials, known={}))
+    return replace(design, memory=replace(design.memory, transforms=transforms))
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.alignment import column_names
-from clustrd_py.errors import DataError
+from clustrd_py.errors import ClustrdError, DataError
 from clustrd_py.pls.formula.design import ColumnRun, FormulaDesign, VariableCoding
 from clustrd_py.pls.formula.table import Numbers, Value
+from clustrd_py.pls.formula.terms import expand
 from clustrd_py.rbase.factors import Factor
 from clustrd_py.rbase.polynomials import FEWEST_LEVELS_INACCURATE_IN_R
-from clustrd_py.rbase.syntax import Call, Symbol, deparse, operation
+from clustrd_py.rbase.syntax import Call, Symbol, deparse, names_in, operation, parse
 from clustrd_py.rfiles.fits.regression.contrasts import Contrasts
 from clustrd_py.rfiles.nodes import Node, integers, strings, with_class
 from clustrd_py.rfiles.results.models import code
@@ -36,8 +37,7 @@ def written_out(design: FormulaDesign) -> Call:
             terms.append(operation(":", parts) if parts[1:] else parts[0])
     # The columns of an interaction follow the order in which the variables first appear.
     if list(dict.fromkeys(v for term in plan.terms for v in term)) != [*range(len(plan.variables))]:
-        each = (map(Symbol, x.names) if isinstance(x, ColumnRun) else [x] for x in plan.variables)
-        every = operation(":", [name for names in each for name in names])
+        every = operation(":", _each(design))
         terms.insert(0, operation("-", [every, every]))
     right = operation("+", terms) if terms[1:] else terms[0]
     return operation(
@@ -45,8 +45,27 @@ def written_out(design: FormulaDesign) -> Call:
     )
 
 
+def _as_given(formula: Any, design: FormulaDesign) -> Call | None:
+    """The user's own formula, if it names just the design's variables."""
+    try:
+        found = expand(formula or "", ())
+    except ClustrdError:  # from a file of R's
+        return None
+    code: Any = parse(formula)
+    return code if "." not in names_in(code) and [*found.variables] == _each(design) else None
+
+
+def _each(design: FormulaDesign) -> list[Any]:
+    """The variables, with a run of columns taken one by one."""
+    runs = (
+        map(Symbol, x.names) if isinstance(x, ColumnRun) else [x] for x in design.plan.variables
+    )
+    return [variable for run in runs for variable in run]
+
+
 class TermsInR:
-    def __init__(self, design: FormulaDesign, values: Values) -> None:
+    def __init__(self, design: FormulaDesign, formula: Any, values: Values) -> None:
+        self._formula = _as_given(formula, design) or written_out(design)
         self._design, self._values = design, values
         # Each of R's variables, with its coding and the position of ours that it is part of.
         self._variables: list[tuple[Any, VariableCoding, int]] = []
@@ -64,7 +83,7 @@ class TermsInR:
 
         pls's RMSEP and predplot predict from a test set's model frame, which then has x too.
         """
-        formula = written_out(self._design)
+        formula = self._formula
         if keeps_inputs:
             raw = [Symbol(x) for x in self._design.plan.inputs if x in self._design.inputs]
             if not (raw := [x for x in raw if x.name not in self._names]):
