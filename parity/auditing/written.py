@@ -96,16 +96,16 @@ def _of_model(
 
 
 def _refits(model: pls.Mvr, data: Any) -> Iterator[pls.Mvr]:
-    """The saved folds may come from the call, or from ``crossval``, which learns transforms anew."""
+    """The saved folds come from the call, or from ``crossval``, which learns transforms anew."""
     changes = {"n_jobs": 1, "trace": False} | ({} if data is None else {"data": data})
     if model.validation is None:
         yield model.update(**changes)
         return
-    folds = {"segments": model.validation.segments.tolist(), "jackknife": False}
-    folds["jackknife"] = model.validation.coefficients is not None  # type: ignore[assignment]
+    folds: dict[str, Any] = {"segments": model.validation.segments.tolist()}
+    folds["jackknife"] = model.validation.coefficients is not None
     yield model.update(validation="CV", ncomp=model.ncomp, **folds | changes)
     plain = model.update(validation="none", ncomp=model.ncomp, **changes)
-    yield pls.crossval(plain, **folds, data=data)  # type: ignore[arg-type]
+    yield pls.crossval(plain, **folds, data=data)
 
 
 def _of_clustering(

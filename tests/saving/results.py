@@ -48,6 +48,9 @@ MAKERS = {
     "mvr-without-rows": lambda: _model(model=False),
     "mvr-of-columns": _plain,
     "mvr-from-r": lambda: clustrd_py.read_r(FILES.parents[1] / "audit/files/crossval-msc.rds"),
+    "mvr-with-contrasts": lambda: clustrd_py.read_r(FILES.parents[1] / "audit/files/levels.rds")[
+        "X"
+    ],
     "plsda": lambda: pls.plsda("text ~ a + b", 2, data=FLAT),
     "fit": lambda: pls.cppls_fit(FLAT[["a", "b"]], FLAT["y"], 2),
     "stripped-fit": lambda: pls.simpls_fit(FLAT[["a", "b"]], FLAT["y"], 2, stripped=True),
@@ -89,6 +92,10 @@ MAKERS = {
     "MCA": lambda: tandem.MCA(FLAT[CATEGORIES], ncp=2),
     "FAMD": lambda: tandem.FAMD(FLAT[MIXED], ncp=2),
     "HCPC": lambda: tandem.HCPC(_pca(), 3),
+    "HCPC-of-counts": lambda: tandem.HCPC(tandem.CA(COUNTS, ncp=2), 3),
+    "catdes-of-counts": lambda: tandem.HCPC(tandem.CA(COUNTS, ncp=2), 3)._by_counts,
+    "svd": lambda: _pca().svd,
+    "settings": lambda: _pca().call,
     "tree": lambda: tandem.HCPC(_pca(), 3).tree,
     "FactoClass": lambda: tandem.FactoClass(FLAT[NUMBERS], "pca", nfcl=2, k_clust=3),
 }
@@ -103,7 +110,8 @@ def result(name):
 def uses(name, found, refit=True):
     """What a result gives when it is put to work."""
     done = {"text": str(found).partition("Call:")[0]}
-    new = {"msc": NEW["NIR"], "stdize": NEW["NIR"], "CA": COUNTS, "mvr-from-r": None}
+    new = {"msc": NEW["NIR"], "stdize": NEW["NIR"], "CA": COUNTS, "HCPC-of-counts": COUNTS}
+    new |= {"mvr-from-r": None, "mvr-with-contrasts": None}
     if hasattr(found, "predict"):
         done["predict"] = found.predict(new.get(name, NEW if name.startswith("mvr") else NEW_FLAT))
     if refit and isinstance(found, Partition):

@@ -1,6 +1,5 @@
 """Every public result is saved and restored, and the files of every release still open."""
 
-import gzip
 import importlib
 import inspect
 import pkgutil
@@ -13,6 +12,7 @@ import clustrd_py
 from clustrd_py import DataError, pls, read_r, write_r
 from clustrd_py.fields import fields_of
 from clustrd_py.rfiles import r_class
+from clustrd_py.rfiles.read import read_nodes
 from clustrd_py.rfiles.results import record
 from clustrd_py.rfiles.results.kinds import all_kinds
 
@@ -39,6 +39,18 @@ def public_classes():
     return {x for x in found if not issubclass(x, Exception)}
 
 
+def facts_in(path):
+    """Each kind in a file, alone and with the name of each of its facts."""
+    root = read_nodes(path, lambda root, *_: root.value[0])
+    pending, found = [root.attributes["clustrd_py"].value[1]["facts"]], set()
+    while pending:
+        if (node := pending.pop()).type == "list":
+            pending += node.value
+            if (kind := "".join(node.text("type"))).startswith("kind "):
+                found |= {kind[5:], *((kind[5:], name) for name in node.text("names"))}
+    return found
+
+
 def test_every_result_class_has_a_kind_and_an_example():
     """If this fails, see "Saving a new kind of result" in docs/saving.md."""
     classes = {x for x in public_classes() if x.__name__ not in NOT_RESULTS | KEPT_IN_R_S_FILE}
@@ -46,11 +58,10 @@ def test_every_result_class_has_a_kind_and_an_example():
     bases = {base for x in classes for base in x.__mro__[1:]} - saved
     assert sorted(x.__name__ for x in classes - saved - bases) == []
     assert len(classes) > 40
-    stored = b"".join(gzip.decompress(path.read_bytes()) for path in FILES.glob("*.rds"))
+    stored = set().union(*map(facts_in, FILES.glob("*.rds")))
     names = [kind.name for kind in all_kinds()]
     assert len(set(names)) == len(names)
-    marks = {x: len(f"kind {x}").to_bytes(4) + f"kind {x}".encode() for x in names}
-    assert [name for name, mark in marks.items() if mark not in stored] == []
+    assert [name for name in names if name not in stored] == []
 
 
 @pytest.mark.parametrize("name", MAKERS)
@@ -64,10 +75,13 @@ def test_a_result_comes_back_whole(name, again):
 
 
 @pytest.mark.parametrize("path", sorted(FILES.glob("*.rds")), ids=lambda path: path.stem)
-def test_stored_files_give_what_they_gave_when_they_were_written(path):
+def test_stored_files_give_what_they_gave_when_they_were_written(path, tmp_path):
     stored = read_r(path)
     assert type(stored["result"]).__module__.startswith("clustrd_py")
     found = answers(path.stem.rpartition("-")[0], stored["result"])
+    # A fact that has lost its name would be passed over without a word.
+    write_r(tmp_path / "again.rds", {"result": stored["result"]})
+    assert facts_in(path) <= facts_in(tmp_path / "again.rds")
     for name, numbers in (stored["answers"] or {}).items():
         np.testing.assert_allclose(found[name], numbers, rtol=1e-9, atol=1e-12, err_msg=name)
 
@@ -75,7 +89,7 @@ def test_stored_files_give_what_they_gave_when_they_were_written(path):
 @pytest.mark.needs_r("pls")
 def test_r_prints_every_result_and_saves_it_unedited(in_r):
     results = {name: result(name) for name in MAKERS if name != "mvr-without-rows"}
-    path = in_r("out <- results; invisible(capture.output(print(out), str(out)))", results=results)
+    path = in_r("out <- results; capture.output(out, str(out)); plot(out$tree)", results=results)
     assert_same(read_r(path), results)
 
 

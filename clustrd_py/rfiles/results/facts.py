@@ -108,7 +108,7 @@ class FactReader:
             return self._array(parts)
         found = {key: self.value(part) for key, part in parts.items()}
         if name.startswith("kind ") and (kind := kind_named(name.removeprefix("kind "))):
-            return kind.rebuild(**found)
+            return kind.result_of(found)
         if name not in BUILDERS:
             raise DataError(
                 f"it holds a {name.removeprefix('kind ')!r}, which this release does not know. "

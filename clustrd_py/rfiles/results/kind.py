@@ -1,6 +1,7 @@
 """What it takes to save a class: a lasting name, its facts, and the way back from them."""
 
 import dataclasses
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -24,6 +25,12 @@ class Kind:
     view: View | None = None  # by default a list of the public fields
     has_subclasses: bool = False  # which its facts tell apart
 
+    def result_of(self, facts: dict[str, Any]) -> Any:
+        """Facts that a later release has added are passed over."""
+        taken = inspect.signature(self.rebuild).parameters
+        takes_any = any(x.kind is x.VAR_KEYWORD for x in taken.values())
+        return self.rebuild(**{name: x for name, x in facts.items() if takes_any or name in taken})
+
     def covers(self, value: object) -> bool:
         exactly = type(value) is self.result_class
         return exactly or (self.has_subclasses and isinstance(value, self.result_class))
@@ -38,7 +45,7 @@ def declared(
     namespace: Callable[[dict[str, Any]], Any] = lambda values: SimpleNamespace(**values),
     **others: str,
 ) -> Kind:
-    """The kind of a dataclass or named tuple. Its facts are its public attributes, and the stored ``Field``s.
+    """The kind of a dataclass or named tuple, whose facts are its fields and public attributes.
 
     ``others`` gives a lasting name to each private attribute, and to each entry of ``arrays``
     that is no field: ``values="_values"``, or ``tree="arrays.tree"``. ``namespace`` makes

@@ -3,10 +3,16 @@
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 from clustrd_py.blas import one_thread
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.fields import fields_of
+from clustrd_py.rfiles.nodes import Node
 from clustrd_py.rfiles.results.kind import Kind, declared
+from clustrd_py.rfiles.results.views import list_of
+from clustrd_py.rfiles.writing.columns import label_texts
+from clustrd_py.rfiles.writing.values import Values
 from clustrd_py.tandem.ca import CAFit
 from clustrd_py.tandem.decomposition import Decomposition
 from clustrd_py.tandem.famd import FAMDFit
@@ -34,6 +40,12 @@ def _axes_facts(found: Decomposition) -> dict[str, Any]:
 def _axes(table: Table, row_w: Any, metric: Metric, eigenvalues: Any, axes: Any) -> Decomposition:
     with one_thread():
         return Decomposition(table, row_w, metric, metric.design(table, row_w), eigenvalues, axes)
+
+
+def _tree_view(tree: WardTree, values: Values) -> Node:
+    labels = np.array(label_texts(tree.labels), object)
+    fields = {"merge": tree.merge, "height": tree.height, "order": tree.order + 1, "labels": labels}
+    return list_of(fields | {"method": "ward"}, values, "hclust")
 
 
 def _part(name: str, part_class: type) -> Kind:
@@ -77,7 +89,7 @@ KINDS = [
     declared("FactoClass options", _FactoClassCutter, k_clust="k"),
     declared("clustered points", Cloud),
     declared("cut", TreeCut),
-    declared("tree", WardTree, merges="_merges", rows="_rows", leaves="_leaves"),
+    declared("tree", WardTree, _tree_view, merges="_merges", rows="_rows", leaves="_leaves"),
     declared("merges", Merges),
     declared("catdes of counts", CountsDescription),
 ]
