@@ -97,7 +97,7 @@ def _of_model(
 
 def _refits(model: pls.Mvr, data: Any) -> Iterator[pls.Mvr]:
     """The saved folds come from the call, or from ``crossval``, which learns transforms anew."""
-    changes = {"n_jobs": 1, "trace": False} | ({} if data is None else {"data": data})
+    changes: dict[str, Any] = {"trace": False} | ({} if data is None else {"data": data})
     if model.validation is None:
         yield model.update(**changes)
         return
@@ -124,7 +124,7 @@ def _of_clustering(
         held = known | {"release": analysis.release.name}
         held |= {"seed": seed} if analysis.given is None else {}
         names = ("method", "alpha", "alphak", "rotation", "seed", "release")
-        unknown = {x: held.get(x) for x in names if getattr(request, x) is None}
+        unknown: dict[str, Any] = {x: held.get(x) for x in names if getattr(request, x) is None}
         finding = as_r_fit(replace(request, **unknown))
         settings = _saved({x: unknown[x] for x in unknown if x in finding.settings})
         # R sees logical and numeric categories as factors, which a tuning's distances do not.

@@ -35,6 +35,10 @@ def _plain():
     return pls.plsr("y ~ a + b + count + z", 2, data=FLAT, scale=True)
 
 
+def _from_r(name):
+    return clustrd_py.read_r(FILES.parents[1] / "audit" / "files" / f"{name}.rds")
+
+
 def _rkm():
     return clustrd_py.cluspca(FLAT[NUMBERS], 3, 2, **FEW)
 
@@ -47,10 +51,8 @@ MAKERS = {
     "mvr": _model,
     "mvr-without-rows": lambda: _model(model=False),
     "mvr-of-columns": _plain,
-    "mvr-from-r": lambda: clustrd_py.read_r(FILES.parents[1] / "audit/files/crossval-msc.rds"),
-    "mvr-with-contrasts": lambda: clustrd_py.read_r(FILES.parents[1] / "audit/files/levels.rds")[
-        "X"
-    ],
+    "mvr-from-r": lambda: _from_r("crossval-msc"),
+    "mvr-with-contrasts": lambda: _from_r("levels")["models"]["contr.sum"]["fit"],
     "plsda": lambda: pls.plsda("text ~ a + b", 2, data=FLAT),
     "fit": lambda: pls.cppls_fit(FLAT[["a", "b"]], FLAT["y"], 2),
     "stripped-fit": lambda: pls.simpls_fit(FLAT[["a", "b"]], FLAT["y"], 2, stripped=True),
@@ -93,7 +95,9 @@ MAKERS = {
     "FAMD": lambda: tandem.FAMD(FLAT[MIXED], ncp=2),
     "HCPC": lambda: tandem.HCPC(_pca(), 3),
     "HCPC-of-counts": lambda: tandem.HCPC(tandem.CA(COUNTS, ncp=2), 3),
-    "catdes-of-counts": lambda: tandem.HCPC(tandem.CA(COUNTS, ncp=2), 3)._by_counts,
+    "catdes-of-counts": lambda: (
+        tandem.HCPC(tandem.CA(COUNTS.assign(f=FLAT["f"]), ncp=2, quali_sup="f"), 3).desc_var
+    ),
     "svd": lambda: _pca().svd,
     "settings": lambda: _pca().call,
     "tree": lambda: tandem.HCPC(_pca(), 3).tree,
@@ -140,4 +144,6 @@ def answers(name, found):
 if __name__ == "__main__":
     for name in MAKERS:
         if not (path := FILES / f"{name}-{FORMAT_VERSION}.rds").exists():
-            write_r(path, {"result": result(name), "answers": answers(name, result(name))})
+            write_r(path, found := result(name))
+            found = clustrd_py.read_r(path) if name == "mvr-without-rows" else found
+            write_r(path, {"result": found, "answers": answers(name, found)})

@@ -107,7 +107,7 @@ def test_a_kind_is_only_looked_up(tmp_path, monkeypatch):
     with monkeypatch.context() as later:
         later.setitem(vars(kind), "name", "antigravity.fly")
         write_r(tmp_path / "other.rds", result("segments"))
-    with pytest.raises(DataError, match="'antigravity.fly', which this release does not know"):
+    with pytest.raises(DataError, match=r"'antigravity\.fly', which this release does not know"):
         read_r(tmp_path / "other.rds")
     assert "antigravity" not in sys.modules
 

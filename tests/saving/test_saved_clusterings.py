@@ -58,7 +58,7 @@ def test_the_data_keep_their_types(again):
 
 @pytest.mark.needs_r("clustrd")
 def test_r_prints_summarises_and_plots(fits, in_r):
-    untidy = flat()[["f", "text", "count"]].assign(f=lambda x: x["f"].cat.add_categories("unused"))
+    untidy = flat()[["f", "text", "count", "flag"]]
     fits = {name: fits[name] for name in ("RKM", "PCA", "PCAMIX", "MCA", "tuning")} | {
         "categories": clusmca(untidy, 3, 2, nstart=2, seed=1).named(["a", "b", "c"]),
         "mixed": cluspcamix(untidy.assign(y=flat()["y"]), 3, 2, nstart=2, seed=1),

@@ -105,7 +105,7 @@ def test_r_sees_what_it_would_have_made_itself(in_r):
     values = {
         "frame": pd.DataFrame(frame, ["ü", "b"]),
         "empty": pd.DataFrame({"a": np.empty(0)}),
-        "plain": [None, True, 1, 2.5, "a", 1j, b"\1", pd.NA, range(2), np.float32(0.5)],
+        "plain": [None, True, 1, 2.5, "a", 1j, b"\1", pd.NA, range(2), np.float32(0.5), np.nan],
         "named": pd.Series({"a": 1.0}),
         "matrix": np.arange(6).reshape(2, 3),
         "cube": xarray.DataArray(np.ones((1, 2, 1)), {"k": ["u", "v"]}, ("dim_0", "k", "dim_2")),
@@ -124,7 +124,8 @@ def test_r_sees_what_it_would_have_made_itself(in_r):
     frame$X <- cbind(p = c(1, 2), q = c(3, 4))
     own <- list(
       frame = frame, empty = data.frame(a = numeric()),
-      plain = list(NULL, TRUE, 1L, 2.5, "a", 1i, as.raw(1), NA, 0:1, 0.5), named = c(a = 1),
+      plain = list(NULL, TRUE, 1L, 2.5, "a", 1i, as.raw(1), NA, 0:1, 0.5, NA_real_),
+      named = c(a = 1),
       matrix = matrix(0:5, 2, byrow = TRUE),
       cube = array(1, c(1, 2, 1), list(NULL, k = c("u", "v"), NULL))
     )

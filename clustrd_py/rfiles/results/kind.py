@@ -77,7 +77,7 @@ def declared(
 
 def _attributes(result_class: Any) -> list[str]:
     if issubclass(result_class, tuple):
-        return list(result_class._fields)  # type: ignore[attr-defined]
+        return list(result_class._fields)
     return [part.name for part in dataclasses.fields(result_class) if part.init]
 
 

@@ -143,9 +143,11 @@ def _factor(values: pd.Categorical) -> Node:
 def _of_objects(column: pd.Series) -> Node | None:
     items, gaps = column.to_numpy(object), column.isna().to_numpy()
     holds = pd.api.types.infer_dtype(items[~gaps])
+    items = items.copy()
+    items[gaps] = None
     if holds in ("string", "empty"):
-        return text(np.where(gaps, None, items).tolist())  # type: ignore[call-overload]
-    filled = pd.Series(np.where(gaps, None, items), dtype=object)  # type: ignore[call-overload]
+        return text(items.tolist())
+    filled = pd.Series(items, dtype=object)
     try:
         if holds == "datetime":
             zoned = all(item.tzinfo for item in items[~gaps])

@@ -44,7 +44,8 @@ class Values:
         if isinstance(value, bytes | bytearray):
             return Node("raw", bytes(value))
         if isinstance(value, _SCALARS):
-            return self.vector(np.array([value], None if isinstance(value, np.number) else object))
+            is_number = isinstance(value, float | complex | np.number)
+            return self.vector(np.array([value], None if is_number else object))
         if isinstance(value, Call | Symbol):
             return descend(self._code(value))
         if isinstance(value, range):

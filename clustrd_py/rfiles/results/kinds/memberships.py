@@ -11,7 +11,7 @@ from clustrd_py.fuzzy.search import FuzzySearch
 from clustrd_py.latent.items import Items
 from clustrd_py.latent.patterns import ClassModel, Patterns
 from clustrd_py.latent.results import LatentClasses
-from clustrd_py.latent.search import Plan
+from clustrd_py.latent.search import SearchPlan
 from clustrd_py.latent.tuning import ClassTuning
 from clustrd_py.rfiles.results.kind import Kind, declared
 
@@ -43,7 +43,7 @@ KINDS = [
         errors="arrays.errors",
     ),
     declared("class model", ClassModel),
-    declared("poLCA options", Plan),
+    declared("poLCA options", SearchPlan),
     Kind("items", Items, _item_facts, _items),
     declared("tuneLCA", ClassTuning),
 ]

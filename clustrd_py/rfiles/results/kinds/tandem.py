@@ -16,7 +16,7 @@ from clustrd_py.rfiles.writing.values import Values
 from clustrd_py.tandem.ca import CAFit
 from clustrd_py.tandem.decomposition import Decomposition
 from clustrd_py.tandem.famd import FAMDFit
-from clustrd_py.tandem.inputs import Inputs
+from clustrd_py.tandem.inputs import AnalysisInputs
 from clustrd_py.tandem.mca import MCAFit
 from clustrd_py.tandem.pca import PCAFit
 from clustrd_py.tandem.points import AnalysisSettings, PointSet, SingularVectors
@@ -29,7 +29,11 @@ from clustrd_py.tandem.trees.partition import TreeCut
 from clustrd_py.tandem.trees.tree import WardTree
 from clustrd_py.tandem.weighted import Metric
 
-_OF_A_TREE = {"points": "arrays.cloud", "cut": "arrays.cut", "options": "arrays.cutter"}
+_OF_A_TREE: dict[str, Any] = {
+    "points": "arrays.cloud",
+    "cut": "arrays.cut",
+    "options": "arrays.cutter",
+}
 
 
 def _axes_facts(found: Decomposition) -> dict[str, Any]:
@@ -71,7 +75,7 @@ KINDS = [
     declared("CA", CAFit),
     declared("MCA", MCAFit),
     declared("FAMD", FAMDFit),
-    declared("analysed data", Inputs),
+    declared("analysed data", AnalysisInputs),
     declared("checked table", Table),
     declared("metric", Metric),
     Kind("axes", Decomposition, _axes_facts, _axes),
@@ -83,7 +87,11 @@ KINDS = [
         "FactoClass",
         FactoClassFit,
         **_OF_A_TREE,
-        **{name: f"arrays.{name}" for name in ("nf", "sign", "described", "kinds", "as_r")},
+        nf="arrays.nf",
+        sign="arrays.sign",
+        described="arrays.described",
+        kinds="arrays.kinds",
+        as_r="arrays.as_r",
     ),
     declared("HCPC options", _HCPCCutter, min="fewest", max="most", iter_max="passes"),
     declared("FactoClass options", _FactoClassCutter, k_clust="k"),

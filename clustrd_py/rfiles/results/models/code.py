@@ -22,7 +22,7 @@ from clustrd_py.rfiles.writing.values import Values
 
 # The functions that R lacks: their arguments, and their steps. "a: b" assigns, and the steps after
 # "for i: range" repeat, but for the last one, which is the result.
-_DEFINITIONS = {
+_DEFINITIONS: dict[str, tuple[Any, ...]] = {
     "class2ind": (
         {"x": "", "levels": "base::levels(as.factor(x))"},
         "indicators: outer(as.integer(factor(x, levels)), seq_along(levels), '==') + 0",

@@ -52,7 +52,7 @@ def model_facts(model: Mvr) -> dict[str, Any]:
     with_rows, training, recipe = rowless.keeps_rows(model), model.training, model.recipe
     frame, labels = training._frame, label_facts(model.dimnames)
     arguments = _arguments(model, with_rows=with_rows)
-    facts = {
+    facts: dict[str, Any] = {
         "fields": stored_fields(model, with_rows=with_rows),
         "validation": model.validation and validation_fields(model.validation, with_rows=with_rows),
         "labels": labels if with_rows else labels | {"rows": pd.RangeIndex(model.nobj)},
@@ -155,7 +155,7 @@ def model_from(model_class: type, fields: Any, labels: Any, **facts: Any) -> Any
         sums = {"residual_squares": totals["residuals"], "score_squares": totals["scores"]}
         arrays: ModelArrays = rowless.RowlessArrays(fields | sums)
         Y = np.broadcast_to(np.nan, (len(names.row), len(names.response)))
-        frame = _frame(facts, names.row, Y, _no_rows(names, len(Y)))
+        frame: Frame | None = _frame(facts, names.row, Y, _no_rows(names, len(Y)))
         training: TrainingData = rowless.RowlessTraining(
             coder, Y, None, frame, divisors, rowless.Totals(**totals)
         )

@@ -10,7 +10,7 @@ from clustrd_py.fields import Field, fields_of
 from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.formula.table import Numbers
 from clustrd_py.pls.model import Mvr
-from clustrd_py.pls.results import StrippedFit
+from clustrd_py.pls.results import Fit, StrippedFit
 from clustrd_py.pls.validation.result import Validation
 from clustrd_py.pls.validation.segments import Segments
 from clustrd_py.rbase.syntax import Symbol, parse
@@ -122,7 +122,7 @@ class _Arrays:
 
     def of_fit(self) -> dict[str, Node]:
         fields, arrays = self._of(self._owner), self._owner.arrays
-        if "Xtotvar" in fields_of(type(self._owner)):
+        if isinstance(self._owner, Fit):
             fields["Xtotvar"] = self._values.node(arrays.Xtotvar)
             if arrays.smallNorm is not None:
                 fields["smallNorm"] = columns.doubles(arrays.smallNorm + 1.0)
@@ -143,7 +143,8 @@ class _Arrays:
         return with_class(node, _CLASSES[field.name]) if field.name in _CLASSES else node
 
     def _of(self, result: Any) -> dict[str, Node]:
-        nodes, result_class = {}, type(result)
+        nodes = {}
+        result_class: type = type(result)
         for name, field in fields_of(result_class).items():
             if not (field.axes and field.in_r) or field.is_computed:
                 continue

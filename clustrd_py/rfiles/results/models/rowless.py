@@ -59,18 +59,18 @@ def _refuse(_: Any) -> NoReturn:
 
 
 class RowlessArrays(ModelArrays):
-    scores = Yscores = fitted_values = residuals = property(_refuse)  # type: ignore[assignment]
+    scores = Yscores = fitted_values = residuals = property(_refuse)
 
 
 class RowlessValidation(ValidationArrays):
-    pred = property(_refuse)  # type: ignore[assignment]
+    pred = property(_refuse)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RowlessTraining(TrainingData):
     _totals: Totals
 
-    Y = property(_refuse)  # type: ignore[assignment]
+    Y = property(_refuse)
 
     @property
     def moments(self) -> tuple[Array, Array, Array]:

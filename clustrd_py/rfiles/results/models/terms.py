@@ -10,12 +10,10 @@ import pandas as pd
 from clustrd_py.alignment import column_names
 from clustrd_py.errors import ClustrdError, DataError
 from clustrd_py.pls.formula.design import ColumnRun, FormulaDesign, VariableCoding
+from clustrd_py.pls.formula.functions import categories, recoded
 from clustrd_py.pls.formula.table import Numbers, Value
 from clustrd_py.pls.formula.terms import expand
-from clustrd_py.rbase.factors import Factor
-from clustrd_py.rbase.polynomials import FEWEST_LEVELS_INACCURATE_IN_R
 from clustrd_py.rbase.syntax import Call, Symbol, deparse, names_in, operation, parse
-from clustrd_py.rfiles.fits.regression.contrasts import Contrasts
 from clustrd_py.rfiles.nodes import Node, integers, strings, with_class
 from clustrd_py.rfiles.results.models import code
 from clustrd_py.rfiles.results.models.code import call
@@ -28,7 +26,8 @@ MOST_CELLS = 25_000_000
 
 def written_out(design: FormulaDesign) -> Call:
     """The formula with each of its terms named, and no others."""
-    plan, terms = design.plan, []
+    plan = design.plan
+    terms: list[Any] = []
     for term in plan.terms:
         parts = [plan.variables[v] for v in term]
         if isinstance(parts[0], ColumnRun):
@@ -171,19 +170,13 @@ class TermsInR:
         return classes
 
     def _column(self, value: Value, coding: VariableCoding | None) -> Node:
-        if isinstance(value, Factor) and len(value.levels) == 1:
-            value = Numbers(np.where(value.codes < 0, np.nan, 1.0))
-        if isinstance(value, Factor):
-            factor = pd.Categorical.from_codes(value.codes, value.levels, value.ordered)
-            node = self._values.vector(factor)
-        elif value.logical and value.values.ndim == 1:
-            node = self._values.vector(pd.array(value.values, "boolean"))
-        else:
+        if coding is None or coding.levels is None:
+            assert isinstance(value, Numbers)
             names = column_names(value.columns) if value.values.ndim == 2 else None
             return self._values.array(value.values, [None, strings(names)] if names else ())
-        if coding and (
-            isinstance(coding, Contrasts)
-            or (coding.ordered and len(coding.levels or ()) >= FEWEST_LEVELS_INACCURATE_IN_R)
-        ):
-            node.attributes["contrasts"] = code.contrasts(coding, self._values)
+        codes = recoded(categories(value), coding.levels)
+        if len(coding.levels) == 1:
+            return columns.doubles(np.where(codes < 0, np.nan, 1.0))
+        node = self._values.vector(pd.Categorical.from_codes(codes, coding.levels, coding.ordered))
+        node.attributes["contrasts"] = code.contrasts(coding, self._values)
         return node
