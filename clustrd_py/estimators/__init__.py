@@ -1,11 +1,14 @@
 """The fits as scikit-learn estimators. They call the same code, and add no numerics."""
 
-from clustrd_py.estimators.clustering import ClusMCA, ClusPCA, ClusPCAMix
+from clustrd_py.estimators.clustering import ClusMCA, ClusPCA, ClusPCAMix, FuzzyClus
+from clustrd_py.estimators.latent import PoLCA
 from clustrd_py.estimators.regression import CPPLS, PCR, PLSR
 from clustrd_py.estimators.spectra import MSC, SNV, Detrend, SavGol
+from clustrd_py.estimators.trees import HCPC, FactoClass
 
 __all__ = [
     "CPPLS",
+    "HCPC",
     "MSC",
     "PCR",
     "PLSR",
@@ -14,5 +17,8 @@ __all__ = [
     "ClusPCA",
     "ClusPCAMix",
     "Detrend",
+    "FactoClass",
+    "FuzzyClus",
+    "PoLCA",
     "SavGol",
-]
+]  # fmt: skip

@@ -18,7 +18,7 @@ from parity.tracing.rules import rule_of
 # Given a number as its seed, this starts afresh for each of its fits. Given a stream, it goes on.
 RESEEDS = ("tuneclus",)
 # These take the result of an earlier call. Other arguments go as the values that R had.
-_TAKE_RESULTS = ("object", "segments")
+_TAKE_RESULTS = ("object", "segments", "res", "lc")
 # A function that hands on its default passes all the choices, of which R takes the first.
 _CHOICES = ("method", "validation", "segment_type", "type", "rotation", "criterion", "dst")
 
@@ -45,7 +45,10 @@ def watched_functions(ported: Iterable[Family]) -> list[str]:
         for name in (
             ["*"]
             if family.whole
-            else [*(f.name for f in family.functions if f.python), *family.traced_methods]
+            else [
+                *(f.traced_as or f.name for f in family.functions if f.python),
+                *family.traced_methods,
+            ]
         )
     ]
 
@@ -113,7 +116,7 @@ def _function_of(traced: TracedCall) -> tuple[Family, Function]:
     for name in (traced.name, generic):
         for family in (family for family in families() if family.package == traced.package):
             for function in family.functions:
-                if function.name == name.replace(".", "_"):
+                if (function.traced_as or function.name) == name.replace(".", "_"):
                     return family, function
     if generic in ("print", "summary"):
         raise NothingToCompare("It prints fields of a result, which are compared where it is made.")

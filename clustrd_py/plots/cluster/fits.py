@@ -80,7 +80,7 @@ def plot_fit(
         axes = given_axes(ax, 1 + beside + below)
     else:
         bars = 0 if residuals is None else min(top, len(residuals))
-        axes = _new_panels(_map_height(scene, max_labels), beside, below, bars)
+        axes = new_panels(map_height(scene, max_labels), beside, below, bars)
 
     labels, parcoord, stdres = Labels(axes[0], max_labels), None, axes[1 + beside :]
     (maps.draw_plane if scene.rows.shape[1] == 2 else maps.draw_line)(labels, scene)
@@ -92,6 +92,9 @@ def plot_fit(
     labels.place()
     if not cludesc:
         return axes[0]
+    means, residuals = (
+        x if x is None else x.set_axis(fit.size.index, axis=1) for x in (means, residuals)
+    )
     return ClusterPlots(figure_of(axes[0]), axes[0], parcoord, stdres, means, residuals)
 
 
@@ -105,7 +108,7 @@ def _most_labels(max_labels: int, max_overlaps: float) -> int:
 def _scene(
     fit: ClusterFit, dims: Any, what: Any, objlabs: Any, attlabs: Any, attcatlabs: Any
 ) -> maps.Scene:
-    columns = _dimensions(dims, fit.obscoord.shape[1])
+    columns = chosen_dimensions(dims, fit.obscoord.shape[1])
     with_rows, with_attributes = (
         flag("what", part) for part in one_each("what", what, 2, "parts, objects and attributes")
     )
@@ -132,13 +135,13 @@ def _scene(
         cluster=fit.cluster.to_numpy()[: len(rows) if with_rows else 0],
         name_rows=bool(objlabs),
         centroids=fit.centroid.iloc[:, columns] if with_centroids else nothing,
-        shares=[f"C{k} ({round(100 * n / len(rows), 1):g}%)" for k, n in fit.size.items()],
+        shares=maps.share_titles(fit.size),
         loadings=loadings if with_attributes else nothing,
         categories=categories if with_attributes else nothing,
     )
 
 
-def _dimensions(dims: Any, available: int) -> list[int]:
+def chosen_dimensions(dims: Any, available: int) -> list[int]:
     numbers = [1, 2][:available] if dims is None else whole_numbers("dims", dims)
     if len(numbers) > 2 or max(numbers) > available:
         raise ArgumentError(
@@ -201,14 +204,14 @@ def _residuals(fit: ClusterFit, attlabs: Any, attcatlabs: Any) -> pd.DataFrame |
     return residuals.set_axis(names).dropna(how="all")
 
 
-def _map_height(scene: maps.Scene, max_labels: int) -> float:
+def map_height(scene: maps.Scene, max_labels: int) -> float:
     if scene.rows.shape[1] == 2:
         return 7.6 if len(scene.categories) > 20 else 6.2
     lines = min(len(scene.loadings), max_labels) + min(len(scene.categories), max_labels)
     return max(3.6, 1.2 + 0.16 * (lines + len(scene.shares) * maps.strip_height(scene, lines)))
 
 
-def _new_panels(height: float, beside: int, below: int, bars: int) -> list["Axes"]:
+def new_panels(height: float, beside: int, below: int, bars: int) -> list["Axes"]:
     """The map, the means beside it, and rows of residuals beneath."""
     check_count(1 + beside + below)
     across = min(below, _RESIDUALS_ACROSS) if below != 4 else 2
