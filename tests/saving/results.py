@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from clustrd_py.evaluation.comparison import compare_methods
 
 import clustrd_py
 from clustrd_py import Partition, evaluation, pls, tandem, write_r
@@ -83,7 +82,7 @@ MAKERS = {
     "elbow": lambda: evaluation.elbow(FLAT[NUMBERS], k_max=3, seed=1),
     "clusGap": lambda: evaluation.clusGap(FLAT[NUMBERS], K_max=3, B=3, **ONE_JOB),
     "hopkins": lambda: evaluation.hopkins(FLAT[NUMBERS], 5, seed=1),
-    "compare_methods": lambda: compare_methods(FLAT[NUMBERS], 3, nboot=1, **ONE_JOB),
+    "compare_methods": lambda: clustrd_py.compare_methods(FLAT[NUMBERS], 3, nboot=1, **ONE_JOB),
     "cmeans": lambda: clustrd_py.cmeans(FLAT[NUMBERS], 2, seed=1),
     "fuzzyclus": lambda: clustrd_py.fuzzyclus(FLAT[MIXED], 3, 2, **FEW),
     "poLCA": lambda: clustrd_py.poLCA("cbind(f, text, flag) ~ 1", FLAT, 2, seed=1),
