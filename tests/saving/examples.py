@@ -59,6 +59,8 @@ MODELS = {
     "recoded": {"formula": "y ~ relevel(f, 'A') + as.numeric(o) + I(a > 0) + ordered(count)"},
     "poly": {"formula": "log(y + 9) ~ poly(a, 3) * f + poly(scale(b), 2, raw = TRUE)", **CV},
     "scale": {"formula": "y ~ scale(a) + I(scale(b, FALSE)^2) + stdize(NIR, scale = FALSE)"},
+    "scaled y": {"formula": "scale(y) ~ NIR + scale(a)[, 1]"},
+    "classes": {"formula": "class2ind(text) ~ NIR"},
     "msc": {"formula": "y ~ msc(NIR)", **CV},
     "snv": {"formula": "y ~ snv(NIR[, -1])", **CV},
     "savgol": {"formula": "y ~ savgol(NIR, 2, 5, 1, 0.5) + savgol(NIR, p = 6, n = 13)"},

@@ -21,6 +21,7 @@ snv <- savgol <- detrend <- scale <- function(...) stop("not ours")
 tried <- function(code) tryCatch(code, error = conditionMessage)
 one <- droplevels(new[2, ])
 one$f <- as.character(one$f)
+one$NIR <- one$NIR[, 14:1, drop = FALSE]
 use <- function(fit) list(
   all = tried(predict(fit, new)),
   one = tried(predict(fit, one)),
@@ -96,9 +97,10 @@ def test_r_can_repeat_the_call(name, fits, answers):
 
 
 @pytest.mark.filterwarnings("ignore::clustrd_py.RDifferenceWarning")
-def test_factors_that_r_codes_wrongly_or_not_at_all(in_r):
+def test_formulas_that_r_codes_wrongly_or_not_at_all(in_r):
     data = table(90).assign(many=pd.Categorical(np.arange(90) % 30, ordered=True), same="only")
-    fits = [pls.plsr(f"y ~ {x}", 2, data=data) for x in ("many + a", "same + f + a - 1")]
+    terms = "many + a", "same + f + a - 1", "I(NIR * scale(b)) + I(NIR > 2) + as.numeric(text)"
+    fits = [pls.plsr(f"y ~ {x}", 2, data=data) for x in terms]
     code = "out <- lapply(fits, function(fit) list(predict(fit, data), predict(fit, comps = 2)))"
     for fit, found in zip(fits, read_r(in_r(code, fits=fits, data=data)), strict=True):
         close(found[0], fit.predict(data))

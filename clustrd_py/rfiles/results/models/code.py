@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from clustrd_py.alignment import column_names
 from clustrd_py.pls.formula.design import VariableCoding
 from clustrd_py.pls.formula.evaluation import Memory
 from clustrd_py.pls.formula.functions import MAKES_FACTORS, Powers
 from clustrd_py.pls.preprocessing import ScatterCorrection, Standardisation
 from clustrd_py.pls.spectra import NormalVariate
 from clustrd_py.rbase.polynomials import polynomial_contrasts
-from clustrd_py.rbase.syntax import EMPTY, Call, Symbol, operation, parse
+from clustrd_py.rbase.syntax import EMPTY, Call, Symbol, is_call_of, operation, parse
 from clustrd_py.rfiles.fits.regression.contrasts import Contrasts
 from clustrd_py.rfiles.nodes import Node, strings
 from clustrd_py.rfiles.writing.serializer import pairlist
@@ -24,9 +25,14 @@ from clustrd_py.rfiles.writing.values import Values
 # "for i: range" repeat, but for the last one, which is the result.
 _DEFINITIONS: dict[str, tuple[Any, ...]] = {
     "class2ind": (
-        {"x": "", "levels": "base::levels(as.factor(x))"},
-        "indicators: outer(as.integer(factor(x, levels)), seq_along(levels), '==') + 0",
-        "structure(indicators, dimnames = list(NULL, levels))",
+        {"x": ""},
+        "x: as.factor(x)",
+        "indicators: outer(as.integer(x), seq_len(nlevels(x)), '==') + 0",
+        "structure(indicators, dimnames = list(NULL, levels(x)))",
+    ),
+    "by_name": (
+        {"X": "", "names": ""},
+        "switch(1 + setequal(colnames(X), names), X, X[, names, drop = FALSE])",
     ),
     "snv": (
         {"X": ""},
@@ -68,11 +74,9 @@ def environment(memory: Memory, values: Values) -> Node:
     """Where R looks for the formula's functions. Reading it loads pls."""
     home = Node("environment")
     used = {code.function_name for code in (*memory.transforms, *memory.levels)}
+    used |= {"by_name"} if memory.matrices else set()
     used |= {"snv"} if "detrend" in used else set()
     functions = {name: _function(name, home, values) for name in _DEFINITIONS if name in used}
-    classes = [x for code, x in memory.levels.items() if code.function_name == "class2ind"]
-    if len(classes) == 1:  # so that a test set need not hold every class
-        functions["class2ind"].value[1].value[1] = strings(classes[0])
     home.value = Node("environment", "namespace:pls"), functions
     return home
 
@@ -95,7 +99,9 @@ def for_new_data(
 ) -> Any:
     """R's ``predvars``. pls saves no levels or contrasts, so the code itself fixes those."""
     if coding is None or coding.levels is None:
-        return _with_what_was_learned(variable, memory)
+        code = _with_what_was_learned(variable, memory)
+        may_be_logical = coding and coding.width > 1 and variable not in memory.transforms
+        return operation("+", [code, 0.0]) if may_be_logical else code
     while isinstance(variable, Call) and variable.function_name in (*MAKES_FACTORS, "I", "("):
         variable = variable.keywords.get("x") or variable.arguments[variable.names.index("")]
     factor = _with_levels(_with_what_was_learned(variable, memory), coding.levels)
@@ -120,12 +126,18 @@ def _with_levels(code: Any, levels: tuple[str, ...]) -> Call:
 
 
 def _with_what_was_learned(code: Any, memory: Memory) -> Any:
+    if isinstance(code, Symbol) and code.name in memory.matrices:
+        names = column_names(memory.matrices[code.name][1]) or []
+        if len(set(names)) == len(names) > 1:  # R alone would match the columns by position
+            return call("by_name", code, np.array(names, object))
     if not isinstance(code, Call):
         return code
     if code in memory.transforms:
         data = _with_what_was_learned(code.arguments[0], memory)
         return _transform(code.function_name, data, memory.transforms[code])
     operands = tuple(_with_what_was_learned(x, memory) for x in code.operands)
+    if code.function_name == "[" and is_call_of(operands[0], "as.vector"):
+        operands = (operands[0].arguments[0], *operands[1:])
     if code in memory.levels:
         return call(code.function_name, _with_levels(operands[0], memory.levels[code]))
     if code.function_name == "[" and isinstance(operands[-1], Call | Symbol):
@@ -135,12 +147,16 @@ def _with_what_was_learned(code: Any, memory: Memory) -> Any:
     return replace(code, arguments=operands)
 
 
-def _transform(function: str, data: Any, transform: Any) -> Call:
+def _transform(function: str, data: Any, transform: Any) -> Any:
     if isinstance(transform, ScatterCorrection):
         return call("msc", data, reference=transform.reference)
     if isinstance(transform, Standardisation):
         settings = {name: False if x is None else x for name, x in vars(transform).items()}
-        return call("scale", data, **settings)
+        if transform.center is None and transform.scale is None:
+            return data
+        scaled = call("scale", data, **settings)
+        # In R's arithmetic a vector runs down the rows of a matrix, but one column does not.
+        return call("as.vector", scaled) if max(map(np.size, settings.values())) == 1 else scaled
     if isinstance(transform, Powers):
         return _poly(call("as.vector", data), transform)
     return call(function, data, **{} if isinstance(transform, NormalVariate) else vars(transform))

@@ -60,7 +60,7 @@ def mvr_view(model: Mvr, values: Values) -> Node:
     fields["call"] = values.node(_call(model, formula, with_rows=with_rows))
     if frame and terms:
         fields["terms"] = terms.terms
-        if formula := terms.formula(keeps_inputs=True):
+        if formula := terms.for_test_sets():
             fields["formula"] = formula
         response, rows = frame.response, model.dimnames.row
         if not with_rows:

@@ -77,20 +77,26 @@ class TermsInR:
         self._names = [x.name if isinstance(x, Symbol) else deparse(x) for x in self._code]
         self._environment = code.environment(design.memory, values)
 
-    def formula(self, *, keeps_inputs: bool = False) -> Node | None:
-        """With ``keeps_inputs`` it ends in "+ x - x" for each column that is only transformed.
+    def formula(self) -> Node:
+        return self._as_formula(self._formula)
 
-        pls's RMSEP and predplot predict from a test set's model frame, which then has x too.
+    def for_test_sets(self) -> Node | None:
+        """The formula by which pls's RMSEP and predplot read a test set, if it must be another.
+
+        They predict from its model frame, so "+ x - x" keeps each column that is only transformed.
+        The response must not learn from the test set.
         """
-        formula = self._formula
-        if keeps_inputs:
-            raw = [Symbol(x) for x in self._design.plan.inputs if x in self._design.inputs]
-            if not (raw := [x for x in raw if x.name not in self._names]):
-                return None
-            response, right = formula.arguments
-            for x in raw:
-                right = operation("-", [operation("+", [right, x]), x])
-            formula = operation("~", [response, right])
+        design, (response, right) = self._design, self._formula.arguments
+        raw = design.inputs - set(self._names)
+        learners = {*design.memory.transforms, *design.memory.levels}
+        learns = isinstance(response, Call) and not learners.isdisjoint(response.walk())
+        if learns:
+            response = code.for_new_data(response, None, design.memory, self._values)
+        for x in map(Symbol, sorted(raw)):
+            right = operation("-", [operation("+", [right, x]), x])
+        return self._as_formula(operation("~", [response, right])) if raw or learns else None
+
+    def _as_formula(self, formula: Call) -> Node:
         node = with_class(self._values.node(formula), "formula")
         node.attributes[".Environment"] = self._environment
         return node
@@ -111,7 +117,6 @@ class TermsInR:
         factors = self._factors()
         axes = [strings(map(deparse, self._code)), strings(labels)]
         node = self.formula()
-        assert node is not None
         node.attributes |= {
             "variables": values.node(call("list", *self._code)),
             "factors": values.array(factors, axes),
