@@ -27,7 +27,7 @@ DIFFERENCES: tuple[Difference, ...] = (
     Difference("F25", "fix", _HCPC,
         "R fails on a matrix, a vector, a table with a column that is not numeric, a CA or an MCA "
         "of one dimension, and a kk that is not less than the number of rows. It fills the gaps "
-        "of a table for the tree, but not for the paragons.",
+        "of a table for the tree but not for the paragons, and loses the name of a lone column.",
         "We cluster these, by their numeric columns. Such a kk gathers nothing. We refuse gaps."),
     Difference("F26", "fix", _HCPC,
         "With nb.clust=1, R makes the suggested number of clusters. With min=1, or with min above "

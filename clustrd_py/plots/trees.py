@@ -103,8 +103,7 @@ def _plot_map(fit: "TreePartition", axes: Any, ind_names: Any, names: list[str],
     rows, centroids = (x[list(titles)].rename(columns=titles) for x in (fit.obscoord, fit.centroid))
     named = len(rows) <= MAX_LABELS if ind_names is None else flag("ind_names", ind_names)
     shares = [
-        literal_text(f"{name} ({size / len(rows):.0%})")
-        for name, size in zip(names, fit.size, strict=True)
+        f"{name} ({size / len(rows):.0%})" for name, size in zip(names, fit.size, strict=True)
     ]
     nothing = rows.iloc[:0]
     scene = maps.Scene(rows, fit.cluster.to_numpy(), named, centroids, shares, nothing, nothing)

@@ -106,8 +106,8 @@ class Cloud:
             usable = (table.numbers >= 0).all(axis=1) & table.numbers.any(axis=1)
             if not usable.all():
                 raise DataError(
-                    "A correspondence analysis needs counts of 0 or more that are not all zero, "
-                    f"which {name_rows(table.rows, ~usable)} lacks."
+                    f"The counts are negative or all zero in {name_rows(table.rows, ~usable)}, "
+                    "which a correspondence analysis cannot place."
                 )
         return self.decomposition.project(table, unseen_as_gap)[:, : self.dims]
 

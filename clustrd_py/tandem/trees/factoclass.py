@@ -237,9 +237,9 @@ def _check_columns(frame: pd.DataFrame, metodo: str) -> None:
                 "rows with .dropna()."
             )
         if (kind_of(name, column) == "numeric") == (metodo == "acm"):
-            needed = 'categories, as from .astype("category")' if metodo == "acm" else "numbers"
+            needed = 'the dtype "category"' if metodo == "acm" else "numbers"
             raise DataError(
-                f"Column {name!r} must hold {needed} for {metodo!r}. Convert it, move it to dfilu, "
+                f"Column {name!r} needs {needed} for {metodo!r}. Convert it, move it to dfilu, "
                 "or use HCPC(FAMD(data)) for mixed data."
             )
 

@@ -172,8 +172,8 @@ def check_points(points: Floats, weights: Floats, rows: pd.Index) -> None:
     """Refuse rows that no tree can be made of."""
     if (weightless := weights <= _LIGHTEST * weights.max()).any():
         raise ArgumentError(
-            f"A tree needs a weight above 0 for each row, which {name_rows(rows, weightless)} "
-            "lacks. Drop such rows."
+            f"A tree needs a weight above 0 for each row, but there is none in "
+            f"{name_rows(rows, weightless)}. Drop such rows."
         )
     reach = (points.max(axis=0) / 2 - points.min(axis=0) / 2).max()
     if reach > _WIDEST or 0 < reach < _NARROWEST:

@@ -146,6 +146,9 @@ def _numbers(table: Any, out: PlainClustering) -> pd.DataFrame:
         out.reaches("F25", r_error="invalid for atomic vectors|not found")
     if not all(holds_numbers(column) for _, column in frame.items()):
         out.reaches("F25", r_error="must be numeric")
+    if frame.shape[1] == 1:
+        lone = "data_clust[res.sauv*", f"data_clust[{frame.columns[0]}]"
+        out.found.append(Defect("F25", dict.fromkeys(lone, Part.WHOLE) | {"desc_var": Part.LABELS}))
     if frame.select_dtypes("number").isna().any(axis=None):
         raise Refusal("missing values", "F25")
     return frame

@@ -54,12 +54,10 @@ def _view(fit: tandem.FactoClassFit) -> dict[str, Any]:
 
 
 def _in_one_form(side: Fields) -> None:
-    """R holds the nodes as factors. An empty table is no field."""
+    """R holds the nodes as factors."""
     names = [f"indices[{name}]" for name in ("Nodo", "Prim", "Benj", "Indice")]
     if side.keys() >= set(names):
         side["indices"] = to_array(np.array([side.pop(x).values for x in names], float).T)
-    for name in [name for name, array in side.items() if not array.values.size]:
-        del side[name]
     if "indices" in side and side["indices"].values.shape[1:] == (4,):
         nodes, n = side["indices"].values, len(side["indices"].values) + 1
         merge = np.where(nodes[:, 1:3] > n, nodes[:, 1:3] - n, -nodes[:, 1:3])
@@ -73,7 +71,9 @@ def align(pair: CallPair) -> None:
     expected = trees.expected_of(pair)
     if trees.is_with_r(pair):
         if expected and not expected.tree.is_only_order:
-            trees.drop(pair, ["indices"])
+            for side in (pair.ours, pair.theirs):  # the field "tree" has the parts of the merges
+                if "tree" in side:
+                    side["indices"] = to_array(side["indices"].values[:, [0, 3]])
         if "cluster" in pair.different():
             trees.drop(pair, ["carac_*"])
             pair.note("The clusters differ, so their descriptions are not compared.")

@@ -52,7 +52,7 @@ def explain(pair: CallPair) -> None:
 
 
 def _texts(side: Fields, name: str) -> list[str]:
-    return side[f"{_TREE}.{name}"].values.tolist() if f"{_TREE}.{name}" in side else []
+    return list(map(str, side[f"{_TREE}.{name}"].values)) if f"{_TREE}.{name}" in side else []
 
 
 def _rows(array: Array) -> tuple[str, ...]:
@@ -71,9 +71,6 @@ def _in_one_form(pair: CallPair) -> None:
     for name, array in theirs.items():
         if name.startswith("desc_ind") and array.values.ndim == 2:
             theirs[name] = replace(array, values=array.values[0], names=array.names[1:])
-    for side in (ours, theirs):
-        for name in [name for name, array in side.items() if not array.values.size]:
-            del side[name]
     own, other = (set(_rows(side[_CLUSTER])) for side in (ours, theirs))
     if own == other or not all(label.isdigit() for label in own):
         return
@@ -84,7 +81,9 @@ def _in_one_form(pair: CallPair) -> None:
             rows = tuple(new.get(label, label) for label in _rows(array))
             theirs[name] = replace(array, names=(rows, *array.names[1:]))
         elif name == f"{_TREE}.labels" and not is_gathered:
-            theirs[name] = array.with_values(np.array([new.get(x) for x in array.values], object))
+            theirs[name] = array.with_values(
+                np.array([new.get(x, x) for x in array.values], object)
+            )
 
 
 def _rows_in_one_order(pair: CallPair) -> None:
@@ -133,10 +132,11 @@ def _allow_for_rounding(pair: CallPair, expected: PlainClustering) -> None:
             expected.tree.x[:, axis - 1]
         ) < 1e-7 * np.ptp(first):
             _without_axis(pair, f"Dim.{axis}")
-    for name in pair.theirs.keys() & pair.ours.keys():
-        if name.startswith("desc_ind."):
-            distances = expected.distances[name.split(".")[1]].rename(str)
-            pair.theirs[name] = _unless_tied(pair.theirs[name], pair.ours[name], distances)
+    for kind, distances in expected.distances.items():
+        for number, listed in expected.parts["desc_ind"][kind].items():
+            if (name := f"desc_ind.{kind}.{number}") in pair.theirs:
+                own = tuple(map(str, listed.index))
+                pair.theirs[name] = _unless_tied(pair.theirs[name], own, distances.rename(str))
 
 
 def _renumber(pair: CallPair) -> None:
@@ -166,10 +166,10 @@ def _without_axis(pair: CallPair, axis: str) -> None:
                 del side[name]
 
 
-def _unless_tied(theirs: Array, ours: Array, distances: Any) -> Array:
-    """R's list under our labels, if each of its rows is as far as the one that we have there."""
-    own, other = _rows(ours), _rows(theirs)
-    if len(own) != len(set(other)) or not {*own, *other} <= set(distances.index):
+def _unless_tied(theirs: Array, own: tuple[str, ...], distances: Any) -> Array:
+    """R's list under the reference's labels, if each of its rows is as far as the one there."""
+    other = _rows(theirs)
+    if not len(own) == len(other) == len(set(other)) or not {*own, *other} <= set(distances.index):
         return theirs
     gaps = np.abs(distances[list(own)].to_numpy() - distances[list(other)].to_numpy())
     return replace(theirs, names=(own,)) if gaps.max() <= 1e-9 * distances.max() else theirs
