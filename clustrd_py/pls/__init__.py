@@ -6,6 +6,8 @@ from clustrd_py.lazy import on_first_use
 from clustrd_py.pls.algorithms.methods import Recipe
 from clustrd_py.pls.assembly import from_arrays
 from clustrd_py.pls.call import ModelCall
+from clustrd_py.pls.discriminant.fitting import plsda
+from clustrd_py.pls.discriminant.model import Plsda
 from clustrd_py.pls.extract import (
     Yloadings,
     Yscores,
@@ -25,12 +27,23 @@ from clustrd_py.pls.fits.iterative import (
     widekernelpls_fit,
 )
 from clustrd_py.pls.functions import cppls, mvr, nipals, nipalspcr, pcr, plsr
+from clustrd_py.pls.importance import selratio, vip
 from clustrd_py.pls.inference import JackTest, jack_test, var_jack
+from clustrd_py.pls.matrix_columns import with_matrix
+from clustrd_py.pls.metrics import Metrics
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.notation import Notation
 from clustrd_py.pls.options import pls_options
+from clustrd_py.pls.outliers.diagnostics import Diagnostics
 from clustrd_py.pls.preprocessing import Msc, Stdized, msc, stdize
+from clustrd_py.pls.resampling.double import double_cv
+from clustrd_py.pls.resampling.double_result import DoubleCV
+from clustrd_py.pls.resampling.permutation import PermutationTest, permutation_test
+from clustrd_py.pls.resampling.replicates import resample
+from clustrd_py.pls.resampling.resampled import Resampled
 from clustrd_py.pls.results import Fit, StrippedFit
+from clustrd_py.pls.spectra import detrend, savgol, snv
+from clustrd_py.pls.splitting import KennardStone, kennard_stone
 from clustrd_py.pls.training import TrainingData
 from clustrd_py.pls.validation.crossval import crossval
 from clustrd_py.pls.validation.result import Validation
@@ -55,15 +68,17 @@ else:
     )
 
 __all__ = [
-    "MSEP", "R2", "RMSEP", "Fit", "JackTest", "ModelCall", "Msc", "Mvr", "MvrVal", "Notation",
-    "Recipe", "Segments", "Stdized", "StrippedFit", "TrainingData", "ValStats", "Validation",
-    "Yloadings", "Yscores",
-    "coefplot", "compnames", "corrplot", "cppls", "cppls_fit", "crossval", "cvsegments",
-    "explvar", "fac2seg", "from_arrays", "jack_test", "kernelpls_fit", "loading_weights",
-    "loadingplot", "loadings", "msc", "mvr", "mvrValstats", "nipals", "nipals_fit", "nipalspc_fit",
-    "nipalspcr", "oscorespls_fit", "pcr", "pls_options", "plsr", "prednames", "predplot",
-    "predplotXy", "respnames", "scoreplot", "scores", "selectNcomp", "simpls_fit", "stdize",
-    "svdpc_fit", "validationplot", "var_jack", "widekernelpls_fit",
+    "MSEP", "R2", "RMSEP", "Diagnostics", "DoubleCV", "Fit", "JackTest", "KennardStone", "Metrics",
+    "ModelCall", "Msc", "Mvr", "MvrVal", "Notation", "PermutationTest", "Plsda", "Recipe",
+    "Resampled", "Segments", "Stdized", "StrippedFit", "TrainingData", "ValStats", "Validation",
+    "Yloadings", "Yscores", "coefplot", "compnames", "corrplot", "cppls", "cppls_fit", "crossval",
+    "cvsegments", "detrend", "double_cv", "explvar", "fac2seg", "from_arrays", "jack_test",
+    "kennard_stone", "kernelpls_fit", "loading_weights", "loadingplot", "loadings", "msc", "mvr",
+    "mvrValstats", "nipals", "nipals_fit", "nipalspc_fit", "nipalspcr", "oscorespls_fit", "pcr",
+    "permutation_test", "pls_options", "plsda", "plsr", "prednames", "predplot", "predplotXy",
+    "resample", "respnames", "savgol", "scoreplot", "scores", "selectNcomp", "selratio",
+    "simpls_fit", "snv", "stdize", "svdpc_fit", "validationplot", "var_jack", "vip",
+    "widekernelpls_fit", "with_matrix",
 ]  # fmt: skip
 
 

@@ -13,11 +13,14 @@ from clustrd_py.errors import ArgumentTypeError
 from clustrd_py.fields import Cube
 from clustrd_py.pls import prediction
 from clustrd_py.pls.covariance import pcr_covariance
+from clustrd_py.pls.detached import with_table
 from clustrd_py.pls.fitting import fit_model, updated_arguments
 from clustrd_py.pls.formula.rows import gap_policy
-from clustrd_py.pls.inputs import Data, PlotLabels, Values, Whole, Wholes
+from clustrd_py.pls.inputs import Data, Dropped, PlotLabels, Values, Whole, Wholes
+from clustrd_py.pls.metrics import Metrics, metrics
 from clustrd_py.pls.mvr_fields import MvrFields
 from clustrd_py.pls.notation import Notation, in_notation
+from clustrd_py.pls.outliers.diagnostics import Diagnostics, diagnose
 from clustrd_py.pls.summary import description, explained_variance, summary
 
 if TYPE_CHECKING:
@@ -33,6 +36,15 @@ class Mvr(MvrFields):
     ``coef(raw=True)`` gives the coefficients of X itself.
     """
 
+    # fmt: off
+    @overload
+    def coef(self, ncomp: Wholes | None = None, comps: Wholes | None = None,
+             intercept: bool = False, *, raw: bool = False,
+             drop: Literal[False] = False) -> Cube: ...
+    @overload
+    def coef(self, ncomp: Wholes | None = None, comps: Wholes | None = None,
+             intercept: bool = False, *, raw: bool = False, drop: bool) -> Dropped: ...
+    # fmt: on
     def coef(
         self,
         ncomp: Wholes | None = None,
@@ -40,7 +52,8 @@ class Mvr(MvrFields):
         intercept: bool = False,
         *,
         raw: bool = False,
-    ) -> Cube:
+        drop: bool = False,
+    ) -> Cube | Dropped:
         """The regression coefficients.
 
         Args:
@@ -48,6 +61,7 @@ class Mvr(MvrFields):
             comps: instead, single components, each with what it adds to the coefficients.
             intercept: put the intercept before the predictors.
             raw: undo ``scale``, so that the coefficients apply to ``model_matrix()``.
+            drop: give a Series or a DataFrame with a row for each predictor, as ``predict`` does.
 
         Returns:
             An array, predictor x response x model.
@@ -56,20 +70,20 @@ class Mvr(MvrFields):
             >>> from clustrd_py import datasets, pls
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
-            >>> fit.coef(intercept=True, raw=True).squeeze().to_series().round(2).to_dict()
+            >>> fit.coef(intercept=True, raw=True, drop=True).round(2).to_dict()
             {'(Intercept)': 33.93, 'wt': -3.82, 'hp': -0.03, 'qsec': 0.17}
         """
-        return prediction.coefficients(self, ncomp, comps, intercept, raw)
+        return prediction.coefficients(self, ncomp, comps, intercept, raw, drop)
 
     # fmt: off
     @overload
     def predict(self, newdata: Data | None = None, ncomp: Wholes | None = None, comps: None = None,
                 type: Literal["response"] = "response", na_action: str = "pass", *,
-                predictors: Values | None = None) -> Cube: ...
+                predictors: Values | None = None, drop: Literal[False] = False) -> Cube: ...
     @overload
     def predict(self, newdata: Data | None = None, ncomp: Wholes | None = None,
                 comps: Wholes | None = None, type: str = "response", na_action: str = "pass", *,
-                predictors: Values | None = None) -> pd.DataFrame | Any: ...
+                predictors: Values | None = None, drop: bool = False) -> pd.DataFrame | Any: ...
     # fmt: on
     def predict(
         self,
@@ -80,18 +94,22 @@ class Mvr(MvrFields):
         na_action: str = "pass",
         *,
         predictors: Values | None = None,
-    ) -> Cube | pd.DataFrame:
+        drop: bool = False,
+    ) -> Cube | Dropped:
         """Predict the responses or the scores of new rows.
 
         Args:
-            newdata: rows whose variables are matched by name and go through the formula. A bare
-                matrix will do only if the formula takes its variables as they are. By default
-                the training rows.
+            newdata: rows whose variables are matched by name and go through the formula. A matrix
+                column may come as plain columns with its names. An array will do only if the
+                formula takes its variables as they are. By default the training rows.
             ncomp: one or more model sizes. By default all.
             comps: instead, the components whose sum makes one model.
             type: "response", or "scores".
             na_action: for rows with gaps: "pass" keeps them, "omit" drops them, "fail" refuses.
             predictors: in place of ``newdata``, a finished matrix like ``model_matrix()``.
+            drop: give a Series for one response and one model size. Otherwise give a DataFrame,
+                with a column for each response, each size, or each pair of the two. The rows
+                always stay, even if there is only one.
 
         Returns:
             An array, row x response x model. With ``comps`` it is a table, row x response, and
@@ -102,12 +120,75 @@ class Mvr(MvrFields):
             >>> cars = datasets.load("mtcars")
             >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
             >>> new = {"wt": [2.5], "hp": [120], "qsec": [18]}
-            >>> round(fit.predict(new, ncomp=2).item(), 1)
-            23.7
+            >>> fit.predict(new, ncomp=2, drop=True).round(1)
+            0    23.7
+            Name: mpg, dtype: float64
         """
         wants_scores = choice("type", type, ("response", "scores")) == "scores"
         new = prediction.given_rows(self, newdata, predictors, gap_policy(na_action, "pass"))
-        return prediction.predicted(self, new, ncomp, comps, wants_scores)
+        return prediction.predicted(self, new, ncomp, comps, wants_scores, drop)
+
+    def diagnostics(
+        self,
+        newdata: Data | None = None,
+        ncomp: Whole | None = None,
+        alpha: float = 0.05,
+        lim_type: str | None = None,
+        *,
+        predictors: Values | None = None,
+        data: Data | None = None,
+        n_jobs: int | None = None,
+    ) -> Diagnostics:
+        """Find the rows whose predictors are unlike those that the model was fitted to.
+
+        Args:
+            newdata: new rows, as for ``predict``. By default the training rows.
+            ncomp: the size of the model. By default the largest.
+            alpha: the share of good rows that pass each limit. For new rows the limits come from
+                cross-validation, on the model's own segments if it has any.
+            lim_type: "ddmoments", "ddrobust" or "chisq" gives the limits of mdatools instead.
+                They come from the fit's own rows, and flag too many new ones.
+            predictors: in place of ``newdata``, a finished matrix like ``model_matrix()``.
+            data: the training table, for a model that was fitted with ``model=False``.
+            n_jobs: how many folds to fit at once; -1 uses all cores. It never changes a result.
+
+        Returns:
+            A table with a ``plot`` method. It has Hotelling's ``T2``, the squared residual ``Q``,
+            the ``leverage``, their limits, and a ``flag`` for a row that passes a limit or cannot
+            be predicted. If the formula corrects spectra, their raw ``magnitude`` is checked too.
+
+        Examples:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True)
+            >>> new = {"wt": [2.5, 2500], "hp": [120, 120], "qsec": [18, 18]}
+            >>> fit.diagnostics(new)["flag"].tolist()
+            [False, True]
+        """
+        return diagnose(with_table(self, data), newdata, predictors, ncomp, alpha, lim_type, n_jobs)
+
+    def metrics(self, newdata: Data | None = None, ncomp: Whole | None = None) -> Metrics:
+        """The errors on the training rows, in any cross-validation, and on a test set.
+
+        Args:
+            newdata: a test set, with its responses. A row counts for each response that it has.
+            ncomp: the size of the model. By default the largest.
+
+        Returns:
+            A table with a ``plot`` method, and the rows "train", "CV" and "test" for each
+            response. An error is measured less predicted: ``bias`` is their mean, ``SEP`` their
+            standard deviation, and ``RMSEP`` their root mean square. ``slope`` is that of predicted
+            on measured, and ``R2`` is as in ``R2``. ``RPD`` is the standard deviation of the
+            measured values over SEP, and ``RPIQ`` their interquartile range over RMSEP.
+
+        Examples:
+            >>> from clustrd_py import datasets, pls
+            >>> cars = datasets.load("mtcars")
+            >>> fit = pls.plsr("mpg ~ wt + hp + qsec", 2, data=cars, scale=True, validation="LOO")
+            >>> fit.metrics()["RMSEP"].round(2).to_dict()
+            {'train': 2.44, 'CV': 2.76}
+        """
+        return metrics(self, newdata, ncomp)
 
     def explained_variance(self) -> pd.DataFrame:
         """The cumulative percentages of variance explained in the training rows.
@@ -215,6 +296,8 @@ class Mvr(MvrFields):
             plottype: "prediction" (``predplot``), "validation" (``validationplot``),
                 "coefficients" (``coefplot``), "scores" (``scoreplot``), "loadings"
                 (``loadingplot``), "biplot" (``fit.biplot``) or "correlation" (``corrplot``).
+                "vip" and "selratio" draw those functions' values. They also take ``labels``, and
+                ``top`` to show only so many of the largest.
             *first: that function's arguments after the model, by position.
             **arguments: its arguments by name.
 

@@ -150,6 +150,11 @@ class TrainingData:
         padded[~frame.dropped] = values
         return padded, frame.offered.view()
 
+    def raw_frame(self) -> Frame | None:
+        """The model frame, if its table has the raw variables. R's own has only msc(NIR)."""
+        frame = self._frame
+        return frame if frame and frame.design.inputs <= set(frame.table.names) else None
+
     @property
     def response_learns(self) -> bool:
         """Whether the response has a transform that learns from the rows, as ``stdize`` does."""
@@ -162,6 +167,12 @@ class TrainingData:
         if self._lacks_table:
             raise self._without_data()
         return partial(_relearned, self._frame, self._divisors)
+
+    def relearned_coder(self, rows: Rows) -> RowCoder:
+        """Codes new rows with the transforms that these training rows alone would give."""
+        if self._frame is None or not self._frame.relearns:
+            return self.coder
+        return replace(self.coder, _design=self._frame.relearned_design(rows))
 
     def without_table(self, absent: AbsentTable, keep_predictors: bool) -> Self:
         """A copy that keeps the responses and the labels, but nothing else of the table."""

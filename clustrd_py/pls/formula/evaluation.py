@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import column_positions
+from clustrd_py.alignment import column_names, column_positions
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.errors import ArgumentError, DataError, warn
@@ -25,7 +25,7 @@ _R_CONSTANTS = {
     "F": Numbers(np.zeros(1), logical=True),
     "pi": Numbers(np.array([np.pi])),
 }
-_ALLOWED = sorted([*functions.PLAIN, *functions.LEARNERS, "cbind"], key=str.lower)
+_ALLOWED = sorted([*functions.PLAIN, *functions.TRANSFORMS, "cbind"], key=str.lower)
 
 
 @dataclass
@@ -38,6 +38,29 @@ class Memory:
     constants: dict[str, Value] = field(default_factory=dict)
     levels: dict[Call, tuple[str, ...]] = field(default_factory=dict)  # for as.numeric
     is_training: bool = True  # False for new data, which need not hold every level
+
+    def flat_columns(self, name: str, table: Variables) -> tuple[str, ...] | None:
+        """The plain columns of ``table`` that hold the matrix ``name``, if it lacks that matrix.
+
+        They are named as in fitting, or with the matrix's name in front, as by R's write.csv.
+        """
+        if name in table or name not in self.matrices:
+            return None
+        own, present = column_names(self.matrices[name][1]) or [], set(table.names)
+        prefixed = [f"{name}.{column}" for column in own]
+        wanted = prefixed if present.intersection(prefixed) else own
+        if not present.intersection(wanted):
+            return None
+        column_positions(table.argument, table.names, wanted)  # which names any that it lacks
+        for other, (_, columns) in self.matrices.items():
+            if other != name and set(wanted).intersection(column_names(columns) or ()):
+                raise DataError(
+                    f"{name} and {other} have columns of the same names, so {table.argument} "
+                    f"must say which it holds, as in with_matrix(table, {name}=...)."
+                )
+        if len(set(wanted)) < len(wanted):
+            raise DataError(f"The column names of {name} repeat, so give it as a matrix column.")
+        return tuple(wanted)
 
 
 def row_variables(node: Expression) -> Iterator[str]:
@@ -74,6 +97,12 @@ class Evaluator:
             return memory.constants[name]
         if name in _R_CONSTANTS and name not in self.table:
             return memory.constants.setdefault(name, _R_CONSTANTS[name])
+        if not memory.is_training and (flat := memory.flat_columns(name, self.table)):
+            return Numbers(self.table.numbers(flat), memory.matrices[name][1])
+        if name in memory.matrices and name not in self.table:
+            own = column_names(memory.matrices[name][1])
+            plain = f", or its columns {quote_some(own, 3)}" if own else ""
+            raise DataError(f"{self.table.missing(name)} Give that matrix by name{plain}.")
         value = self.table.value(name, as_categories or name in memory.factors)
         if isinstance(value, Factor):
             memory.factors.add(name)
@@ -101,8 +130,8 @@ class Evaluator:
         function, arguments = node.function_name, node.operands
         if function == "(":
             return self.value(arguments[0])
-        if function in functions.LEARNERS:
-            return self._transformed(node, functions.LEARNERS[function])
+        if function in functions.TRANSFORMS:
+            return self._transformed(node, functions.TRANSFORMS[function])
         if function == "[":
             if len(arguments) != 3 or arguments[1] != EMPTY or arguments[2] == EMPTY:
                 raise _refusal(node, "only columns can be chosen, as in X[, 1:10]; use subset=.")
@@ -118,6 +147,9 @@ class Evaluator:
         values = [self.value(argument, as_categories) for argument in arguments]
         if function == "as.numeric" and len(values) == 1:
             values = [self._with_training_levels(node, values[0])]
+        if function == "class2ind" and len(values) == 1:
+            classes = _explained(node, functions.classes, values[0])
+            values = [self._with_training_levels(node, classes)]
         if function == "cbind":
             names = [
                 keyword or (argument.name if isinstance(argument, Symbol) else "")

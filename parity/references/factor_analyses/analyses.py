@@ -89,7 +89,7 @@ def pca(rounding: Rounding, X: Any, scale_unit: bool = True, ncp: float = 5, **g
     def place(new: pd.DataFrame) -> Parts:
         return svd.rows((_new_numbers(new, table, table.active) - centre) / spread)
 
-    return DenseAnalysis(svd, parts, table.defects, place)
+    return DenseAnalysis(svd, parts, table.defects, place, table)
 
 
 def famd(rounding: Rounding, base: Any, ncp: float = 5, **given: Any) -> Any:
@@ -146,7 +146,7 @@ def famd(rounding: Rounding, base: Any, ncp: float = 5, **given: Any) -> Any:
         z = _new_indicators(new, table, levels, shares)
         return svd.rows(coded(_new_numbers(new, table, numbers), z))
 
-    return DenseAnalysis(svd, parts, table.defects, place)
+    return DenseAnalysis(svd, parts, table.defects, place, table)
 
 
 def mca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
@@ -183,9 +183,9 @@ def mca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
             table.defects.append(Defect("F15", r_error="not enough levels"))
 
     def place(new: pd.DataFrame) -> Parts:
-        return svd.rows(_new_indicators(new, table, levels, shares) / shares - 1, dist=False)
+        return svd.rows(_new_indicators(new, table, levels, shares) / shares - 1)
 
-    return DenseAnalysis(svd, parts, table.defects, place)
+    return DenseAnalysis(svd, parts, table.defects, place, table)
 
 
 def ca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
@@ -235,9 +235,9 @@ def ca(rounding: Rounding, X: Any, ncp: float = 5, **given: Any) -> Any:
             table.defects.append(Defect("F15", r_error="at least two dimensions"))
 
     def place(new: pd.DataFrame) -> Parts:
-        return svd.rows(coded(_new_numbers(new, table, table.active)), dist=False)
+        return svd.rows(coded(_new_numbers(new, table, table.active)))
 
-    return DenseAnalysis(svd, parts, table.defects, place)
+    return DenseAnalysis(svd, parts, table.defects, place, table)
 
 
 def predict(rounding: Rounding, fit: DenseAnalysis, newdata: Any) -> DenseAnalysis:
