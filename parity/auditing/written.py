@@ -4,7 +4,7 @@ Such a fit may rightly differ from R's, so holding it to R's defects would blame
 correction. Its record says how to repeat it, and is trusted for nothing else.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -54,7 +54,7 @@ def audit_written(
     try:
         result = record.result
         for key in keys:
-            result = result[key] if isinstance(result, dict | list | tuple) else _field(result, key)
+            result = _part(result, key)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise Unsupported(f"Its record cannot be used: {error}") from None
     saved = parts_of(view_of(result)) if keys else record.parts
@@ -62,8 +62,9 @@ def audit_written(
     return _noted(audit(result, saved, request, as_r_fit), f"{writer} wrote it.")
 
 
-def _field(result: Any, name: str) -> Any:
-    return getattr(result, name.replace(".", "_"))
+def _part(result: Any, key: Any) -> Any:
+    is_collection = isinstance(result, Mapping | list | tuple)
+    return result[key] if is_collection else getattr(result, key.replace(".", "_"))
 
 
 def _noted(finding: Finding, note: str) -> Finding:

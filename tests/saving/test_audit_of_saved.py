@@ -42,6 +42,7 @@ def large_fkm(**options):
         (lambda: pls.crossval(model("msc"), 3, seed=1), "reproduced"),
         (lambda: result("plsda"), "reproduced"),
         (lambda: result("resample"), "reproduced"),
+        (lambda: result("compare_methods"), "reproduced"),
         (lambda: model("msc", model=False), "not checked"),
         (lambda: clustering("RKM"), "reproduced"),
         (lambda: clustering("MCAk"), "reproduced"),

@@ -41,6 +41,7 @@ KINDS = [
         estimates="arrays.model",
         start="arrays.start",
         errors="arrays.errors",
+        unanswered="arrays.unanswered",
     ),
     declared("class model", ClassModel),
     declared("poLCA options", SearchPlan),
