@@ -30,7 +30,7 @@ def _hcpc(analysis: Any, data: pd.DataFrame) -> Work:
     """With the analysis and all three descriptions, which R always makes."""
 
     def run() -> Any:
-        fit = HCPC(analysis(data), -1)
+        fit: Any = HCPC(analysis(data), -1)
         tests = fit.desc_axes.quanti["1"]["v.test"]
         return [*fit.cluster, *tests, *fit.desc_ind.para["1"], len(repr(fit.desc_var)) > 0]
 
@@ -44,7 +44,7 @@ def _hcpc(analysis: Any, data: pd.DataFrame) -> Work:
 
 def _factoclass(data: pd.DataFrame) -> Work:
     def run() -> Any:
-        fit = FactoClass(data, "pca", nfcl=5, k_clust=5)
+        fit: Any = FactoClass(data, "pca", nfcl=5, k_clust=5)
         return [*fit.cluster, *fit.carac_cont["1"]["Test.Value"]]
 
     source = (

@@ -33,7 +33,7 @@ DIFFERENCES: tuple[Difference, ...] = (
         "With nb.clust=1, R makes the suggested number of clusters. With min=1, or with min above "
         "max as for five rows or fewer, its suggestion comes from misplaced ratios. Beyond the "
         "number of distinct rows, the ratios are of rounding errors.",
-        "We refuse the first three, or suggest nothing if nb_clust is given, and skip such ratios."),
+        "We refuse such calls, or suggest nothing if nb_clust is given, and skip such ratios."),
     Difference("F27", "fix", _HCPC,
         "R cuts the tree at a height, so it makes fewer clusters than it was asked for if two "
         "merges tie there.",

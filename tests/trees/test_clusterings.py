@@ -13,6 +13,7 @@ from clustrd_py import ArgumentError, DataError, RDifferenceWarning, datasets
 from clustrd_py.cluster.description.catdes import catdes
 from clustrd_py.cluster.engine.agreement import adjusted_rand, cross_table
 from clustrd_py.tandem import CA, FAMD, HCPC, MCA, PCA, FactoClass
+from clustrd_py.tandem.trees.characteristics import rounded
 from parity.suite.families.hcpc.cases import answers, counts, measures
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
@@ -123,6 +124,13 @@ def test_factoclass_describes_whole_numbers_as_other_numbers():
     whole, floats = (FactoClass(x, "pca") for x in (ARRESTS, ARRESTS.astype(float)))
     assert whole.carac_frec is None
     pd.testing.assert_frame_equal(whole.carac_cont["1"], floats.carac_cont["1"])
+
+
+def test_rounding_is_rs():
+    values = np.array([0.15, 0.25, 0.35, -0.45, np.nextafter(0.1, 1), np.nextafter(1.7, 2)])
+    assert rounded(values, 1).tolist() == [0.1, 0.2, 0.3, -0.4, 0.1, 1.7]
+    near = np.nextafter(np.arange(1, 10_000) / 1e4, 1)
+    assert np.array_equal(rounded(near, 4), np.arange(1, 10_000) / 1e4)
 
 
 def test_other_columns_are_matched_by_label():

@@ -100,7 +100,7 @@ def test_the_tree_is_frozen_and_pickles():
 def test_bad_input_is_named():
     with pytest.raises(DataError, match="'Species'"):
         ward(datasets.load("iris"))
-    with pytest.raises(ArgumentError, match="above 0.*'Alabama'"):
+    with pytest.raises(ArgumentError, match=r"above 0.*'Alabama'"):
         ward(ARRESTS, np.arange(50))
     with pytest.raises(DataError, match="Rescale"):
         ward(ARRESTS * 1e200)

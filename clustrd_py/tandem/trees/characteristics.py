@@ -1,5 +1,7 @@
 """FactoClass's tables of what marks each cluster. They count rows, and are rounded as R's are."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri_exp
@@ -14,22 +16,18 @@ from clustrd_py.tandem.trees.frequencies import log_tails
 
 def rounded(values: Floats, decimals: int) -> Floats:
     """R's ``round``: the nearer of the two candidates as doubles, and the even one on a tie."""
-    unit = 10.0**decimals
-    steps = np.floor(np.abs(values) * unit)
-    down, up = np.abs(values) - steps / unit, np.ceil(np.abs(values) * unit) / unit - np.abs(values)
-    return (
-        np.sign(values)
-        * (steps + ((up < down) | ((up == down) & (up > 0) & (steps % 2 == 1))))
-        / unit
-        + 0.0
-    )
+    unit, sizes = 10.0**decimals, np.abs(values)
+    low, high = np.floor(sizes * unit), np.ceil(sizes * unit)
+    down, up = sizes - low / unit, high / unit - sizes
+    goes_up = (up < down) | ((up == down) & (low % 2 == 1))
+    return np.sign(values) * np.where(goes_up, high, low) / unit + 0.0
 
 
 def by_means(table: pd.DataFrame, groups: Groups, least: float) -> list[pd.DataFrame]:
     """The numeric columns whose mean in a cluster is ``least`` standard errors from the overall."""
     found = [Means.of(finite_numbers(name, column), groups) for name, column in table.items()]
     tests = rounded(np.array([x.tests()[0] for x in found]).T, 3)
-    columns = {
+    columns: dict[str, Any] = {
         "Test.Value": tests,
         "Class.Mean": rounded(np.array([x.means for x in found]).T, 3),
         "Frequency": np.array([x.sizes for x in found]).T.astype(np.int64),

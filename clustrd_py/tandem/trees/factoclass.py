@@ -100,8 +100,8 @@ class FactoClassFit(TreePartition):
 
     def _summary(self, clusters: Clusters) -> pd.DataFrame:
         scores, masses = self.arrays.obscoord, self.arrays.cloud.decomposition.masses
-        weight = np.bincount(clusters, masses)
-        shares = masses / weight[clusters]
+        weight, given = np.bincount(clusters, masses), self.arrays.cloud.weights
+        shares = given / np.bincount(clusters, given)[clusters]
         shares = rounded(shares, 4) if self.arrays.as_r else shares
         centres = np.column_stack([np.bincount(clusters, shares * x) for x in scores.T])
         inertia = np.bincount(clusters, masses * ((scores - centres[clusters]) ** 2).sum(axis=1))

@@ -154,8 +154,8 @@ class _HCPCCutter:
         if self.passes:
             used = equal if self.as_r else weights
             clusters = self._consolidated(points, used, branches)
-            parts = (within_inertia(points, used, x).sum() for x in (0 * clusters, clusters))
-            details.after = float(np.subtract(*parts))
+            total = within_inertia(points, used, 0 * clusters).sum()
+            details.after = float(total - within_inertia(points, used, clusters).sum())
             if cloud.is_weighted and not self.as_r:
                 in_r = self._consolidated(points, equal, branches)
                 moved_by = ["F20"] * (not np.array_equal(clusters, in_r))

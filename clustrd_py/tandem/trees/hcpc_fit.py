@@ -97,7 +97,7 @@ class HCPCFit(TreePartition):
 
     @Field[TypicalRows | None](optional=True)
     def desc_ind(self) -> TypicalRows | None:
-        """The most typical rows of each cluster, and the most distinct. The first row wins a tie."""
+        """The most typical rows of each cluster, and the most distinct. Ties go by row."""
         if not self.arrays.shown.description:
             return None
         scores, clusters, centres = self.arrays.obscoord, self._clusters, self.arrays.centroid

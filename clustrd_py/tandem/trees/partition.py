@@ -48,7 +48,7 @@ Cutter = Callable[[Cloud, RRandom], TreeCut]
 
 def branches_of(merges: Merges, k: int, argument: str) -> Clusters:
     """The cut into ``k`` clusters, which may not part equal rows."""
-    most = min(np.count_nonzero(merges.heights) + 1, len(merges.heights))
+    most = min(int(np.count_nonzero(merges.heights)) + 1, len(merges.heights))
     if k > most:
         raise ArgumentError(
             f"{argument} must be at most {most:,} here, not {k:,}: fewer than the leaves of the "
@@ -83,8 +83,8 @@ def tree_arrays(
 class TreePartition(ScoredPartition):
     """Clusters from Ward's tree of the scores of a factor analysis.
 
-    ``criterion`` is the inertia within the clusters. In ``predict``, a row is placed on the axes and
-    joins the nearest centroid. Without consolidation, that can move a row of the training data.
+    ``criterion`` is the inertia within the clusters. In ``predict``, a row is placed on the axes
+    and joins the nearest centroid. Without consolidation, that can move a row of the training data.
     """
 
     analysis = Field[FactorAnalysis](in_r=False)

@@ -79,15 +79,14 @@ def nearest(points: Floats, centres: Floats) -> Clusters:
 
 def _state(points: Floats, weights: Floats, centres: Floats) -> _Transfers:
     n, k = len(points), len(centres)
-    return _Transfers(
-        np.array(points, order="C"),
-        weights / weights.max(initial=0),
-        *np.empty((2, n), np.intp),
-        np.array(centres.T, order="C"),
-        np.empty(k),
-        *np.empty((3, k), np.intp),
-        np.empty(k),
+    (own, runner_up), (size, live, live_quick) = (
+        np.empty((2, n), np.intp),
+        np.empty((3, k), np.intp),
     )
+    return _Transfers(
+        np.array(points, order="C"), weights / weights.max(initial=0), own, runner_up,
+        np.array(centres.T, order="C"), np.empty(k), size, live, live_quick, np.empty(k),
+    )  # fmt: skip
 
 
 @kernel

@@ -83,8 +83,6 @@ class Describer:
             found = PlainCatdes(self.proba, w, groups)
             for axis, column in table.items():
                 found.add_number(str(axis), column.to_numpy(), self.as_r)
-            for _, cells in (row for rows in found.means.values() for row in rows):
-                cells[2] *= abs(cells[2]) > 1e-12 * cells[4]  # the mean of an axis is exactly 0
         else:
             table = with_clusters(table, self.labels)
             found = catdes(self.rounding, table, "clust", self.proba, w, as_r=self.as_r)

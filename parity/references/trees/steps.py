@@ -106,7 +106,9 @@ class PlainTree:
 
     def merge_and_order(self) -> tuple[Any, Any]:
         """In R's form. A row comes before a cluster, and an earlier one before a later one."""
-        node, rows, merge = {}, {}, []
+        node: dict[int, int] = {}
+        rows: dict[int, list[int]] = {}
+        merge = []
         for step, pair in enumerate(self.pairs, 1):
             parts = sorted((node.get(x, -1 - x) for x in pair), key=lambda x: (x > 0, abs(x)))
             rows[step] = [row for x in parts for row in (rows.pop(x) if x > 0 else [-x])]
@@ -122,7 +124,7 @@ class PlainTree:
         )
 
     def most_clusters(self) -> int:
-        return min(np.count_nonzero(self.height) + 1, len(self.height))
+        return min(int(np.count_nonzero(self.height)) + 1, len(self.height))
 
 
 def distinct(x: Any) -> Any:

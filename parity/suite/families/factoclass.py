@@ -181,7 +181,7 @@ def strategies() -> dict[str, Any]:
             options |= {"n_max": 20, "n_clus": draw(st.integers(7, 15)), "seed": seed}
         others = mixture(1, n).add_prefix("other_").set_axis(table.index)
         return call(
-            "FactoClass", table, metodo, others if metodo != "coa" and draw(st.booleans()) else None,
+            "FactoClass", table, metodo, None if metodo == "coa" or draw(st.booleans()) else others,
             draw(st.integers(2, 3)), draw(st.integers(2, 10)), draw(st.integers(2, 6)),
             sign=draw(st.sampled_from([2, 1, 3])),
             conso="n_max" not in options and draw(st.integers(0, 3)) > 0, **options,

@@ -15,7 +15,8 @@ from parity.suite.families.hcpc.trees import RERUNS
 def _tables(found: Any) -> Any:
     if not isinstance(found, Catdes):
         return found
-    return {name: getattr(found, name) for name, x in fields_of(type(found)).items() if x.in_r}
+    kind: type = type(found)
+    return {name: getattr(found, name) for name, x in fields_of(kind).items() if x.in_r}
 
 
 def _view(fit: tandem.HCPCFit) -> dict[str, Any]:

@@ -21,8 +21,9 @@ def align(pair: CallPair) -> None:
     if _CLUSTER not in pair.ours or _CLUSTER not in pair.theirs:
         return
     expected = trees.expected_of(pair)
-    if pair.step.arguments.get("kk", np.inf) < np.inf and trees.is_with_r(pair):
-        trees.drop(pair, ["desc_axes"])  # R has none
+    has_axes = any(matches(name, "desc_axes") for name in pair.theirs)
+    if pair.step.arguments.get("kk", np.inf) < np.inf and trees.is_with_r(pair) and not has_axes:
+        trees.drop(pair, ["desc_axes"])  # R gives none with kk
     _in_one_form(pair)
     _rows_in_one_order(pair)
     leaves = [str(x) for x in (expected.leaves if expected else _texts(pair.ours, "labels"))]

@@ -109,10 +109,13 @@ def strategies() -> dict[str, Any]:
             if not draw(st.integers(0, 2)):
                 given["row_w"] = weights(seed, len(table) - (len(given) > 1))
             res = call(name, table, **given)
+        # With kk, R draws from the distinct rows, which rounding can make of equal ones.
+        profiles = table.div(table.sum(axis=1), axis=0).round(12) if name == "CA" else table
+        are_distinct = name == "table" or not profiles.duplicated().any()
         if name == "CA" and table.shape[1] > 6 and draw(st.booleans()):
             options["cluster_CA"] = "columns"
-        elif name != "MCA" and len(table) > 20 and not draw(st.integers(0, 3)):
-            options |= {"F28-kk": draw(st.integers(8, 18)), "seed": seed}
+        elif are_distinct and len(table) > 20 and not draw(st.integers(0, 2)):
+            options |= {"kk": draw(st.integers(8, 18)), "seed": seed}
         return call(
             "HCPC", res, draw(st.sampled_from([-1, 0, 2, 3, 4, 5])), draw(st.integers(0, 3)) > 0,
             draw(st.sampled_from([10, 1, 30])), draw(st.sampled_from([3, 2])),
