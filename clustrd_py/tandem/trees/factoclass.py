@@ -100,8 +100,8 @@ class FactoClassFit(TreePartition):
 
     def _summary(self, clusters: Clusters) -> pd.DataFrame:
         scores, masses = self.arrays.obscoord, self.arrays.cloud.decomposition.masses
-        weight = np.bincount(clusters, masses)
-        shares = masses / weight[clusters]
+        weight, given = np.bincount(clusters, masses), self.arrays.cloud.weights
+        shares = given / np.bincount(clusters, given)[clusters]
         shares = rounded(shares, 4) if self.arrays.as_r else shares
         centres = np.column_stack([np.bincount(clusters, shares * x) for x in scores.T])
         inertia = np.bincount(clusters, masses * ((scores - centres[clusters]) ** 2).sum(axis=1))
@@ -237,9 +237,9 @@ def _check_columns(frame: pd.DataFrame, metodo: str) -> None:
                 "rows with .dropna()."
             )
         if (kind_of(name, column) == "numeric") == (metodo == "acm"):
-            needed = 'categories, as from .astype("category")' if metodo == "acm" else "numbers"
+            needed = 'the dtype "category"' if metodo == "acm" else "numbers"
             raise DataError(
-                f"Column {name!r} must hold {needed} for {metodo!r}. Convert it, move it to dfilu, "
+                f"Column {name!r} needs {needed} for {metodo!r}. Convert it, move it to dfilu, "
                 "or use HCPC(FAMD(data)) for mixed data."
             )
 
