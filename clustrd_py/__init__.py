@@ -12,7 +12,7 @@ from clustrd_py.errors import (
 )
 from clustrd_py.lazy import on_first_use
 from clustrd_py.rbase.random import RRandom
-from clustrd_py.rfiles import read_r
+from clustrd_py.rfiles import read_r, write_r
 
 if TYPE_CHECKING:
     from clustrd_py.cluster.description.segments import Description
@@ -91,6 +91,7 @@ __all__ = [
     "read_r",
     "tuneLCA",
     "tuneclus",
+    "write_r",
 ]
 
 

@@ -53,7 +53,7 @@ def vip(
     arrays, names, size = model.arrays, model.dimnames, one_size(model.ncomp, ncomp)
     weights = arrays.projection if arrays.loading_weights is None else arrays.loading_weights
     weights, Yloadings = weights.T[:size], arrays.Yloadings.T[:size]
-    sizes = np.square(arrays.scores[:, :size]).sum(axis=0)
+    sizes = arrays.score_squares[:size]
     if flag("by_response", by_response):
         each = vip_scores(weights, Yloadings.T[:, :, None], sizes)
         return labels.table(each.T, names.predictor, names.response)

@@ -44,7 +44,7 @@ class MvrFields(Fit):
     @Field[int]()
     def nobj(self) -> int:
         """The number of rows used."""
-        return len(self.training.Y)
+        return len(self.dimnames.row)
 
     @Field[int]()
     def ncomp(self) -> int:

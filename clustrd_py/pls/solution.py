@@ -96,9 +96,23 @@ class ModelArrays(ReadOnlyArrays):
         fitted = self._centred_fit()
         return _locked(np.subtract(self._Y[:, :, None], fitted, out=fitted))
 
+    @cached_property
+    def residual_squares(self) -> Array:
+        return _locked(sums_of_squares(self.residuals))
+
+    @cached_property
+    def score_squares(self) -> Array:
+        return _locked(np.square(self.scores).sum(axis=0))
+
     def _centred_fit(self) -> Array:
         scores = self._X @ self.projection if self._from_projection else self.scores
         return components.predictions(np.ascontiguousarray(scores.T), self.Yloadings.T).T
+
+
+def sums_of_squares(residuals: Array) -> Array:
+    """Over the rows, less any gaps: response x model."""
+    sums = np.einsum("ija,ija->ja", residuals, residuals)
+    return np.asarray(np.nansum(residuals * residuals, axis=0) if np.isnan(sums).any() else sums)
 
 
 def _locked(values: Array) -> Array:

@@ -33,7 +33,7 @@ def explained_variance(model: MvrFields) -> pd.DataFrame:
 def summary(model: MvrFields, what: str, digits: int, print_gap: int) -> Summary:
     what = choice("what", what, ("all", "validation", "training"))
     layout = digits, print_gap
-    n, m = model.training.Y.shape
+    n, m = model.nobj, len(model.arrays.Ymeans)
     blocks: list[Block] = [
         f"Data: \tX dimension: {n} {len(model.arrays.Xmeans)} \n\tY dimension: {n} {m}\n"
         f"Fit method: {model.method}\nNumber of components considered: {model.ncomp}"

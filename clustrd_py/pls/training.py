@@ -12,7 +12,7 @@ from clustrd_py.alignment import Taken
 from clustrd_py.errors import ArgumentError, ArgumentTypeError
 from clustrd_py.labels import read_only, vector
 from clustrd_py.pls.algorithms.methods import METHODS, Training
-from clustrd_py.pls.algorithms.problem import Array, Rows
+from clustrd_py.pls.algorithms.problem import Array, Rows, column_moments
 from clustrd_py.pls.formula.frame import Frame, model_frame
 from clustrd_py.pls.formula.rows import gap_policy
 from clustrd_py.pls.formula.table import AbsentTable, as_table
@@ -75,6 +75,11 @@ class TrainingData:
         """The responses, row x response."""
         responses: Array = read_only(self._Y)
         return responses
+
+    @property
+    def moments(self) -> tuple[Array, Array, Array]:
+        """Each response's count, mean and sum of squares about that mean."""
+        return column_moments(self._Y)
 
     def predictors(self) -> Array:
         """The predictors in their own units.

@@ -13,6 +13,7 @@ from clustrd_py.pls import prediction
 from clustrd_py.pls.algorithms.problem import Array, column_moments
 from clustrd_py.pls.labels import INTERCEPT, chosen_numbers, model_labels
 from clustrd_py.pls.mvr_fields import MvrFields, required_validation
+from clustrd_py.pls.solution import sums_of_squares
 from clustrd_py.pls.validation.values import MvrVal
 from clustrd_py.tables import as_pandas
 
@@ -56,7 +57,7 @@ class SumsOfSquares:
         se: bool = False,
         allowed: tuple[str, ...] = ESTIMATES,
     ) -> None:
-        self.model, self._Y = model, model.training.Y
+        self.model = model
         if flag("se", se):
             warn("se=True has no effect, as in R: no standard errors are computed.")
         self.cumulative = comps is None
@@ -70,7 +71,7 @@ class SumsOfSquares:
         possible = possible_estimates(validated and self.cumulative, newdata)
         self.estimates = chosen_estimates(estimate, allowed, possible)
         self._differences = set(model.differs_from_r)
-        self._moments = column_moments(self._Y)
+        self._moments = model.training.moments
         errors, self.totals, self.counts = (
             np.array(part) for part in zip(*map(self._of_estimate, self.estimates), strict=True)
         )
@@ -109,7 +110,7 @@ class SumsOfSquares:
     def _of_estimate(self, estimate: str) -> tuple[Array, Array, Array]:
         model, columns = self.model, np.subtract(self._sizes, 1)
         counts, means, totals = self._moments
-        if (counts < len(self._Y)).any():
+        if (counts < model.nobj).any():
             self._differences.add("P5")
         if estimate == "test":
             return self._of_test_set(means)
@@ -129,8 +130,8 @@ class SumsOfSquares:
     def _training_errors(self) -> Array:
         model = self.model
         if not self.cumulative:
-            return self._errors(prediction.training_rows(model), self._Y)
-        return _sum_of_squares(model.arrays.residuals)[:, np.subtract(self._sizes, 1)]
+            return self._errors(prediction.training_rows(model), model.training.Y)
+        return model.arrays.residual_squares[:, np.subtract(self._sizes, 1)]
 
     def _of_test_set(self, training_means: Array) -> tuple[Array, Array, Array]:
         X, Y = self.model.training.coder.test_rows(self._newdata)
@@ -146,9 +147,4 @@ class SumsOfSquares:
 
     def _errors(self, X: Array, Y: Array) -> Array:
         fitted = prediction.responses(self.model.arrays, X, self._sizes, self.cumulative)
-        return _sum_of_squares(fitted - Y[:, :, None])
-
-
-def _sum_of_squares(residuals: Array) -> Array:
-    sums = np.einsum("ija,ija->ja", residuals, residuals)
-    return np.asarray(np.nansum(residuals * residuals, axis=0) if np.isnan(sums).any() else sums)
+        return sums_of_squares(fitted - Y[:, :, None])
