@@ -66,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     check = command("check", commands.check)
     _add_selection(check)
     check.add_argument("--live", action="store_true", help="ask the installed R, and report drift")
+    check.add_argument("--jobs", type=_positive(int), metavar="N", help="processes (all cores)")
     _add_timeout(check, DEFAULT_TIMEOUT)
     _add_reports(check)
 

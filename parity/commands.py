@@ -17,10 +17,11 @@ from parity.reports import as_text
 from parity.reports.register import register_markdown, register_text
 from parity.reports.report import Report
 from parity.suite import stored_cases
-from parity.suite.coverage import coverage_table, record_exports
 from parity.suite.coverage import coverage as coverage_of
+from parity.suite.coverage import coverage_table, record_exports
 from parity.suite.families import families, found
 from parity.suite.saved_calls import write_call
+from parity.suite.spreading import check_on_cores
 from parity.suite.trial import Trial
 
 _PROGRESS = {"disable": None, "leave": False, "delay": 1, "unit": "call"}  # None: in a terminal
@@ -30,8 +31,9 @@ def check(options: Namespace) -> bool:
     """Compare the port with R's recorded answers, or with R itself."""
     cases = stored_cases.select(options.patterns, examples=options.examples)
     with LiveR(options.timeout) as r:
-        running = stored_cases.check(cases, r if options.live else None)
-        results = tuple(tqdm(running, total=len(cases), **_PROGRESS))
+        running = check_on_cores(cases, r if options.live else None, options.jobs)
+        by_name = {found.name: found for found in tqdm(running, total=len(cases), **_PROGRESS)}
+        results = tuple(by_name[case.name] for case in cases)
         notes = tuple(_live_notes(r, results)) if options.live else ()
     title = f"clustrd-py against {'live R' if options.live else 'the recorded answers of R'}"
     return _publish(Report(title, results, notes, options.command), options)

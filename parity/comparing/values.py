@@ -83,6 +83,8 @@ def to_array(x: Any) -> Array:
     """A scalar, vector, table or array as an Array. A DataFrame becomes a matrix."""
     if isinstance(x, Array):
         return x
+    if type(x) is np.ndarray and x.dtype == np.float64 and x.ndim:  # most fields, and no pandas
+        return Array("double", x.copy(), (None,) * x.ndim)
     x = as_table(x)
     if isinstance(x, Factor):
         labels = np.array([*x.levels, None], object)[x.codes]
@@ -100,6 +102,8 @@ def to_array(x: Any) -> Array:
         x = np.asarray(x)
     if isinstance(x, list | tuple | range | pd.Index | pd.api.extensions.ExtensionArray):
         return _vector(pd.Series(x))
+    if isinstance(x, float):
+        return to_array(np.array([x]))
     if pd.api.types.is_scalar(x):
         return _vector(pd.Series([x]))
     if hasattr(x, "__array__"):
@@ -120,10 +124,12 @@ def labels_of(index: pd.Index) -> Names:
     """Labels as text. Positions from 0, which pandas supplies by itself, are no labels."""
     if index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index))):
         return None
-    return tuple(map(as_character, index))
+    return tuple(map(as_character, index.tolist()))
 
 
 def _vector(column: pd.Series) -> Array:
+    if column.dtype == np.float64:
+        return to_array(column.to_numpy())
     try:
         kind = kind_of(str(column.name), column)
     except DataError:  # dates and the like, in a column that the call may well not use

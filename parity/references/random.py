@@ -1,6 +1,7 @@
 """R's default generator, one draw at a time."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +23,7 @@ class Twister:
         return stream
 
     def set_seed(self, seed: int) -> None:
-        word, words = int(seed) % 2**32, []
-        for _ in range(50 + 625):
-            word = (69069 * word + 1) % 2**32
-            words.append(word)
-        self._bits = np.random.MT19937(0)
-        key = np.array(words[-624:], np.uint32)
+        self._bits, key = np.random.MT19937(0), _seeded_words(int(seed))
         self._bits.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
 
     def runif(self, n: int, low: float = 0.0, high: float = 1.0) -> NDArray[np.float64]:
@@ -58,6 +54,15 @@ class Twister:
                 value = value << 16 | int(self._bits.random_raw()) >> 16
             if (value := value % 2**bits) < n:
                 return value
+
+
+@lru_cache(1024)
+def _seeded_words(seed: int) -> list[int]:
+    word, words = seed % 2**32, []
+    for _ in range(50 + 625):
+        word = (69069 * word + 1) % 2**32
+        words.append(word)
+    return words[-624:]
 
 
 def stream_of(seed: "int | Twister") -> Twister:

@@ -1,6 +1,6 @@
 """The stored cases: select them, record R's answers, and check the port against them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
@@ -70,11 +70,14 @@ def record(cases: Iterable[Case], r: LiveR, folder: Path = FIXTURES) -> Iterator
 
 
 def check(
-    cases: Iterable[Case], r: LiveR | None = None, folder: Path = FIXTURES
+    cases: Iterable[Case],
+    r: LiveR | None = None,
+    folder: Path = FIXTURES,
+    read: Callable[[Path], dict[str, Recording]] = read_recordings,
 ) -> Iterator[CaseResult]:
     """Against ``r`` where it has the package, and otherwise against the fixtures."""
     for group, members in groupby(cases, _group):
-        recordings = read_recordings(folder / f"{group}.jsonl")
+        recordings = read(folder / f"{group}.jsonl")
         for case in members:
             yield _check(case, r, recordings.get(case.name))
 
