@@ -1,6 +1,9 @@
-"""Draws the pictures of the manual from the bundled data sets. Run: python docs/images/make.py"""
+"""Draws the pictures of the manual. Run: python docs/images/make.py"""
 
+import contextlib
 import io
+import re
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -25,6 +28,21 @@ def row_of_panels(count: int, height: float) -> tuple[Figure, list]:
     figure, axes = pyplot.subplots(1, count, figsize=(12, height), layout="constrained")
     return figure, list(axes)
 
+
+def draw_guide(page: str) -> None:
+    """Run a guide's examples, and save the figure of each as the picture that follows it."""
+    text, names = (Path(__file__).parents[1] / page).read_text("utf-8"), {}
+    parts = re.finditer(r"^```python\n(.*?)^```|\]\(images/([\w-]+)\.png\)", text, re.M | re.S)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for code, picture in (part.groups() for part in parts):
+            if code:
+                exec(code, names)
+            else:
+                save(pyplot.gcf(), picture)
+                pyplot.close()
+
+
+draw_guide("segmenting.md")
 
 warnings.simplefilter("ignore", RDifferenceWarning)  # the bootstrap is not R's
 arrests, cars = datasets.load("USArrests"), datasets.load("mtcars")
