@@ -74,8 +74,7 @@ def best_kmeans(
     centred = points - points.mean(axis=0)
     at_once = max(1, _MOST_CELLS_AT_ONCE // points.size)
     for batch in np.split(starts, range(at_once, len(starts), at_once)):
-        stack = columns[None].repeat(len(batch), axis=0).mT
-        for labels in hartigan_wong(stack, points[batch], iter_max, stop)[0]:
+        for labels in hartigan_wong(columns.T[None], points[batch], iter_max, stop)[0]:
             within = sum_of_squares(centred, labels)
             # A later start with the same partition must not win by rounding.
             if within < least * (1 - 1e-13):

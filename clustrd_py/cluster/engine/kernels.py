@@ -6,13 +6,14 @@ from numpy.typing import NDArray
 
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.compiled import kernel
-from clustrd_py.rbase.hartigan_wong import add_rows
+from clustrd_py.rbase.hartigan_wong import means_in_lanes
+from clustrd_py.rbase.lanes import WIDTH, aligned, load, store
 
 Codes = NDArray[np.uint32]
 
 
-# Rows to a block, which then stays in the fastest cache for all the axes.
-_BLOCK = 128
+# Rows to a block, whose scores stay in the fastest cache until they are written out.
+_BLOCK = 64
 
 
 def project(numbers: Floats, codes: Codes, weights: Floats, shift: Floats) -> Floats:
@@ -20,52 +21,52 @@ def project(numbers: Floats, codes: Codes, weights: Floats, shift: Floats) -> Fl
 
     Equal rows get equal bits, which BLAS does not promise. Each axis is contiguous in memory.
     """
-    (starts, d, width), (n, p) = weights.shape, numbers.shape
-    axes = np.zeros((starts * d, width + 1))  # a gap points past the last column
-    axes[:, :width] = weights.reshape(-1, width)
-    scores = np.empty((starts * d, n))
-    scores[:] = shift.reshape(-1, 1)
-    if p:
-        _add_numbers(numbers, axes, scores, np.empty((min(p, _BLOCK), _BLOCK)))
-    if codes.size:
-        _add_categories(codes, axes, scores)
-    return scores.reshape(starts, d, n).mT
+    starts, d, width = weights.shape
+    scores = np.empty((starts * d, len(numbers)))
+    axes, shift = np.ascontiguousarray(weights).reshape(-1, width), shift.flatten()
+    _project(numbers, codes, axes, shift, scores, aligned(width + 2 + _BLOCK, WIDTH))
+    return scores.reshape(starts, d, len(numbers)).mT
 
 
 @kernel
-def _add_numbers(numbers: Floats, axes: Floats, scores: Floats, block: Floats) -> None:
-    n, p = numbers.shape
-    for start in range(0, n, _BLOCK):
-        rows = min(_BLOCK, n - start)
-        for first in range(0, p, len(block)):
-            columns = min(len(block), p - first)
-            for row in range(rows):
-                for column in range(columns):
-                    block[column, row] = numbers[uintp(start + row), uintp(first + column)]
-            for axis in range(len(axes)):
-                out = scores[axis, start : start + rows]
-                for column in range(columns):
-                    weight = axes[axis, first + column]
-                    for row in range(rows):
-                        out[row] += weight * block[column, row]
-
-
-@kernel
-def _add_categories(codes: Codes, axes: Floats, scores: Floats) -> None:
-    last = len(axes) - 1
-    # Three axes at a time share their loads. Past the end, the last axis stands in.
-    for a in range(0, len(axes), 3):
-        b, c = uintp(min(a + 1, last)), uintp(min(a + 2, last))
-        for row in range(len(codes)):
-            on_a, on_b, on_c = scores[uintp(a), row], scores[b, row], scores[c, row]
-            for factor in range(codes.shape[1]):
-                code = codes[row, factor]
-                on_a, on_b, on_c = (
-                    on_a + axes[uintp(a), code],
-                    on_b + axes[b, code],
-                    on_c + axes[c, code],
-                )
-            scores[uintp(a), row], scores[b, row], scores[c, row] = on_a, on_b, on_c
+def _project(
+    numbers: Floats, codes: Codes, axes: Floats, shift: Floats, scores: Floats, room: Floats
+) -> None:
+    """Each axis has a lane, so that a number or a category is read once for several."""
+    (n, p), width = numbers.shape, axes.shape[1]
+    table, block = room[: width + 2], room[width + 2 :]
+    for first in range(0, len(axes), WIDTH):
+        used = min(WIDTH, len(axes) - first)
+        for lane in range(WIDTH):
+            axis = uintp(first + lane % used)
+            for column in range(width):
+                table[column, lane] = axes[axis, column]
+            table[width, lane], table[width + 1, lane] = 0.0, shift[axis]  # a gap points to the 0
+        for start in range(0, n, _BLOCK):
+            rows = min(_BLOCK, n - start)
+            # Four rows at a time hide the wait for each sum. Past the end, the last stands in.
+            for at in range(0, rows, 4):
+                a, b = uintp(start + at), uintp(min(start + at + 1, n - 1))
+                c, d = uintp(min(start + at + 2, n - 1)), uintp(min(start + at + 3, n - 1))
+                of_a = of_b = of_c = of_d = load(table, (width + 1, 0))
+                for column in range(p):
+                    weights = load(table, (column, 0))
+                    of_a = of_a + weights * numbers[a, column]
+                    of_b = of_b + weights * numbers[b, column]
+                    of_c = of_c + weights * numbers[c, column]
+                    of_d = of_d + weights * numbers[d, column]
+                for factor in range(codes.shape[1]):
+                    of_a = of_a + load(table, (codes[a, factor], 0))
+                    of_b = of_b + load(table, (codes[b, factor], 0))
+                    of_c = of_c + load(table, (codes[c, factor], 0))
+                    of_d = of_d + load(table, (codes[d, factor], 0))
+                store(block, (at, 0), of_a)
+                store(block, (at + 1, 0), of_b)
+                store(block, (at + 2, 0), of_c)
+                store(block, (at + 3, 0), of_d)
+            for lane in range(used):
+                for at in range(rows):
+                    scores[uintp(first + lane), uintp(start + at)] = block[at, lane]
 
 
 @kernel
@@ -99,15 +100,18 @@ def add_weighted(
 def cluster_means(scores: Floats, labels: Labels, k: int) -> tuple[Floats, Floats]:
     """The means (starts, k, d), zero where a cluster is empty, and the sizes."""
     starts, _, d = scores.shape
-    sums, sizes = np.zeros((starts, k, d)), np.zeros((starts, k))
-    _add_scores(np.ascontiguousarray(scores.mT), labels, sums, sizes)
-    return sums / np.maximum(sizes, 1)[..., None], sizes
+    found = np.empty((starts, d + 1, k + -k % WIDTH))
+    _find_means(np.ascontiguousarray(scores.mT), labels, found)
+    return found[:, :d, :k].mT.copy(), found[:, d, :k].copy()
 
 
 @kernel
-def _add_scores(stack: Floats, labels: Labels, sums: Floats, sizes: Floats) -> None:
-    for start in range(len(stack)):
-        add_rows(stack[start], labels[start], sums[start], sizes[start])
+def _find_means(stack: Floats, labels: Labels, found: Floats) -> None:
+    starts, d, n = stack.shape
+    for start in range(starts):
+        for slot in range(0, found.shape[2], WIDTH):
+            sizes = means_in_lanes(stack[start], labels[start], n, slot, found[start])
+            store(found, (start, d, slot), sizes)
 
 
 def within(scores: Floats, labels: Labels, centres: Floats) -> Floats:

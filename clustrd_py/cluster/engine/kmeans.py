@@ -1,5 +1,6 @@
 """clustrd's k-means step: Hartigan-Wong, or Lloyd's method where that leaves a cluster empty."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,12 @@ from numpy.typing import NDArray
 
 from clustrd_py.parallel import stop_flag, stop_if_abandoned
 from clustrd_py.rbase.arrays import Flag, Floats, Labels
-from clustrd_py.rbase.compiled import helper, kernel
+from clustrd_py.rbase.compiled import helper, inlined, kernel
 from clustrd_py.rbase.hartigan_wong import (
     BAD_CLUSTER_COUNT,
     EMPTY_CLUSTER,
+    coarsened,
     hartigan_wong,
-    squared_distance,
 )
 
 _ITERATIONS = 10
@@ -24,29 +25,37 @@ _LOSS_BEFORE_LLOYD = 1e7
 
 def kmeans_step(scores: Floats, centres: Floats, *, lloyd: bool = False) -> Labels:
     """Labels (starts, n) that use every cluster, from scores and starting centres."""
-    scores, centres = _without_last_bits(scores, centres)
-    if lloyd:
-        return np.array([lloyd_with_refill(*start) for start in zip(scores, centres, strict=True)])
-    labels, status = hartigan_wong(scores, centres, _ITERATIONS, stop_flag())
+    offsets = np.empty(len(scores))
+    _find_offsets(np.ascontiguousarray(scores.mT), offsets)
+    labels, status = hartigan_wong(
+        scores, centres, 0 if lloyd else _ITERATIONS, stop_flag(), offsets
+    )
     stop_if_abandoned()
-    for start in np.flatnonzero((status == EMPTY_CLUSTER) | (status == BAD_CLUSTER_COUNT)):
-        labels[start] = lloyd_with_refill(scores[start], centres[start])
+    for start, code in enumerate(status.tolist()):
+        if lloyd or code in (EMPTY_CLUSTER, BAD_CLUSTER_COUNT):
+            rounded = (coarsened(x[start], offsets[start]) for x in (scores, centres))
+            labels[start] = lloyd_with_refill(*rounded)
     return labels
 
 
-def _without_last_bits(scores: Floats, centres: Floats) -> tuple[Floats, Floats]:
-    """Round both to about 12 digits of the scores' range.
+@kernel
+def _find_offsets(stack: Floats, offsets: Floats) -> None:
+    """The offsets that round each start's scores to about 12 digits of their range.
 
     Repeated rows and balanced tables make distances tie exactly. The last bits, which vary with
     the machine, would then choose between them.
     """
-    spread = np.ptp(scores[:, :: 1 + scores.shape[1] // 32], axis=1).max(axis=1)
-    # Adding a large number drops the last bits. The odd factor keeps a round spread off the
-    # boundary between two powers of 2.
-    large = np.ldexp(1.5 * (spread > 0), np.frexp(0.77 * spread)[1] + 12)[:, None, None]
-    rounded = scores + large
-    rounded -= large
-    return rounded, centres + large - large
+    starts, d, n = stack.shape
+    for start in range(starts):
+        spread = 0.0
+        for axis in range(d):
+            low = high = stack[start, axis, 0]
+            for row in range(0, n, 1 + n // 32):
+                score = stack[start, axis, row]
+                low, high = score if score < low else low, score if score > high else high
+            spread = high - low if high - low > spread else spread
+        # The odd factor keeps a round spread off the boundary between two powers of 2.
+        offsets[start] = math.ldexp(1.5 * (spread > 0), math.frexp(0.77 * spread)[1] + 12)
 
 
 def lloyd_with_refill(points: Floats, centres: Floats) -> Labels:
@@ -82,7 +91,7 @@ def _lloyd(
                 return
             nearest, least = 0, np.inf
             for cluster in range(len(means)):
-                distance = np.sqrt(squared_distance(points, uintp(row), means, uintp(cluster)))
+                distance = np.sqrt(_squared_distance(points, uintp(row), means, uintp(cluster)))
                 if distance < least:
                     nearest, least = cluster, distance
             labels[row] = nearest
@@ -93,6 +102,20 @@ def _lloyd(
         if loss >= previous:
             return
         previous = loss
+
+
+@inlined
+def _squared_distance(points: Floats, row: Any, centres: Floats, cluster: Any) -> float:
+    """Summed in column order. The first columns are spelt out, as there are seldom more."""
+    d = points.shape[1]
+    total = (points[row, 0] - centres[cluster, 0]) ** 2
+    if d > 1:
+        total += (points[row, 1] - centres[cluster, 1]) ** 2
+    if d > 2:
+        total += (points[row, 2] - centres[cluster, 2]) ** 2
+    for column in range(3, d):
+        total += (points[row, uintp(column)] - centres[cluster, uintp(column)]) ** 2
+    return total
 
 
 @helper
@@ -112,7 +135,7 @@ def _recentre(
             means[labels[row], column] += share * points[row, column]
     loss = 0.0
     for row in range(n):
-        squared = squared_distance(points, uintp(row), means, uintp(labels[row]))
+        squared = _squared_distance(points, uintp(row), means, uintp(labels[row]))
         distances[row] = np.sqrt(squared)
         loss += squared
     return loss
