@@ -66,13 +66,16 @@ def hartigan_wong(
     centres: Floats,
     iter_max: int,
     stop: Flag | None = None,
+    *,
     offsets: Floats | None = None,
+    within: Floats | None = None,
 ) -> tuple[Labels, NDArray[Any]]:
     """Solve a stack of problems, (b, n, d) with centres (b, k, d). Gives labels and statuses.
 
     One table of ``points`` may serve them all. It saves a copy if each column is contiguous.
-    A problem's coordinates are first ``coarsened`` by its number in ``offsets``. If another thread
-    sets ``stop``, it returns soon, and the result means nothing.
+    A problem's coordinates are first ``coarsened`` by its number in ``offsets``, and its sum of
+    squares within the clusters is written to ``within``. If another thread sets ``stop``, it
+    returns soon, and the result means nothing.
     """
     (count, k, d), n = centres.shape, points.shape[1]
     labels, status = np.zeros((count, n), np.uint32), np.empty(count, np.int64)
@@ -86,6 +89,7 @@ def hartigan_wong(
         iter_max,
         labels,
         status,
+        np.empty(0) if within is None else within,
         np.empty((d, room)),
         np.zeros((2, room), np.uint32),
         aligned(d + 3, slots),
@@ -109,6 +113,7 @@ def _solve_each(
     iter_max: int,
     labels: Labels,
     status: NDArray[Any],
+    within: Floats,
     columns: Floats,
     choices: Labels,
     tables: Floats,
@@ -134,11 +139,14 @@ def _solve_each(
             status[problem] = _transfer(rows, clusters, iter_max, stop)
         for row in range(n):
             labels[problem, row] = rows.own[row]
+        if len(within):
+            _find_means(rows, clusters)  # afresh, so that equal partitions get equal sums
+            within[problem] = _sum_of_squares(rows, clusters)
 
 
 @inlined
-def _distances_to(columns: Floats, at: int, means: Floats, cluster: int) -> Lanes:
-    """The squared distances from the rows that begin ``at`` to one cluster, summed in order."""
+def distances_to(columns: Floats, at: int, means: Floats, cluster: int) -> Lanes:
+    """The squared distances from the rows that begin ``at`` to one column of ``means``."""
     total = repeated(0.0)
     for column in range(len(columns)):
         apart = load(columns, (column, at)) - means[column, uintp(cluster)]
@@ -168,7 +176,7 @@ def _find_nearest(rows: _Rows, clusters: _Clusters, stop: Flag) -> None:
         first = second = repeated(0)
         least = next_least = repeated(np.inf)
         for cluster in range(clusters.k):
-            distance = _distances_to(rows.columns, at, clusters.means, cluster)
+            distance = distances_to(rows.columns, at, clusters.means, cluster)
             nearest, near = distance < least, distance < next_least
             second = where(nearest, first, where(near, cluster, second))
             next_least = where(nearest, least, where(near, distance, next_least))
@@ -212,6 +220,18 @@ def means_in_lanes(columns: Floats, labels: Labels, n: int, slot: int, means: Fl
     return sizes
 
 
+@inlined
+def _sum_of_squares(rows: _Rows, clusters: _Clusters) -> float:
+    totals, total = repeated(0.0), 0.0
+    for at in range(0, rows.n, WIDTH):
+        own = load(rows.own, at)
+        squares = _distances_to_two(rows.columns, at, clusters.means, own, own)[0]
+        totals = where(lane_numbers() + at < rows.n, totals + squares, totals)
+    for number in range(WIDTH):
+        total += lane(totals, number)
+    return total
+
+
 @merged_into_caller
 def _transfer(rows: _Rows, clusters: _Clusters, iter_max: int, stop: Flag) -> int:
     """Alternate full and quick passes, and give R's status code."""
@@ -247,7 +267,7 @@ def _full_pass(rows: _Rows, clusters: _Clusters, since_move: Any, stop: Flag) ->
         best, cost = tried, to_tried * pick(sizes, _JOIN, tried)
         own_is_live = steps < pick(live, _FULL, own)
         for other in range(k):
-            distance, join = _distances_to(columns, at, means, other), sizes[_JOIN, other]
+            distance, join = distances_to(columns, at, means, other), sizes[_JOIN, other]
             is_live = own_is_live | (steps < live[_FULL, other])
             better = is_live & (own != other) & (tried != other) & (distance < cost / join)
             best, cost = where(better, other, best), where(better, distance * join, cost)

@@ -71,12 +71,13 @@ def best_kmeans(
     if k in (1, n):
         return np.zeros(n, np.uint32) if k == 1 else np.argsort(starts[0]).astype(np.uint32)
     columns, best, least = np.ascontiguousarray(points.T), np.zeros(n, np.uint32), np.inf
-    centred = points - points.mean(axis=0)
-    at_once = max(1, _MOST_CELLS_AT_ONCE // points.size)
-    for batch in np.split(starts, range(at_once, len(starts), at_once)):
-        for labels in hartigan_wong(columns.T[None], points[batch], iter_max, stop)[0]:
-            within = sum_of_squares(centred, labels)
-            # A later start with the same partition must not win by rounding.
+    at_once = max(1, _MOST_CELLS_AT_ONCE // (n + k * len(columns)))
+    for first in range(0, len(starts), at_once):
+        centres = points[starts[first : first + at_once]]
+        totals = np.full(len(centres), np.inf)
+        found, _ = hartigan_wong(columns.T[None], centres, iter_max, stop, within=totals)
+        for labels, within in zip(found, totals.tolist(), strict=True):
+            # A later start that is as good must not win by rounding.
             if within < least * (1 - 1e-13):
                 best, least = labels, within
     return best

@@ -87,6 +87,12 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, width: int
     )
 
 
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    """One of LLVM's own functions, whose result is like its first argument."""
+    shape = ir.FunctionType(values[0].type, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
+
+
 def _window(place: Any, width: int) -> Any:
     *row, first = np.atleast_1d(place).astype(int)
     return *row, np.arange(first, first + width)
@@ -139,13 +145,11 @@ def _pick(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return one_by_one()
     # LLVM does not see for itself that one instruction picks from a row that fits a register.
     name = f"llvm.x86.avx512.permvar.d{'f' if vector.element == ir.DoubleType() else 'i'}.512"
-    shape = ir.FunctionType(vector, [vector, values[2].type])
-    shuffle = cgutils.get_or_insert_function(builder.module, shape, name)
     result = cgutils.alloca_once(builder, vector)
     with builder.if_else(builder.icmp_signed("==", width, width.type(WIDTH)), True) as (fits, wide):
         with fits:
             whole = builder.load(builder.bitcast(first, vector.as_pointer()), align=8)
-            builder.store(builder.call(shuffle, [whole, values[2]]), result)
+            builder.store(_call(builder, name, whole, values[2]), result)
         with wide:
             builder.store(one_by_one(), result)
     return builder.load(result)
@@ -197,6 +201,16 @@ def _where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def where(mask: Lanes, chosen: Any, other: Lanes) -> Lanes:
     """``chosen`` in the lanes where ``mask`` holds, and ``other`` in the rest."""
     return np.where(mask, chosen, other)
+
+
+def _square_root(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return _call(builder, f"llvm.sqrt.v{WIDTH}f64", *values)
+
+
+@compiled_as(lambda lanes: lanes, _square_root)
+def square_root(lanes: Lanes) -> Lanes:
+    """The root of each lane."""
+    return np.sqrt(lanes)
 
 
 def _first_true(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -40,7 +40,7 @@ def as_uniforms(words: NDArray[np.unsignedinteger]) -> NDArray[np.float64]:
 
 def _count(name: str, value: Any, most: int) -> int:
     """As in R, a fraction is dropped, so that half of 263 is 131."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Real)):
         raise TypeError(f"{name} must be a number, not {value!r}.")
     number: Any = value
     if not 0 <= number <= most:
@@ -53,6 +53,13 @@ class _NoSeeding(np.random.bit_generator.ISeedSequence):
 
     def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
         return [1] * n_words
+
+
+class _Unshuffled(dict[int, int]):
+    """Stands for a long list 0, 1, 2, ... of which a few places change."""
+
+    def __missing__(self, place: int) -> int:
+        return place
 
 
 class RRandom:
@@ -145,6 +152,13 @@ class RRandom:
         kinds = _TWISTER + 10_000 * SAMPLE_KINDS.index(self.sample_kind)
         return np.array([kinds, state["pos"], *state["key"].view(np.int32)], np.int32)
 
+    def __deepcopy__(self, memo: Any) -> Self:
+        """NumPy's own copy first seeds a new twister, which takes far longer."""
+        stream = type(self)(0, self.sample_kind)
+        state: Any = self._twister.state["state"]
+        stream._start_at(state["key"], state["pos"])
+        return stream
+
     def _start_at(self, words: NDArray[np.uint32], position: int) -> None:
         state: Any = {"bit_generator": "MT19937", "state": {"key": words.data, "pos": position}}
         self._twister.state = state
@@ -233,11 +247,11 @@ class RRandom:
     def _candidates(self, bits: int, count: int) -> NDArray[np.intp]:
         """Whole numbers of ``bits`` bits, made from the top 16 bits of successive uniforms."""
         words = bits // 16 + 1
-        halves = self._twister.random_raw(count * words) >> np.uint64(16)
+        halves = self._twister.random_raw(count * words).view(np.int64) >> 16
         values = halves[::words]
         for word in range(1, words):
-            values = values << np.uint64(16) | halves[word::words]
-        return (values & np.uint64(2**bits - 1)).astype(np.intp)
+            values = values << 16 | halves[word::words]
+        return values & (2**bits - 1)
 
     # Each loop below asks only for as many candidates as it still lacks, so the stream
     # never runs past the point where R's one-at-a-time loop would leave it.
@@ -266,7 +280,8 @@ class RRandom:
         return np.fromiter(drawn, np.intp, size)
 
     def _without_replacement(self, n: int, size: int) -> NDArray[np.intp]:
-        pool, drawn, left = list(range(n)), [], int(n)
+        pool = _Unshuffled() if n > 30 * size else list(range(n))
+        drawn, left = [], int(n)
         mask = 2 ** (left - 1).bit_length() - 1
         half = (mask + 1) // 2
         while left > n - size:

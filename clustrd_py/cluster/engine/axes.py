@@ -31,14 +31,13 @@ def eigen_in_own_units(matrix: Floats, design: Design) -> tuple[Floats, Floats]:
     return values[order], axes[order]
 
 
-def tied(values: Floats, sizes: Floats | float | None = None) -> NDArray[np.bool_]:
+def tied(values: Floats, sizes: Floats | None = None) -> NDArray[np.bool_]:
     """Which of the falling eigenvalues equal the next, but for rounding.
 
     ``sizes`` are those of the terms that each came from, by default the largest eigenvalue.
     """
-    sizes = np.broadcast_to(values[..., :1] if sizes is None else sizes, values.shape)
-    steps = values[..., :-1] - values[..., 1:]
-    return steps <= _TIE * np.maximum(sizes[..., :-1], sizes[..., 1:])
+    sizes = values[..., :1] if sizes is None else np.maximum(sizes[..., :-1], sizes[..., 1:])
+    return values[..., :-1] - values[..., 1:] <= _TIE * sizes
 
 
 def with_ties_settled(
@@ -82,6 +81,8 @@ def leading_axes(matrices: Floats, d: int, design: Design) -> tuple[Floats, Floa
         left, values, axes = np.linalg.svd(matrices, full_matrices=False)
         # The second bound serves where all cluster means coincide.
         floor = _NEGLIGIBLE * np.maximum(values[:, :1], 1e-4 * np.sqrt(design.squares.sum()))
+        if d < values.shape[1] and (values[:, :d] - values[:, 1 : d + 1] > floor).all():
+            return left[..., :d], values[:, :d], axes[:, :d]  # as usual, nothing is left to settle
         spanned, ties = values > floor, tied(values)
     ties &= spanned[:, 1:]
     for start in np.flatnonzero(ties[:, :d].any(axis=1)):

@@ -114,6 +114,22 @@ def _find_means(stack: Floats, labels: Labels, found: Floats) -> None:
             store(found, (start, d, slot), sizes)
 
 
+def of_own_cluster(values: Floats, labels: Labels) -> Floats:
+    """From ``values`` (starts, d, k), those (starts, n, d) of each row's cluster."""
+    found = np.empty((*values.shape[:2], labels.shape[1]))
+    _look_up(np.ascontiguousarray(values), labels, found)
+    return found.mT
+
+
+@kernel
+def _look_up(values: Floats, labels: Labels, found: Floats) -> None:
+    starts, d, n = found.shape
+    for start in range(starts):
+        for axis in range(d):
+            for row in range(n):
+                found[start, axis, row] = values[start, axis, labels[start, row]]
+
+
 def within(scores: Floats, labels: Labels, centres: Floats) -> Floats:
     """For each start, the sum of squared distances from the rows to their centres."""
     totals = np.empty(len(scores))

@@ -27,9 +27,8 @@ def kmeans_step(scores: Floats, centres: Floats, *, lloyd: bool = False) -> Labe
     """Labels (starts, n) that use every cluster, from scores and starting centres."""
     offsets = np.empty(len(scores))
     _find_offsets(np.ascontiguousarray(scores.mT), offsets)
-    labels, status = hartigan_wong(
-        scores, centres, 0 if lloyd else _ITERATIONS, stop_flag(), offsets
-    )
+    passes = 0 if lloyd else _ITERATIONS
+    labels, status = hartigan_wong(scores, centres, passes, stop_flag(), offsets=offsets)
     stop_if_abandoned()
     for start, code in enumerate(status.tolist()):
         if lloyd or code in (EMPTY_CLUSTER, BAD_CLUSTER_COUNT):

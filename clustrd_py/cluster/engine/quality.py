@@ -15,6 +15,8 @@ from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.parallel import run_tasks, stop_if_abandoned, worker_count
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.compiled import kernel
+from clustrd_py.rbase.hartigan_wong import distances_to
+from clustrd_py.rbase.lanes import WIDTH, aligned, square_root, store
 
 _TILE_ROWS, _TILE_COLUMNS = 128, 512
 _MANY_TERMS = 5e7
@@ -127,8 +129,7 @@ def sums_within(points: RowPositions, partitions: list[Labels], power: float) ->
     for first_row in range(0, n, _TILE_ROWS):
         for first in range(first_row, n, _TILE_COLUMNS):
             stop_if_abandoned()
-            tile = np.zeros((min(_TILE_ROWS, n - first_row), min(_TILE_COLUMNS, n - first)))
-            _euclidean(points.columns, first_row, first, tile)
+            tile = _euclidean(points.columns, first_row, first)
             _add_within(tile if power == 1 else tile**power, first_row, first, labels, sums)
     return sums
 
@@ -138,27 +139,33 @@ def _strip_sums(points: RowPositions, members: Floats, power: int, first_row: in
     sums = np.zeros((min(_TILE_ROWS, n - first_row), members.shape[1]))
     for first in range(0, n, _TILE_COLUMNS):
         stop_if_abandoned()
-        tile = np.zeros((len(sums), min(_TILE_COLUMNS, n - first)))
+        width = min(_TILE_COLUMNS, n - first)
         if points.asymmetric is None:
-            _euclidean(points.columns, first_row, first, tile)
+            tile = _euclidean(points.columns, first_row, first)[:, :width]
         else:
-            usable = np.empty(tile.shape[1])
+            tile, usable = np.zeros((len(sums), width)), np.empty(width)
             _gower(points.columns, points.asymmetric, first_row, first, tile, usable)
         sums += (tile if power == 1 else tile * tile) @ members[first : first + _TILE_COLUMNS]
     return sums
 
 
+def _euclidean(columns: Floats, first_row: int, first: int) -> Floats:
+    """A tile of distances, with spare columns at the end to fill the lanes."""
+    others = columns[:, first : first + _TILE_COLUMNS]
+    d, width = others.shape
+    padded = aligned(d, width // WIDTH * WIDTH + WIDTH)  # rows 2^12 bytes apart crowd the cache
+    padded[:, :width], padded[:, width:] = others, 0.0
+    tile = aligned(min(_TILE_ROWS, columns.shape[1] - first_row), padded.shape[1])
+    _fill_with_distances(columns, first_row, padded, tile)
+    return tile
+
+
 @kernel
-def _euclidean(columns: Floats, first_row: int, first: int, tile: Floats) -> None:
+def _fill_with_distances(columns: Floats, first_row: int, others: Floats, tile: Floats) -> None:
     height, width = tile.shape
-    for row in range(height):
-        out = tile[row]
-        for column in range(len(columns)):
-            own, others = columns[column, first_row + row], columns[column, first : first + width]
-            for at in range(width):
-                out[at] += (own - others[at]) ** 2
-        for at in range(width):
-            out[at] = np.sqrt(out[at])
+    for at in range(0, width, WIDTH):
+        for row in range(height):
+            store(tile, (row, at), square_root(distances_to(others, at, columns, first_row + row)))
 
 
 @kernel

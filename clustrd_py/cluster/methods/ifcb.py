@@ -15,7 +15,7 @@ import numpy as np
 
 from clustrd_py.cluster.engine.axes import leading_axes
 from clustrd_py.cluster.engine.design import Design
-from clustrd_py.cluster.engine.kernels import scatter
+from clustrd_py.cluster.engine.kernels import of_own_cluster, scatter
 from clustrd_py.cluster.engine.kmeans import kmeans_step
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.engine.scoring import Scoring, SizeScoring
@@ -50,7 +50,7 @@ class IFCB(Algorithm):
         principal = right * values[..., None] / q**0.25
 
         scores = design.combine(right / np.sqrt(margin) / (n * q**0.75), np.zeros(values.shape))
-        scores *= np.take_along_axis(sizes, state.labels, axis=1)[..., None]
+        scores *= of_own_cluster(sizes[:, None], state.labels)
         labels = kmeans_step(scores, left * values[:, None])
         centres, sizes, within = scatter(scores, labels, k)
 

@@ -21,7 +21,7 @@ from clustrd_py.cluster.engine.axes import (
     with_ties_settled,
 )
 from clustrd_py.cluster.engine.design import Design, refuse_large_decomposition, with_gaps_as_levels
-from clustrd_py.cluster.engine.kernels import cluster_means
+from clustrd_py.cluster.engine.kernels import cluster_means, of_own_cluster
 from clustrd_py.cluster.engine.kmeans import kmeans_step
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.engine.scoring import LinearScoring, Scoring
@@ -81,7 +81,7 @@ class MCAKMeans(Algorithm):
         # F = X on_x' + Uc on_clusters', where Uc holds the centred memberships. The weights
         # on_clusters average zero over the rows, so the plain memberships give the same.
         scores = design.project(on_x)
-        scores += np.take_along_axis(on_clusters, labels[:, None], axis=2).mT
+        scores += of_own_cluster(on_clusters, labels)
         category_sums = (on_x @ design.gram + on_clusters @ sums) / design.weight
         means = category_sums / design.coding.counts
 
