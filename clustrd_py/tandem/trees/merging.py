@@ -27,6 +27,7 @@ from clustrd_py.tandem.trees.neighbours import (
 _SEARCHES_AT_ONCE = 128  # between looks for Ctrl-C
 _MERGES_IN_A_STEP = 1000  # of the progress bar
 _SHARE_LEFT_AT_REBUILD = 0.7
+_MERGES_FOR_EACH_LINK = 32  # that pay for the searches which a dropped chain wastes
 
 
 class Merges(NamedTuple):
@@ -51,7 +52,7 @@ class _Chain(NamedTuple):
 
     names: NDArray[np.intp]
     holds: NDArray[np.bool_]  # by name
-    counts: NDArray[np.intp]  # the length of the chain, and the number of merges made
+    counts: NDArray[np.intp]  # its length, all merges, and the leaf and the merge of its start
 
 
 def ward_merges(points: Floats, weights: Floats) -> Merges:
@@ -84,7 +85,7 @@ def equal_rows(points: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 def _merge_distinct(centres: Floats, lightness: Floats) -> Merges:
     n = len(centres)
     merges = Merges(np.empty((n - 1, 2), np.intp), np.empty(n - 1), np.zeros(n, bool))
-    chain = _Chain(np.empty(n, np.intp), np.zeros(n, bool), np.zeros(2, np.intp))
+    chain = _Chain(np.empty(n, np.intp), np.zeros(n, bool), np.zeros(4, np.intp))
     boxes, built_for, is_new = boxes_of(centres, lightness, np.arange(n)), n, True
 
     def merge_up_to(count: int) -> None:
@@ -113,8 +114,17 @@ def _follow_chain(boxes: Boxes, is_new: bool, chain: _Chain, merges: Merges) -> 
     for _ in range(_SEARCHES_AT_ONCE):
         if done == len(merges.heights):
             break
-        if length == 0:  # the cluster of row 0 is always there
-            names[0], holds[0], length = 0, True, 1
+        # Chains start in each leaf in turn, and not for long, so that clusters grow evenly. A lone
+        # large one would have to search the whole rim of small ones for each partner.
+        if length == 0 or done - counts[3] > _MERGES_FOR_EACH_LINK * length:
+            for at in range(length):
+                holds[names[at]] = False
+            counts[3] = done
+            leaf = (counts[2] + 1) % len(boxes.filled)
+            while not boxes.filled[leaf]:
+                leaf = (leaf + 1) % len(boxes.filled)
+            counts[2], names[0] = leaf, boxes.first[leaf, done % boxes.filled[leaf]]
+            holds[names[0]], length = True, 1
         tip = names[length - 1]
         partner, cost, is_tied = cheapest_partner(boxes, tip)
         merges.tied[tip] |= is_tied
