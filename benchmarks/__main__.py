@@ -18,10 +18,21 @@ from benchmarks import (
     resampling,
     resources,
     tracing,
+    trees,
 )
 from benchmarks.measure import Work, measure
 
-_PARTS = (clustering, descriptions, factor_analyses, latent, fuzzy, evaluation, pls, resampling)
+_PARTS = (
+    clustering,
+    descriptions,
+    factor_analyses,
+    trees,
+    latent,
+    fuzzy,
+    evaluation,
+    pls,
+    resampling,
+)
 
 
 def compare(works: Iterable[Work], wanted: list[str], *, with_r: bool) -> bool:

@@ -44,6 +44,7 @@ def test_no_sabotage_in_the_sample_passes():
     older = {"P67", "P68", "P69", "P70", "P71"}  # the fixtures are of the current release
     rest = {"C36", "C37", "P48", "P49", "P50", "C1", "C11", "P16"}
     rest |= {"F12"}  # the form of R's tables, which the comparison puts right first
+    rest |= {"F30"}  # R reads beyond a vector there, so it has no answer to record
     assert compared - sample().keys() == rest | older
 
 
