@@ -14,7 +14,8 @@ plugins:
           options:
             heading_level: 3
             show_root_heading: true
-            show_root_full_path: false
+            show_root_members_full_path: true
+            members_order: alphabetical
             show_source: false
             extensions: [docs/made_functions.py]
             inherited_members: true

@@ -23,6 +23,12 @@ _PARAMETER_OF = {
     "weights": "sample_weight",
 }
 _R_NAME = re.compile(rf"\b({'|'.join(_PARAMETER_OF)})\b")
+# These messages quote the user's data, so only whole phrases are reworded.
+_REMEDIES = {
+    "pass unusable_as_na": "call the method of result_ with unusable_as_na",
+    "use cluspcamix for": "use ClusPCAMix for",
+}
+_REMEDY = re.compile("|".join(_REMEDIES))
 
 
 @contextmanager
@@ -33,7 +39,6 @@ def scikit_learn_names() -> Iterator[None]:
     except (ArgumentError, ArgumentTypeError) as error:
         error.args = (_R_NAME.sub(lambda match: _PARAMETER_OF[match[0]], str(error)),)
         raise
-    except DataError as error:  # only the result's own methods take that keyword
-        remedy = "call the method of result_ with unusable_as_na"
-        error.args = (str(error).replace("pass unusable_as_na", remedy),)
+    except DataError as error:
+        error.args = (_REMEDY.sub(lambda match: _REMEDIES[match[0]], str(error)),)
         raise

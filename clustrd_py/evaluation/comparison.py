@@ -19,8 +19,9 @@ from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import ClusteringResult
 from clustrd_py.cluster.results.dimnames import ClusterDimnames
 from clustrd_py.cluster.results.partition import Partition
+from clustrd_py.columns import quote_some
 from clustrd_py.display import Summary
-from clustrd_py.errors import ArgumentError, ClustrdError, RDifferenceWarning, warn
+from clustrd_py.errors import ArgumentError, ClustrdError, DataError, RDifferenceWarning, warn
 from clustrd_py.evaluation.candidates import Question, candidates
 from clustrd_py.evaluation.inputs import as_unordered, distance_between_rows
 from clustrd_py.fields import Field
@@ -153,6 +154,9 @@ def compare_methods(
         raise ArgumentError(
             f"nclus asks for {nclus} clusters, but the data have only {distinct} distinct rows."
         )
+    if (constant := np.ptp(table.numbers, axis=0) == 0).any():
+        which = quote_some(table.columns[table.is_number][constant])
+        raise DataError(f"Column {which} is constant, so it cannot be standardized. Drop it.")
     usual = min(nclus - 1, len(table.columns)) if kind == "numeric" else nclus - 1
     ndim = usual if ndim is None else whole_number("ndim", ndim, 1, nclus)
     nstart = whole_number("nstart", nstart, 1, MAX_STARTS)

@@ -119,6 +119,11 @@ def test_bad_input_is_named(options, words):
         compare_methods(datasets.load("USArrests"), **options)
 
 
+def test_a_constant_column_is_refused_for_all_methods():
+    with pytest.raises(ClustrdError, match="'year' is constant, so it cannot be standardized"):
+        compare_methods(NUMBERS.assign(year=1973), 3)
+
+
 @pytest.mark.parametrize(
     ("estimator", "kind"),
     [
