@@ -54,6 +54,8 @@ def vip(
     weights = arrays.projection if arrays.loading_weights is None else arrays.loading_weights
     weights, Yloadings = weights.T[:size], arrays.Yloadings.T[:size]
     sizes = arrays.score_squares[:size]
+    if model.method == "cppls":  # its scores lack any weights of the rows, which Xvar has
+        sizes = ratio(arrays.Xvar[:size], np.square(arrays.loadings[:, :size]).sum(axis=0))
     if flag("by_response", by_response):
         each = vip_scores(weights, Yloadings.T[:, :, None], sizes)
         return labels.table(each.T, names.predictor, names.response)
@@ -85,10 +87,12 @@ def selratio(
     model = with_table(fitted_model(object), data)
     raw, names, size = model.training.predictors(), model.dimnames, one_size(model.ncomp, ncomp)
     X, seen = prediction.standardised(model, raw), ~np.isnan(raw)
-    noise, ratios = ROUNDING**2 * np.square(X + model.arrays.Xmeans).sum(axis=0), []
+    weights = model.training.rows().weights
+    weights = np.ones(len(X)) if weights is None else weights
+    noise, ratios = ROUNDING**2 * weights @ np.square(X + model.arrays.Xmeans), []
     for fitted in (X @ prediction.of_sizes(model.arrays, [size])[:, :, 0]).T:
-        part = np.outer(fitted, ratio(fitted @ X, fitted**2 @ seen)) * seen
-        explained, left = np.square(part).sum(axis=0), np.square(X - part).sum(axis=0)
+        part = np.outer(fitted, ratio(weights * fitted @ X, weights * fitted**2 @ seen)) * seen
+        explained, left = weights @ np.square(part), weights @ np.square(X - part)
         finite = np.where(left > noise, ratio(explained, left), np.inf)
         ratios.append(np.where(explained > noise, finite, 0.0))
     if len(ratios) > 1:

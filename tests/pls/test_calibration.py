@@ -178,3 +178,28 @@ def test_the_plots_show_the_numbers(close):
     close(drawn(errors.plot(), "points")[1][:, 1], fit.predict(new, 3, drop=True))
     assert fit.plot("v").get_ylabel() == "RMSEP"
     pyplot.close("all")
+
+
+@pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
+def test_importance_counts_a_row_as_often_as_its_weight(close, several):
+    weights = np.arange(12) % 4
+    weighted = pls.cppls("Y ~ X", 3, data=several, weights=weights)
+    repeated = pls.cppls("Y ~ X", 3, data=several.iloc[np.repeat(np.arange(12), weights)])
+    close(pls.vip(weighted), pls.vip(repeated))
+    close(pls.vip(weighted.update(model=False), 2), pls.vip(repeated, 2))
+    close(pls.selratio(weighted), pls.selratio(repeated))
+
+
+def test_an_empty_spectrum_has_no_magnitude():
+    fit = pls.plsr("y ~ snv(X)", 2, data=spectra(1, 20))
+    found = fit.diagnostics({"X": np.full((1, 60), np.nan)}).iloc[0]
+    assert np.isnan(found["magnitude"])
+    assert found["flag"]
+
+
+def test_the_plot_shows_an_infinite_selectivity_ratio(one):
+    fit = pls.plsr("y ~ I(0 * w) + w", 1, data=one, model=False)
+    ax = fit.plot("selratio", data=one)
+    (marks,) = (line for line in ax.lines if line.get_label() == "infinite")
+    assert list(marks.get_xdata()) == [ax.get_xticks()[1]]
+    pyplot.close(ax.figure)

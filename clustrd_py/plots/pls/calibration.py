@@ -17,7 +17,7 @@ from clustrd_py.plots.points import Points
 from clustrd_py.plots.style import COLOURS, GREY, PlotOptions, Style
 from clustrd_py.plots.variables import FEW, VariableAxis
 from clustrd_py.pls.importance import selratio, vip
-from clustrd_py.pls.inputs import PlotLabels, Whole
+from clustrd_py.pls.inputs import Data, PlotLabels, Whole
 from clustrd_py.pls.labels import one_size
 from clustrd_py.pls.metrics import figures
 from clustrd_py.pls.model import Mvr
@@ -45,12 +45,13 @@ def plot_selratio(
     model: Mvr,
     ncomp: Whole | None = None,
     *,
+    data: Data | None = None,
     labels: PlotLabels = None,
     top: Whole | None = None,
     **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw ``selratio`` along the variables."""
-    values, title = selratio(model, ncomp), _title(model, ncomp)
+    values, title = selratio(model, ncomp, data=data), _title(model, ncomp)
     return _plot_importance(values, "selectivity ratio", title, labels, top, Style(options))
 
 
@@ -72,9 +73,13 @@ def _plot_importance(
     lines = draw_curves(ax, axis.positions, table, style, "p" if top or len(table) <= FEW else "l")
     ax.axhline(1, **_LIMIT)
     ax.set_ylim(bottom=0)
+    handles = list(lines) if len(lines) > 1 else []
+    if (infinite := np.isinf(table).any(axis=1).to_numpy()).any():  # which would be left out
+        at, look = np.asarray(axis.positions)[infinite], {"color": COLOURS[1], "label": "infinite"}
+        handles += ax.plot(at, [0.98] * len(at), "^", transform=ax.get_xaxis_transform(), **look)
     axis.apply(ax)
     label_axes(ax, style, axis.title, name, title)
-    add_legend(ax, lines if len(lines) > 1 else [], style.legend_place)
+    add_legend(ax, handles, style.legend_place)
     return with_title([ax], style)
 
 

@@ -72,6 +72,7 @@ def _compared(spectra: Array, usual: Array, least_factor: float) -> tuple[Array,
         common = np.median(directions, axis=0)
         if np.quantile(directions @ common, 0.05) > 0.25:  # otherwise there is no right way up
             sizes = np.where(_directions(spectra, centre) @ common < 0, -np.abs(sizes), sizes)
+    sizes[np.isnan(spectra).all(axis=1)] = np.nan
     return ratio(sizes, median), ratio(np.array([low / factor, high * factor]), median)
 
 

@@ -128,10 +128,7 @@ class Refitter:
         scores = found.projection @ problem.standardise(X[scored]).T
         extras = {}
         if self._extra == "vip":
-            sizes = found.sizes
-            if rows.weights is not None:  # which vip leaves out of them
-                sizes = np.square(found.projection @ problem.X.T).sum(axis=1)
-            extras = {"vip": vip_scores(self._vip_weights(found), found.Yloadings, sizes)}
+            extras = {"vip": vip_scores(self._vip_weights(found), found.Yloadings, found.sizes)}
         elif self._extra:
             B = found.Yloadings.T @ found.projection
             extras = _equation(B, problem.Ymeans - B @ problem.Xmeans, problem.scale)
