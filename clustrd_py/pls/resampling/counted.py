@@ -24,8 +24,9 @@ class CountedRows:
         return np.asarray((centred * self._counts) @ centred.mT)
 
     def grams_left(self, shift: Array, factors: Array | None) -> Array:
-        grams = []
-        for counts, means in zip(self._counts[:, 0], shift, strict=True):
+        # Without centring, all the fits have one shift.
+        grams, shifts = [], np.broadcast_to(shift, (len(self._counts), *shift.shape[1:]))
+        for counts, means in zip(self._counts[:, 0], shifts, strict=True):
             rows = (self._X[counts > 0] - means) * np.sqrt(counts[counts > 0])[:, None]
             grams.append(rows.T @ rows)
         return np.array(grams) if factors is None else grams * factors * factors.mT

@@ -44,6 +44,7 @@ def check_refits(close):
         (1, {"method": "simpls"}, 0.7),
         (2, {"method": "simpls"}, 1),
         (2, {"method": "svdpc"}, 1),
+        (2, {"method": "svdpc", "center": False}, 0.7),
         (1, {"method": "svdpc", "scale": True}, 0.7),
         (2, {"method": "cppls"}, 1),
         (2, {"method": "oscorespls"}, 0.7),
@@ -199,3 +200,12 @@ def test_refits_that_do_not_converge_are_reported(table):
 def test_refusals(mtcars, arguments, words):
     with pytest.raises((ArgumentError, DataError), match=words):
         pls.resample(pls.plsr("mpg ~ wt + hp", 2, data=mtcars), **arguments)
+
+
+def test_long_codes_of_groups_stay_apart(mtcars):
+    groups = np.arange(32) // 2
+    table = mtcars.assign(code=10**15 + groups)
+    for data in (table, {name: column.to_numpy() for name, column in table.items()}):
+        fit = pls.plsr("mpg ~ wt + hp", data=data)
+        by_code, by_number = (pls.resample(fit, 5, groups=x, seed=1) for x in ("code", groups))
+        assert by_code.counts.equals(by_number.counts)
