@@ -86,7 +86,7 @@ class PLSDA(ClassifierMixin, ComponentModel):
         """The class with the largest response.
 
         Args:
-            X: a table or array with the columns that were fitted. Named ones are matched by name.
+            X: a table or array with the columns that were fitted, in the same order.
 
         Returns:
             One of ``classes_`` for each row.
@@ -106,7 +106,7 @@ class PLSDA(ClassifierMixin, ComponentModel):
         """caret's softmax of the responses. It ranks the classes, but is not calibrated.
 
         Args:
-            X: a table or array with the columns that were fitted. Named ones are matched by name.
+            X: a table or array with the columns that were fitted, in the same order.
 
         Returns:
             A row for each row of ``X``, and a column for each of ``classes_``.
@@ -125,7 +125,7 @@ class PLSDA(ClassifierMixin, ComponentModel):
         """The responses of the regression on the classes' indicators.
 
         Args:
-            X: a table or array with the columns that were fitted. Named ones are matched by name.
+            X: a table or array with the columns that were fitted, in the same order.
 
         Returns:
             A column for each of ``classes_``. For two classes it is one value for each row: the
@@ -146,7 +146,7 @@ class PLSDA(ClassifierMixin, ComponentModel):
         """The share of the rows that get their true class.
 
         Args:
-            X: a table or array with the columns that were fitted. Named ones are matched by name.
+            X: a table or array with the columns that were fitted, in the same order.
             y: the true classes of those rows.
             sample_weight: a weight for each row. By default they count alike.
 

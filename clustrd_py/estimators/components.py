@@ -22,7 +22,7 @@ class ComponentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """The X scores of the rows.
 
         Args:
-            X: a table or array with the columns that were fitted. Named ones are matched by name.
+            X: a table or array with the columns that were fitted, in the same order.
 
         Returns:
             A row for each row of ``X``, and a column for each component.

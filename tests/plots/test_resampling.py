@@ -47,3 +47,9 @@ def test_double_cross_validation_and_permutations():
     assert np.argmax(shares) + 1 == result.afinal
     test = pls.permutation_test(CLASSES, 40, 3, statistic="accuracy", seed=1)
     assert sum(bar.get_height() for bar in test.plot().patches) == 40
+
+
+def test_a_model_of_classes_has_the_plots_of_importance():
+    (curve,) = drawn(CLASSES.plot("vip"), "curve")
+    np.testing.assert_array_equal(curve.get_ydata(), pls.vip(CLASSES))
+    assert len(drawn(CLASSES.plot("selratio"), "curve")) == 3

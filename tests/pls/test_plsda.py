@@ -99,3 +99,27 @@ def test_a_regression_sends_labels_to_plsda(function):
 def test_refusals(formula, arguments, words):
     with pytest.raises((ArgumentError, ArgumentTypeError, DataError), match=words):
         pls.plsda(formula, 1, **{"data": IRIS} | arguments)
+
+
+@pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
+def test_a_test_set_counts_every_row_that_gets_a_class():
+    gappy = IRIS.copy()
+    gappy.iloc[::3, 0] = np.nan
+    fit = pls.plsda("Species ~ .", 2, gappy, method="nipalspls")
+    counted = pd.crosstab(fit.predict(gappy), gappy["Species"])
+    np.testing.assert_array_equal(fit.confusion(gappy), counted)
+    assert counted.to_numpy().sum() == 150
+
+
+def test_long_codes_stay_apart():
+    codes = 2**60 + CODES.astype(np.int64)
+    with pytest.raises(ArgumentError, match="would merge"):
+        pls.plsda("Species ~ .", 2, IRIS.assign(Species=codes))
+    fit = pls.plsda("Species ~ .", 2, IRIS.assign(Species=pd.Categorical(codes)))
+    assert (fit.predict(IRIS) == codes).mean() == 0.82
+
+
+@pytest.mark.parametrize("labels", [IRIS["Species"], list(IRIS["Species"]), pd.Categorical(CODES)])
+def test_a_fit_of_matrices_sends_labels_to_plsda(labels):
+    with pytest.raises(DataError, match="use plsda"):
+        pls.kernelpls_fit(IRIS.iloc[:, :4], labels, 2)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from clustrd_py.arguments import choice
 from clustrd_py.plots.panels import Drawn, add_legend, label_axes, open_panels, with_title
+from clustrd_py.plots.pls.calibration import plot_selratio, plot_vip
 from clustrd_py.plots.pls.components import scoreplot
 from clustrd_py.plots.pls.curves import SIZES, draw_curves, whole_ticks
 from clustrd_py.plots.pls.models import PLOTS
@@ -22,6 +23,7 @@ def class_plot_function(plottype: str) -> Callable[..., Drawn]:
     """The function that draws a ``plottype``, of which the beginning will do."""
     plots: dict[str, Callable[..., Drawn]] = dict(PLOTS)
     plots.update(error=_errors, confusion=_confusion, scores=_scores)
+    plots.update(vip=plot_vip, selratio=plot_selratio)
     return plots[choice("plottype", plottype, plots)]
 
 
@@ -63,7 +65,8 @@ def _confusion(
             colour = "white" if shares[row, column] > 0.6 else INK
             ax.text(column, row, counts[row, column], color=colour, ha="center", va="center")
     names = list(map(literal_text, table.columns))
-    slant: Any = {"rotation": 45, "ha": "right"} if sum(map(len, names)) > 40 else {}
+    crowded = len(names) * max(map(len, names)) > 40  # each name has an equal share of the width
+    slant: Any = {"rotation": 45, "ha": "right"} if crowded else {}
     ax.set_xticks(range(len(names)), names, **slant)
     ax.set_yticks(range(len(names)), names)
     label_axes(ax, style, "true class", "predicted class")

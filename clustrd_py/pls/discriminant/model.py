@@ -13,7 +13,6 @@ from clustrd_py.arguments import choice, flag
 from clustrd_py.display import Summary, difference_notes
 from clustrd_py.errors import DataError
 from clustrd_py.fields import Field
-from clustrd_py.pls import prediction
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.discriminant.classes import class_codes, softmax, wrong_class
 from clustrd_py.pls.discriminant.labels import own_classes, with_indicators
@@ -80,10 +79,7 @@ class Plsda(Mvr):
             return super().predict(newdata, ncomp, type=what, **given)
         sizes = counts("ncomp", self.ncomp if ncomp is None else ncomp, self.ncomp)
         table: Any = super().predict(newdata, sizes, type="response", drop=True, **given)
-        rows, values = (
-            table.index,
-            table.to_numpy().reshape(len(table), len(self.obsLevels), len(sizes)),
-        )
+        rows, values = table.index, table.to_numpy().reshape(-1, len(self.obsLevels), len(sizes))
         one = flag("drop", drop) and len(sizes) == 1
         if what == "class":
             found = [pd.Categorical.from_codes(x, dtype=self._dtype) for x in class_codes(values).T]
@@ -101,7 +97,8 @@ class Plsda(Mvr):
         """Count the rows by their predicted and their true class.
 
         Args:
-            newdata: a test set, with its labels. Rows with gaps are left out.
+            newdata: a test set, with its labels. A row that has no label or gets no class is
+                left out.
             ncomp: the size of the model. By default the largest.
             estimate: "train", "CV" or "test". By default the test set if there is one, else
                 cross-validation, else "train".
@@ -130,7 +127,8 @@ class Plsda(Mvr):
         """The share of the rows that get a wrong class, at each model size.
 
         Args:
-            newdata: a test set, with its labels. Rows with gaps are left out.
+            newdata: a test set, with its labels. A row that has no label or gets no class is
+                left out.
             estimate: "train", "CV", "test" or a list of those. By default all that there are.
             balanced: average the classes' own error rates, so that a small class counts fully.
 
@@ -244,18 +242,15 @@ class Plsda(Mvr):
 
     def _judged(self, estimate: str, newdata: Any) -> tuple[Array, Array]:
         """The responses (row x class x size) and the true indicators of the labelled rows."""
-        Y = self.training.Y
-        if estimate == "test":
-            X, Y = self.training.coder.test_rows(newdata)
-            if not len(Y):
-                raise DataError("newdata has no rows without gaps to test on.")
-            X, sizes = prediction.standardised(self, X), list(range(1, self.ncomp + 1))
-            return prediction.responses(self.arrays, X, sizes, cumulative=True), Y
-        values = (
-            self.arrays.fitted_values if estimate == "train" else required_validation(self).pred
-        )
-        labelled = ~np.isnan(Y[:, 0])
-        return values[labelled], Y[labelled]
+        Y, values = self.training.Y, self.arrays.fitted_values
+        if estimate == "CV":
+            values = required_validation(self).pred
+        elif estimate == "test":
+            Y, values = self.training.coder.responses(newdata)[0], super().predict(newdata).values
+        usable = ~np.isnan(Y[:, 0] + values[:, 0, 0])
+        if not usable.any():
+            raise DataError("newdata has no row with a label and all the predictors.")
+        return values[usable], Y[usable]
 
     def _description(self) -> Summary:
         sizes = np.nansum(self.training.Y, axis=0)
