@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.alignment import in_row_order
+from clustrd_py.columns import quote_some
 from clustrd_py.errors import ArgumentTypeError, DataError
 from clustrd_py.pls.inputs import HasColumns, Values
 from clustrd_py.pls.matrices import as_matrix
+from clustrd_py.rbase.factors import as_character
 from clustrd_py.tables import as_pandas, independent_copy, row_labels
 
 
@@ -34,14 +36,18 @@ def with_matrix(data: HasColumns, /, **matrices: Values) -> pd.DataFrame:
     table = pd.DataFrame(independent_copy(table))
     keys = list(table.columns) if table.columns.nlevels == 2 else [(k, "") for k in table.columns]
     kept = np.array([name not in matrices for name, _ in keys], bool)
-    plain = {name: at for at, (name, inner) in enumerate(keys) if inner == ""}
+    plain = {as_character(name): at for at, (name, inner) in enumerate(keys) if inner == ""}
     blocks = {}
     for name, given in matrices.items():
+        if isinstance(given, list | pd.Index) and len(given) and isinstance(given[0], str):
+            raise ArgumentTypeError(f"{name} must be the matrix itself, as in {name}=table[names].")
         matrix = as_matrix(name, in_row_order(name, given, rows))
+        if not matrix.values.shape[1]:
+            raise DataError(f"{name} has no columns. The table has {quote_some(list(plain))}.")
         if len(matrix.values) != len(table):
             raise DataError(f"{name} has {len(matrix.values)} rows, but data has {len(table)}.")
         block = blocks[name] = pd.DataFrame(matrix.values.copy(), table.index, matrix.columns)
-        places = [plain[column] for column in block.columns if column in plain]
+        places = [plain[column] for column in map(as_character, block.columns) if column in plain]
         if len(places) == block.shape[1]:
             own = table.iloc[:, places].apply(pd.to_numeric, errors="coerce")
             if np.array_equal(own.to_numpy(float, na_value=np.nan), matrix.values, True):

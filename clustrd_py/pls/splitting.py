@@ -14,10 +14,11 @@ from clustrd_py.alignment import in_row_order, named_rows
 from clustrd_py.arguments import choice, flag, real_number, whole_number
 from clustrd_py.columns import name_rows, quote_some
 from clustrd_py.display import Printable, Summary
-from clustrd_py.errors import ArgumentError, DataError
+from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.fields import Field
 from clustrd_py.parallel import run_tasks
 from clustrd_py.pls.algorithms.problem import EPS, Array, Rows
+from clustrd_py.pls.formula.functions import LEARNERS
 from clustrd_py.pls.inputs import Values, Whole, Wholes
 from clustrd_py.pls.matrices import gaps_in
 from clustrd_py.pls.preprocessing import Standardisation, training_matrix
@@ -107,15 +108,20 @@ def kennard_stone(
     center, scale = flag("center", center), flag("scale", scale)
     own_labels = row_labels(X)
     groups, first = _groups(group, rows, own_labels), _first_rows(init, n, k, own_labels)
-    if pc is not None:
-        points = _principal_scores(points, pc, center, scale)
+    if pc is not None:  # R's prcomp, which starts with R's scale
+        points = _principal_scores(LEARNERS["scale"](points, center, scale).apply(points, rows), pc)
     elif scale and not whiten:
         raise ArgumentError("scale applies to the principal components. Give pc, or use stdize(X).")
     centred = points - np.median(points, axis=0)  # so that an offset costs no digits
     if whiten:
         whitener = _whitener(centred)
         points, centred = points @ whitener, centred @ whitener
-    return KennardStone(_choose(centred, k, first, groups), rows, None if pc is None else points)
+    if len(chosen := _choose(centred, k, first, groups)) == n:
+        raise ArgumentError(
+            f"The groups that give k={k} rows hold all {n}, and leave none to test. Use a smaller "
+            "k, or smaller groups."
+        )
+    return KennardStone(chosen, rows, None if pc is None else points)
 
 
 class _Distances:
@@ -170,12 +176,7 @@ def _choose(points: Array, k: int, first: list[int], groups: Rows | None) -> Row
         first = [distances.first_largest(nearest)]
 
 
-def _principal_scores(X: Array, pc: Any, center: bool, scale: bool) -> Array:
-    divisors = Standardisation.learn(X, False, scale).scale if center else None
-    if scale and not center:  # as R's prcomp, which then divides by the root mean squares
-        divisors = np.sqrt(np.square(X).sum(axis=0) / (len(X) - 1))
-        divisors[divisors == 0] = 1.0
-    X = (X - X.mean(axis=0) * center) / (1.0 if divisors is None else divisors)
+def _principal_scores(X: Array, pc: Any) -> Array:
     U, lengths, _ = np.linalg.svd(X, full_matrices=False)
     if 0 < real_number("pc", pc) < 1:
         pc = 1 + np.count_nonzero(np.cumsum(lengths**2) < pc * (lengths @ lengths))
@@ -206,6 +207,8 @@ def _whitener(X: Array) -> Array:
 def _groups(group: Any, rows: pd.Index, own_labels: pd.Index | None) -> Rows | None:
     if group is None:
         return None
+    if isinstance(group, str):
+        raise ArgumentTypeError(f"group must be a label for each row, as in table[{group!r}].")
     values = np.asarray(in_row_order("group", group, own_labels), object).ravel()
     if len(values) != len(rows):
         raise ArgumentError(f"group has {len(values)} values, but X has {len(rows)} rows.")

@@ -170,3 +170,28 @@ def test_kennard_stone_matches_groups_and_starts_by_label(mtcars):
 def test_s5_kennard_stone_ignores_no_argument(mtcars, options, words):
     with pytest.raises(ArgumentError, match=words):
         pls.kennard_stone(mtcars, **{"k": 5} | options)
+
+
+def test_with_matrix_refuses_what_is_no_matrix(mtcars):
+    with pytest.raises(DataError, match="NIR has no columns"):
+        pls.with_matrix(mtcars, NIR=mtcars.filter(like="nm"))
+    with pytest.raises(TypeError, match=r"NIR=table\[names\]"):
+        pls.with_matrix(mtcars, NIR=["wt", "hp"])
+
+
+def test_with_matrix_knows_its_columns_as_numbers():
+    table = pd.DataFrame({"y": [1, 2], "900": [3, 4], "902": [5, 6]})
+    joined = pls.with_matrix(table, NIR=table.iloc[:, 1:].rename(columns=int))
+    assert joined.columns.unique(0).tolist() == ["y", "NIR"]
+
+
+def test_kennard_stone_always_leaves_a_test_set(mtcars):
+    with pytest.raises(ArgumentError, match="leave none to test"):
+        pls.kennard_stone(mtcars, 20, group=mtcars["am"])
+    with pytest.raises(TypeError, match=r"table\['am'\]"):
+        pls.kennard_stone(mtcars, 20, group="am")
+
+
+def test_wavelengths_as_text_are_called_that():
+    with pytest.raises(ArgumentError, match="4 values as text"):
+        pls.detrend([1, 2, 8, 4], ["900", "902", "904", "910"])
