@@ -23,6 +23,7 @@ def cases() -> Iterator[Case]:
             {"segment0_type": "consecutive", "segment_type": "interleaved"},
         ),
         (WIDE, PLAIN, {"length_seg0": 5}),
+        (TALL, PLAIN, {"segments": 2, "sdfact": 0.5}),  # the margin's n - 1 decides here
     ]
     for data, model, options in settings:
         asked = call(pairs.double_cv, "y ~ X", 4, data, model, 2, **FEW | options)

@@ -30,6 +30,8 @@ def cases() -> Iterator[Case]:
         ("y ~ X", GROUPED, {"method": "svdpc"}, {"segments": 4, "groups": "group"}),
         ("class ~ X", TALL, PLAIN, {"segments": 5}),
         ("class ~ X", TALL, PLAIN, {"segments": 5, "statistic": "accuracy"}),
+        # One of these permutations ties with the data.
+        ("class ~ X", curves(1, 12, 4), PLAIN, {"segments": 3, "statistic": "accuracy"}),
     ]
     for formula, data, model, options in tests:
         asked = call(pairs.permutation_test, formula, 3, data, model, 9, seed=1, **options)
