@@ -195,3 +195,9 @@ def test_kennard_stone_always_leaves_a_test_set(mtcars):
 def test_wavelengths_as_text_are_called_that():
     with pytest.raises(ArgumentError, match="4 values as text"):
         pls.detrend([1, 2, 8, 4], ["900", "902", "904", "910"])
+
+
+def test_a_matrix_whose_name_has_a_remark_may_come_flat(close):
+    table = pls.with_matrix(CURVES[["y"]], **{"NIR (raw)": CURVES["X"]})
+    fit = pls.plsr("y ~ snv(`NIR (raw)`)", 2, data=table)
+    close(fit.predict(CURVES["X"]), fit.fitted())

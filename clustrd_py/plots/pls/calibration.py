@@ -75,8 +75,8 @@ def _plot_importance(
     ax.set_ylim(bottom=0)
     handles = list(lines) if len(lines) > 1 else []
     if (infinite := np.isinf(table).any(axis=1).to_numpy()).any():  # which would be left out
-        at, look = np.asarray(axis.positions)[infinite], {"color": COLOURS[1], "label": "infinite"}
-        handles += ax.plot(at, [0.98] * len(at), "^", transform=ax.get_xaxis_transform(), **look)
+        at, frame = np.asarray(axis.positions)[infinite], ax.get_xaxis_transform()
+        handles += ax.plot(at, [0.98] * len(at), "^", c=GREY, transform=frame, label="infinite")
     axis.apply(ax)
     label_axes(ax, style, axis.title, name, title)
     add_legend(ax, handles, style.legend_place)

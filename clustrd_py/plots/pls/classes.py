@@ -6,12 +6,10 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import choice
 from clustrd_py.plots.panels import Drawn, add_legend, label_axes, open_panels, with_title
-from clustrd_py.plots.pls.calibration import plot_selratio, plot_vip
 from clustrd_py.plots.pls.components import scoreplot
 from clustrd_py.plots.pls.curves import SIZES, draw_curves, whole_ticks
-from clustrd_py.plots.pls.models import PLOTS
+from clustrd_py.plots.pls.models import plot_function
 from clustrd_py.plots.style import INK, PlotOptions, Style, literal_text
 from clustrd_py.pls.discriminant.classes import class_codes
 from clustrd_py.pls.discriminant.model import Plsda
@@ -20,11 +18,7 @@ _MOST_CLASSES_WITH_COUNTS = 25
 
 
 def class_plot_function(plottype: str) -> Callable[..., Drawn]:
-    """The function that draws a ``plottype``, of which the beginning will do."""
-    plots: dict[str, Callable[..., Drawn]] = dict(PLOTS)
-    plots.update(error=_errors, confusion=_confusion, scores=_scores)
-    plots.update(vip=plot_vip, selratio=plot_selratio)
-    return plots[choice("plottype", plottype, plots)]
+    return plot_function(plottype, error=_errors, confusion=_confusion, scores=_scores)
 
 
 def _errors(

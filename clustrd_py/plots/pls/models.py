@@ -21,7 +21,10 @@ PLOTS: dict[str, Callable[..., Drawn]] = {
 _NOT_IN_R: dict[str, Callable[..., Drawn]] = {"vip": plot_vip, "selratio": plot_selratio}
 
 
-def plot_function(plottype: str) -> Callable[..., Drawn]:
-    """The function that draws a ``plottype``, of which the beginning will do."""
+def plot_function(plottype: str, **own: Callable[..., Drawn]) -> Callable[..., Drawn]:
+    """The function that draws a ``plottype``, of which the beginning will do.
+
+    ``own`` are the plots of a kind of model, which add to those of pls or replace them.
+    """
     plots = PLOTS if plottype in ("v", "s") else PLOTS | _NOT_IN_R  # R's abbreviations still do
-    return plots[choice("plottype", plottype, plots)]
+    return (plots | own)[choice("plottype", plottype, plots | own)]

@@ -77,7 +77,7 @@ def plot_intervals(result: Resampled, newdata: Any, level: float, options: Optio
 
 def _by_response(table: pd.DataFrame) -> np.ndarray:
     """Response x (estimate, error, lower, upper) x row."""
-    return table.to_numpy().T.reshape(-1, 4, len(table))
+    return table.to_numpy().T.reshape(table.shape[1] // 4, 4, len(table))
 
 
 def plot_outer_errors(result: DoubleCV, options: Options) -> Drawn:
