@@ -24,8 +24,8 @@ class Matrix:
 def as_matrix(name: str, given: Any) -> Matrix:
     """A vector becomes one column."""
     given = as_pandas(given)
-    if isinstance(given, pd.Series):
-        given = given.to_frame()
+    if isinstance(given, pd.Series | pd.Categorical):
+        given = pd.DataFrame(given)
     if isinstance(given, pd.DataFrame):
         columns = given.columns
         if isinstance(columns, pd.MultiIndex):
@@ -65,9 +65,10 @@ def table_values(name: str, frame: pd.DataFrame) -> Array:
         if kind_of(place, column) not in ("numeric", "logical"):
             refuse_row_names(name, [label])
             as_factor(place, column)  # explains numbers that arrived as text
+            remedy = "Drop it, or give it a term of its own in a formula."
             raise DataError(
-                f"{name} must hold numbers, but its column {label!r} holds categories. Drop it, "
-                "or give it a term of its own in a formula."
+                f"{name} must hold numbers, but its column {label!r} holds categories. "
+                + ("To classify, use plsda." if name == "Y" else remedy)
             )
         values[:, j] = as_numbers(column)
     return values

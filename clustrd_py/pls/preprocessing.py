@@ -83,6 +83,7 @@ def per_column(name: str, given: Any, count: int) -> Array:
     values = np.ravel(short_range(name, given, count))
     if values.dtype.kind not in "fiu" or len(values) != count or not np.isfinite(values).all():
         noun = "value" if len(values) == 1 else "values"
+        noun += " as text" * any(isinstance(value, str) for value in values[:1])
         raise ArgumentError(
             f"{name} must hold one finite number for each of the {count} columns, but it has "
             f"{len(values)} {noun}: {values[:3].tolist()}."

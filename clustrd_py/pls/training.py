@@ -171,6 +171,11 @@ class TrainingData:
             return None
         if self._lacks_table:
             raise self._without_data()
+        if self.raw_frame() is None:
+            raise ArgumentError(
+                "Each refit must learn the formula's transforms, but R saved only their results. "
+                "Give the raw data with fit.update(data=...)."
+            )
         return partial(_relearned, self._frame, self._divisors)
 
     def relearned_coder(self, rows: Rows) -> RowCoder:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.fields import Field
 from parity.comparing.fields import Fields, flatten
 from parity.comparing.values import as_table, to_array
 
@@ -100,7 +101,7 @@ def _is_method(x: Any, name: str) -> bool:
     if inspect.isfunction(member) or isinstance(member, classmethod | staticmethod):
         return True
     # scikit-learn and C types make their methods by descriptors. Properties have a getter.
-    computed = any(hasattr(member, getter) for getter in ("fget", "func"))
+    computed = isinstance(member, Field) or any(hasattr(member, x) for x in ("fget", "func"))
     return inspect.ismethoddescriptor(member) and not computed
 
 

@@ -1,6 +1,7 @@
 """The value of one variable of a formula, on training data or on new data."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -44,7 +45,7 @@ class Memory:
 
         They are named as in fitting, or with the matrix's name in front, as by R's write.csv.
         """
-        if name in table or name not in self.matrices:
+        if name in table or name not in self.matrices or _is_computed(name):
             return None
         own, present = column_names(self.matrices[name][1]) or [], set(table.names)
         prefixed = [f"{name}.{column}" for column in own]
@@ -53,7 +54,8 @@ class Memory:
             return None
         column_positions(table.argument, table.names, wanted)  # which names any that it lacks
         for other, (_, columns) in self.matrices.items():
-            if other != name and set(wanted).intersection(column_names(columns) or ()):
+            is_rival = other != name and not _is_computed(other)
+            if is_rival and set(wanted).intersection(column_names(columns) or ()):
                 raise DataError(
                     f"{name} and {other} have columns of the same names, so {table.argument} "
                     f"must say which it holds, as in with_matrix(table, {name}=...)."
@@ -61,6 +63,11 @@ class Memory:
         if len(set(wanted)) < len(wanted):
             raise DataError(f"The column names of {name} repeat, so give it as a matrix column.")
         return tuple(wanted)
+
+
+def _is_computed(name: str) -> bool:
+    """A fit from R may have a matrix named snv(NIR), with the column names of the raw one."""
+    return re.search(r"\S[(\[]", name) is not None
 
 
 def row_variables(node: Expression) -> Iterator[str]:
@@ -100,7 +107,7 @@ class Evaluator:
         if not memory.is_training and (flat := memory.flat_columns(name, self.table)):
             return Numbers(self.table.numbers(flat), memory.matrices[name][1])
         if name in memory.matrices and name not in self.table:
-            own = column_names(memory.matrices[name][1])
+            own = None if _is_computed(name) else column_names(memory.matrices[name][1])
             plain = f", or its columns {quote_some(own, 3)}" if own else ""
             raise DataError(f"{self.table.missing(name)} Give that matrix by name{plain}.")
         value = self.table.value(name, as_categories or name in memory.factors)

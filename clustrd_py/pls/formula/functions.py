@@ -231,6 +231,8 @@ def classes(x: Value) -> Factor:
     """The value as labels, which measurements are not."""
     if isinstance(x, Numbers) and (np.nan_to_num(x.values) % 1).any():
         raise ArgumentError("it holds fractions, which are no class labels. For numbers use plsr.")
+    if isinstance(x, Numbers) and (np.abs(x.values) >= 1e15).any():
+        raise ArgumentError('codes of over 15 digits would merge. Use .astype("category").')
     if (count := len((found := categories(x)).levels)) > MOST_CLASSES:
         raise ArgumentError(f"it has {count:,} classes; the limit is {MOST_CLASSES:,}.")
     return found

@@ -142,6 +142,8 @@ def _vector(name: str, column: pd.Series, as_categories: bool) -> Value:
         if not as_categories:
             raise
         return factor(column.map(str, na_action="ignore"))  # dates, say
+    if as_categories and column.dtype.kind in "iu" and (column.abs() >= 10**15).any():
+        return factor(column)  # as floats, long codes would merge
     if kind in ("numeric", "logical"):
         return Numbers(as_numbers(column), logical=kind == "logical")
     found = factor(column) if as_categories and kind == "text" else as_factor(name, column)
@@ -244,7 +246,7 @@ class _DictTable(Variables):
             return _vector(name, pd.Series(given), as_categories)
         if not isinstance(given, pd.DataFrame):
             array = as_array(name, [given] if np.isscalar(given) else given)
-            if array.ndim == 1 and array.dtype.kind in "fiub":
+            if array.ndim == 1 and array.dtype.kind in ("fb" if as_categories else "fiub"):
                 return Numbers(array.astype(np.float64, copy=False), None, array.dtype.kind == "b")
             if array.ndim == 1:  # from the list itself, in which a NaN is not yet text
                 items = given if isinstance(given, list | tuple) else array
