@@ -39,6 +39,7 @@ class FuzzyClusFit(ScoredPartition, FuzzyPartition, Coordinates):
     categories.
     """
 
+    dimnames: FitDimnames
     search: FuzzySearch
     """The options of the call."""
     score_axes: Floats

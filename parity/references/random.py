@@ -23,7 +23,7 @@ class Twister:
         return stream
 
     def set_seed(self, seed: int) -> None:
-        self._bits, key = np.random.MT19937(0), _seeded_words(int(seed))
+        self._bits, key = np.random.MT19937(0), np.array(_seeded_words(int(seed)), np.uint32)
         self._bits.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
 
     def runif(self, n: int, low: float = 0.0, high: float = 1.0) -> NDArray[np.float64]:
