@@ -5,8 +5,9 @@ R adds in a long double of 64 significant bits. Here that is two doubles, ``high
 
 from typing import Any
 
-from clustrd_py.latent.lanes import power_of_two, repeated
+from clustrd_py.latent.lanes import repeated
 from clustrd_py.rbase.compiled import inlined
+from clustrd_py.rbase.lanes import power_of_two
 
 
 @inlined

@@ -3,7 +3,8 @@
 numba vectorises only long, plain loops. LLVM splits these vectors on a processor with narrower
 ones, so the results are the same everywhere. The operators work lane by lane, and a number stands
 for itself in every lane. Each function's body says in NumPy what it does, and runs only where
-numba is switched off. Kernels get the instructions that are written above it.
+numba is switched off. Kernels get the instructions that are written above it. A ``width`` must be a
+constant.
 """
 
 import operator
@@ -23,6 +24,7 @@ WIDTH = 8
 Lanes = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _LANE = ir.IntType(32)
+_USUAL_WIDTH = types.literal(WIDTH)
 
 
 def aligned(rows: int, columns: int) -> Any:
@@ -32,7 +34,7 @@ def aligned(rows: int, columns: int) -> Any:
     return room[first : first + rows * columns].reshape(rows, columns)
 
 
-class LanesType(types.Type):
+class _LanesType(types.Type):
     """numba's type for ``width`` doubles, whole numbers or truth values."""
 
     def __init__(self, element: Any, width: int = WIDTH) -> None:
@@ -40,14 +42,14 @@ class LanesType(types.Type):
         super().__init__(f"{width} x {element}")
 
 
-@register_model(LanesType)
+@register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: LanesType) -> None:
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
         element = manager.lookup(lanes.element).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
-def compiled_as(result: Any, build: Any, *kinds: Any) -> Callable[[_Function], _Function]:
+def _compiled_as(result: Any, build: Any, *kinds: Any) -> Callable[[_Function], _Function]:
     """Have kernels ``build`` a function's instructions. ``result`` maps its arguments' types."""
 
     def register(function: _Function) -> _Function:
@@ -55,17 +57,17 @@ def compiled_as(result: Any, build: Any, *kinds: Any) -> Callable[[_Function], _
             fits = all(map(isinstance, given, kinds)) and len(given) >= len(kinds)
             return result(*given)(*given) if fits else None
 
-        template = type("Typing", (AbstractTemplate,), {"key": function, "generic": generic})
-        infer_global(function, types.Function(template))
+        typing = {"key": function, "generic": generic, "prefer_literal": True}
+        infer_global(function, types.Function(type("Typing", (AbstractTemplate,), typing)))
         lower_builtin(function, *(kinds or [types.VarArg(types.Any)]))(build)
         return function
 
     return register
 
 
-def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: LanesType) -> Any:
+def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: _LanesType) -> Any:
     """Lanes as they are, or a number in every lane."""
-    if isinstance(given, LanesType):
+    if isinstance(given, _LanesType):
         return value
     vector = context.get_value_type(wanted)(None)
     number = context.cast(builder, value, given, wanted.element)
@@ -83,7 +85,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, width: int
     array = context.make_array(kind)(context, builder, values[0])
     pointer = cgutils.get_item_pointer(context, builder, kind, array, indexes)
     return builder.bitcast(
-        pointer, context.get_value_type(LanesType(kind.dtype, width)).as_pointer()
+        pointer, context.get_value_type(_LanesType(kind.dtype, width)).as_pointer()
     )
 
 
@@ -98,8 +100,9 @@ def _window(place: Any, width: int) -> Any:
     return *row, np.arange(first, first + width)
 
 
-def _widened(array: Any, place: Any) -> LanesType:
-    return LanesType(types.float64 if array.dtype == types.float64 else types.int64)
+def _widened(array: Any, place: Any, width: Any = _USUAL_WIDTH) -> _LanesType:
+    element = types.float64 if array.dtype == types.float64 else types.int64
+    return _LanesType(element, width.literal_value)
 
 
 def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -108,20 +111,22 @@ def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.zext(stored, context.get_value_type(lanes))  # which keeps a type that is equal
 
 
-@compiled_as(_widened, _load)
-def load(array: Any, place: Any) -> Lanes:
-    """``WIDTH`` doubles or unsigned numbers from ``place`` on, along a contiguous last axis."""
-    return array[_window(place, WIDTH)]
+@_compiled_as(_widened, _load)
+def load(array: Any, place: Any, width: int = WIDTH) -> Lanes:
+    """Doubles or unsigned numbers from ``place`` on, along a last axis that is contiguous."""
+    return array[_window(place, width)]
 
 
 def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array, _, lanes = signature.args
-    narrowed = builder.trunc(values[2], context.get_value_type(LanesType(array.dtype, lanes.width)))
+    narrowed = builder.trunc(
+        values[2], context.get_value_type(_LanesType(array.dtype, lanes.width))
+    )
     builder.store(narrowed, _address(context, builder, signature, values, lanes.width), align=4)
     return context.get_dummy_value()
 
 
-@compiled_as(lambda array, place, lanes: types.none, _store)
+@_compiled_as(lambda array, place, lanes: types.none, _store)
 def store(array: Any, place: Any, lanes: Lanes) -> None:
     """Write where ``load`` reads."""
     array[_window(place, len(lanes))] = lanes
@@ -155,25 +160,27 @@ def _pick(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.load(result)
 
 
-@compiled_as(lambda table, row, columns: LanesType(table.dtype), _pick)
+@_compiled_as(lambda table, row, columns: _LanesType(table.dtype), _pick)
 def pick(table: Any, row: Any, columns: Lanes) -> Lanes:
     """Some elements of a row of a contiguous table. It is fastest if that is ``WIDTH`` wide."""
     return table[row, columns]
 
 
-def repeat(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """The instructions of ``repeated``, for lanes of any width."""
+def _repeated(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return _spread(context, builder, values[0], signature.args[0], signature.return_type)
 
 
-@compiled_as(lambda number: LanesType(types.unliteral(number)), repeat)
-def repeated(number: float) -> Lanes:
+@_compiled_as(
+    lambda number, width=_USUAL_WIDTH: _LanesType(types.unliteral(number), width.literal_value),
+    _repeated,
+)
+def repeated(number: float, width: int = WIDTH) -> Lanes:
     """One number in every lane."""
-    return np.full(WIDTH, number)
+    return np.full(width, number)
 
 
-@compiled_as(
-    lambda: LanesType(types.int64),
+@_compiled_as(
+    lambda: _LanesType(types.int64),
     lambda *_: ir.VectorType(ir.IntType(64), WIDTH)(list(range(WIDTH))),
 )
 def lane_numbers() -> Lanes:
@@ -181,7 +188,7 @@ def lane_numbers() -> Lanes:
     return np.arange(WIDTH)
 
 
-@compiled_as(
+@_compiled_as(
     lambda lanes, number: lanes.element,
     lambda context, builder, signature, values: builder.extract_element(*values),
 )
@@ -197,7 +204,7 @@ def _where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     )
 
 
-@compiled_as(lambda mask, chosen, other: other, _where)
+@_compiled_as(lambda mask, chosen, other: other, _where)
 def where(mask: Lanes, chosen: Any, other: Lanes) -> Lanes:
     """``chosen`` in the lanes where ``mask`` holds, and ``other`` in the rest."""
     return np.where(mask, chosen, other)
@@ -207,10 +214,23 @@ def _square_root(context: Any, builder: Any, signature: Any, values: Any) -> Any
     return _call(builder, f"llvm.sqrt.v{WIDTH}f64", *values)
 
 
-@compiled_as(lambda lanes: lanes, _square_root)
+@_compiled_as(lambda lanes: lanes, _square_root)
 def square_root(lanes: Lanes) -> Lanes:
     """The root of each lane."""
     return np.sqrt(lanes)
+
+
+def _power_of_two(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    width = signature.return_type.width
+    exponent = ir.VectorType(ir.IntType(64), width)([0x7FF << 52] * width)
+    kept = builder.and_(builder.bitcast(values[0], exponent.type), exponent)
+    return builder.bitcast(kept, values[0].type)
+
+
+@_compiled_as(lambda lanes: lanes, _power_of_two)
+def power_of_two(lanes: Lanes) -> Lanes:
+    """The largest power of two that is not above each lane's magnitude."""
+    return (lanes.view(np.int64) & 0x7FF << 52).view(np.float64)
 
 
 def _first_true(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -218,7 +238,7 @@ def _first_true(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.zext(builder.cttz(bits, cgutils.false_bit), ir.IntType(64))
 
 
-@compiled_as(lambda mask: types.int64, _first_true)
+@_compiled_as(lambda mask: types.int64, _first_true)
 def first_true(mask: Lanes) -> int:
     """The first lane in which ``mask`` holds, or else ``WIDTH``."""
     return int(np.append(mask, True).argmax())
@@ -228,8 +248,8 @@ def _define(operation: Any, of_floats: str, of_integers: str = "") -> None:
     """Give lanes an operator, by the names of its instructions or the sign of its comparison."""
     compares = not (of_floats or of_integers).isidentifier()
 
-    def result(left: LanesType, right: Any) -> LanesType:
-        return LanesType(types.boolean, left.width) if compares else left
+    def result(left: _LanesType, right: Any) -> _LanesType:
+        return _LanesType(types.boolean, left.width) if compares else left
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         left, right = signature.args
@@ -239,7 +259,7 @@ def _define(operation: Any, of_floats: str, of_integers: str = "") -> None:
             return (builder.fcmp_ordered if floats else builder.icmp_signed)(of_floats, *both)
         return getattr(builder, of_floats if floats else of_integers)(*both)
 
-    compiled_as(result, build, LanesType, types.Type)(operation)
+    _compiled_as(result, build, _LanesType, types.Type)(operation)
 
 
 _define(operator.add, "fadd", "add")

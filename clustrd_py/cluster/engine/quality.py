@@ -153,7 +153,7 @@ def _euclidean(columns: Floats, first_row: int, first: int) -> Floats:
     """A tile of distances, with spare columns at the end to fill the lanes."""
     others = columns[:, first : first + _TILE_COLUMNS]
     d, width = others.shape
-    padded = aligned(d, width // WIDTH * WIDTH + WIDTH)  # rows 2^12 bytes apart crowd the cache
+    padded = aligned(d, width + -width % WIDTH)
     padded[:, :width], padded[:, width:] = others, 0.0
     tile = aligned(min(_TILE_ROWS, columns.shape[1] - first_row), padded.shape[1])
     _fill_with_distances(columns, first_row, padded, tile)
@@ -163,8 +163,8 @@ def _euclidean(columns: Floats, first_row: int, first: int) -> Floats:
 @kernel
 def _fill_with_distances(columns: Floats, first_row: int, others: Floats, tile: Floats) -> None:
     height, width = tile.shape
-    for at in range(0, width, WIDTH):
-        for row in range(height):
+    for row in range(height):
+        for at in range(0, width, WIDTH):
             store(tile, (row, at), square_root(distances_to(others, at, columns, first_row + row)))
 
 
