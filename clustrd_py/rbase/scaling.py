@@ -25,7 +25,8 @@ def scale(x: ArrayLike, center: bool = True, scale: bool = True, ddof: int = 1) 
         means = values.mean(axis=0)
         values -= means
         means += values.mean(axis=0)
-        np.subtract(x, means, out=values)
+        values[...] = x  # a copy changes the layout faster than a subtraction does
+        values -= means
     if scale:
         spreads = np.sqrt(np.einsum("ij,ij->j", values, values) / max(1, n - ddof))
         values /= np.where(spreads > 0, spreads, 1.0)

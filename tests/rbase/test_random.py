@@ -76,3 +76,10 @@ def test_a_stream_goes_on_from_rs_state(kind, n, replace):
 def test_another_state_is_refused(state, words):
     with pytest.raises(ValueError, match=words):
         RRandom.from_state(state)
+
+
+def test_a_copy_of_a_stream_goes_on_by_itself():
+    stream = RRandom(3, "Rounding")
+    stream.runif(700)
+    copied = copy.deepcopy(stream)
+    assert copied.positions(1000, 5).tolist() == stream.positions(1000, 5).tolist()

@@ -14,6 +14,7 @@ Codes = NDArray[np.uint32]
 
 # Rows to a block, whose scores stay in the fastest cache until they are written out.
 _BLOCK = 64
+_ROWS_IN_CACHE = 2**14
 
 
 def project(numbers: Floats, codes: Codes, weights: Floats, shift: Floats) -> Floats:
@@ -162,10 +163,14 @@ def means_and_within(scores: Floats, labels: Labels, k: int) -> tuple[Floats, fl
 
 def nearest(points: Floats, centres: Floats) -> Labels:
     """The nearest of ``centres`` to each row, and the first of them on a tie."""
-    labels, least = np.zeros(len(points), np.uint32), np.full(len(points), np.inf)
-    for cluster, centre in enumerate(centres):
-        offsets = points - centre
-        distances = np.einsum("ij,ij->i", offsets, offsets)
-        labels[distances < least] = cluster
-        np.minimum(least, distances, out=least)
+    labels = np.zeros(len(points), np.uint32)
+    for first in range(0, len(points), _ROWS_IN_CACHE):
+        rows = slice(first, first + _ROWS_IN_CACHE)
+        some, found = points[rows], labels[rows]
+        least = np.full(len(some), np.inf)
+        for cluster, centre in enumerate(centres):
+            offsets = some - centre
+            distances = np.einsum("ij,ij->i", offsets, offsets)
+            found[distances < least] = cluster
+            np.minimum(least, distances, out=least)
     return labels

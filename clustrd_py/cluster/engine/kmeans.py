@@ -18,6 +18,7 @@ from clustrd_py.rbase.hartigan_wong import (
 )
 
 _ITERATIONS = 10
+_FAILURES = EMPTY_CLUSTER, BAD_CLUSTER_COUNT
 _MOST_LLOYD_ROUNDS = 1001
 # R takes this as the loss before the first round, so data in large units get only one.
 _LOSS_BEFORE_LLOYD = 1e7
@@ -27,13 +28,14 @@ def kmeans_step(scores: Floats, centres: Floats, *, lloyd: bool = False) -> Labe
     """Labels (starts, n) that use every cluster, from scores and starting centres."""
     offsets = np.empty(len(scores))
     _find_offsets(np.ascontiguousarray(scores.mT), offsets)
-    passes = 0 if lloyd else _ITERATIONS
-    labels, status = hartigan_wong(scores, centres, passes, stop_flag(), offsets=offsets)
-    stop_if_abandoned()
-    for start, code in enumerate(status.tolist()):
-        if lloyd or code in (EMPTY_CLUSTER, BAD_CLUSTER_COUNT):
-            rounded = (coarsened(x[start], offsets[start]) for x in (scores, centres))
-            labels[start] = lloyd_with_refill(*rounded)
+    labels, failed = np.empty(scores.shape[:2], np.uint32), list(range(len(scores)))
+    if not lloyd:
+        labels, status = hartigan_wong(scores, centres, _ITERATIONS, stop_flag(), offsets=offsets)
+        stop_if_abandoned()
+        failed = [start for start, code in enumerate(status.tolist()) if code in _FAILURES]
+    for start in failed:
+        rounded = (coarsened(x[start], offsets[start]) for x in (scores, centres))
+        labels[start] = lloyd_with_refill(*rounded)
     return labels
 
 
