@@ -73,8 +73,8 @@ def hartigan_wong(
     """Solve a stack of problems, (b, n, d) with centres (b, k, d). Gives labels and statuses.
 
     One table of ``points`` may serve them all. It saves a copy if each column is contiguous.
-    A problem's coordinates are first ``coarsened`` by its number in ``offsets``, and its sum of
-    squares within the clusters is written to ``within``. If another thread sets ``stop``, it
+    A table and its centres are first ``coarsened`` by its number in ``offsets``. Each problem's sum
+    of squares within the clusters is written to ``within``. If another thread sets ``stop``, it
     returns soon, and the result means nothing.
     """
     (count, k, d), n = centres.shape, points.shape[1]
@@ -85,7 +85,7 @@ def hartigan_wong(
     _solve_each(
         np.ascontiguousarray(points.mT),
         np.ascontiguousarray(centres),
-        np.zeros(count) if offsets is None else offsets,
+        np.zeros(len(points)) if offsets is None else offsets,
         iter_max,
         labels,
         status,
@@ -124,11 +124,12 @@ def _solve_each(
     rows = _Rows(n, columns, choices[0], choices[1])
     clusters = _Clusters(k, tables[:d], tables[d:], live)
     for problem in range(count):
-        points, offset = stack[problem % len(stack)], offsets[problem]
+        offset = offsets[problem % len(stack)]
         for column in range(d):
-            for row in range(n):
-                columns[column, row] = coarsened(points[column, row], offset)
-            store(columns, (column, n), repeated(0.0))
+            if problem < len(stack):
+                for row in range(n):
+                    columns[column, row] = coarsened(stack[problem, column, row], offset)
+                store(columns, (column, n), repeated(0.0))
             for cluster in range(k):
                 tables[column, cluster] = coarsened(centres[problem, cluster, column], offset)
         _find_nearest(rows, clusters, stop)

@@ -79,8 +79,8 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, width: int
     """A pointer to lanes, from the first two arguments: an array and a place in it."""
     kind, places = signature.args[:2]
     pairs = [(values[1], places)]
-    if isinstance(places, types.BaseTuple):
-        pairs = list(zip(cgutils.unpack_tuple(builder, values[1]), places, strict=True))
+    if isinstance(places, types.Tuple | types.UniTuple):
+        pairs = list(zip(cgutils.unpack_tuple(builder, values[1]), places.types, strict=True))
     indexes = [context.cast(builder, *pair, types.intp) for pair in pairs]
     array = context.make_array(kind)(context, builder, values[0])
     pointer = cgutils.get_item_pointer(context, builder, kind, array, indexes)
