@@ -45,6 +45,8 @@ def test_no_sabotage_in_the_sample_passes():
     rest = {"C36", "C37", "P48", "P49", "P50", "C1", "C11", "P16"}
     rest |= {"F12"}  # the form of R's tables, which the comparison puts right first
     rest |= {"F30"}  # R reads beyond a vector there, so it has no answer to record
+    rest |= {"L1"}  # its table is too large to store, so tests/latent puts it to live R
+    rest |= {"S1", "S2", "S3", "S5", "S8"}  # these change the question, and have their own tests
     assert compared - sample().keys() == rest | older
 
 

@@ -74,7 +74,9 @@ run_ours <- function(step, arguments, home) {
 run <- function(packages, allowed, variables, steps) {
   home <- globalenv()
   kinds <- RNGkind()
+  attached <- search()
   on.exit({
+    detach_all_but(attached) # or one package's names could hide another's in a later call
     if (!identical(RNGkind(), kinds)) RNGkind(kinds[1], kinds[2], kinds[3])
     rm(list = ls(home, all.names = TRUE), envir = home)
   })

@@ -33,6 +33,12 @@ run_paired <- function(step, arguments, values, tell_names) {
   quietly(eval(call, scope))
 }
 
+detach_all_but <- function(attached) {
+  for (name in setdiff(search(), attached)) {
+    suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
+  }
+}
+
 keep_session <- function() {
   attached <- search()
   loaded <- loadedNamespaces()
@@ -43,9 +49,7 @@ keep_session <- function() {
     while (sink.number() > sinks) sink()
     grDevices::graphics.off()
     setwd(folder)
-    for (name in setdiff(search(), attached)) {
-      suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
-    }
+    detach_all_but(attached)
     # A package that was loaded just now needs the options that it has set.
     added <- if (all(loadedNamespaces() %in% loaded)) setdiff(names(options()), names(settings))
     options(c(settings, setNames(vector("list", length(added)), added)))
