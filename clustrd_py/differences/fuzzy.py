@@ -27,4 +27,13 @@ DIFFERENCES: tuple[Difference, ...] = (
         "total from a mean, with squared memberships whatever m is.",
         "The port's indexes use the total error and the fit's m.",
     ),
+    Difference(
+        "E13",
+        "fix",
+        ("cmeans",),
+        "R's test of convergence adds a constant to the error. In tiny units, such as nanometres "
+        "given in metres, that ends the search at once, with clusters that are little better "
+        "than the random start.",
+        "If the data's variance is below 1.5e-8, the port scales that constant by it.",
+    ),
 )

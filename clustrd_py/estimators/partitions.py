@@ -14,7 +14,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clustrd_py.arguments import choice
+from clustrd_py.cluster.engine.reading import as_frame
 from clustrd_py.cluster.results.partition import Partition
+from clustrd_py.columns import name_rows
+from clustrd_py.errors import DataError
 from clustrd_py.estimators.labels import checked_columns
 from clustrd_py.estimators.names import scikit_learn_names
 from clustrd_py.rbase.random import MAX_SEED
@@ -51,14 +54,21 @@ class PartitionEstimator(ClusterMixin, BaseEstimator):
             >>> round(ClusPCA(4, 2, random_state=1).fit(arrests).criterion_, 2)
             29.04
         """
-        X, options = self._checked(X, reset=True), self.get_params()
+        X, options = as_frame(self._checked(X, reset=True)), self.get_params()
         self._unseen_as_gap()  # so that a bad handle_unknown is refused before the fit
         options.pop("handle_unknown", None)
         seed = options.pop("random_state")
         if isinstance(seed, np.random.RandomState):
             seed = seed.randint(MAX_SEED)
         with scikit_learn_names():
-            self._keep(self._clustered(X, **options, seed=seed))
+            result = self._clustered(X, **options, seed=seed)
+        if len(result.cluster) < len(X):  # labels_ would be out of step with the rows
+            lost = ~np.isin(np.arange(len(X)), getattr(result._taken(), "positions", ()))
+            raise DataError(
+                f"No cluster can be given to {name_rows(X.index, lost)}. Drop such rows."
+            )
+        self._columns = X.columns
+        self._keep(result)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -109,7 +119,7 @@ class PartitionEstimator(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         X = self._checked(X, reset=False)
         # Any names have been checked, so the columns are in the order of the fit's.
-        rows = pd.DataFrame(X, copy=False).set_axis(self.result_.arrays.odata.columns, axis=1)
+        rows = pd.DataFrame(X, copy=False).set_axis(self._columns, axis=1)
         as_gap = self._unseen_as_gap()
         with scikit_learn_names():
             return np.array(getattr(self.result_, method)(rows, unseen_as_gap=as_gap))

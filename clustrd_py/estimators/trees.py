@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from clustrd_py import tandem
-from clustrd_py.arguments import choice
-from clustrd_py.cluster.engine.reading import as_frame, read_table
+from clustrd_py.arguments import choice, whole_number
+from clustrd_py.cluster.engine.reading import read_table
 from clustrd_py.cluster.results.partition import Partition
 from clustrd_py.estimators.partitions import EmbeddingEstimator, store_parameters
 
@@ -52,13 +52,13 @@ class HCPC(EmbeddingEstimator):
         store_parameters(self, locals())
 
     def _clustered(self, X: Any, **options: Any) -> Partition:
-        name = options.pop("analysis") or _BY_KIND[read_table(as_frame(X), "mixed").reading]
+        name = options.pop("analysis") or _BY_KIND[read_table(X, "mixed").reading]
         analyse: Any = _ANALYSES[choice("analysis", name, _ANALYSES)]
+        X = X.astype("category") if analyse is tandem.MCA else X
         axes = analyse(X, ncp=options.pop("n_components"), as_r=options["as_r"])
         k, kk = options.pop("n_clusters"), options.pop("kk")
-        return tandem.HCPC(
-            axes, -1 if k is None else k, kk=math.inf if kk is None else kk, **options
-        )
+        k = -1 if k is None else whole_number("n_clusters", k, 2)
+        return tandem.HCPC(axes, k, kk=math.inf if kk is None else kk, **options)
 
 
 class FactoClass(EmbeddingEstimator):
@@ -103,4 +103,5 @@ class FactoClass(EmbeddingEstimator):
 
     def _clustered(self, X: Any, **options: Any) -> Partition:
         sizes = {"k_clust": options.pop("n_clusters"), "nfcl": options.pop("n_components")}
+        X = X.astype("category") if options["metodo"] == "acm" else X
         return tandem.FactoClass(X, **sizes, **options)

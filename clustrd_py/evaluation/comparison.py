@@ -12,7 +12,6 @@ import pandas as pd
 
 from clustrd_py.arguments import Seed, choice, random_stream, whole_number
 from clustrd_py.cluster.engine.agreement import adjusted_rand, cross_table
-from clustrd_py.cluster.engine.quality import silhouettes
 from clustrd_py.cluster.engine.reading import Table, as_frame, read_table
 from clustrd_py.cluster.engine.starts import MAX_STARTS, sub_seeds
 from clustrd_py.cluster.results import text
@@ -23,7 +22,7 @@ from clustrd_py.columns import quote_some
 from clustrd_py.display import Summary
 from clustrd_py.errors import ArgumentError, ClustrdError, DataError, RDifferenceWarning, warn
 from clustrd_py.evaluation.candidates import Question, candidates
-from clustrd_py.evaluation.inputs import as_unordered, distance_between_rows
+from clustrd_py.evaluation.inputs import as_unordered, widths_on
 from clustrd_py.fields import Field
 from clustrd_py.parallel import with_progress, worker_count
 from clustrd_py.rbase.arrays import Labels
@@ -124,8 +123,8 @@ def compare_methods(
         data: a DataFrame, array or dict of arrays. The types of its columns choose the methods, so
             convert answers that are coded as numbers with ``.astype("category")``.
         nclus: the number of clusters.
-        ndim: the number of dimensions. By default one less than ``nclus``, and for numeric data at
-            most the number of columns.
+        ndim: the number of dimensions. By default one less than ``nclus``, or as many as the data
+            have.
         methods: the names of those to run. By default all: the methods of ``cluspca``, ``clusmca``
             or ``cluspcamix``, ``"tandem"`` (k-means after a reduction), ``"HCPC"``, ``"fuzzy"``,
             and for categorical data ``"poLCA"``.
@@ -157,12 +156,14 @@ def compare_methods(
     if (constant := np.ptp(table.numbers, axis=0) == 0).any():
         which = quote_some(table.columns[table.is_number][constant])
         raise DataError(f"Column {which} is constant, so it cannot be standardized. Drop it.")
-    usual = min(nclus - 1, len(table.columns)) if kind == "numeric" else nclus - 1
+    spanned = table.numbers.shape[1] + sum(len(f.drop_unused().levels) - 1 for f in table.factors)
+    usual = min(nclus - 1, max(spanned, 1))
     ndim = usual if ndim is None else whole_number("ndim", ndim, 1, nclus)
     nstart = whole_number("nstart", nstart, 1, MAX_STARTS)
     worker_count(n_jobs, large=False)  # refuses a bad n_jobs before any method does
     offered = candidates(kind)
-    asked = offered if methods is None else [methods] if isinstance(methods, str) else methods
+    asked = offered if methods is None else methods
+    asked = asked if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]
     names = list(dict.fromkeys(choice(f"methods, for {kind} data,", x, offered) for x in asked))
     if not names:
         raise ArgumentError("methods is empty. Name at least one, or leave it out for all.")
@@ -230,9 +231,8 @@ def _mean_widths(
         rows = RRandom(seed).positions(n, _MOST_ROWS_IN_SILHOUETTE)
         table, partitions = table.take(rows), [labels[rows] for labels in partitions]
         sample = f", in a sample of {len(rows):,} rows"
-    points, distance = distance_between_rows(as_unordered(table), scale=True)
     # A method may leave a cluster empty.
     used = [np.unique(labels, return_inverse=True)[1].astype(np.uint32) for labels in partitions]
     with np.errstate(invalid="ignore"):  # one cluster alone has no width
-        widths = silhouettes(points, used, n_jobs)
-    return [float(each.mean()) for each in widths], distance + sample
+        found, distance = widths_on(as_unordered(table), used, n_jobs, scale=True)
+    return [float(widths.mean()) for widths, _ in found], distance + sample

@@ -15,6 +15,7 @@ from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import ClusteringResult
 from clustrd_py.cluster.results.dimnames import ClusterDimnames
 from clustrd_py.display import Summary
+from clustrd_py.errors import DataError
 from clustrd_py.evaluation.clusterers import Clusterer, Plan
 from clustrd_py.evaluation.inputs import numeric_table
 from clustrd_py.fields import Field
@@ -127,6 +128,11 @@ def elbow(
         if method == "wss":
             values = [sum_of_squares(points, labels) for labels in partitions]
         else:
+            if alone := [k for k, labels in enumerate(found, 2) if not labels.any()]:
+                raise DataError(
+                    f"Asked for {alone[0]} clusters, FUNcluster gave only one, which has no "
+                    "silhouette. Change its options."
+                )
             widths = silhouettes(RowPositions.euclidean(points), found, n_jobs)
             values = [0.0, *(float(each.mean()) for each in widths)]
     arrays = SimpleNamespace(

@@ -5,18 +5,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from clustrd_py.alignment import in_row_order
-from clustrd_py.cluster.engine.quality import RowPositions
+from clustrd_py.cluster.engine.quality import (
+    RowPositions,
+    dissimilarity_sums,
+    widths_and_neighbours,
+)
 from clustrd_py.cluster.engine.reading import Table, as_frame, read_table
 from clustrd_py.columns import name_rows
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.rbase import scaling
-from clustrd_py.rbase.arrays import Labels
+from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.factors import factor
 
 # Squares of values beyond these, or sums of them, would overflow or vanish.
 _LEAST_SPREAD, _MOST_SPREAD = 1e-140, 1e140
+_PAIRS_AT_ONCE = 2**22
 
 
 def numeric_table(x: Any, argument: str) -> Table:
@@ -37,13 +43,44 @@ def numeric_table(x: Any, argument: str) -> Table:
     return table
 
 
-def distance_between_rows(table: Table, *, scale: bool) -> tuple[RowPositions, str]:
-    """Euclidean distance for numbers, and otherwise Gower's, with its name."""
+def widths_on(
+    table: Table, partitions: list[Labels], n_jobs: int | None, *, scale: bool
+) -> tuple[list[tuple[Floats, NDArray[np.intp]]], str]:
+    """The rows' silhouette widths and neighbours under each partition, and the distance's name.
+
+    That is Euclidean for numbers, and otherwise Gower's.
+    """
     if table.factors:
-        return RowPositions.gower(table), "Gower's distance"
-    numbers = scaling.scale(table.numbers, True, scale).values if scale else table.numbers
-    units = "standardized" if scale else "unstandardized"
-    return RowPositions.euclidean(numbers), f"Euclidean distance on the {units} columns"
+        points, name = RowPositions.gower(table), "Gower's distance"
+    else:
+        numbers = table.numbers
+        if scale:  # a constant column has no scale, and adds nothing to a distance
+            numbers = scaling.scale(numbers[:, np.ptp(numbers, axis=0) > 0], True, True).values
+        points = RowPositions.euclidean(numbers)
+        name = f"Euclidean distance on the {'' if scale else 'un'}standardized columns"
+    each = zip(dissimilarity_sums(points, partitions, 1, n_jobs), partitions, strict=True)
+    found = [widths_and_neighbours(_over_all_rows(table, sums, x), x) for sums, x in each]
+    return found, name
+
+
+def _over_all_rows(table: Table, sums: Floats, labels: Labels) -> Floats:
+    """Two rows with no answered column in common have no distance, and added 0 to the ``sums``.
+
+    Here they count as the mean of the distances that there are or, failing any, as the largest.
+    """
+    if table.is_number.any() or any(each.codes.min() >= 0 for each in table.factors):
+        return sums
+    answered = np.column_stack([each.codes >= 0 for each in table.factors])
+    patterns, of_row = np.unique(answered, axis=0, return_inverse=True)
+    counts = np.zeros((len(patterns), sums.shape[1]))
+    np.add.at(counts, (of_row, labels), 1)
+    flags = patterns.astype(np.float32)
+    blocks = np.array_split(flags, 1 + len(flags) ** 2 // _PAIRS_AT_ONCE)
+    comparable = np.vstack([(block @ flags.T > 0) @ counts for block in blocks])[of_row]
+    itself = np.eye(sums.shape[1])[labels]
+    comparable -= itself * answered.any(axis=1, keepdims=True)
+    means = np.divide(sums, comparable, out=np.ones_like(sums), where=comparable > 0)
+    return means * (counts.sum(axis=0) - itself)
 
 
 def as_unordered(table: Table) -> Table:

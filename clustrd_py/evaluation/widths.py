@@ -9,19 +9,16 @@ import pandas as pd
 
 from clustrd_py.alignment import in_row_order
 from clustrd_py.arguments import flag
-from clustrd_py.cluster.engine.quality import (
-    cluster_widths,
-    dissimilarity_sums,
-    widths_and_neighbours,
-)
-from clustrd_py.cluster.engine.reading import Table, as_frame, read_new_rows, read_table
+from clustrd_py.cluster.description.inputs import table_about
+from clustrd_py.cluster.engine.quality import cluster_widths, widths_and_neighbours
+from clustrd_py.cluster.engine.reading import as_frame, read_table
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import ClusteringResult
 from clustrd_py.cluster.results.dimnames import ClusterDimnames
-from clustrd_py.cluster.results.partition import Partition
+from clustrd_py.cluster.results.partition import MeasuredRows, Partition
 from clustrd_py.display import Summary
 from clustrd_py.errors import ArgumentError, DataError
-from clustrd_py.evaluation.inputs import as_unordered, distance_between_rows, labels_of
+from clustrd_py.evaluation.inputs import as_unordered, labels_of, widths_on
 from clustrd_py.fields import Field
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.tables import as_pandas, row_labels
@@ -110,7 +107,7 @@ def silhouette(
             Or the distances themselves, in a vector as from R's ``dist`` or SciPy's ``pdist``.
         dmatrix: in place of ``dist``, a square matrix of distances.
         scale: standardize the columns of a numeric table. By default only the data of a clustering
-            are standardized, and not if it was fitted with ``scale=False``.
+            are standardized, and only if the fit standardized them.
         n_jobs: the number of workers. By default all cores for a large job. The result is the same.
 
     Returns:
@@ -125,32 +122,32 @@ def silhouette(
     """
     if dist is not None and dmatrix is not None:
         raise ArgumentError("Pass either dist or dmatrix, not both.")
-    dist, given = as_pandas(dist), x.cluster if isinstance(x, Partition) else x
-    table = None
-    if dmatrix is not None or np.ndim(dist) == 1:
+    given = x.predict() if isinstance(x, Partition) else x
+    measured = None
+    if dmatrix is not None or np.ndim(as_pandas(dist)) == 1:
         if scale is not None:
             raise ArgumentError("scale applies to a table of rows, not to distances. Leave it out.")
-        rows, matrix = _square(dmatrix) if dist is None else _unfolded(dist)
+        rows, matrix = _square(dmatrix) if dist is None else _unfolded(as_pandas(dist))
         if (rows is None and (rows := row_labels(given)) is None) or len(rows) != len(matrix):
             rows = pd.RangeIndex(len(matrix))
     else:
-        table = _table(x, dist)
-        rows = table.rows
+        measured = _rows_to_measure(x, dist)
+        rows = measured.table.rows
     labels, names = labels_of("x", given, rows)
     if not 1 < len(names) < len(rows):
         raise ArgumentError(
             f"A silhouette needs at least 2 clusters, and fewer than there are rows. x has "
             f"{len(names)} for {len(rows)} rows."
         )
-    if table is None:
-        sums = matrix @ np.eye(len(names))[labels]
+    if measured is None:
+        widths, neighbours = widths_and_neighbours(matrix @ np.eye(len(names))[labels], labels)
         distance = "the given distances"
     else:
-        if scale is None:
-            scale = dist is None and getattr(x, "scale", True)
-        points, distance = distance_between_rows(table, scale=flag("scale", scale))
-        (sums,) = dissimilarity_sums(points, [labels], 1, n_jobs)
-    widths, neighbours = widths_and_neighbours(sums, labels)
+        if scale is not None and measured.distance:
+            raise ArgumentError(f"This fit has {measured.distance}, so leave scale out.")
+        scale = measured.standardizes if scale is None else flag("scale", scale)
+        [(widths, neighbours)], distance = widths_on(measured.table, [labels], n_jobs, scale=scale)
+        distance = measured.distance or distance
     arrays = SimpleNamespace(
         cluster=labels.astype(np.intp),
         neighbor=neighbours,
@@ -164,17 +161,20 @@ def silhouette(
     return Silhouette(arrays, ClusterDimnames({"row": rows, "cluster": names}))
 
 
-def _table(x: Any, dist: Any) -> Table:
+def _rows_to_measure(x: Any, dist: Any) -> MeasuredRows:
     if dist is None:
         if not isinstance(x, Partition):
             raise ArgumentError("Labels alone have no distances. Pass the table of rows as dist.")
-        return as_unordered(read_new_rows(x.odata, *x._columns()))
+        own = x._measured()
+        return own._replace(table=as_unordered(own.table))
+    if isinstance(x, Partition):
+        dist = table_about("dist", dist, x.cluster.index, x._taken())
     table = read_table(as_frame(dist, "dist"), "mixed")
     values = table.numbers
     is_square = not table.factors and values.shape[0] == values.shape[1] > 2
     if is_square and not values.diagonal().any() and np.allclose(values, values.T):
         raise ArgumentError("dist is a square matrix of distances. Pass it as dmatrix.")
-    return table
+    return MeasuredRows(table, False)
 
 
 def _square(dmatrix: Any) -> tuple[pd.Index | None, Floats]:

@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.alignment import column_positions, in_row_order
+from clustrd_py.alignment import column_positions
 from clustrd_py.arguments import Seed, choice, flag, random_stream, real_number, whole_number
+from clustrd_py.cluster.description.inputs import weights_in_order
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.reading import Table, as_frame, read_table
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.dimnames import FitDimnames
+from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, DataError, warn
 from clustrd_py.fields import Field
 from clustrd_py.fuzzy.partition import FuzzyPartition, checked_m, fields_of_state
@@ -44,8 +46,8 @@ class CMeansCall:
 
     def run(
         self, table: Table, stream: RRandom, verbose: bool = False
-    ) -> tuple[Design, FuzzyState, int, bool]:
-        """The last state, how many iterations failed the test, and whether R would overflow."""
+    ) -> tuple[Design, FuzzyState, int, set[str]]:
+        """The last state, how many iterations failed the test, and the differences from R."""
         design = _centred(table)
         first = self.centres
         if isinstance(first, int):
@@ -53,18 +55,25 @@ class CMeansCall:
         state = state_at(design, first - design.coding.center, self.m, self.weights)
         if not np.isfinite(state.loss):
             raise DataError("x or centers has values too large to square. Change their units.")
-        overflows = self._overflows_in_r(state)
+        found = {"E10"} if self._overflows_in_r(state) else set()
+        # R's test adds a constant to the error, which in tiny units would outweigh it.
+        variance = design.squares.sum() / design.n
+        floor = self.reltol * (variance if 0 < variance < _RELTOL else 1)
         for done in range(self.iter_max):
             stop_if_abandoned()
             before = state.loss / design.n
             state = state_at(design, weighted_means(design, state)[0], self.m, self.weights)
-            error, overflows = state.loss / design.n, overflows or self._overflows_in_r(state)
-            settled = abs(before - error) < self.reltol * (before + self.reltol)
+            error = state.loss / design.n
+            if self._overflows_in_r(state):
+                found.add("E10")
+            settled = abs(before - error) < self.reltol * (before + floor)
             if verbose:
                 print(f"Iteration: {done + 1:3}{' converged' * settled}, Error: {error:13.10f}")
             if settled:
-                return design, state, done, overflows
-        return design, state, self.iter_max, overflows
+                return design, state, done, found
+            if abs(before - error) < self.reltol * (before + self.reltol):
+                found.add("E13")
+        return design, state, self.iter_max, found
 
     def _overflows_in_r(self, state: FuzzyState) -> bool:
         extremes = state.least.max() or 1, state.least.min(where=state.least > 0, initial=1)
@@ -191,7 +200,7 @@ def cmeans(
     call = CMeansCall(centres, checked_m(m), *limits, _weights(weights, table.rows))
     stream, seed = random_stream(seed)
     with one_blas_thread():
-        design, state, iterations, overflows = call.run(table, stream, flag("verbose", verbose))
+        design, state, iterations, found = call.run(table, stream, flag("verbose", verbose))
     if seed is None:  # R shuffles the rows, which changes nothing but the caller's stream
         stream.positions(design.n)
     values = fields_of_state(state, call.m, call.weights @ design.numbers / design.n) | {
@@ -203,7 +212,8 @@ def cmeans(
         "method": "cmeans",
         "seed": seed,
     }
-    values["differs_from_r"] = ("E10",) * overflows + ("E11",) * (not np.all(values["size"]))
+    values["differs_from_r"] = in_order(found if np.all(values["size"]) else found | {"E11"})
+    announce(found & {"E13"})
     names = FitDimnames({"row": table.rows}, table.columns, table.is_number, design.coding, False)
     fit = CMeansFit(SimpleNamespace(**values), names, state.centres, call)
     if fit.collapsed:
@@ -246,33 +256,23 @@ def _centres(centers: Any, table: Table) -> int | Floats:
             f"centers must be a number, or have from 2 to {n} rows and the {p} columns of x, but "
             f"its shape is {frame.shape}."
         )
-    centres = _finite("centers", frame)
+    try:
+        centres = np.array(frame, np.float64, order="C")
+    except (TypeError, ValueError):
+        centres = np.array(np.nan)
+    if not np.isfinite(centres).all():
+        raise ArgumentError("centers must hold only numbers, with none missing or infinite.")
     if len(_distinct(centres)) < len(centres):
         raise ArgumentError("Two rows of centers are equal. Give each cluster its own start.")
     return centres
 
 
 def _weights(weights: Any, rows: pd.Index) -> Floats:
-    values = _finite("weights", in_row_order("weights", weights, rows))
-    if values.size != 1 and values.shape not in ((len(rows),), (len(rows), 1)):
-        raise ArgumentError(
-            f"weights must hold one number for each of the {len(rows)} rows, but its shape is "
-            f"{values.shape}."
-        )
-    if values.min() < 0 or not values.any():
-        raise ArgumentError("weights must not be negative, and some must be positive.")
-    values = np.broadcast_to(values.ravel() / values.max(), len(rows))
+    each = np.full(len(rows), weights) if np.isscalar(weights) else weights
+    if not (values := weights_in_order("weights", each, rows)).any():
+        raise ArgumentError("weights are all zero. Give some rows a positive weight.")
+    values /= values.max()
     return values / values.mean()
-
-
-def _finite(name: str, given: Any) -> Floats:
-    try:
-        values = np.array(given, np.float64, order="C")
-    except (TypeError, ValueError):
-        values = np.array(np.nan)
-    if not np.isfinite(values).all():
-        raise ArgumentError(f"{name} must hold only numbers, with none missing or infinite.")
-    return values
 
 
 def _reltol(control: Any) -> float:

@@ -15,6 +15,7 @@ from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.dimnames import FitDimnames
 from clustrd_py.cluster.results.memberships import SoftPartition
+from clustrd_py.cluster.results.partition import MeasuredRows
 from clustrd_py.columns import name_rows
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.fields import Field
@@ -88,6 +89,10 @@ class FuzzyPartition(SoftPartition):
 
     def _columns(self) -> tuple[pd.Index, NDArray[np.bool_]]:
         return self.dimnames.columns, self.dimnames.is_number
+
+    def _measured(self) -> MeasuredRows:
+        scales = bool((self.dimnames.coding.scale != 1).any())
+        return super()._measured()._replace(standardizes=scales)
 
     def _coded(self, table: Table, unseen_as_gap: bool) -> Design:
         return self.dimnames.coding.apply(table, unseen_as_gap=unseen_as_gap)

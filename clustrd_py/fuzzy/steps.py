@@ -35,7 +35,7 @@ class FuzzyState(NamedTuple):
 def squared_distances(design: Design, centres: Floats) -> Floats:
     """From each centre to each row of X. Numbers are subtracted first, so no digits cancel."""
     p = design.numbers.shape[1]
-    if not design.codes.size:
+    if not design.coding.levels:
         return np.asarray(cdist(centres, design.numbers, "sqeuclidean"))
     # Start from a row with no category at all, and add what each of its categories changes.
     weight = design.weight

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from clustrd_py import labels
+from clustrd_py.alignment import Taken
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.memberships import SoftPartition
@@ -171,6 +172,9 @@ class LatentClasses(SoftPartition):
     def _columns(self) -> tuple[pd.Index, NDArray[np.bool_]]:
         names = self.items.data.columns
         return names, np.zeros(len(names), bool)
+
+    def _taken(self) -> Taken:
+        return Taken(np.flatnonzero(self.items.kept), len(self.items.kept))
 
     def _memberships(self, table: Table, unseen_as_gap: bool) -> Floats:
         patterns = self.items.patterns_of(table, unseen_as_gap)

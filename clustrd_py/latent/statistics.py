@@ -10,6 +10,7 @@ from clustrd_py.errors import DataError
 from clustrd_py.latent.kernels import Positions
 from clustrd_py.latent.patterns import ClassModel, Patterns
 from clustrd_py.rbase.arrays import Floats
+from clustrd_py.rbase.rounding import rounded
 
 MOST_CELLS = 10**9
 _CELLS_AT_ONCE = 2**16
@@ -46,9 +47,7 @@ def expected_counts(codes: Positions, model: ClassModel, n: int) -> Floats:
     largest = np.finfo(float).max
     product = math.prod((model.probs[item] for item in codes.T), start=largest)
     counts = n / largest * (product * model.shares).sum(axis=1)
-    below, above = np.floor(1000 * counts), np.ceil(1000 * counts)
-    down, up = counts - below / 1000, above / 1000 - counts
-    return np.where((down < up) | ((down == up) & (below % 2 == 0)), below, above) / 1000
+    return rounded(counts, 3)
 
 
 def relative_entropy(posterior: Floats) -> float:

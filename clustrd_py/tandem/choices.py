@@ -10,6 +10,7 @@ import pandas as pd
 
 from clustrd_py.alignment import Positions, in_row_order, named_rows
 from clustrd_py.arguments import did_you_mean, flag, whole_number
+from clustrd_py.cluster.description.inputs import one_for_each
 from clustrd_py.columns import quote_some
 from clustrd_py.errors import ArgumentError, ArgumentTypeError
 from clustrd_py.rbase.arrays import Floats
@@ -57,16 +58,7 @@ def weights(name: str, given: Any, labels: pd.Index, kind: str) -> Floats:
     """A positive weight for each of the active rows or columns, from values in their order."""
     if given is None:
         return np.ones(len(labels))
-    try:
-        values = np.array(given, np.float64)
-    except (TypeError, ValueError):
-        raise ArgumentTypeError(f"{name} must hold a number for each active {kind}.") from None
-    if values.shape not in ((len(labels),), (len(labels), 1)):
-        raise ArgumentError(
-            f"{name} must have a weight for each of the {len(labels):,} active {kind}s, but its "
-            f"shape is {values.shape}."
-        )
-    values = values.ravel()
+    values = one_for_each(name, given, labels, f"active {kind}")
     if (wrong := ~((values > 0) & (values < _LARGEST_WEIGHT))).any():
         raise ArgumentError(
             f"{name} must be positive and below {_LARGEST_WEIGHT:g}, but is {values[wrong][0]} for "

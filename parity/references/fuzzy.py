@@ -18,6 +18,7 @@ _FIELDS = ("centers", "size", "cluster", "membership", "iter", "withinerror")
 class DenseCMeans:
     values: dict[str, Any]
     overflows: bool
+    stops_early: bool
 
     def fields(self) -> dict[str, Any]:
         return self.values
@@ -25,6 +26,7 @@ class DenseCMeans:
     def defects(self) -> list[Defect]:
         stops = "all arguments must have the same length|attempt to make a table"
         lost = [Defect("E10", dict.fromkeys(_FIELDS, Part.WHOLE), stops)] * self.overflows
+        lost += [Defect("E13", dict.fromkeys(_FIELDS, Part.WHOLE))] * self.stops_early
         return lost + [Defect("E11", {"size": Part.WHOLE})] * (0 in self.values["size"])
 
 
@@ -54,7 +56,9 @@ def dense_cmeans(
     centers = np.array(centers, float).reshape(len(centers), -1)
     w = np.resize(weights, n) / np.resize(weights, n).sum()
     reltol = (control or {}).get("reltol", 2.0**-26)
-    error, overflows = np.nan, False
+    variance = rows.var(axis=0).sum()
+    unit = variance if 0 < variance < 2.0**-26 else 1
+    error, overflows, stops_early = np.nan, False, False
     for done in range(-1, int(iter_max)):
         d = np.square(rows[:, None] - centers).sum(axis=2)
         logs = -np.log(np.maximum(d, 1e-300)) / (m - 1)
@@ -65,8 +69,9 @@ def dense_cmeans(
         overflows |= bool((~on_centre & (np.abs(logs) > _LOG_LARGEST) & (u > 1e-12)).any())
         pull = w[:, None] * u**m
         before, error = error, (pull * d).sum()
-        if abs(before - error) < reltol * (before + reltol):
+        if abs(before - error) < reltol * (before + reltol * unit):
             break
+        stops_early |= bool(abs(before - error) < reltol * (before + reltol))
         if done + 1 == iter_max:
             done += 1
             break
@@ -84,4 +89,4 @@ def dense_cmeans(
         "iter": done,
         "withinerror": error,
     }
-    return DenseCMeans(values, overflows)
+    return DenseCMeans(values, overflows, stops_early)

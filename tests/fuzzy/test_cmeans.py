@@ -81,7 +81,7 @@ def test_verbose_prints_each_iteration(capsys):
         ({"rate_par": 0.3}, "not ported"),
         ({"centers": 1}, "centers must be from 2 to 50"),
         ({"centers": np.full((2, 4), np.nan)}, "centers must hold only numbers"),
-        ({"weights": [1, 2]}, "one number for each of the 50 rows"),
+        ({"weights": [1, 2]}, "a weight for each of the 50 rows"),
         ({"control": {"abstol": 1}}, "reltol"),
     ],
 )

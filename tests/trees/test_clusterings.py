@@ -12,8 +12,8 @@ from scipy.cluster import hierarchy
 from clustrd_py import ArgumentError, DataError, RDifferenceWarning, datasets
 from clustrd_py.cluster.description.catdes import catdes
 from clustrd_py.cluster.engine.agreement import adjusted_rand, cross_table
+from clustrd_py.rbase.rounding import rounded
 from clustrd_py.tandem import CA, FAMD, HCPC, MCA, PCA, FactoClass
-from clustrd_py.tandem.trees.characteristics import rounded
 from parity.suite.families.hcpc.cases import answers, counts, measures
 
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")

@@ -1,41 +1,79 @@
-"""What both descriptions read alike: row weights, numeric columns, and gaps among categories."""
+"""What descriptions read alike: row weights, other columns, and gaps among categories."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import in_row_order
+from clustrd_py.alignment import Taken, in_row_order
+from clustrd_py.cluster.engine.reading import as_frame
 from clustrd_py.columns import as_factor, as_numbers, name_rows
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError, warn
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.factors import Factor
+from clustrd_py.tables import row_labels
 
 # The exact test sums a number of terms that grows with the root of this.
 _MOST_WEIGHT = 1e12
 _MOST_TESTS = 1_000_000
 
 
-def read_weights(row_w: Any, rows: pd.Index) -> Floats:
-    """A weight for each row, matched by label. None gives ones."""
-    if row_w is None:
-        return np.ones(len(rows))
-    ordered = in_row_order("row_w", row_w, rows)
-    try:
-        weights = np.array(ordered, float)
-    except (TypeError, ValueError):
-        raise ArgumentTypeError("row_w must hold numbers, one for each row.") from None
-    if weights.shape not in ((len(rows),), (len(rows), 1)):
-        raise ArgumentError(
-            f"row_w must have a weight for each of the {len(rows):,} rows, but its shape is "
-            f"{weights.shape}."
+def table_about(name: str, given: Any, rows: pd.Index, taken: Taken | None) -> pd.DataFrame:
+    """A table about a fit's ``rows``, less any that the fit left out, and with row labels."""
+    is_bare = isinstance(given, pd.Index | pd.api.extensions.ExtensionArray)
+    frame = as_frame(pd.Series(given) if is_bare else given, name)
+    parts = given.values() if isinstance(given, Mapping) else [given]
+    is_labelled = any(row_labels(part) is not None for part in parts)
+    if taken and len(frame) == taken.count != len(rows):
+        numbers = np.arange(len(frame))
+        order = pd.Series(numbers, frame.index) if is_labelled else numbers
+        return frame.iloc[np.asarray(in_row_order(name, order, rows, taken))].set_axis(rows)
+    if is_labelled:
+        return frame
+    require_length(name, frame, rows)
+    return frame.set_axis(rows)
+
+
+def require_length(name: str, frame: pd.DataFrame, rows: pd.Index) -> None:
+    if len(frame) != len(rows):
+        raise DataError(
+            f"{name} has {len(frame):,} rows, and the fit has {len(rows):,}. Give it the fit's row "
+            "labels, so that the rows can be matched."
         )
-    weights = weights.ravel()
+
+
+def weights_in_order(name: str, given: Any, rows: pd.Index, taken: Taken | None = None) -> Floats:
+    """A finite weight of 0 or more for each row, matched by label. None gives ones."""
+    if given is None:
+        return np.ones(len(rows))
+    given = pd.Series(given) if isinstance(given, Mapping) else given
+    weights = one_for_each(name, in_row_order(name, given, rows, taken), rows, "row")
     if (wrong := ~np.isfinite(weights) | (weights < 0)).any():
         raise ArgumentError(
-            f"row_w is missing, negative or infinite in {name_rows(rows, wrong)}. "
+            f"{name} is missing, negative or infinite in {name_rows(rows, wrong)}. "
             "To leave a row out, give it the weight 0."
         )
+    return weights
+
+
+def one_for_each(name: str, given: Any, labels: pd.Index, kind: str) -> Floats:
+    """Weights that are in the order of ``labels``, as a vector."""
+    try:
+        weights = np.array(given, float)
+    except (TypeError, ValueError):
+        raise ArgumentTypeError(f"{name} must hold numbers, one for each {kind}.") from None
+    if weights.shape not in ((len(labels),), (len(labels), 1)):
+        raise ArgumentError(
+            f"{name} must have a weight for each of the {len(labels):,} {kind}s, but its shape is "
+            f"{weights.shape}."
+        )
+    return weights.ravel()
+
+
+def read_weights(row_w: Any, rows: pd.Index, taken: Taken | None = None) -> Floats:
+    """``row_w``, as the number of times that each row counts."""
+    weights = weights_in_order("row_w", row_w, rows, taken)
     if not 0 < weights.sum() <= _MOST_WEIGHT:
         raise ArgumentError(
             f"row_w must add up to more than 0 and at most {_MOST_WEIGHT:g}, not "

@@ -1,6 +1,5 @@
 """The description of a partition by any columns about its rows."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import as_names, row_positions
+from clustrd_py.alignment import Taken, as_names, row_positions
 from clustrd_py.arguments import choice, real_number, whole_number
 from clustrd_py.cluster.description import views
 from clustrd_py.cluster.description.comparisons import Counts, Groups, Link, Means, is_significant
@@ -16,6 +15,8 @@ from clustrd_py.cluster.description.inputs import (
     averaging_one,
     read_weights,
     refuse_many_tests,
+    require_length,
+    table_about,
     with_gap_level,
 )
 from clustrd_py.cluster.description.variables import Variable, read_variable
@@ -26,7 +27,7 @@ from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.fields import Field
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.factors import Factor
-from clustrd_py.tables import independent_copy, row_labels
+from clustrd_py.tables import independent_copy
 
 if TYPE_CHECKING:
     from clustrd_py.cluster.results.partition import Partition
@@ -151,8 +152,9 @@ def description_of(
     if len(segments) == 1:
         raise ArgumentError("This fit has one cluster, so there are no segments to compare.")
     codes = fit.cluster.to_numpy(np.intp) - 1
-    groups = Groups(codes, len(segments), averaging_one(read_weights(row_w, rows)))
-    frame = _on_the_rows(other_columns, fit.arrays.odata, rows)
+    taken = fit._taken()
+    groups = Groups(codes, len(segments), averaging_one(read_weights(row_w, rows, taken)))
+    frame = _on_the_rows(other_columns, fit.arrays.odata, rows, taken)
     variables, left_out = _variables(fit, frame)
     refuse_many_tests(sum(len(_levels(x.values)) for x in variables.values()), groups.count)
 
@@ -185,7 +187,9 @@ def description_of(
     )
 
 
-def _on_the_rows(given: Any, own: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
+def _on_the_rows(
+    given: Any, own: pd.DataFrame, rows: pd.Index, taken: Taken | None
+) -> pd.DataFrame:
     """The columns to describe by, in the order of the fit's rows."""
     if given is None:
         return as_frame(own)
@@ -193,26 +197,16 @@ def _on_the_rows(given: Any, own: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
     if isinstance(names, list | tuple | pd.Index) and all(isinstance(x, str) for x in names):
         if not (absent := [name for name in names if name not in own.columns]):
             return own[list(names)]
-        if len(names) != len(rows):
+        if len(names) not in (len(rows), taken and taken.count):
             raise ArgumentError(
                 f"The fit's data have no column {quote_some(absent)}. To describe by other "
                 "columns, pass the table that has them, such as data[['age', 'region']]."
             )
-    frame = as_frame(pd.Series(given) if _is_bare_vector(given) else given, "other_columns")
-    parts = given.values() if isinstance(given, Mapping) else [given]
-    labels = frame.index if any(row_labels(part) is not None for part in parts) else None
-    if (positions := row_positions("other_columns", labels, rows, other="the fit")) is not None:
-        frame = frame.iloc[positions]
-    if len(frame) != len(rows):
-        raise DataError(
-            f"other_columns has {len(frame):,} rows, and the fit has {len(rows):,}. Give it the "
-            "fit's row labels, so that the rows can be matched."
-        )
+    frame = table_about("other_columns", given, rows, taken)
+    if (found := row_positions("other_columns", frame.index, rows, other="the fit")) is not None:
+        frame = frame.iloc[found]
+    require_length("other_columns", frame, rows)
     return frame.set_axis(rows)
-
-
-def _is_bare_vector(given: Any) -> bool:
-    return isinstance(given, pd.Index | pd.api.extensions.ExtensionArray)
 
 
 def _variables(fit: "Partition", frame: pd.DataFrame) -> tuple[dict[str, Variable], dict[str, str]]:
@@ -221,12 +215,12 @@ def _variables(fit: "Partition", frame: pd.DataFrame) -> tuple[dict[str, Variabl
     if not names.is_unique:
         repeated = quote_some(names[names.duplicated()], 1)
         raise DataError(f"Several columns are named {repeated}. Make the names unique.")
-    is_number, own = dict(zip(*fit._columns(), strict=True)), fit.arrays.odata
-    read = {}
+    is_number = dict.fromkeys(fit._columns()[0], True) | dict.fromkeys(fit._coded_columns(), False)
+    own, read = fit.arrays.odata, {}
     for name, (label, column) in zip(names, frame.items(), strict=True):
         # A namesake may hold other values, such as the ages behind the fit's age groups.
         is_same = label in is_number and label in own and _same_values(column, own[label])
-        read[name] = read_variable(name, column, bool(is_number[label]) if is_same else None)
+        read[name] = read_variable(name, column, is_number[label] if is_same else None)
     left_out = {name: x for name, x in read.items() if isinstance(x, str)}
     if len(left_out) == len(read):
         reasons = "".join(f" {name}: {reason}" for name, reason in list(left_out.items())[:5])
@@ -264,7 +258,8 @@ def _typical(
     count: int,
 ) -> pd.DataFrame:
     """Rows that are equally near, but for rounding, keep their order."""
-    order = np.lexsort((np.asarray(remoteness, np.float32), groups.codes))
+    digits, powers = np.frexp(remoteness)
+    order = np.lexsort((np.ldexp(digits.astype(np.float32).astype(float), powers), groups.codes))
     order = order[groups.weights[order] > 0]
     codes = groups.codes[order]
     kept = order[np.arange(len(order)) - np.searchsorted(codes, codes) < count]

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.arguments import choice
 from clustrd_py.cluster.engine.reading import Table, read_table
 from clustrd_py.cluster.engine.scoring import Scoring
 from clustrd_py.cluster.engine.solution import Rule
@@ -58,25 +57,6 @@ class ClusterFit(ScoredPartition, Coordinates):
 
     # What nclus=1 amounts to.
     _reduction: ClassVar[str]
-
-    def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
-        """Each row's centroid or cluster.
-
-        Args:
-            mth: ``"centers"`` for the centroids, or ``"classes"`` for the clusters.
-
-        Returns:
-            A table like ``obscoord``, or a vector like ``cluster``.
-
-        Examples:
-            >>> from clustrd_py import cluspca, datasets
-            >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
-            >>> fit.fitted().drop_duplicates().shape
-            (4, 2)
-        """
-        if choice("mth", mth, ["centers", "classes"]) == "classes":
-            return super().fitted()
-        return self.centroid.iloc[self.arrays.cluster - 1].set_axis(self.cluster.index)
 
     def plot(
         self,

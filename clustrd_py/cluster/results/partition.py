@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from clustrd_py import labels
+from clustrd_py.alignment import Taken
 from clustrd_py.arguments import Seed, choice, flag
 from clustrd_py.cluster.description.segments import Description, description_of
 from clustrd_py.cluster.engine.batches import fill_rows
@@ -21,6 +22,14 @@ from clustrd_py.display import Summary, difference_notes
 from clustrd_py.fields import Field
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.tables import independent_copy
+
+
+class MeasuredRows(NamedTuple):
+    """The rows that a fit divided, and how it judged their distances."""
+
+    table: Table
+    standardizes: bool
+    distance: str = ""  # its name, if the table holds other numbers than the data do
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -240,6 +249,20 @@ class Partition(ClusteringResult):
     def _row_weights(self) -> Floats | None:
         """The weights that ``describe`` gives the rows. Only a weighted fit need supply them."""
         return None
+
+    def _taken(self) -> Taken | None:
+        """Where the rows stand in the table that was given. Only a fit that can drop some says."""
+        return None
+
+    def _coded_columns(self) -> pd.Index:
+        """The columns of ``odata`` that were taken for categories, whatever their type."""
+        columns, is_number = self._columns()
+        return columns[~is_number]
+
+    def _measured(self) -> MeasuredRows:
+        """What a silhouette is taken on."""
+        table = read_new_columns(self.arrays.odata, *self._columns())
+        return MeasuredRows(table, getattr(self, "scale", True))
 
     def _printed(self, *, with_rows: bool = False) -> Summary:
         return Summary(

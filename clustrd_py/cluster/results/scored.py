@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import flag
+from clustrd_py.arguments import choice, flag
 from clustrd_py.cluster.engine.batches import fill_rows
 from clustrd_py.cluster.engine.reading import Table, read_new_columns
 from clustrd_py.cluster.results.partition import Partition
@@ -51,6 +51,26 @@ class ScoredPartition(Partition):
         scores = np.full((len(table.rows), obscoord.shape[1]), np.nan)
         fill_rows(scores, table, lambda rows: self._scores(rows, as_gap), unusable_as_na)
         return pd.DataFrame(scores, table.rows, obscoord.columns)
+
+    def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
+        """Each row's centroid or cluster.
+
+        Args:
+            mth: ``"centers"`` for the centroids, or ``"classes"`` for the clusters.
+
+        Returns:
+            A table like ``obscoord``, or a vector like ``cluster``.
+
+        Examples:
+            >>> from clustrd_py import cluspca, datasets
+            >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
+            >>> fit.fitted().drop_duplicates().shape
+            (4, 2)
+        """
+        if choice("mth", mth, ["centers", "classes"]) == "classes":
+            return super().fitted()
+        centroids = self.dimnames.label(self.arrays.centroid, "cluster", "dimension")
+        return centroids.iloc[self.arrays.cluster - 1].set_axis(self.cluster.index)
 
     def _scores(self, table: Table, unseen_as_gap: bool) -> Floats:
         raise NotImplementedError

@@ -6,21 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri_exp
 
-from clustrd_py.cluster.description.catdes import refuse_many_tests
 from clustrd_py.cluster.description.comparisons import Counts, Groups, Means
-from clustrd_py.cluster.description.inputs import finite_numbers, with_gap_level
+from clustrd_py.cluster.description.inputs import finite_numbers, refuse_many_tests, with_gap_level
 from clustrd_py.columns import as_factor
 from clustrd_py.rbase.arrays import Floats
+from clustrd_py.rbase.rounding import rounded
 from clustrd_py.tandem.trees.frequencies import log_tails
-
-
-def rounded(values: Floats, decimals: int) -> Floats:
-    """R's ``round``: the nearer of the two candidates as doubles, and the even one on a tie."""
-    unit, sizes = 10.0**decimals, np.abs(values)
-    low, high = np.floor(sizes * unit), np.ceil(sizes * unit)
-    down, up = sizes - low / unit, high / unit - sizes
-    goes_up = (up < down) | ((up == down) & (low % 2 == 1))
-    return np.sign(values) * np.where(goes_up, high, low) / unit + 0.0
 
 
 def by_means(table: pd.DataFrame, groups: Groups, least: float) -> list[pd.DataFrame]:

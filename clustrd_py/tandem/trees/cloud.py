@@ -95,7 +95,9 @@ class Cloud:
                 frame.isetitem(at, values.copy())
         factors = zip(table.factors, self.analysis._level_names, strict=True)
         for at, (factor, names) in zip(np.flatnonzero(~table.is_number), factors, strict=True):
-            frame.isetitem(at, pd.Categorical.from_codes(factor.codes.copy(), pd.Index(names)))
+            frame.isetitem(
+                at, pd.Categorical.from_codes(factor.codes.copy(), pd.Index(names), factor.ordered)
+            )
         return frame
 
     def placed(self, table: Table, unseen_as_gap: bool) -> Floats:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import Taken, in_row_order
+from clustrd_py.alignment import in_row_order
 from clustrd_py.arguments import Seed, choice, flag, random_stream, real_number, whole_number
 from clustrd_py.cluster.description.comparisons import Groups
 from clustrd_py.cluster.engine.reading import as_frame
@@ -19,13 +19,13 @@ from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.fields import Field
 from clustrd_py.rbase.kmeans import distinct_rows, starting_rows
 from clustrd_py.rbase.random import RRandom
+from clustrd_py.rbase.rounding import rounded
 from clustrd_py.tables import as_pandas, independent_copy
 from clustrd_py.tandem.ca import CA
 from clustrd_py.tandem.mca import MCA
 from clustrd_py.tandem.pca import PCA
 from clustrd_py.tandem.results import FactorAnalysis
 from clustrd_py.tandem.trees import characteristics
-from clustrd_py.tandem.trees.characteristics import rounded
 from clustrd_py.tandem.trees.cloud import Cloud
 from clustrd_py.tandem.trees.merging import ward_merges
 from clustrd_py.tandem.trees.partition import TreeCut, TreePartition, branches_of, tree_arrays
@@ -248,9 +248,7 @@ def _with_other_columns(cloud: Cloud, dfilu: Any) -> pd.DataFrame:
     inputs, data = cloud.analysis.inputs, cloud.data
     if dfilu is None:
         return data
-    given = in_row_order(
-        "dfilu", as_pandas(dfilu), data.index, Taken(inputs.rows, len(inputs.data))
-    )
+    given = in_row_order("dfilu", as_pandas(dfilu), data.index, inputs.taken)
     others = independent_copy(as_frame(given, "dfilu"))
     if len(others) != len(data):
         raise DataError(f"dfilu has {len(others):,} rows, and dfact has {len(data):,}.")

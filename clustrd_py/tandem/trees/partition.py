@@ -1,7 +1,7 @@
 """What HCPC and FactoClass share: a tree of the points, its cut, and the clusters' centres."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -11,11 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from clustrd_py import labels
+from clustrd_py.alignment import Taken
 from clustrd_py.arguments import random_stream
 from clustrd_py.cluster.engine.reading import Table
 from clustrd_py.cluster.results import text
 from clustrd_py.cluster.results.base import fields_in_r
 from clustrd_py.cluster.results.dimnames import ClusterDimnames
+from clustrd_py.cluster.results.partition import MeasuredRows
 from clustrd_py.cluster.results.scored import ScoredPartition
 from clustrd_py.display import Summary, difference_notes
 from clustrd_py.errors import ArgumentError
@@ -156,6 +158,25 @@ class TreePartition(ScoredPartition):
     def _row_weights(self) -> Floats | None:
         weights: Floats = self.arrays.cloud.decomposition.row_w
         return weights if np.ptp(weights) else None
+
+    def _taken(self) -> Taken:
+        inputs = self.analysis.inputs
+        if self.arrays.cloud.is_transposed:
+            return Taken(inputs.columns, inputs.data.shape[1])
+        return inputs.taken
+
+    def _coded_columns(self) -> pd.Index:
+        table = self.analysis.inputs.table
+        return table.columns[~table.is_number & (not self.arrays.cloud.is_transposed)]
+
+    def _measured(self) -> MeasuredRows:
+        """Gaps among numbers are filled, as they were for the analysis."""
+        found = self.arrays.cloud.decomposition
+        if found.metric.profiles:
+            profiles = replace(found.table, numbers=found.design.numbers)
+            return MeasuredRows(profiles, False, "the chi-squared distance")
+        table = super()._measured().table if found.table.factors else found.table
+        return MeasuredRows(table, found.metric.standardizes)
 
     def _printed(self, *, with_rows: bool = False) -> Summary:
         """With no note on gaps, since here they are a category or were filled with a warning."""

@@ -122,6 +122,7 @@ def _cmeans_cases() -> Iterator[Case]:
         "weights": call("cmeans", x, 3, weights=np.arange(30) % 4, seed=5),
         "equal-rows-drawn": call("cmeans", x.map("4 rows", lambda x: x.values[_FEW]), 3, seed=1),
         "E10-overflow": call("cmeans", arrests, 3, m=1.005, seed=1),
+        "E13-tiny-units": call("cmeans", x.map("in billionths", lambda x: x * 1e-9), 3, seed=1),
         "E11-empty": call("cmeans", _TWO_GROUPS, np.array([[0.0, 0], [5, 9], [10, 0]]), 1, seed=1),
     }
     yield from (Case(f"cmeans/{name}", one) for name, one in calls.items())
