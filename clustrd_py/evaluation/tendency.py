@@ -1,6 +1,7 @@
 """Hopkins's statistic: whether the rows are more bunched than uniform points would be."""
 
 from dataclasses import dataclass
+from functools import partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +14,15 @@ from clustrd_py.cluster.results.dimnames import ClusterDimnames
 from clustrd_py.display import Summary, difference_notes
 from clustrd_py.evaluation.inputs import numeric_table
 from clustrd_py.fields import Field
-from clustrd_py.parallel import worker_count
+from clustrd_py.parallel import run_tasks, worker_count
+from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.kmeans import distinct_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_BY_DEFAULT = 1000
+_POINTS_AT_ONCE = 64
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,8 +103,15 @@ def hopkins(
     uniform = np.column_stack([stream.runif(n, column.min(), column.max()) for column in points.T])
     sampled = points[stream.positions(rows, n, replace=True)]
     tree = KDTree(points[distinct_rows(points)])
-    from_uniform = tree.query(uniform, workers=workers)[0]
-    from_rows = tree.query(sampled, 2, workers=workers)[0][:, 1]
+
+    def distances(origins: Floats, rank: int) -> Floats:
+        # After Ctrl-C, SciPy's own workers would go on writing to memory that is freed.
+        parts = np.array_split(origins, -(-n // _POINTS_AT_ONCE))
+        each = partial(tree.query, k=[rank])
+        found = run_tasks(each, parts, count=len(parts), workers=workers, label="distances")
+        return np.concatenate([lengths[:, 0] for lengths, _ in found])
+
+    from_uniform, from_rows = distances(uniform, 1), distances(sampled, 2)
     with np.errstate(divide="ignore"):  # in logarithms, as high powers overflow
         odds = logsumexp(power * np.log(from_uniform)) - logsumexp(power * np.log(from_rows))
     arrays = SimpleNamespace(

@@ -3,13 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.metrics import silhouette_samples
 
 from clustrd_py import cmeans, compare_methods, datasets, estimators, fuzzyclus, poLCA
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError, RDifferenceWarning
-from clustrd_py.evaluation import elbow, silhouette
+from clustrd_py.evaluation import elbow, hopkins, silhouette
 from clustrd_py.tandem import CA, FAMD, HCPC, PCA, FactoClass, ward
+from parity.cli import main
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -147,6 +149,35 @@ def test_cmeans_does_not_stop_early_in_tiny_units():
 def test_a_comparison_asks_for_no_more_dimensions_than_the_categories_have():
     found = compare_methods(ANSWERS[["vs", "am"]], 4, methods="clusCA", nstart=5, nboot=0, seed=1)
     assert found.table.loc["clusCA", "sizes"] == (12, 7, 7, 6)
+
+
+def test_hopkins_measures_on_our_own_workers(monkeypatch):
+    """SciPy's would outlive Ctrl-C, and crash the interpreter."""
+    query, asked = KDTree.query, []
+
+    def watched(*arguments, **options):
+        asked.append(options.get("workers", 1))
+        return query(*arguments, **options)
+
+    monkeypatch.setattr(KDTree, "query", watched)
+    x = np.random.default_rng(1).normal(size=(200, 3))
+    found = hopkins(x, 150, seed=1, n_jobs=2)
+    assert set(asked) == {1}
+    nearest = np.sort(cdist(x, x))[:, 1]
+    assert np.isclose(found.from_rows.to_numpy()[:, None], nearest).any(axis=1).all()
+    assert found.from_rows.equals(hopkins(x, 150, seed=1, n_jobs=1).from_rows)
+
+
+@pytest.mark.needs_r("FactoMineR")
+def test_trace_blames_r_for_no_plain_mean_and_no_ordered_factor(tmp_path, capsys):
+    script = tmp_path / "gaps.R"
+    script.write_text(
+        "x <- iris; x[3, 1:3] <- NA; x[9, 4] <- NA; x$Species <- ordered(x$Species)\n"
+        "axes <- FactoMineR::PCA(x, quali.sup = 5, graph = FALSE)\n"
+        "FactoMineR::HCPC(axes, 3, graph = FALSE)\n"
+    )
+    assert main(["trace", str(script)]) == 0
+    assert "F4" not in capsys.readouterr().out
 
 
 def test_bad_methods_are_named():

@@ -75,7 +75,7 @@ class Division:
             if np.isnan(x).any():
                 known = ~np.isnan(x[self.rows])
                 mean = np.average(x[self.rows][known], weights=self.w[known])
-                differs |= mean != np.nanmean(x)
+                differs |= abs(mean - np.nanmean(x)) > 1e-12 * np.nanmax(np.abs(x))
                 mean = np.nanmean(x) if self.as_r else mean
                 self.data.isetitem(at, np.where(np.isnan(x), mean, x))
         return differs
