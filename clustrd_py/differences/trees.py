@@ -69,5 +69,8 @@ DIFFERENCES: tuple[Difference, ...] = (
     Difference("F35", "fix", _HCPC + _FACTOCLASS,
         "Where a p-value is too small for a double, R gives a count an infinite test value.",
         "We give the test value, and rank by it."),
+    Difference("F36", "fix", _FACTOCLASS,
+        "R fails if there is only one axis to cluster, as with nfcl=1 or two proportional columns.",
+        "We cluster the rows on that axis."),
 )
 # fmt: on

@@ -53,7 +53,9 @@ def widths_on(
     if table.factors:
         points, name = RowPositions.gower(table), "Gower's distance"
     else:
-        numbers = table.numbers
+        # Widths have no unit, so an exact power of 2 can keep the squares in range.
+        sizes = np.abs(table.numbers).max(axis=0 if scale else None)
+        numbers = np.ldexp(table.numbers, -np.frexp(sizes)[1])
         if scale:  # a constant column has no scale, and adds nothing to a distance
             numbers = scaling.scale(numbers[:, np.ptp(numbers, axis=0) > 0], True, True).values
         points = RowPositions.euclidean(numbers)

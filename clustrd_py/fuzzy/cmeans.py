@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from clustrd_py.alignment import column_positions
 from clustrd_py.arguments import Seed, choice, flag, random_stream, real_number, whole_number
-from clustrd_py.cluster.description.inputs import weights_in_order
+from clustrd_py.cluster.description.inputs import read_weights
 from clustrd_py.cluster.engine.design import Design
 from clustrd_py.cluster.engine.reading import Table, as_frame, read_table
 from clustrd_py.cluster.results import text
@@ -269,8 +269,7 @@ def _centres(centers: Any, table: Table) -> int | Floats:
 
 def _weights(weights: Any, rows: pd.Index) -> Floats:
     each = np.full(len(rows), weights) if np.isscalar(weights) else weights
-    if not (values := weights_in_order("weights", each, rows)).any():
-        raise ArgumentError("weights are all zero. Give some rows a positive weight.")
+    values = read_weights(each, rows, name="weights")
     values /= values.max()
     return values / values.mean()
 

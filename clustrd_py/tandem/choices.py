@@ -10,13 +10,11 @@ import pandas as pd
 
 from clustrd_py.alignment import Positions, in_row_order, named_rows
 from clustrd_py.arguments import did_you_mean, flag, whole_number
-from clustrd_py.cluster.description.inputs import one_for_each
+from clustrd_py.cluster.description.inputs import LARGEST_WEIGHT, one_for_each
 from clustrd_py.columns import quote_some
 from clustrd_py.errors import ArgumentError, ArgumentTypeError
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.tables import as_pandas
-
-_LARGEST_WEIGHT = 1e100
 
 
 def chosen(name: str, given: Any, labels: pd.Index, kind: str) -> Positions:
@@ -59,9 +57,9 @@ def weights(name: str, given: Any, labels: pd.Index, kind: str) -> Floats:
     if given is None:
         return np.ones(len(labels))
     values = one_for_each(name, given, labels, f"active {kind}")
-    if (wrong := ~((values > 0) & (values < _LARGEST_WEIGHT))).any():
+    if (wrong := ~((values > 0) & (values < LARGEST_WEIGHT))).any():
         raise ArgumentError(
-            f"{name} must be positive and below {_LARGEST_WEIGHT:g}, but is {values[wrong][0]} for "
+            f"{name} must be positive and below {LARGEST_WEIGHT:g}, but is {values[wrong][0]} for "
             f"the {kind} {quote_some(labels[wrong])}. For no weight, make it supplementary."
         )
     return values

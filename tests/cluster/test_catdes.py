@@ -117,7 +117,7 @@ def test_text_that_is_no_category_is_warned_of(cars):
         (("cyl", 5), "proba"),
         (("cyl", 0.05, [1, 2]), "each of the 32 rows"),
         (("cyl", 0.05, [-1] + [1] * 31), "negative .* 'Mazda RX4'"),
-        (("cyl", 0.05, [0] * 32), "add up to more than 0"),
+        (("cyl", 0.05, [0] * 32), "must be more than 0"),
         (("cyl", 0.05, "wt"), "row_w must hold numbers"),
         (("cyl", 0.05, None, "drop"), "na_method"),
     ],

@@ -115,6 +115,20 @@ def test_typical_rows_do_not_depend_on_the_units(unit):
     assert rows.equals(HCPC(NUMBERS, 3).describe().typical.index)
 
 
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_a_silhouette_does_not_depend_on_the_units(unit, scale):
+    expected = silhouette_samples(STANDARD if scale else NUMBERS, CARS["cyl"])
+    found = silhouette(CARS["cyl"], NUMBERS * unit, scale=scale)
+    np.testing.assert_allclose(found.sil_width, expected)
+
+
+def test_weights_in_the_trillions_are_described():
+    large, small = (HCPC(PCA(NUMBERS, row_w=CARS["carb"] * x), 3) for x in (1e13, 1))
+    np.testing.assert_allclose(large.describe().v_test, small.describe().v_test)
+    np.testing.assert_allclose(large.desc_var.quanti_var, small.desc_var.quanti_var)
+
+
 def test_ordered_categories_stay_ordered():
     data = NUMBERS.assign(cyl=ANSWERS["cyl"].cat.as_ordered(), am=ANSWERS["am"])
     kept = HCPC(FAMD(data), 3).data_clust

@@ -33,6 +33,8 @@ from clustrd_py.tables import independent_copy
 
 ByLevel: TypeAlias = dict[str, pd.DataFrame | None]
 
+# The exact test of a category sums a number of terms that grows with the root of this.
+_MOST_WEIGHT = 1e12
 _CATEGORY = ["Cla/Mod", "Mod/Cla", "Global", "p.value", "v.test"]
 _QUANTI = ["v.test", "Mean in category", "Overall mean", "sd in category", "Overall sd", "p.value"]
 
@@ -144,6 +146,11 @@ def catdes(
             numeric.append((name, Means.of(finite_numbers(name, column), groups)))
         else:
             factors.append((name, _levels(lenient_factor(name, column), omit, found)))
+    if factors and weights.sum() > _MOST_WEIGHT:
+        raise ArgumentError(
+            f"To test categories, row_w must add up to at most {_MOST_WEIGHT:g}, not "
+            f"{weights.sum():g}. Each weight is the number of times that its row counts."
+        )
     refuse_many_tests(len(numeric) + sum(len(f.levels) for _, f in factors), groups.count)
     numeric = [(name.replace(" ", "."), means) for name, means in numeric]
     counted = [(name.replace(" ", "."), Counts.of(f, groups)) for name, f in factors]

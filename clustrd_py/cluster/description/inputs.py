@@ -14,8 +14,7 @@ from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.factors import Factor
 from clustrd_py.tables import row_labels
 
-# The exact test sums a number of terms that grows with the root of this.
-_MOST_WEIGHT = 1e12
+LARGEST_WEIGHT = 1e100
 _MOST_TESTS = 1_000_000
 
 
@@ -43,7 +42,9 @@ def require_length(name: str, frame: pd.DataFrame, rows: pd.Index) -> None:
         )
 
 
-def weights_in_order(name: str, given: Any, rows: pd.Index, taken: Taken | None = None) -> Floats:
+def read_weights(
+    given: Any, rows: pd.Index, taken: Taken | None = None, name: str = "row_w"
+) -> Floats:
     """A finite weight of 0 or more for each row, matched by label. None gives ones."""
     if given is None:
         return np.ones(len(rows))
@@ -53,6 +54,11 @@ def weights_in_order(name: str, given: Any, rows: pd.Index, taken: Taken | None 
         raise ArgumentError(
             f"{name} is missing, negative or infinite in {name_rows(rows, wrong)}. "
             "To leave a row out, give it the weight 0."
+        )
+    if not 0 < weights.max() <= LARGEST_WEIGHT:
+        raise ArgumentError(
+            f"The largest of {name} must be more than 0 and at most {LARGEST_WEIGHT:g}, not "
+            f"{weights.max():g}."
         )
     return weights
 
@@ -69,17 +75,6 @@ def one_for_each(name: str, given: Any, labels: pd.Index, kind: str) -> Floats:
             f"{weights.shape}."
         )
     return weights.ravel()
-
-
-def read_weights(row_w: Any, rows: pd.Index, taken: Taken | None = None) -> Floats:
-    """``row_w``, as the number of times that each row counts."""
-    weights = weights_in_order("row_w", row_w, rows, taken)
-    if not 0 < weights.sum() <= _MOST_WEIGHT:
-        raise ArgumentError(
-            f"row_w must add up to more than 0 and at most {_MOST_WEIGHT:g}, not "
-            f"{weights.sum():g}. Each weight is the number of times that its row counts."
-        )
-    return weights
 
 
 def averaging_one(weights: Floats) -> Floats:

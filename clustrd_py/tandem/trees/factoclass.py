@@ -187,6 +187,7 @@ def FactoClass(
     described = _with_other_columns(cloud, dfilu)
     kinds, found = _kinds(described, frame.shape[1], metodo, as_r)
     cut = cutter(cloud, stream)
+    found += ["F36"] * (cloud.dims == 1)
     if cut.details.is_gathered and conso:
         found.append("F30")
     announce(set(found) & {"F30"})

@@ -41,6 +41,8 @@ def factoclass(
         out.reaches("F1", *CLUSTERS, "indices", "tree", "dudi2")
     out.is_free = np.isin(np.arange(rank), [axis for run in svd.ties for axis in run])
 
+    if x.shape[1] == 1:
+        out.reaches("F36", *CLUSTERS, r_error="at least two dimensions|invalid 'size'|centers")
     leaf, y, masses, out.leaves = np.arange(len(x)), x, w, data.index
     if len(x) >= n_max and n_clus < len(steps.distinct(x)):
         if seed is None:

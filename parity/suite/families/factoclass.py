@@ -151,6 +151,8 @@ def cases() -> Iterator[Case]:
         "acm": call("FactoClass", survey, "acm", nfcl=3),
         "groups": call("FactoClass", few, "pca", n_max=20, n_clus=8, conso=False, seed=1),
         "F34-few-patterns": call("FactoClass", survey, "acm", n_max=20, n_clus=22, seed=1),
+        "F36-one-axis": call("FactoClass", few, "pca", nfcl=1),
+        "F36-one-axis-unconsolidated": call("FactoClass", few, "pca", nfcl=1, conso=False),
         "F35-underflow": call("FactoClass", strong.assign(c=[5, 9, 4, 7, 900]), "coa"),
     }
     for name, each in calls.items():
