@@ -186,7 +186,7 @@ def test_hopkins_measures_on_our_own_workers(monkeypatch):
 def test_trace_blames_r_for_no_plain_mean_and_no_ordered_factor(tmp_path, capsys):
     script = tmp_path / "gaps.R"
     script.write_text(
-        "x <- iris; x[3, 1:3] <- NA; x[9, 4] <- NA; x$Species <- ordered(x$Species)\n"
+        "x <- iris; x[3, 1:3] <- NA; x[9, 4:5] <- NA; x$Species <- ordered(x$Species)\n"
         "axes <- FactoMineR::PCA(x, quali.sup = 5, graph = FALSE)\n"
         "FactoMineR::HCPC(axes, 3, graph = FALSE)\n"
     )
