@@ -85,7 +85,11 @@ def best_kmeans(
 
 def sum_of_squares(points: Floats, labels: Labels) -> float:
     """The sum of squared distances from the rows to the means of their clusters."""
-    members = (labels == np.arange(labels.max() + 1)[:, None]).astype(float)
-    means = members @ points / np.maximum(members.sum(axis=1, keepdims=True), 1)
+    sizes = np.bincount(labels)
+    if len(sizes) > max(points.shape[1], 32):  # a table of clusters by rows would be too large
+        sums = np.column_stack([np.bincount(labels, column) for column in points.T])
+    else:
+        sums = (labels == np.arange(len(sizes))[:, None]).astype(float) @ points
+    means = sums / np.maximum(sizes, 1)[:, None]
     deviations = (points - means[labels]).ravel()
     return float(deviations @ deviations)
