@@ -29,6 +29,7 @@ class HCPC(EmbeddingEstimator):
             missing.
         random_state: the seed for ``kk``. An ``RRandom`` or a NumPy ``RandomState`` will also do.
         as_r: give R's numbers even where they are wrong.
+        n_jobs: the number of workers, as for the function. The result is the same.
 
     Examples:
         >>> from clustrd_py import datasets
@@ -48,6 +49,7 @@ class HCPC(EmbeddingEstimator):
         handle_unknown: str = "error",
         random_state: Any = None,
         as_r: bool = False,
+        n_jobs: int | None = None,
     ) -> None:
         store_parameters(self, locals())
 
@@ -78,6 +80,7 @@ class FactoClass(EmbeddingEstimator):
             missing.
         random_state: the seed for the groups. An ``RRandom`` or a ``RandomState`` will also do.
         as_r: give R's numbers even where they are wrong.
+        n_jobs: the number of workers, as for the function. The result is the same.
 
     Examples:
         >>> from clustrd_py import datasets
@@ -98,6 +101,7 @@ class FactoClass(EmbeddingEstimator):
         handle_unknown: str = "error",
         random_state: Any = None,
         as_r: bool = False,
+        n_jobs: int | None = None,
     ) -> None:
         store_parameters(self, locals())
 

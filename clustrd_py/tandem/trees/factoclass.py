@@ -17,6 +17,7 @@ from clustrd_py.columns import kind_of, name_rows
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.fields import Field
+from clustrd_py.parallel import worker_count
 from clustrd_py.rbase.kmeans import distinct_rows, starting_rows
 from clustrd_py.rbase.random import RRandom
 from clustrd_py.rbase.rounding import rounded
@@ -128,6 +129,7 @@ def FactoClass(
     row_w: Any = None,
     seed: Seed = None,
     as_r: bool = False,
+    n_jobs: int | None = None,
 ) -> FactoClassFit:
     """Cluster the rows on their principal axes, by Ward's tree and k-means, as FactoClass does.
 
@@ -150,6 +152,8 @@ def FactoClass(
         seed: a number or an ``RRandom`` stream, for the groups. If None, one is picked and kept.
         as_r: give R's numbers even where they are wrong. R rounds the weights behind
             ``clus_summ``, and takes the integer columns of a PCA for counts.
+        n_jobs: accepted as by the other clusterings. Each step here waits for the one before, so
+            one core does the work.
 
     Returns:
         The clusters, their description, and the tree.
@@ -164,6 +168,7 @@ def FactoClass(
     if flag("scanFC", scanFC):
         raise ArgumentError("scanFC must be False. Give nf, nfcl and k_clust in the call.")
     metodo = choice("metodo", metodo, _ANALYSES)
+    worker_count(n_jobs, large=False)  # refuses a bad n_jobs
     nf, nfcl, as_r = whole_number("nf", nf), whole_number("nfcl", nfcl), flag("as_r", as_r)
     cutter = _FactoClassCutter(
         whole_number("k_clust", k_clust, 2),

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 from clustrd_py.arguments import Seed, choice, flag, random_stream, real_number, whole_number
 from clustrd_py.differences import announce
 from clustrd_py.errors import ArgumentError, warn
-from clustrd_py.parallel import interruptible, one_blas_thread, stop_flag
+from clustrd_py.parallel import interruptible, run_tasks, stop_flag, worker_count
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.kmeans import best_kmeans, distinct_rows, starting_rows
 from clustrd_py.rbase.random import RRandom
@@ -48,6 +49,7 @@ def HCPC(
     description: bool = True,
     seed: Seed = None,
     as_r: bool = False,
+    n_jobs: int | None = None,
 ) -> HCPCFit:
     """Cluster the rows of a factor analysis by Ward's tree and k-means, as FactoMineR does.
 
@@ -76,6 +78,7 @@ def HCPC(
         seed: a number or an ``RRandom`` stream, for ``kk``. If None, one is picked and kept.
         as_r: give R's numbers even where they are wrong. R's k-means and paragons ignore the
             weights of the rows, which in a CA are their totals.
+        n_jobs: the number of workers for the starts of ``kk``. The result is the same.
 
     Returns:
         The clusters, their description, and the tree.
@@ -119,7 +122,7 @@ def HCPC(
         raise ArgumentError('cluster_CA="columns" needs the result of CA. Or transpose the data.')
     if gathers and consol:
         warn("With kk there is no consolidation, as in R. Pass consol=False, or leave kk out.")
-    cut = cutter(cloud, stream)
+    cut = cutter(cloud, stream, worker_count(n_jobs, large=cloud.scores.size > 10_000))
     announce(cut.details.moved_by)
     refit = replace(cutter, nb_clust=int(cut.clusters.max()) + 1)
     seed = picked if gathers or seed is not None else None
@@ -136,12 +139,12 @@ class _HCPCCutter:
     kk: int | None
     as_r: bool
 
-    def __call__(self, cloud: Cloud, stream: RRandom) -> TreeCut:
+    def __call__(self, cloud: Cloud, stream: RRandom, workers: int = 1) -> TreeCut:
         points, weights, rows = cloud.scores, cloud.weights, cloud.rows
         check_points(points, weights, rows)
         leaf, lost, moved_by = np.arange(len(points)), np.empty(0), []
         if self.kk and self.kk < len(points):
-            leaf, points, weights, lost = self._groups(cloud, self.kk, stream)
+            leaf, points, weights, lost = self._groups(cloud, self.kk, stream, workers)
             rows = pd.RangeIndex(1, len(points) + 1)
             moved_by = [] if self.as_r else ["F20"] * cloud.is_weighted + ["F22"] * cloud.has_counts
         leaves = np.argsort(points[:, 0], kind="stable") if self.order else np.arange(len(points))
@@ -192,7 +195,7 @@ class _HCPCCutter:
         )
 
     def _groups(
-        self, cloud: Cloud, kk: int, stream: RRandom
+        self, cloud: Cloud, kk: int, stream: RRandom, workers: int
     ) -> tuple[Clusters, Floats, Floats, Floats]:
         """Each row's group, the groups on their own axes, their weights, and the inertia within."""
         found = cloud.decomposition
@@ -203,20 +206,20 @@ class _HCPCCutter:
         weights = cloud.weights if is_weighted else np.ones(len(points))
         distinct = distinct_rows(points)
         starts = starting_rows(points, distinct, min(kk, len(distinct)), _STARTS, stream)
-        if is_weighted:
-            tried = [
-                weighted_kmeans(points, weights, points[rows], _ITERATIONS, _QUICK_PASSES)
-                for rows in starts
-            ]
-            losses = np.array([within_inertia(points, weights, x).sum() for x in tried])
-            group = tried[np.argmax(losses <= losses.min() * (1 + TIE))]
-        else:
-            with one_blas_thread():
-                group = interruptible(
-                    lambda: best_kmeans(points, starts, _ITERATIONS, stop_flag()),
-                    points.size * starts.size,
-                ).astype(np.intp)
+        each = partial(_gathered, points, weights if is_weighted else None)
+        tried = list(run_tasks(each, starts, count=_STARTS, workers=workers, label="starts"))
+        losses = np.array([within_inertia(points, weights, x).sum() for x in tried])
+        group = tried[np.argmax(losses <= losses.min() * (1 + TIE))]
         masses = np.bincount(group, weights)
         turned = PCA(means_of(points, weights, group), False, math.inf, row_w=masses)
         lost = within_inertia(points, weights, group).sum(keepdims=True) * (kk < len(distinct))
         return group, without_rounding(turned.decomposition.scores), masses, lost
+
+
+def _gathered(points: Floats, weights: Floats | None, rows: Clusters) -> Clusters:
+    """The groups that k-means makes from the centres at ``rows``."""
+    if weights is not None:
+        return weighted_kmeans(points, weights, points[rows], _ITERATIONS, _QUICK_PASSES)
+    return interruptible(
+        lambda: best_kmeans(points, rows[None], _ITERATIONS, stop_flag()), points.size * len(rows)
+    ).astype(np.intp)
