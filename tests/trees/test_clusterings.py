@@ -185,3 +185,9 @@ def test_the_plots_show_the_fit():
     drawn = next(line for line in plane.lines if line.get_gid() == "C2")
     assert np.array_equal(drawn.get_xydata(), fit.obscoord[fit.cluster == 2].iloc[:, [2, 0]])
     assert plane.get_legend().get_texts()[0].get_text().startswith(r"\$a\$ (")
+
+
+def test_the_groups_of_kk_do_not_depend_on_the_workers():
+    axes = PCA(datasets.load("quakes"))
+    one, two = (HCPC(axes, 4, False, kk=30, seed=1, n_jobs=jobs) for jobs in (1, 2))
+    assert one.cluster.equals(two.cluster)
