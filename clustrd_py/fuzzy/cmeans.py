@@ -85,12 +85,15 @@ class CMeansFit(FuzzyPartition):
     withinerror = Field[float]()
     """The objective for each row: ``criterion`` over the number of rows."""
 
-    def plot(self, *, objlabs: bool = False, max_labels: int = 60, ax: Any = None) -> "Axes":
+    def plot(
+        self, *, objlabs: bool = False, max_labels: int | None = None, ax: Any = None
+    ) -> "Axes":
         """Draw the rows on the plane that best shows the centres, and how firmly each belongs.
 
         Args:
             objlabs: whether to name the rows.
-            max_labels: the most labels of one kind. The outermost points get them.
+            max_labels: the most labels of one kind. By default 60, but a crowded map names only
+                the categories and variables that contribute most.
             ax: a matplotlib Axes to draw on.
 
         Returns:
@@ -101,7 +104,7 @@ class CMeansFit(FuzzyPartition):
             >>> cmeans(datasets.load("USArrests"), 3, seed=1).plot().get_xlabel()
             'Dim.1'
         """
-        from clustrd_py.plots.fuzzy import plot_memberships
+        from clustrd_py.plots.maps.clusterings import plot_memberships
 
         design, centres = _centred(self._table), self.coded_centres
         axes = axes_of(design, centres, self.arrays.membership.sum(axis=0), min(2, design.width))

@@ -59,7 +59,7 @@ class FuzzyClusFit(ScoredPartition, FuzzyPartition, Coordinates):
         *,
         what: tuple[bool, bool] = (True, True),
         objlabs: bool = False,
-        max_labels: int = 60,
+        max_labels: int | None = None,
         ax: Any = None,
     ) -> "Axes":
         """Draw the map. Rows are solid, pale or hollow as their largest membership falls.
@@ -68,7 +68,8 @@ class FuzzyClusFit(ScoredPartition, FuzzyPartition, Coordinates):
             dims: one or two dimensions, from 1. By default the first two.
             what: whether to show the rows, and the attributes.
             objlabs: whether to name the rows.
-            max_labels: the most labels of one kind. The outermost points get them.
+            max_labels: the most labels of one kind. By default 60, but a crowded map names only
+                the categories and variables that contribute most.
             ax: a matplotlib Axes to draw on.
 
         Returns:
@@ -79,7 +80,7 @@ class FuzzyClusFit(ScoredPartition, FuzzyPartition, Coordinates):
             >>> fuzzyclus(datasets.load("USArrests"), 4, 2, seed=1).plot().get_xlabel()
             'Dim.1'
         """
-        from clustrd_py.plots.fuzzy import plot_memberships
+        from clustrd_py.plots.maps.clusterings import plot_memberships
 
         tables = self.obscoord, self.centroid, self.attcoord, self.attcatcoord
         if not self.dimnames.is_number.any():

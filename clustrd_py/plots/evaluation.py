@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.marks import group_look
 from clustrd_py.plots.panels import (
-    add_legend,
     figure_of,
     given_axes,
     label_axes,

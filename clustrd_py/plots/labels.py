@@ -1,7 +1,5 @@
-"""Names beside points, kept apart."""
+"""Names beside points. They cover neither each other nor the points."""
 
-import contextlib
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -10,26 +8,26 @@ import numpy as np
 
 from clustrd_py.arguments import whole_number
 from clustrd_py.plots.panels import Drawn, figure_of, with_title
+from clustrd_py.plots.placement import Room
 from clustrd_py.plots.style import GREY, INK, Style, literal_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_LABELS = 60
-# Labels keep off the other points too, unless those are so many that no room would be left.
-_MOST_OBSTACLES = 150
-# In points. A label further than this from its mark is joined to it by a line.
-_LINE_FROM = 7
-_MARKER_CORNERS = 3.5 * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+# More points than this are a cloud, in which a label may find no place that covers none.
+_MOST_MARKS = 150
+# In points: the margin of a label, and how far it may stand from its mark.
+_MARGIN, _NEAR, _FAR = np.array([2.5, 1.2]), 60, 120
 
 
 @dataclass(frozen=True)
 class _Label:
     xy: np.ndarray
     text: str
-    colour: str
-    size: float
-    weight: str
+    radius: float
+    reach: float
+    font: dict[str, Any]
 
 
 @dataclass
@@ -42,9 +40,10 @@ class Labels:
     ax: "Axes"
     most: int = MAX_LABELS
     _labels: list[_Label] = field(default_factory=list)
-    _obstacles: list[np.ndarray] = field(default_factory=list)
-    _large_markers: list[np.ndarray] = field(default_factory=list)
+    _marks: list[np.ndarray] = field(default_factory=list)  # x, y and radius
+    _clouds: list[np.ndarray] = field(default_factory=list)  # x, y and weight
     _requested: int = 0
+    _selected: bool = False
 
     def __post_init__(self) -> None:
         self.most = whole_number("max_labels", self.most, 0)
@@ -56,102 +55,119 @@ class Labels:
         colour: str = INK,
         size: float = 8,
         *,
-        heading: bool = False,
+        radius: float = 3,
+        ranked: np.ndarray | None = None,
     ) -> None:
         """Note these points, and a label for each if there are ``names``.
 
-        Of too many points, the outermost are named. Headings are bold, and have no limit.
+        Of too many points, the first of ``ranked`` are named, or else the outermost.
         """
         drawn = np.flatnonzero(np.isfinite(xy).all(axis=1))
-        if len(drawn) <= _MOST_OBSTACLES:
-            self._obstacles.append(xy[drawn])
+        is_cloud = len(drawn) > _MOST_MARKS and (ranked is None or len(drawn) > 10 * _MOST_MARKS)
+        if is_cloud:
+            self.avoid(xy[drawn], min(1, (2 * _MOST_MARKS / len(drawn)) ** 1.5))
+        else:
+            self._marks.append(_with_column(xy[drawn], radius))
         if names is None:
             return
         names = list(names)
         drawn = drawn[[bool(str(names[at]).strip()) for at in drawn.tolist()]]
         if not len(drawn):
             return
-        spread = xy[drawn].std(axis=0)
-        outward = (xy[drawn] - xy[drawn].mean(axis=0)) / np.where(spread > 0, spread, 1)
-        order = drawn[np.argsort(-np.hypot(*outward.T), kind="stable")]
-        if len(order) > 2 * self.most > 0 and not heading:
-            order = _spread_out(xy, order, self.most)
         self._requested += len(drawn)
-        # The middle is the most crowded, so it chooses first.
-        for at in (order if heading else order[: self.most])[::-1]:
-            weight = "bold" if heading else "normal"
-            self._labels.append(_Label(xy[at], literal_text(names[at]), colour, size, weight))
+        if ranked is None:
+            # The middle is the most crowded, so it chooses first.
+            order = _outermost(xy, drawn, self.most)[::-1]
+        else:
+            order = ranked[np.isin(ranked, drawn)][: self.most]
+        selected = ranked is not None and len(order) < len(drawn)
+        self._selected |= selected
+        if is_cloud:
+            self._marks.append(_with_column(xy[order], radius))
+        font, reach = {"color": colour, "fontsize": size}, _NEAR if selected else _FAR
+        self._labels += [_Label(xy[at], str(names[at]), radius, reach, font) for at in order]
 
-    def keep_clear(self, xy: np.ndarray) -> None:
-        """Keep labels off the large markers at these points."""
-        self._large_markers.extend(xy)
+    def add_headings(self, xy: np.ndarray, names: Sequence[str], radius: float) -> None:
+        """Note large marks with bold names, of which there is no limit."""
+        font = {"color": INK, "fontsize": 10.5, "fontweight": "bold"}
+        self._marks.append(_with_column(xy, radius))
+        self._labels += [_Label(*each, radius, 30, font) for each in zip(xy, names, strict=True)]
+
+    def avoid(self, xy: np.ndarray, weight: float) -> None:
+        """Keep labels off these points where there is other room nearby."""
+        self._clouds.append(_with_column(xy[np.isfinite(xy).all(axis=1)], weight))
 
     def place(self) -> None:
         """Draw the labels that find room, and say how many did not."""
-        if not self._requested:
+        if not self._labels and not self._requested:
             return
-        figure_of(self.ax).draw_without_rendering()
-        wanted = [
-            label
-            for label in self._labels
-            if self.ax.bbox.padded(1).contains(*self.ax.transData.transform(label.xy))
-        ]
-        boxes = self._free_places(wanted) if wanted else []
-        for label, box in zip(wanted, boxes, strict=True):
-            if box is not None:
-                self._annotate(label, box)
-        if left_out := self._requested - len(self._labels) + boxes.count(None):
-            self.ax.annotate(
-                f"{left_out:,} of {self._requested:,} labels left out", (1, 0), (-2, 2),
-                xycoords="axes fraction", textcoords="offset points", ha="right", va="bottom",
-                fontsize=7, color=GREY, gid="note",
-            )  # fmt: skip
+        ax = self.ax
+        figure_of(ax).draw_without_rendering()
+        marks, cloud = (np.vstack([np.empty((0, 3)), *x]) for x in (self._marks, self._clouds))
+        for table in (marks, cloud):
+            table[:, :2] = self._in_points(ax.transData.transform(table[:, :2]))
+        size = self._in_points(ax.bbox.max)
+        room = Room(size, marks[np.isfinite(marks).all(axis=1)], cloud)
+        note = ax.annotate(
+            self._note(self._requested), (1, 0), (-2, 2), xycoords="axes fraction",
+            textcoords="offset points", ha="right", va="bottom", fontsize=7, color=GREY,
+            in_layout=False, gid="note",
+        )  # fmt: skip
+        for artist in filter(None, [*ax.texts, ax.get_legend()]):
+            room.reserve(self._in_points(artist.get_window_extent().get_points()).ravel())
 
-    def _free_places(self, labels: list[_Label]) -> list[Any]:
-        """The box that textalloc finds for each label, in pixels, or None."""
-        import textalloc
+        left_out = self._requested - sum("fontweight" not in x.font for x in self._labels)
+        for label in self._labels:
+            xy = self._in_points(ax.transData.transform(label.xy))
+            if ((xy >= -1) & (xy <= size + 1)).all():
+                left_out += not self._draw(label, xy, room) and "fontweight" not in label.font
+        if left_out:
+            note.set_text(self._note(left_out))
+        else:
+            note.remove()
 
-        anchors = np.array([label.xy for label in labels])
-        to_pixels, corners = self.ax.transData, _MARKER_CORNERS * figure_of(self.ax).dpi / 72
-        outlines = [
-            to_pixels.inverted().transform(to_pixels.transform(xy) + corners)
-            for xy in self._large_markers
-        ]
-        obstacles = np.vstack([anchors, *outlines, *self._obstacles])
-        with contextlib.redirect_stdout(io.StringIO()):  # it prints if nothing finds room
-            texts: Any = textalloc.allocate(
-                self.ax, anchors[:, 0], anchors[:, 1], [label.text for label in labels],
-                x_scatter=obstacles[:, 0], y_scatter=obstacles[:, 1],
-                textsize=[label.size for label in labels],
-                fontweight=[label.weight for label in labels],
-                margin=0.004, min_distance=0.012, max_distance=0.4, nbr_candidates=600,
-                draw_lines=False, draw_all=False, va="center",
-            )[2]  # fmt: skip
-        boxes = [None if text is None else text.get_window_extent() for text in texts]
-        for text in filter(None, texts):
-            text.remove()
-        return boxes
+    def _note(self, left_out: int) -> str:
+        why = ". The named points contribute most." if self._selected else ""
+        return f"{left_out:,} of {self._requested:,} labels left out{why}"
 
-    def _annotate(self, label: _Label, box: Any) -> None:
+    def _in_points(self, pixels: np.ndarray) -> np.ndarray:
+        return (pixels - self.ax.bbox.min) * 72 / figure_of(self.ax).dpi
+
+    def _draw(self, label: _Label, xy: np.ndarray, room: Room) -> bool:
         """Draw a label at an offset in points, so that it stays by its mark if the view changes."""
-        per_pixel = 72 / figure_of(self.ax).dpi
-        offset = (box.get_points().mean(axis=0) - self.ax.transData.transform(label.xy)) * per_pixel
-        distance = np.hypot(*np.maximum(np.abs(offset) - box.size * per_pixel / 2, 0))
-        line = {"arrowstyle": "-", "color": GREY, "lw": 0.5, "shrinkA": 0, "shrinkB": 2}
+        text = literal_text(label.text)
+        trial = self.ax.text(0, 0, text, transform=self.ax.transAxes, **label.font)
+        size = trial.get_window_extent().size * 72 / figure_of(self.ax).dpi + _MARGIN
+        trial.remove()
+        if (found := room.take(xy, label.radius, size, label.reach)) is None:
+            return False
+        (centre, end), line = found, None
+        if end is not None:
+            line = {"arrowstyle": "-", "color": GREY, "lw": 0.5, "shrinkA": 0, "shrinkB": 2}
+            line |= {"relpos": tuple((end - centre) / size + 0.5), "patchA": None}
         self.ax.annotate(
-            label.text, tuple(label.xy), tuple(offset), textcoords="offset points",
-            ha="center", va="center", color=label.colour, fontsize=label.size,
-            fontweight=label.weight, arrowprops=line if distance > _LINE_FROM else None,
-            bbox={"boxstyle": "round,pad=0.08", "color": "white", "alpha": 0.6, "lw": 0},
+            text, tuple(label.xy), tuple(centre - xy), textcoords="offset points",
+            ha="center", va="center", arrowprops=line, **label.font,
+            bbox={"boxstyle": "round,pad=0.05", "color": "white", "alpha": 0.7, "lw": 0},
             zorder=5, in_layout=False, gid="label",
         )  # fmt: skip
+        return True
 
 
-def _spread_out(xy: np.ndarray, order: np.ndarray, wanted: int) -> np.ndarray:
-    """The first point in each cell of a grid, so that the labels do not all go to one corner."""
-    points, side = xy[order], (2 * wanted) ** 0.5
-    cells = (points - points.min(axis=0)) * side // np.maximum(np.ptp(points, axis=0), 1e-300)
-    return order[np.sort(np.unique(cells @ [1, 2 * side], return_index=True)[1])]
+def _with_column(xy: np.ndarray, value: float) -> np.ndarray:
+    return np.column_stack([xy, np.full(len(xy), value)])
+
+
+def _outermost(xy: np.ndarray, among: np.ndarray, most: int) -> np.ndarray:
+    """Of very many, only the first in each cell of a grid, or all would be in one corner."""
+    spread = xy[among].std(axis=0)
+    outward = (xy[among] - xy[among].mean(axis=0)) / np.where(spread > 0, spread, 1)
+    order = among[np.argsort(-np.hypot(*outward.T), kind="stable")]
+    if len(order) > 2 * most > 0:
+        points, side = xy[order], (2 * most) ** 0.5
+        cells = (points - points.min(axis=0)) * side // np.maximum(np.ptp(points, axis=0), 1e-300)
+        order = order[np.sort(np.unique(cells @ [1, 2 * side], return_index=True)[1])]
+    return order[:most]
 
 
 def finish(panels: list[Labels], style: Style) -> Drawn:

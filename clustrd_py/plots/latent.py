@@ -11,7 +11,8 @@ import pandas as pd
 from clustrd_py.cluster.results.text import cluster_title
 from clustrd_py.errors import ArgumentError
 from clustrd_py.latent.formula import item_positions
-from clustrd_py.plots.panels import add_legend, figure_of, label_axes, open_panels
+from clustrd_py.plots.legends import add_legend
+from clustrd_py.plots.panels import figure_of, label_axes, open_panels
 from clustrd_py.plots.style import COLOURS, FAINT, GREY, INK, Style, cycled, literal_text
 from clustrd_py.rbase.arrays import Floats
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.errors import ArgumentError
-from clustrd_py.plots.panels import add_legend, figure_of
+from clustrd_py.plots.legends import add_legend
+from clustrd_py.plots.panels import figure_of
 from clustrd_py.plots.style import COLOURS, FAINT, GREY, MARKERS, Style, cycled, literal_text
 from clustrd_py.rbase.factors import factor
 
@@ -35,6 +36,21 @@ def group_look(position: int) -> dict[str, Any]:
     return {"color": cycled(COLOURS, position), "marker": cycled(MARKERS, position)}
 
 
+def class_positions(values: pd.Series | pd.Index) -> dict[str, int]:
+    """The position of each class among the looks, which holds whichever classes are present.
+
+    That is its place among the levels, used or not. A small whole number is its own place.
+    """
+    levels = factor(pd.Series(values)).levels
+    if values.dtype.kind in "iu" and set(levels) <= set(map(str, range(_MOST_GROUPS))):
+        return {level: int(level) - 1 for level in levels}
+    return {level: at for at, level in enumerate(levels)}
+
+
+def are_measurements(values: pd.Series) -> bool:
+    return values.dtype.kind == "f" or (values.dtype.kind in "iu" and values.nunique() > 12)
+
+
 def jitter(count: int) -> np.ndarray:
     """Offsets that cover -0.5 to 0.5 evenly, by the golden ratio, so no random stream is used."""
     return (np.arange(count) * (5**0.5 - 1) / 2 + 0.5) % 1 - 0.5
@@ -47,8 +63,11 @@ def dots(ax: "Axes", xy: np.ndarray, **look: Any) -> "Line2D":
     return ax.plot(xy[:, 0], xy[:, 1], **look)[0]
 
 
-def styled_points(ax: "Axes", xy: np.ndarray, style: Style, *, key: bool = True) -> None:
-    """Points under the caller's options. ``col`` may hold a group or a number for each."""
+def styled_points(ax: "Axes", xy: np.ndarray, style: Style, *, key: bool = True) -> list["Line2D"]:
+    """Points under the caller's options, and a line for each group if ``col`` holds groups.
+
+    The axes need their titles first, as the legend goes beneath them.
+    """
     if np.size(style.get("pch")) > 1:
         raise ArgumentError("pch must be one marker. For a shape to each group, pass them as col.")
     look = style.series(0, "p")
@@ -57,12 +76,12 @@ def styled_points(ax: "Axes", xy: np.ndarray, style: Style, *, key: bool = True)
         del look["markeredgewidth"]
     if np.ndim(style.get("col")) == 0:
         dots(ax, xy, **look)
-        return
+        return []
     values = pd.Series(style.get("col"))
-    if values.dtype.kind == "f" or (values.dtype.kind in "iu" and values.nunique() > 12):
+    if are_measurements(values):
         _shaded(ax, xy, values, look, key)
-    else:
-        _grouped(ax, xy, values, look, style.legend_place if key else None)
+        return []
+    return _grouped(ax, xy, values, look, style.legend_place if key else None)
 
 
 def _shaded(ax: "Axes", xy: np.ndarray, values: pd.Series, look: dict[str, Any], key: bool) -> None:
@@ -84,7 +103,7 @@ def _shaded(ax: "Axes", xy: np.ndarray, values: pd.Series, look: dict[str, Any],
 
 def _grouped(
     ax: "Axes", xy: np.ndarray, values: pd.Series, look: dict[str, Any], place: str | None
-) -> None:
+) -> list["Line2D"]:
     from matplotlib.colors import CSS4_COLORS, is_color_like
 
     groups = factor(values).drop_unused()
@@ -98,18 +117,20 @@ def _grouped(
         level in CSS4_COLORS or (level.startswith(("#", "tab:")) and is_color_like(level))
         for level in groups.levels
     )
-    handles = []
+    handles, positions = [], class_positions(values)
     for code, level in enumerate(groups.levels):
-        own = {"color": level} if are_colours else group_look(code)
+        own = {"color": level} if are_colours else group_look(positions[level])
         handles.append(
             dots(ax, xy[groups.codes == code], **(look | own), label=literal_text(level))
         )
-    if (groups.codes < 0).any():
-        handles.append(dots(ax, xy[groups.codes < 0], **(look | {"color": GREY}), label="NA"))
+    gaps = groups.codes < 0
+    unknown = [dots(ax, xy[gaps], **(look | {"color": GREY}), label="NA")] if gaps.any() else []
     if not are_colours:
         # A search for the best place would go through all the points.
         place = "upper right" if place == "best" and look["rasterized"] else place
-        add_legend(ax, handles, place, markerscale=6 / look["markersize"])
+        title = None if values.name is None else literal_text(values.name)
+        add_legend(ax, handles + unknown, place, title=title)
+    return handles
 
 
 def arrows(ax: "Axes", tips: np.ndarray, colour: str) -> None:

@@ -12,7 +12,6 @@ from clustrd_py.errors import ArgumentError, ArgumentTypeError
 from clustrd_py.plots.style import FAINT, Style, literal_text
 
 if TYPE_CHECKING:
-    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -97,15 +96,6 @@ def zero_lines(ax: "Axes", *, vertical: bool = True, horizontal: bool = True) ->
     for wanted, draw in ((vertical, ax.axvline), (horizontal, ax.axhline)):
         if wanted:
             draw(0, color=FAINT, linewidth=0.8, zorder=0.5)
-
-
-def add_legend(ax: "Axes", handles: Sequence["Artist"], place: Any, **layout: Any) -> None:
-    """Add a legend. Its labels are passed by name, or those that start with _ would be dropped."""
-    if place is not None and handles:
-        labels = [str(handle.get_label()) for handle in handles]
-        legend = ax.legend(handles, labels, loc=place, fontsize="small", edgecolor="none", **layout)
-        for sample in legend.get_lines():
-            sample.set_alpha(1)
 
 
 def figure_of(ax: "Axes") -> "Figure":

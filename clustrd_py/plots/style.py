@@ -17,8 +17,11 @@ MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", ":", "-.")
 INK, GREY, FAINT = "#222222", "#777777", "#CCCCCC"
 
+BELOW = "below"  # the usual place of a legend
+
 _MOST_POINTS = 10**7
 _LEGEND_PLACES = {
+    BELOW: BELOW,
     "best": "best",
     "center": "center",
     **{side: f"center {side}" for side in ("left", "right")},
@@ -118,7 +121,7 @@ class Style:
     @property
     def legend_place(self) -> str | None:
         """matplotlib's name for ``legendpos``, which may be R's name or matplotlib's."""
-        place = self.given.get("legendpos", "best")
+        place = self.given.get("legendpos", BELOW)
         if place is None or place in _LEGEND_PLACES.values():
             return place
         return _LEGEND_PLACES[choice("legendpos", place, _LEGEND_PLACES)]

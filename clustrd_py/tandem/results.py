@@ -164,7 +164,7 @@ class FactorAnalysis(Printable):
         invisible: str | Iterable[str] | None = None,
         label: str | Iterable[str] | None = None,
         habillage: Any = None,
-        max_labels: int = 60,
+        max_labels: int | None = None,
         ax: Any = None,
     ) -> "Axes":
         """Draw a map of the rows or of the variables, or the scree plot.
@@ -176,10 +176,11 @@ class FactorAnalysis(Printable):
                 ``"quanti_sup"``, and a FAMD has ``"quanti"`` and ``"quali"``. A CA has no
                 ``"var"``, as its map holds the columns.
             invisible: the kinds of point to leave out, such as ``"ind"`` or ``"quali_sup"``.
-            label: the kinds of point to name, or ``"all"`` or ``"none"``. By default all, except
-                for more than 60 individuals, and for the middle of a crowded map.
+            label: the kinds of point to name, or ``"all"`` or ``"none"``. By default up to 60
+                individuals are named, and of many categories those that contribute most.
             habillage: a column of the data to colour the rows by, or a value for each row.
-            max_labels: the most labels of one kind. The outermost points get them.
+            max_labels: the most labels of one kind. By default 60, but a crowded map names only
+                the categories and variables that contribute most.
             ax: a matplotlib Axes to draw on.
 
         Returns:
@@ -191,7 +192,7 @@ class FactorAnalysis(Printable):
             >>> PCA(datasets.load("USArrests")).plot(choix="var").get_xlabel()
             'Dim 1 (62.01%)'
         """
-        from clustrd_py.plots.factor_maps import plot_analysis
+        from clustrd_py.plots.maps.analyses import plot_analysis
 
         return plot_analysis(
             self, axes, choix, invisible=invisible, label=label, habillage=habillage,

@@ -115,7 +115,7 @@ class Tuning(ClusteringResult):
         attlabs: Any = None,
         attcatlabs: Any = None,
         subplot: bool = False,
-        max_labels: int = 60,
+        max_labels: int | None = None,
         max_overlaps: float = 10,
         ax: Any = None,
     ) -> "Axes | ClusterPlots":
@@ -132,9 +132,10 @@ class Tuning(ClusteringResult):
             attlabs: a name for each row of ``attcoord``, or a dict that renames some.
             attcatlabs: likewise for the rows of ``attcatcoord``.
             subplot: add an inset with all of a cluster's residuals.
-            max_labels: the most labels of one kind. The outermost points get them.
+            max_labels: the most labels of one kind. By default 60, but a crowded map names only
+                the categories and variables that contribute most.
             max_overlaps: R's way to ask for more labels or fewer. Labels never overlap here, so
-                it scales ``max_labels``: 20 doubles it, and infinity labels every point.
+                it scales their number: 20 doubles it, and infinity labels every point.
             ax: a matplotlib Axes, or with ``cludesc`` one for each panel.
 
         Returns:

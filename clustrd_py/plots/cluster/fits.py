@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.arguments import flag, real_number, whole_number, whole_numbers
+from clustrd_py.arguments import flag, real_number, whole_number
 from clustrd_py.cluster.results.coordinates import ClusterFit
 from clustrd_py.cluster.results.fits import ClusPCAFit, ClusPCAMixFit
 from clustrd_py.columns import quote_some
 from clustrd_py.errors import ArgumentError
-from clustrd_py.plots.cluster import maps, profiles
-from clustrd_py.plots.labels import Labels
+from clustrd_py.plots.cluster import profiles
+from clustrd_py.plots.maps.clusterings import cluster_scene, draw_map, map_size, with_full_names
+from clustrd_py.plots.maps.scene import Naming, Scene, share_titles
 from clustrd_py.plots.panels import check_count, figure_of, given_axes, new_figure
 from clustrd_py.plots.points import Points
-from clustrd_py.plots.style import one_each
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,12 +64,12 @@ def plot_fit(
     attlabs: Any,
     attcatlabs: Any,
     subplot: bool,
-    max_labels: int,
+    max_labels: int | None,
     max_overlaps: float,
     ax: Any,
 ) -> "Axes | ClusterPlots":
     """Draw a fit. ``ClusterFit.plot`` explains the arguments."""
-    max_labels = _most_labels(max_labels, max_overlaps)
+    naming = _naming(max_labels, max_overlaps)
     top, inset = whole_number("topstdres", topstdres), flag("subplot", subplot)
     scene = _scene(fit, dims, what, objlabs, attlabs, attcatlabs)
     means = residuals = None
@@ -80,15 +80,15 @@ def plot_fit(
         axes = given_axes(ax, 1 + beside + below)
     else:
         bars = 0 if residuals is None else min(top, len(residuals))
-        axes = new_panels(map_height(scene, max_labels), beside, below, bars)
+        axes = _new_panels(map_size(scene, naming), beside, below, bars)
 
-    labels, parcoord, stdres = Labels(axes[0], max_labels), None, axes[1 + beside :]
-    (maps.draw_plane if scene.rows.shape[1] == 2 else maps.draw_line)(labels, scene)
+    labels, parcoord, stdres = draw_map(axes[0], scene, naming), None, axes[1 + beside :]
+    shares = share_titles(fit.size)
     if means is not None:
         parcoord = axes[1]
-        profiles.draw_means(parcoord, means.T, fit.size.to_numpy(), scene.shares, _units(fit))
+        profiles.draw_means(parcoord, means.T, fit.size.to_numpy(), shares, _units(fit))
     if residuals is not None:
-        profiles.draw_residuals(stdres, residuals, scene.shares, top, inset)
+        profiles.draw_residuals(stdres, with_full_names(fit, residuals), shares, top, inset)
     labels.place()
     if not cludesc:
         return axes[0]
@@ -98,56 +98,28 @@ def plot_fit(
     return ClusterPlots(figure_of(axes[0]), axes[0], parcoord, stdres, means, residuals)
 
 
-def _most_labels(max_labels: int, max_overlaps: float) -> int:
+def _naming(max_labels: int | None, max_overlaps: float) -> Naming:
     if max_overlaps == np.inf:
-        return sys.maxsize
-    share = real_number("max_overlaps", max_overlaps, 0, 1e9) / 10
-    return round(whole_number("max_labels", max_labels, 0) * share)
+        return Naming(sys.maxsize, None)
+    return Naming.of(max_labels, real_number("max_overlaps", max_overlaps, 0, 1e9) / 10)
 
 
 def _scene(
     fit: ClusterFit, dims: Any, what: Any, objlabs: Any, attlabs: Any, attcatlabs: Any
-) -> maps.Scene:
-    columns = chosen_dimensions(dims, fit.obscoord.shape[1])
-    with_rows, with_attributes = (
-        flag("what", part) for part in one_each("what", what, 2, "parts, objects and attributes")
-    )
-    if not (with_rows or with_attributes):
-        raise ArgumentError("what=(False, False) leaves nothing to draw. Make one of them True.")
-    rows = fit.obscoord.iloc[:, columns]
-    nothing = rows.iloc[:0]
+) -> Scene:
+    rows = fit.obscoord
     if objlabs is None:
         objlabs = type(fit) is ClusPCAFit and len(rows) < _FEW_ROWS
     if not isinstance(objlabs, bool | np.bool_):
         rows, objlabs = _renamed(rows, "objlabs", objlabs, are_rows=True), True
-
-    attributes = _renamed(fit.attcoord, "attlabs", attlabs).iloc[:, columns]
-    loadings, categories = nothing, attributes
-    if isinstance(fit, ClusPCAFit):
-        loadings, categories = attributes, nothing
+    attributes = _renamed(fit.attcoord, "attlabs", attlabs)
+    loadings, categories = (attributes, None) if isinstance(fit, ClusPCAFit) else (None, attributes)
     if isinstance(fit, ClusPCAMixFit) and fit.attcatcoord is not None:
-        categories = _renamed(fit.attcatcoord, "attcatlabs", attcatlabs).iloc[:, columns]
+        categories = _renamed(fit.attcatcoord, "attcatlabs", attcatlabs)
     elif attcatlabs is not None:
         raise ArgumentError("attcatlabs names the rows of attcatcoord. For this fit, use attlabs.")
-    with_centroids = len(fit.size) > 1 and (with_rows or len(categories) > 0)
-    return maps.Scene(
-        rows=rows if with_rows else nothing,
-        cluster=fit.cluster.to_numpy()[: len(rows) if with_rows else 0],
-        name_rows=bool(objlabs),
-        centroids=fit.centroid.iloc[:, columns] if with_centroids else nothing,
-        shares=maps.share_titles(fit.size),
-        loadings=loadings if with_attributes else nothing,
-        categories=categories if with_attributes else nothing,
-    )
-
-
-def chosen_dimensions(dims: Any, available: int) -> list[int]:
-    numbers = [1, 2][:available] if dims is None else whole_numbers("dims", dims)
-    if len(numbers) > 2 or max(numbers) > available:
-        raise ArgumentError(
-            f"dims must be one or two of the fit's dimensions, from 1 to {available}, not {dims}."
-        )
-    return [number - 1 for number in numbers]
+    tables = rows, fit.centroid, loadings, categories
+    return cluster_scene(fit, *tables, dims=dims, what=what, name_rows=bool(objlabs))
 
 
 def _renamed(
@@ -198,30 +170,24 @@ def _residuals(fit: ClusterFit, attlabs: Any, attcatlabs: Any) -> pd.DataFrame |
         return residuals.dropna(how="all")
     if len(points) < len(residuals):  # only clusCA keeps the unused levels
         residuals = residuals.dropna(how="all")
-    # The map of mixed data abbreviates the columns. Here there is room for their full names.
+    # attcatcoord abbreviates the columns, and this table has their full names.
     given = _renamed(points, "", attcatlabs if mixed else attlabs).index
     names = np.where(given == points.index, residuals.index, given)
     return residuals.set_axis(names).dropna(how="all")
 
 
-def map_height(scene: maps.Scene, max_labels: int) -> float:
-    if scene.rows.shape[1] == 2:
-        return 7.6 if len(scene.categories) > 20 else 6.2
-    lines = min(len(scene.loadings), max_labels) + min(len(scene.categories), max_labels)
-    return max(3.6, 1.2 + 0.16 * (lines + len(scene.shares) * maps.strip_height(scene, lines)))
-
-
-def new_panels(height: float, beside: int, below: int, bars: int) -> list["Axes"]:
+def _new_panels(size: tuple[float, float], beside: int, below: int, bars: int) -> list["Axes"]:
     """The map, the means beside it, and rows of residuals beneath."""
     check_count(1 + beside + below)
     across = min(below, _RESIDUALS_ACROSS) if below != 4 else 2
     rows = math.ceil(below / across) if below else 0
+    width, height = size
+    if beside:  # the map has less than the whole width
+        height = min(height, max(5.6, 7 * height / width))
     heights = [height, rows * (0.9 + 0.15 * max(bars, 8))] if rows else [height]
-    figure = new_figure(
-        (12.0 if beside or below else max(7.0, min(height + 0.6, 8.2)), sum(heights))
-    )
+    figure = new_figure((12.0 if beside or below else width, sum(heights)))
     bands = figure.add_gridspec(len(heights), 1, height_ratios=heights)
-    top = bands[0].subgridspec(1, 1 + beside)
+    top = bands[0].subgridspec(1, 1 + beside, width_ratios=[7, 5][: 1 + beside])
     axes = [figure.add_subplot(top[at]) for at in range(1 + beside)]
     if below:
         grid = bands[1].subgridspec(rows, across)

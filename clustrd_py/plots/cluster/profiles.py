@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.columns import as_factor, as_numbers
-from clustrd_py.plots.cluster.maps import legend_columns
+from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.marks import group_look
-from clustrd_py.plots.panels import add_legend, label_axes, zero_lines
+from clustrd_py.plots.panels import label_axes, zero_lines
 from clustrd_py.plots.style import COLOURS, GREY, Style, cycled, literal_text
 from clustrd_py.plots.variables import name_ticks
 from clustrd_py.rbase.scaling import scale as scale_columns
@@ -60,8 +60,7 @@ def draw_means(
     ax.grid(axis="x", color="#EEEEEE")
     ax.set_axisbelow(True)
     label_axes(ax, Style({}), "", ylab)
-    layout = {"ncols": legend_columns(handles), "columnspacing": 0.8}
-    add_legend(ax, handles, "lower center", bbox_to_anchor=(0.5, 1), **layout)
+    add_legend(ax, handles)
 
 
 def draw_residuals(

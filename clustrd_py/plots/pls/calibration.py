@@ -10,8 +10,9 @@ import pandas as pd
 
 from clustrd_py.arguments import whole_number
 from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
+from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.marks import dots, marker_style, styled_points
-from clustrd_py.plots.panels import Drawn, add_legend, label_axes, open_panels, with_title
+from clustrd_py.plots.panels import Drawn, label_axes, open_panels, with_title
 from clustrd_py.plots.pls.curves import draw_curves
 from clustrd_py.plots.points import Points
 from clustrd_py.plots.style import COLOURS, GREY, PlotOptions, Style

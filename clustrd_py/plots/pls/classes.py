@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.arguments import choice
-from clustrd_py.plots.panels import Drawn, add_legend, label_axes, open_panels, with_title
+from clustrd_py.plots.legends import add_legend
+from clustrd_py.plots.panels import Drawn, label_axes, open_panels, with_title
 from clustrd_py.plots.pls.components import scoreplot
 from clustrd_py.plots.pls.curves import SIZES, draw_curves, whole_ticks
 from clustrd_py.plots.pls.models import PLOTS

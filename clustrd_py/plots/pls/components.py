@@ -12,10 +12,10 @@ from clustrd_py.arguments import MOST_LISTED, choice, flag, real_number, short_r
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots import marks
 from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
+from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.panels import (
     SQUARE,
     Drawn,
-    add_legend,
     label_axes,
     open_panels,
     with_title,

@@ -10,10 +10,10 @@ import pandas as pd
 
 from clustrd_py.arguments import choice, flag
 from clustrd_py.errors import ArgumentError
+from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.marks import dots
 from clustrd_py.plots.panels import (
     Drawn,
-    add_legend,
     label_axes,
     open_panels,
     with_title,

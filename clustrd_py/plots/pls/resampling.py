@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.marks import dots
 from clustrd_py.plots.panels import (
     SQUARE,
     Drawn,
-    add_legend,
     label_axes,
     open_panels,
     with_title,

@@ -1,0 +1,1 @@
+"""The maps of clusterings and factor analyses: what they show, and how it is drawn."""
