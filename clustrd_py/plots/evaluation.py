@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.plots.legends import add_legend
-from clustrd_py.plots.marks import group_look
+from clustrd_py.plots.marks import class_positions, group_look
 from clustrd_py.plots.panels import (
     figure_of,
     given_axes,
@@ -15,6 +15,7 @@ from clustrd_py.plots.panels import (
     open_panels,
 )
 from clustrd_py.plots.style import COLOURS, GREY, INK, Style, literal_text
+from clustrd_py.rbase.factors import factor
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,11 +32,13 @@ def plot_widths(found: "Silhouette", ax: Any) -> "Axes":
     style, means, widths = Style({"ax": ax}), found.clus_avg_widths, found.arrays.sil_width
     (ax,) = open_panels(style, size=(6.4, max(4.4, 0.45 * len(means))))
     top, middles, names = 0.0, [], []
+    classes = means.index.to_series()
+    positions, own_levels = class_positions(classes), factor(classes)
     for at, (name, mean) in enumerate(means.items()):
         own = -np.sort(-widths[found.arrays.cluster == at])
         steps = np.unique(np.linspace(0, len(own) - 1, _MOST_STEPS).astype(int))
         edges = top + np.append(steps, len(own))
-        colour = group_look(at)["color"]
+        colour = group_look(positions[own_levels.levels[own_levels.codes[at]]])["color"]
         ax.stairs(
             own[steps], edges, orientation="horizontal", fill=True, color=colour, gid="widths"
         )
@@ -73,10 +76,10 @@ def plot_distances(found: "Hopkins", ax: Any) -> "Axes":
         ax.ecdf(found.from_rows, color=COLOURS[0], label="from sampled rows"),
         ax.ecdf(found.from_uniform, color=COLOURS[1], linestyle="--", label="from uniform points"),
     ]
-    add_legend(ax, lines, "lower right")
     ax.set_xlim(left=0)
     title = f"Hopkins's statistic {found.hopkins_stat:.3f}"
     label_axes(ax, style, "distance to the nearest row", "share within that distance", title)
+    add_legend(ax, lines)
     return ax
 
 

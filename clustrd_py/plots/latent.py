@@ -135,7 +135,7 @@ def plot_criteria(tuning: "ClassTuning", ax: Any) -> "Figure":
         ]
         handles.append(panel.axvline(len(tuning.best.P), color=FAINT, zorder=0, label="least BIC"))
         panel.set_xticks(table.index)
-        add_legend(panel, handles[: 3 - at], "best")
         label_axes(panel, style, "classes", ylab)
+        add_legend(panel, handles[: 3 - at])
     axes[1].set_ylim(0, 1.03)
     return figure_of(axes[0])

@@ -36,12 +36,12 @@ def group_look(position: int) -> dict[str, Any]:
     return {"color": cycled(COLOURS, position), "marker": cycled(MARKERS, position)}
 
 
-def class_positions(values: pd.Series | pd.Index) -> dict[str, int]:
+def class_positions(values: pd.Series) -> dict[str, int]:
     """The position of each class among the looks, which holds whichever classes are present.
 
     That is its place among the levels, used or not. A small whole number is its own place.
     """
-    levels = factor(pd.Series(values)).levels
+    levels = factor(values).levels
     if values.dtype.kind in "iu" and set(levels) <= set(map(str, range(_MOST_GROUPS))):
         return {level: int(level) - 1 for level in levels}
     return {level: at for at, level in enumerate(levels)}

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 Drawn: TypeAlias = "Axes | Figure"
 
 MOST_PANELS = 100
-WIDE, SQUARE = (6.8, 4.2), (6.0, 5.6)
-_IN_A_GRID = (3.6, 3.0)
+WIDE, SQUARE = (6.8, 4.4), (6.2, 5.8)
+_IN_A_GRID = (3.8, 3.5)
 
 
 def new_figure(size: tuple[float, float]) -> "Figure":

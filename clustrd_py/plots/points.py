@@ -11,7 +11,8 @@ import pandas as pd
 from clustrd_py.alignment import Taken, in_column_order, in_row_order
 from clustrd_py.arguments import choice
 from clustrd_py.plots.style import Style, one_each
-from clustrd_py.tables import row_labels
+from clustrd_py.rbase.factors import factor
+from clustrd_py.tables import as_pandas, row_labels
 
 _SHARE = re.compile(r" \(\S+ %\)$")  # as in "Comp 1 (91.0 %)"
 
@@ -62,8 +63,22 @@ class Points:
 
     def coloured(self, style: Style) -> Style:
         """``style`` with any ``col`` for each point in the order of the points."""
-        col = style.get("col")
-        return Style({**style.given, "col": self.each("col", col)}) if np.ndim(col) else style
+        if not np.ndim(col := style.get("col")):
+            return style
+        values = pd.Series(self.each("col", col))
+        if values.dtype.kind == "O" and not isinstance(values.dtype, pd.CategoricalDtype):
+            # Classes that only the other rows have keep their places.
+            levels = factor(pd.Series(np.ravel(np.asarray(as_pandas(col), dtype=object)))).levels
+            values = with_levels(values, levels)
+        return Style({**style.given, "col": values})
+
+
+def with_levels(values: pd.Series, levels: Sequence[str]) -> pd.Series:
+    """``values`` as categories with these levels, and after them any others that it has."""
+    own = factor(values)
+    classes = pd.Categorical.from_codes(own.codes, list(own.levels))
+    classes = classes.set_categories(list(dict.fromkeys([*levels, *own.levels])))
+    return pd.Series(classes, name=values.name)
 
 
 def for_lines(style: Style, names: pd.Index) -> Style:

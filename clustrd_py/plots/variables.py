@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from clustrd_py.arguments import choice
 from clustrd_py.errors import ArgumentError
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 # Up to this many variables all have their names on the axis.
 FEW = 30
+# A gap is this many times the shortest of the few steps before it, and of those after it.
+_GAP, _NEIGHBOURS = 2.5, 5
 # "900 nm", "X900", "msc(NIR)900.5 nm" or "1200 cm-1": a number, with a prefix or a unit.
 _NUMBERED = re.compile(r"(.*?)(-?\d*\.?\d+(?:e[-+]\d+)?)(\D*|\s\D+?[-^]?1\W?)", re.DOTALL)
 
@@ -30,25 +33,27 @@ class VariableAxis:
     names: Sequence[Any] | None = None
     title: str = "variable"
     every_name: bool = False
+    gaps: Sequence[int] = ()
+    """The variables that come after a gap in the wavelengths."""
 
     @classmethod
     def of(cls, names: Sequence[Any], labels: Any, pretty: bool) -> "VariableAxis":
         """The axis for R's ``labels`` and ``pretty.xlabels``. A few variables are named anyway."""
-        counted = np.arange(1, len(names) + 1)
+        counted, gaps = np.arange(1, len(names) + 1), _gaps_in(names) if len(names) > FEW else ()
         if labels is None or isinstance(labels, bool):
-            return cls(
-                counted, names if (len(names) <= FEW if labels is None else labels) else None
-            )
+            named = len(names) <= FEW if labels is None else labels
+            return cls(counted, names if named else None, gaps=gaps)
         if not isinstance(labels, str):
             names = list(
                 Points(pd.Index(names), are_rows=False).each("labels", labels, "variables")
             )
+            gaps = gaps or (_gaps_in(names) if len(names) > FEW else ())
         elif choice("labels", labels, ("names", "numbers")) == "numbers":
-            numbers, unit = _numbers_in(names)
+            (numbers, unit), gaps = _numbers_in(names), _gaps_in(names)
             if pretty:
-                return cls(np.array(numbers, float), title=unit or "variable")
+                return cls(np.array(numbers, float), title=unit or "variable", gaps=gaps)
             names = numbers
-        return cls(counted, names, every_name=not pretty)
+        return cls(counted, names, every_name=not pretty, gaps=gaps)
 
     def apply(self, ax: "Axes") -> None:
         """As in R the axis runs from the first variable to the last, even if that is downwards."""
@@ -68,6 +73,31 @@ def name_ticks(ax: "Axes", names: Sequence[Any], every_name: bool = False) -> No
     crowded = len(shown) * (max(map(len, shown)) + 1) > 11 * ax.bbox.width / ax.figure.dpi
     slant: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     ax.set_xticks(np.add(places, 1), shown, fontsize="small", **slant)
+
+
+def broken(values: Any, gaps: Sequence[int]) -> np.ndarray:
+    """``values`` with NaN in the gaps, where a line or a band then breaks."""
+    return np.insert(np.asarray(values, float), list(gaps), np.nan, axis=0)
+
+
+def _gaps_in(names: Sequence[Any]) -> list[int]:
+    """A gap is a step backwards, or one that is much longer than the steps on both sides.
+
+    So a change of resolution, as between two detectors, is not a gap.
+    """
+    try:
+        steps = np.diff(np.array(_numbers_in(names)[0], float))
+    except (ArgumentError, ValueError):
+        return []
+    if len(steps) < 2:
+        return []
+    lengths = np.pad(np.abs(steps), _NEIGHBOURS, constant_values=np.nan)
+    least = np.fmin.reduce(sliding_window_view(lengths, _NEIGHBOURS), axis=1)
+    usual = np.fmax(least[: len(steps)], least[_NEIGHBOURS + 1 :])
+    backwards = steps * np.median(steps) < 0
+    if backwards.mean() > 0.25:  # the numbers are in no order, so they are not wavelengths
+        return []
+    return (np.flatnonzero(backwards | ((np.abs(steps) > _GAP * usual) & (usual > 0))) + 1).tolist()
 
 
 def _numbers_in(names: Sequence[Any]) -> tuple[list[str], str]:

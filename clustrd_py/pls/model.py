@@ -345,7 +345,7 @@ class Mvr(MvrFields):
             >>> fit.biplot(var_axes=True).get_title()
             'X scores and X loadings'
         """
-        from clustrd_py.plots.pls.components import biplot
+        from clustrd_py.plots.pls.biplots import biplot
 
         return biplot(self, comps, which, var_axes, xlabs, ylabs, **options)
 

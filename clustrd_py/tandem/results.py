@@ -176,8 +176,8 @@ class FactorAnalysis(Printable):
                 ``"quanti_sup"``, and a FAMD has ``"quanti"`` and ``"quali"``. A CA has no
                 ``"var"``, as its map holds the columns.
             invisible: the kinds of point to leave out, such as ``"ind"`` or ``"quali_sup"``.
-            label: the kinds of point to name, or ``"all"`` or ``"none"``. By default up to 60
-                individuals are named, and of many categories those that contribute most.
+            label: the kinds of point to name, or ``"all"`` or ``"none"``. By default individuals
+                are named on a map of up to 60 points, and a crowded map names what contributes.
             habillage: a column of the data to colour the rows by, or a value for each row.
             max_labels: the most labels of one kind. By default 60, but a crowded map names only
                 the categories and variables that contribute most.

@@ -16,6 +16,7 @@ from clustrd_py.cluster.description.views import (
     headings,
     strongest_marks,
 )
+from clustrd_py.plots.marks import group_look
 from clustrd_py.plots.panels import Drawn, check_count, figure_of, given_axes, new_figure
 from clustrd_py.plots.style import FAINT, GREY, INK, literal_text
 
@@ -54,6 +55,10 @@ def plot_profile(description: Description, top: int, ax: Any) -> Drawn:
     for at, (title, (_, share)) in enumerate(zip(titles, heads, strict=True)):
         _write(ax, at, -1.55, title, va="bottom", weight="bold", gid="segment")
         _write(ax, at, -1.05, share, color=GREY)
+        if at < k:
+            ax.plot(
+                at - 0.05 * (len(share) + 2.5) * 0.85 / cell, -1.02, **group_look(at), gid="key"
+            )
     _write(ax, k + 0.6, -1.55, "Link", ha="left", va="bottom", weight="bold")
     _write(ax, k + 0.6, -1.05, "from 0 to 1", ha="left", color=GREY)
     for y, (opens, strength) in enumerate(zip(lines["opens"], lines["strength"], strict=True)):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.plots.marks import dots, jitter, marker_style
+from clustrd_py.plots.marks import dots, group_look, jitter, marker_style
 from clustrd_py.plots.panels import label_axes, open_panels
 from clustrd_py.plots.style import COLOURS, GREY, INK, Style, literal_text
 
@@ -62,9 +62,8 @@ def plot_replicates(
     )  # fmt: skip
     for place, column in enumerate(columns, 1):
         xy = np.column_stack([place + 0.3 * jitter(len(column)), column])
-        dots(
-            ax, xy, marker="o", color=COLOURS[0], **marker_style(4 * len(column)), gid="replicates"
-        )
+        look = group_look(place - 1 if xlab == "cluster" else 0) | marker_style(4 * len(column))
+        dots(ax, xy, **look, gid="replicates")
     for level, meaning in (guides or {}).items():
         ax.axhline(level, color=GREY, linestyle=":", linewidth=0.8)
         ax.text(1.01, level, meaning, transform=ax.get_yaxis_transform(), color=GREY, va="center")

@@ -1,5 +1,6 @@
 """``plot`` of a PCA, CA, MCA or FAMD: maps of points, the correlation circle and the scree plot."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_BARS = 30
-# Beside named categories, more rows than this are a backdrop, and get no names unasked.
-_FEW_ROWS = 60
+# In a map of more points than this, the rows are a backdrop, and get no names unasked.
+_FEW_POINTS = 60
 
 
 @dataclass(frozen=True)
@@ -188,7 +189,8 @@ def _words(argument: str, given: Any, names: list[str]) -> set[str]:
 
 
 def _named_unasked(shown: dict[_Kind, pd.DataFrame]) -> set[str]:
-    return {x.name for x, table in shown.items() if x.name != "ind" or len(table) <= _FEW_ROWS}
+    crowded = sum(map(len, shown.values())) > _FEW_POINTS
+    return {kind.name for kind in shown if kind.name != "ind" or not crowded}
 
 
 def _colours_of_rows(fit: FactorAnalysis, habillage: Any, shown: dict[_Kind, Any]) -> Any:
@@ -199,5 +201,8 @@ def _colours_of_rows(fit: FactorAnalysis, habillage: Any, shown: dict[_Kind, Any
         raise ArgumentError("habillage colours the rows, which this plot does not show.")
     data, rows = fit.inputs.data, fit.inputs.rows
     if np.isscalar(habillage):
-        return data.iloc[rows, chosen("habillage", habillage, data.columns, "column")[0]]
-    return Points(data.index[rows], taken=fit.inputs.taken).each("habillage", habillage, "rows")
+        habillage = data.iloc[:, chosen("habillage", habillage, data.columns, "column")[0]]
+    points = Points(data.index[rows], taken=fit.inputs.taken)
+    points.each("habillage", habillage, "rows")  # so that an error names this argument
+    given = pd.Series(habillage) if isinstance(habillage, Mapping) else habillage
+    return points.coloured(Style({"col": given})).get("col")

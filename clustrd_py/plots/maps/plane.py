@@ -23,9 +23,8 @@ _MARGIN = 0.06
 def plane_size(scene: Scene) -> tuple[float, float]:
     """The inches of a figure that has the shape of the points, and room for their names."""
     low, high = _corners(scene)
-    width, height = (1, 1) if scene.circle else high - low
-    names = scene.attributes_named + (len(scene.rows.xy) if scene.rows and scene.rows.named else 0)
-    side = 6.8 if names > 20 else 5.6
+    width, height = (_widening(scene), 1) if scene.circle else high - low
+    side = 6.8 if scene.points_named > 20 else 5.6
     shape = np.sqrt(np.clip(width / height, 0.5, 2.6)) if width and height else 1.0
     return float(np.clip(side * shape, 4.6, 10)) + 1.2, min(side / shape, 8.4) + 1.1
 
@@ -33,7 +32,7 @@ def plane_size(scene: Scene) -> tuple[float, float]:
 def draw_plane(ax: "Axes", scene: Scene, naming: Naming) -> Labels:
     """Draw all but the labels, which wait for the layout of the whole figure."""
     labels, clusters = Labels(ax, naming.most), scene.clusters
-    share = naming.share if scene.attributes_named > CROWD else None
+    share = naming.share if scene.points_named > CROWD else None
     zero_lines(ax)
     # Margins alone would be given up for the equal units.
     low, high = _corners(scene)
@@ -59,11 +58,17 @@ def draw_plane(ax: "Axes", scene: Scene, naming: Naming) -> Labels:
         marks.circles(ax, [1])
         # Promax can leave the circle.
         reach = 1.15 * max(1, *(np.nanmax(np.abs(layer.xy)) for layer in scene.layers))
-        ax.set(xlim=(-reach, reach), ylim=(-reach, reach))
+        ax.set(xlim=_widening(scene) * np.array([-reach, reach]), ylim=(-reach, reach))
         ax.set_adjustable("box")
     if len(keys) > 1 and not clusters:
         add_legend(ax, keys)
     return labels
+
+
+def _widening(scene: Scene) -> float:
+    """The room that names need to the left and right of a circle."""
+    longest = max(len(str(name)) for layer in scene.layers for name in layer.table.index)
+    return 1 + 0.015 * min(longest, 25)
 
 
 def _corners(scene: Scene) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +109,7 @@ def _draw_arrows(labels: Labels, scene: Scene, layer: Layer) -> None:
     tips = _tips(scene, layer)
     tips = tips[np.isfinite(tips).all(axis=1)]
     marks.arrows(labels.ax, tips, layer.look.colour)
-    labels.avoid(np.concatenate(np.linspace(0, tips, 40)), 0.15)
+    labels.avoid(np.concatenate(np.linspace(0, tips, 60)), 0.3)
     if len(scene.scores):
         marks.second_scale(labels.ax, _stretch(scene, layer), "loadings", ROW_NAMES)
 

@@ -13,7 +13,7 @@ from clustrd_py.cluster.results.text import cluster_title
 from clustrd_py.plots.labels import MAX_LABELS
 from clustrd_py.plots.style import GREY, INK
 
-# A map with more categories and variables than this names only those that contribute.
+# A map with more names than this keeps only the categories and variables that contribute.
 CROWD = 30
 # Then the named ones make this share of their kind's inertia in the plane, if so few can.
 _SHARE_NAMED = 0.9
@@ -115,8 +115,8 @@ class Scene:
         return np.vstack([np.empty((0, len(self.titles))), *tables])
 
     @property
-    def attributes_named(self) -> int:
-        return sum(len(x.table) for x in self.all_layers if x.named and x.masses is not None)
+    def points_named(self) -> int:
+        return sum(len(x.table) for x in self.all_layers if x.named)
 
 
 @dataclass(frozen=True)

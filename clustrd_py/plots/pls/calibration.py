@@ -14,18 +14,19 @@ from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.marks import dots, marker_style, styled_points
 from clustrd_py.plots.panels import Drawn, label_axes, open_panels, with_title
 from clustrd_py.plots.pls.curves import draw_curves
+from clustrd_py.plots.pls.predictions import common_range, errors_in_words
 from clustrd_py.plots.points import Points
-from clustrd_py.plots.style import COLOURS, GREY, PlotOptions, Style
+from clustrd_py.plots.style import GREY, INK, PlotOptions, Style
 from clustrd_py.plots.variables import FEW, VariableAxis
 from clustrd_py.pls.importance import selratio, vip
 from clustrd_py.pls.inputs import Data, PlotLabels, Whole
 from clustrd_py.pls.labels import one_size
-from clustrd_py.pls.metrics import figures
 from clustrd_py.pls.model import Mvr
 
 _LIMIT: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1, "gid": "limit"}
 # A distance of this many times its limit would press all the other points into a corner.
 _FAR = 20
+_SETS = ("train", "CV", "test")
 
 
 def plot_vip(
@@ -71,7 +72,7 @@ def _plot_importance(
         names = list(table.index if given is None else given)
         table, axis = table.iloc[order], VariableAxis.of([names[j] for j in order], "names", False)
     (ax,) = open_panels(style)
-    lines = draw_curves(ax, axis.positions, table, style, "p" if top or len(table) <= FEW else "l")
+    lines = draw_curves(ax, axis, table, style, "p" if top or len(table) <= FEW else "l")
     ax.axhline(1, **_LIMIT)
     ax.set_ylim(bottom=0)
     handles = list(lines) if len(lines) > 1 else []
@@ -95,8 +96,9 @@ def plot_diagnostics(
     xy = table[["T2", "Q"]].to_numpy(float)
     limits = table[["T2_limit", "Q_limit"]].max().to_numpy(float)
     (ax,) = open_panels(style, size=(6.0, 4.8))
+    label_axes(ax, style, "Hotelling's T²", "Q")
     styled_points(ax, xy, style)
-    ring = {"markersize": 10, "fillstyle": "none", "color": COLOURS[1]}
+    ring = {"markersize": 10, "fillstyle": "none", "color": INK}
     odd = np.zeros(len(table), bool)
     for name in table.filter(regex="magnitude$"):
         odd |= ~table[name].between(table[f"{name}_low"], table[f"{name}_high"]).to_numpy()
@@ -117,11 +119,10 @@ def plot_diagnostics(
         else:
             top = max((x for x in (*values, limit) if np.isfinite(x)), default=0) or 1
             ax.set(**{f"{axis}lim": (-0.02 * top, 1.1 * top)})
-    label_axes(ax, style, "Hotelling's T²", "Q")
-    if ax.get_legend() is None:
-        add_legend(ax, handles, style.legend_place)
+    label_axes(ax, style, "Hotelling's T²", "Q")  # again, as the caller's limits come first
+    add_legend(ax, handles, style.legend_place)
     placed = Labels(ax, style.get("max_labels", MAX_LABELS))
-    placed.add(xy, names, size=8 * style.get("cex", 1))
+    placed.add(xy, names, size=8 * style.get("cex", 1), radius=5.5)
     return finish([placed], style)
 
 
@@ -130,18 +131,18 @@ def plot_metrics(
 ) -> Drawn:
     """Draw ``Metrics.plot``, from the measured and predicted values of each response and set."""
     style = Style(options)
-    axes = open_panels(style, len(points), (5.4, 5.2))
+    axes = open_panels(style, len(points), (5.4, 5.8))
     for ax, (response, sets) in zip(axes, points.items(), strict=True):
         handles = []
         for at, (name, xy) in enumerate(sets.items()):
-            found, look = figures(*xy.T), style.series(at, "p")
+            # Unless the caller gives colours in order, a set has the same one in every plot.
+            look = style.series(_SETS.index(name) if style.get("col") is None else at, "p")
             look |= marker_style(len(xy), look["markersize"] * 1.2) | {"gid": "points"}
-            label = f"{name}: RMSEP {found['RMSEP']:.3g}, R² {found['R2']:.3f}"
+            label = f"{name}: {', '.join(errors_in_words(xy))}"
             handles.append(dots(ax, xy, **look, label=label))
         low, high = (end(np.vstack(list(sets.values()))) for end in (np.min, np.max))
         ax.plot([low, high], [low, high], color=GREY, linewidth=1, zorder=1, gid="diagonal")
-        ax.update_datalim([(low, high + 0.25 * (high - low) * (len(axes) > 1))])  # for the legend
-        ax.autoscale_view()
+        common_range(ax, np.array([low, high]), style)
         label_axes(ax, style, "measured", "predicted", str(response))
         add_legend(ax, handles, style.legend_place)
     return with_title(axes, style)

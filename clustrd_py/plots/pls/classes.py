@@ -4,22 +4,19 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 import numpy as np
-import pandas as pd
 
 from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.panels import Drawn, label_axes, open_panels, with_title
-from clustrd_py.plots.pls.components import scoreplot
 from clustrd_py.plots.pls.curves import SIZES, draw_curves, whole_ticks
 from clustrd_py.plots.pls.models import plot_function
 from clustrd_py.plots.style import INK, PlotOptions, Style, literal_text
-from clustrd_py.pls.discriminant.classes import class_codes
 from clustrd_py.pls.discriminant.model import Plsda
 
 _MOST_CLASSES_WITH_COUNTS = 25
 
 
 def class_plot_function(plottype: str) -> Callable[..., Drawn]:
-    return plot_function(plottype, error=_errors, confusion=_confusion, scores=_scores)
+    return plot_function(plottype, error=_errors, confusion=_confusion)
 
 
 def _errors(
@@ -66,10 +63,3 @@ def _confusion(
     ax.set_yticks(range(len(names)), names)
     label_axes(ax, style, "true class", "predicted class")
     return with_title([ax], style)
-
-
-def _scores(model: Plsda, *first: Any, **arguments: Any) -> Drawn:
-    if arguments.get("newdata") is None:
-        classes = pd.Categorical.from_codes(class_codes(model.training.Y), model.obsLevels)
-        arguments.setdefault("col", classes)
-    return scoreplot(model, *first, **arguments)

@@ -1,4 +1,4 @@
-"""Scores, loadings and correlation loadings, and biplots of two of them."""
+"""Scores, loadings and correlation loadings."""
 
 from __future__ import annotations
 
@@ -9,12 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from clustrd_py.arguments import MOST_LISTED, choice, flag, real_number, short_range, whole_numbers
-from clustrd_py.errors import ArgumentError
+from clustrd_py.errors import ArgumentError, ClustrdError
 from clustrd_py.plots import marks
-from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
+from clustrd_py.plots.labels import finish
 from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.panels import (
-    SQUARE,
     Drawn,
     label_axes,
     open_panels,
@@ -22,29 +21,21 @@ from clustrd_py.plots.panels import (
     zero_lines,
 )
 from clustrd_py.plots.pls.curves import draw_curves
+from clustrd_py.plots.pls.ellipses import Ellipses
 from clustrd_py.plots.pls.scatter import scatter_pairs, scatter_panel
-from clustrd_py.plots.points import Points
-from clustrd_py.plots.style import COLOURS, PlotOptions, Style
+from clustrd_py.plots.points import Points, with_levels
+from clustrd_py.plots.style import PlotOptions, Style
 from clustrd_py.plots.variables import VariableAxis
+from clustrd_py.pls.discriminant.classes import class_codes
+from clustrd_py.pls.discriminant.model import Plsda
 from clustrd_py.pls.extract import compnames, loadings, scores
 from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Values, Wholes
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.pls.results import Fit
+from clustrd_py.rbase.factors import factor
 from clustrd_py.tables import as_pandas
 
-_BIPLOTS = {
-    "x": ("scores", "loadings"),
-    "y": ("Yscores", "Yloadings"),
-    "scores": ("scores", "Yscores"),
-    "loadings": ("loadings", "Yloadings"),
-}
 _ESTIMATES = ("all", "train", "CV", "test")
-_TITLES = {
-    "scores": "X scores",
-    "loadings": "X loadings",
-    "Yscores": "Y scores",
-    "Yloadings": "Y loadings",
-}
 
 
 def scoreplot(
@@ -54,6 +45,8 @@ def scoreplot(
     *,
     estimate: Choices | None = None,
     newdata: Data | None = None,
+    ellipse: Choices | None = None,
+    level: float = 0.95,
     **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw the scores of one component by row, of two against each other, or of each pair of more.
@@ -65,6 +58,9 @@ def scoreplot(
         estimate: "train", "CV", "test", a list of those, or "all". Each gets a panel. By default
             the test set if there is one, else the training rows.
         newdata: the test set.
+        ellipse: "T2" for the limit of Hotelling's T² in the two components, "class" for an ellipse
+            around each class in ``col``, or a list of both.
+        level: the share of the points that an ellipse should hold, if the scores are normal.
         **options: ``ax``, ``main``, ``col`` and the other keywords that pls's plots share.
 
     Returns:
@@ -82,20 +78,30 @@ def scoreplot(
         raise ArgumentError("estimate and newdata need a model, not a table of scores.")
     found = object if _is_table(object) else scores(cast(Fit, object), estimate, newdata)
     if not isinstance(found, dict):
-        table = _chosen(found, comps)
-        is_test = (
-            estimate is None or choice("estimate", np.ravel(estimate)[0], _ESTIMATES) == "test"
-        )
-        rows = _rows(object, table, newdata if is_test else None)
-        return scatter_pairs(table, rows, labels, style, "observation")
-    tables = {name: _chosen(table, comps) for name, table in found.items()}
-    if any(table.shape[1] > 2 for table in tables.values()):
-        raise ArgumentError("Several estimates can show two comps at most. Ask for one estimate.")
-    points = [_rows(object, v, newdata if k == "test" else None) for k, v in tables.items()]
-    looks = [(rows.labels(labels), rows.coloured(style)) for rows in points]
-    axes, placed = open_panels(style, len(tables)), []
-    for ax, (title, table), look in zip(axes, tables.items(), looks, strict=True):
-        placed.append(scatter_panel(ax, table, *look, "observation"))
+        usual = "train" if newdata is None else "test"
+        name = usual if estimate is None else choice("estimate", np.ravel(estimate)[0], _ESTIMATES)
+        found = {usual if name == "all" else name: found}
+    panels = []
+    for name, given in found.items():
+        table, own_data = components_of(given, comps), newdata if name == "test" else None
+        rows = _rows(object, table, own_data)
+        own = _by_class(object, rows, own_data, style)
+        training = None
+        if name != "train" and ellipse is not None:
+            training = components_of(scores(cast(Fit, object)), comps).set_axis(
+                table.columns, axis=1
+            )
+        ellipses = Ellipses.of(ellipse, level, table, training, own)
+        if len(found) == 1:
+            return scatter_pairs(table, rows.labels(labels), own, "observation", ellipses=ellipses)
+        if table.shape[1] > 2:
+            raise ArgumentError(
+                "Several estimates can show two comps at most. Ask for one estimate."
+            )
+        panels.append((table, rows.labels(labels), own, "observation", True, ellipses))
+    axes, placed = open_panels(style, len(panels)), []
+    for ax, title, panel in zip(axes, found, panels, strict=True):
+        placed.append(scatter_panel(ax, *panel))
         ax.set_title(title, fontsize="medium")
     return finish(placed, style)
 
@@ -131,13 +137,13 @@ def loadingplot(
         'loading value'
     """
     style = Style(options)
-    table = _chosen(object if _is_table(object) else loadings(cast(Fit, object)), comps)
+    table = components_of(object if _is_table(object) else loadings(cast(Fit, object)), comps)
     if flag("scatter", scatter):
-        return scatter_pairs(table, _variables(table), labels, style, "variable")
+        return scatter_pairs(table, *_of_variables(table, labels, style), "variable")
     axis = VariableAxis.of(table.index, labels, flag("pretty_xlabels", pretty_xlabels))
     (ax,) = open_panels(style)
     zero_lines(ax, vertical=False)
-    handles = draw_curves(ax, axis.positions, table, style, "l" if len(table) > 12 else "b")
+    handles = draw_curves(ax, axis, table, style, "l" if len(table) > 12 else "b")
     axis.apply(ax)
     label_axes(ax, style, axis.title, "loading value")
     add_legend(ax, handles, style.legend_place)
@@ -178,10 +184,10 @@ def corrplot(
     short_range("radii", radii, MOST_LISTED)
     circles = [real_number("radii", r, 0) for r in np.ravel([] if radii is None else radii)]
     if _is_table(object):
-        table = _chosen(object, comps)
+        table = components_of(object, comps)
     else:
         model, blocks = fitted_model(object), {}
-        chosen = _chosen(scores(model), comps)
+        chosen = components_of(scores(model), comps)
         if flag("plotx", plotx):
             blocks["X"] = _correlations(model.model_matrix(), chosen)
         if flag("ploty", ploty):
@@ -196,55 +202,8 @@ def corrplot(
         raise ArgumentError("corrplot needs at least two comps, such as comps=(1, 2).")
     style = Style({"asp": 1, **style.given})
     return scatter_pairs(
-        table, _variables(table), labels, style, "", lambda ax: marks.circles(ax, circles)
+        table, *_of_variables(table, labels, style), "", lambda ax: marks.circles(ax, circles)
     )
-
-
-def biplot(
-    model: Mvr,
-    comps: Wholes = (1, 2),
-    which: str = "x",
-    var_axes: bool = False,
-    xlabs: PlotLabels = None,
-    ylabs: PlotLabels = None,
-    **options: Unpack[PlotOptions],
-) -> Drawn:
-    """Draw ``Mvr.biplot``, which explains the arguments."""
-    style, fields = Style({"asp": 1, **options}), _BIPLOTS[choice("which", which, _BIPLOTS)]
-    if model.Yscores is None and "Yscores" in fields:
-        raise ArgumentError('PCR has no Y scores. Use which="x" or which="loadings".')
-    first, second = (_chosen(getattr(model, field), comps) for field in fields)
-    if first.shape[1] != 2:
-        raise ArgumentError(f"biplot needs exactly two comps, not {comps}.")
-    points = [
-        Points.of_fit(model) if field.endswith("scores") else _variables(table)
-        for field, table in zip(fields, (first, second), strict=True)
-    ]
-    names = [
-        each.labels("names" if given is None else given, argument)
-        for each, given, argument in zip(points, (xlabs, ylabs), ("xlabs", "ylabs"), strict=True)
-    ]
-    style = points[0].coloured(style)
-    by = marks.stretch(second.to_numpy(), first.to_numpy())
-    tips, as_arrows = second.to_numpy() * by, flag("var_axes", var_axes)
-    (ax,) = open_panels(style, size=SQUARE)
-    zero_lines(ax)
-    marks.styled_points(ax, first.to_numpy(), style)
-    if as_arrows:
-        marks.arrows(ax, tips, COLOURS[1])
-    else:
-        marks.dots(
-            ax, tips, **marks.group_look(1), **marks.marker_style(len(tips), 5.5), gid="second"
-        )
-    marks.second_scale(ax, by, _TITLES[fields[1]], COLOURS[1])
-    placed = Labels(ax, style.get("max_labels", MAX_LABELS))
-    sets = [(first.to_numpy(), names[0], COLOURS[0]), (tips, names[1], COLOURS[1])]
-    for xy, shown, colour in sorted(sets, key=lambda each: len(each[0])):
-        placed.add(xy, shown, colour)
-    ax.margins(0.08)
-    label_axes(ax, style, *first.columns)
-    ax.set_title(" and ".join(_TITLES[field] for field in fields), fontsize="medium")
-    return finish([placed], style)
 
 
 def _is_table(object: Any) -> bool:
@@ -257,11 +216,33 @@ def _rows(object: Any, table: pd.DataFrame, newdata: Any) -> Points:
     return Points.of_rows(table.index, object if newdata is None else newdata)
 
 
+def _by_class(object: Any, rows: Points, newdata: Any, style: Style) -> Style:
+    """``style`` for these rows. A classifier's have the looks of its classes, in every set."""
+    if not isinstance(object, Plsda):
+        return rows.coloured(style)
+    classes = pd.Categorical(object.obsLevels, object.obsLevels)
+    if style.get("col") is None:
+        try:
+            codes = class_codes(object.model_response(newdata).to_numpy())
+        except ClustrdError:  # new rows need not have labels
+            return style
+        return Style({**style.given, "col": pd.Series(classes.take(codes, allow_fill=True))})
+    own, levels = rows.coloured(style), factor(classes).levels
+    if np.ndim(col := own.get("col")) and set(factor(col).drop_unused().levels) <= set(levels):
+        return Style({**style.given, "col": with_levels(col, levels)})
+    return own
+
+
 def _variables(table: pd.DataFrame) -> Points:
     return Points(table.index, are_rows=False)
 
 
-def _chosen(given: Any, comps: Any) -> pd.DataFrame:
+def _of_variables(table: pd.DataFrame, labels: Any, style: Style) -> tuple[Any, Style]:
+    variables = _variables(table)
+    return variables.labels(labels), variables.coloured(style)
+
+
+def components_of(given: Any, comps: Any) -> pd.DataFrame:
     """The columns ``comps``, named with their share of X where the table knows it."""
     given = as_pandas(given)
     table = given if isinstance(given, pd.DataFrame) else pd.DataFrame(given)

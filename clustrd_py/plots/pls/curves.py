@@ -21,7 +21,7 @@ from clustrd_py.plots.panels import (
 )
 from clustrd_py.plots.points import for_lines
 from clustrd_py.plots.style import COLOURS, GREY, PlotOptions, Style, literal_text
-from clustrd_py.plots.variables import FEW, VariableAxis
+from clustrd_py.plots.variables import FEW, VariableAxis, broken
 from clustrd_py.pls.inference import var_jack
 from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Wholes
 from clustrd_py.pls.model import Mvr, fitted_model
@@ -39,15 +39,22 @@ SIZES = "number of components"
 
 
 def draw_curves(
-    ax: Axes, x: np.ndarray, table: pd.DataFrame, style: Style, usual_type: str
+    ax: Axes, x: np.ndarray | VariableAxis, table: pd.DataFrame, style: Style, usual_type: str
 ) -> list[Line2D]:
-    """A line for each column, under its name."""
+    """A line for each column, under its name. It breaks at a gap in the wavelengths."""
+    x, gaps = (x.positions, x.gaps) if isinstance(x, VariableAxis) else (x, ())
+    ends = np.array([0, *gaps, len(x)])
+    alone = ends[:-1][np.diff(ends) == 1]
     lines, style = [], for_lines(style, table.columns)
     for at, (name, y) in enumerate(table.items()):
         look = style.series(at, usual_type) | {"label": literal_text(name), "gid": "curve"}
         xy = np.column_stack([x, y])
         if style.get("type") == "h":  # each spike is a trip from zero, and then a break
             xy = (xy[:, None] * [[1, 0], [1, 1], [1, np.nan]]).reshape(-1, 2)
+        elif len(gaps) and look["linestyle"] != "none":
+            if len(alone) and look["marker"] == "none":  # which no line would show
+                dots(ax, xy[alone], color=look["color"], marker=".", gid="alone")
+            xy = broken(xy, gaps)
         lines.append(dots(ax, xy, **look))
     return lines
 
@@ -106,7 +113,7 @@ def coefplot(
         zero_lines(ax, vertical=False)
         table = pd.DataFrame(values[:, response, group], columns=models[group])
         usual = "l" if not few else "b" if errors is None else "p"
-        lines = draw_curves(ax, axis.positions, table, style, usual)
+        lines = draw_curves(ax, axis, table, style, usual)
         if errors is not None:
             for line, at in zip(lines, group, strict=True):
                 middle, reach = values[:, response, at], errors[:, response, at]

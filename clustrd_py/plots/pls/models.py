@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from clustrd_py.arguments import choice
 from clustrd_py.plots.panels import Drawn
+from clustrd_py.plots.pls.biplots import biplot
 from clustrd_py.plots.pls.calibration import plot_selratio, plot_vip
-from clustrd_py.plots.pls.components import biplot, corrplot, loadingplot, scoreplot
+from clustrd_py.plots.pls.components import corrplot, loadingplot, scoreplot
 from clustrd_py.plots.pls.curves import coefplot, validationplot
 from clustrd_py.plots.pls.predictions import predplot
 

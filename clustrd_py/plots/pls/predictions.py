@@ -18,6 +18,7 @@ from clustrd_py.plots.panels import Drawn, label_axes, open_panels
 from clustrd_py.plots.points import Points
 from clustrd_py.plots.style import GREY, PlotOptions, Style
 from clustrd_py.pls.inputs import Choices, Data, PlotLabels, Values, Wholes
+from clustrd_py.pls.metrics import figures
 from clustrd_py.pls.model import Mvr, fitted_model
 from clustrd_py.tables import as_pandas, row_labels
 
@@ -41,6 +42,8 @@ def predplot(
     **options: Unpack[PlotOptions],
 ) -> Drawn:
     """Draw predicted against measured, with a panel for each response, model size and set of rows.
+
+    Each panel gives its RMSEP and R². All axes of one response cover the same range.
 
     Args:
         object: a model.
@@ -85,9 +88,12 @@ def predplot(
     for ax, (response, size, name) in zip(axes, panels, strict=True):
         measured, predicted = pairs[name]
         xy = np.column_stack([measured.iloc[:, response], predicted[:, response, size]])
-        placed.append(_panel(ax, xy, *looks[name], diagonal))
+        every = [np.ravel(np.asarray(x)[:, response]) for pair in pairs.values() for x in pair]
+        common_range(ax, np.concatenate(every), style)
         title = f"{responses[response]}, {sizes[size]} comps, {name}"
         label_axes(ax, style, "measured", "predicted", title)
+        # Each set has a key of its own, as it may hold other groups.
+        placed.append(_panel(ax, xy, *looks[name], diagonal, key=(response, size) == (0, 0)))
     return finish(placed, style)
 
 
@@ -132,9 +138,21 @@ def predplotXy(
     points = Points(pd.RangeIndex(len(measured)), labelled=False) if rows is None else Points(rows)
     names, style = points.labels(labels), points.coloured(style)
     (ax,) = open_panels(style, size=_SIZE)
-    placed = _panel(ax, np.column_stack([measured, predicted]), names, style, diagonal)
+    xy = np.column_stack([measured, predicted])
+    common_range(ax, xy, style)
     label_axes(ax, style, "measured response", "predicted response", "Prediction plot")
+    placed = _panel(ax, xy, names, style, diagonal)
     return finish([placed], style)
+
+
+def common_range(ax: Axes, values: np.ndarray, style: Style) -> None:
+    """Let both axes cover these values, so that a bias shows and panels can be compared."""
+    if len(values := values[np.isfinite(values)]):
+        low, high = values.min(), values.max()
+        margin = 0.06 * (high - low) or 0.5
+        ax.set(xlim=(low - margin, high + margin), ylim=(low - margin, high + margin))
+    if all(style.get(name) is None for name in ("xlim", "ylim", "asp")):
+        ax.set_box_aspect(1)
 
 
 def _vector(name: str, given: Any) -> pd.Series | np.ndarray:
@@ -188,16 +206,33 @@ def _panel(
     names: Sequence[Any] | None,
     style: Style,
     diagonal: dict[str, Any] | None,
+    key: bool = True,
 ) -> Labels:
-    """Both axes cover the same range, so that a bias shows."""
-    styled_points(ax, xy, style)
+    styled_points(ax, xy, style, key=key)
     drawn = xy[np.isfinite(xy).all(axis=1)]
     if len(drawn):
-        low, high = drawn.min(), drawn.max()
-        ax.update_datalim([(low, low), (high, high)])
-        ax.autoscale_view()
+        _write_errors(ax, drawn)
         if diagonal is not None:
-            ax.axline((low, low), slope=1, **diagonal)
+            ax.axline((drawn.min(), drawn.min()), slope=1, **diagonal)
     labels = Labels(ax, style.get("max_labels", MAX_LABELS))
     labels.add(xy, names, size=8 * style.get("cex", 1))
     return labels
+
+
+def errors_in_words(xy: np.ndarray) -> list[str]:
+    """The RMSEP of measured and predicted values, and R² if the measured ones vary."""
+    found = figures(*xy.T)
+    digits = max(0, 2 - int(np.floor(np.log10(found["RMSEP"])))) if found["RMSEP"] > 0 else 0
+    rmsep = f"{found['RMSEP']:,.{digits}f}" if digits < 7 else f"{found['RMSEP']:.2e}"
+    return [f"RMSEP {rmsep}", *([] if np.isnan(found["R2"]) else [f"R² {found['R2']:z.3f}"])]
+
+
+def _write_errors(ax: Axes, xy: np.ndarray) -> None:
+    """In the upper left corner, unless the lower right one has fewer points."""
+    x, y = ax.transLimits.transform(xy).T
+    left = np.count_nonzero((x < 0.4) & (y > 0.8)) <= np.count_nonzero((x > 0.6) & (y < 0.25))
+    place: Any = (0.03, 0.98, "left", "top") if left else (0.98, 0.06, "right", "bottom")
+    ax.text(
+        *place[:2], "\n".join(errors_in_words(xy)), ha=place[2], va=place[3],
+        transform=ax.transAxes, fontsize="small", linespacing=1.4, gid="errors",
+    )  # fmt: skip

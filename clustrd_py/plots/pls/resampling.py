@@ -17,8 +17,9 @@ from clustrd_py.plots.panels import (
     zero_lines,
 )
 from clustrd_py.plots.pls.curves import SIZES, draw_curves, whole_ticks
+from clustrd_py.plots.pls.predictions import common_range
 from clustrd_py.plots.style import COLOURS, FAINT, GREY, Style
-from clustrd_py.plots.variables import FEW, VariableAxis
+from clustrd_py.plots.variables import FEW, VariableAxis, broken
 from clustrd_py.pls.discriminant.classes import wrong_class
 from clustrd_py.pls.resampling.double_result import DoubleCV
 from clustrd_py.pls.resampling.permutation import PermutationTest
@@ -38,7 +39,7 @@ def plot_limits(result: Resampled, what: str, level: float, labels: Any, options
             ax.axhline(1, color=GREY, linestyle=":", linewidth=1)
         zero_lines(ax, vertical=False)
         curve = pd.DataFrame({"estimate": estimate})
-        (line,) = draw_curves(ax, axis.positions, curve, style, "p" if few else "l")
+        (line,) = draw_curves(ax, axis, curve, style, "p" if few else "l")
         look: Any = {
             "color": line.get_color(),
             "label": f"{100 * level:g}% limits",
@@ -47,7 +48,8 @@ def plot_limits(result: Resampled, what: str, level: float, labels: Any, options
         if few:
             limits: Any = ax.vlines(axis.positions, low, high, **look)
         else:
-            limits = ax.fill_between(axis.positions, low, high, alpha=0.3, linewidth=0, **look)
+            band = broken(np.column_stack([axis.positions, low, high]), axis.gaps)
+            limits = ax.fill_between(*band.T, alpha=0.3, linewidth=0, **look)
         axis.apply(ax)
         ylab = "VIP" if what == "vip" else "regression coefficient"
         label_axes(ax, style, axis.title, ylab, str(title))
@@ -64,14 +66,18 @@ def plot_intervals(result: Resampled, newdata: Any, level: float, options: Optio
     for ax, (name, column), limits in zip(axes, measured.items(), _by_response(table), strict=True):
         y, (fit, _, low, high) = column.to_numpy(), limits
         inside, outside = (low <= y) & (y <= high), (y < low) | (y > high)
-        for position, rows in enumerate([inside, outside]):
+        keys = []
+        for position, (key, rows) in enumerate({"inside": inside, "outside": outside}.items()):
             look = style.series(position, "p")
             ax.vlines(y[rows], low[rows], high[rows], look["color"], alpha=0.5, gid="limits")
-            dots(ax, np.column_stack([y, fit])[rows], **look, gid="points")
+            xy = np.column_stack([y, fit])[rows]
+            keys.append(dots(ax, xy, **look, label=f"measured {key}", gid="points"))
+        common_range(ax, np.concatenate([y, low, high]), style)
         middle = np.mean(ax.get_xlim())
         ax.axline((middle, middle), slope=1, color=FAINT, linewidth=1, zorder=0.5)
         held = f"{inside.sum()} of {(inside | outside).sum()} in their {100 * level:g}% interval"
         label_axes(ax, style, "measured", "predicted", f"{name}: {held}")
+        add_legend(ax, keys, style.legend_place if outside.any() and ax is axes[0] else None)
     return with_title(axes, style)
 
 

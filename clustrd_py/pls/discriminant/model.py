@@ -215,7 +215,7 @@ class Plsda(Mvr):
 
         Args:
             plottype: "error" takes the arguments of ``error_rate``, and "confusion" those of
-                ``confusion``. "scores" colours the training rows by class. The others are those
+                ``confusion``. "scores" colours the rows by their true class. The others are those
                 of a regression.
             *first: that plot's arguments, by position.
             **arguments: its arguments by name, and ``ax`` and the others that pls's plots share.
