@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.plots.legends import add_legend
+from clustrd_py.plots.maps.scene import short_title
 from clustrd_py.plots.marks import class_positions, group_look
 from clustrd_py.plots.panels import (
     figure_of,
@@ -15,7 +16,7 @@ from clustrd_py.plots.panels import (
     open_panels,
 )
 from clustrd_py.plots.style import COLOURS, GREY, INK, Style, literal_text
-from clustrd_py.rbase.factors import factor
+from clustrd_py.rbase.factors import as_character
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,18 +33,21 @@ def plot_widths(found: "Silhouette", ax: Any) -> "Axes":
     style, means, widths = Style({"ax": ax}), found.clus_avg_widths, found.arrays.sil_width
     (ax,) = open_panels(style, size=(6.4, max(4.4, 0.45 * len(means))))
     top, middles, names = 0.0, [], []
-    classes = means.index.to_series()
-    positions, own_levels = class_positions(classes), factor(classes)
+    # All the levels, so that a class keeps its colour if another has no rows.
+    levels = found.dimnames.given.get("level", means.index)
+    positions = class_positions(pd.Categorical(levels, levels))
+    segments = found.dimnames.segments
     for at, (name, mean) in enumerate(means.items()):
         own = -np.sort(-widths[found.arrays.cluster == at])
         steps = np.unique(np.linspace(0, len(own) - 1, _MOST_STEPS).astype(int))
         edges = top + np.append(steps, len(own))
-        colour = group_look(positions[own_levels.levels[own_levels.codes[at]]])["color"]
+        colour = group_look(positions[as_character(name)])["color"]
         ax.stairs(
             own[steps], edges, orientation="horizontal", fill=True, color=colour, gid="widths"
         )
         middles.append(top + len(own) / 2)
-        names.append(literal_text(f"{name} ({len(own):,}): {mean:z.2f}"))
+        title = short_title(name if segments is None else segments[at])
+        names.append(literal_text(f"{title} ({len(own):,}): {mean:z.2f}"))
         top += len(own) + 0.02 * len(widths)
     ax.axvline(found.avg_width, color=INK, linestyle="--", linewidth=0.9)
     ax.set_yticks(middles, names)

@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_LABELS = 60
+# The limit where a plot names some of many points unasked.
+FEW_LABELS = 20
 # More points than this are a cloud, in which a label may find no place that covers none.
 _MOST_MARKS = 150
-# In points: the margin of a label, and how far it may stand from its mark.
-_MARGIN, _NEAR, _FAR = np.array([2.5, 1.2]), 60, 120
+_MARGIN = np.array([2.5, 1.2])  # around a label, in points
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,9 @@ class _Label:
     xy: np.ndarray
     text: str
     radius: float
-    reach: float
+    insist: bool
     font: dict[str, Any]
+    is_heading: bool = False
 
 
 @dataclass
@@ -39,6 +41,8 @@ class Labels:
 
     ax: "Axes"
     most: int = MAX_LABELS
+    ranking: str = ""
+    """For the note, a sentence on how ranked points were chosen."""
     _labels: list[_Label] = field(default_factory=list)
     _marks: list[np.ndarray] = field(default_factory=list)  # x, y and radius
     _clouds: list[np.ndarray] = field(default_factory=list)  # x, y and weight
@@ -57,13 +61,14 @@ class Labels:
         *,
         radius: float = 3,
         ranked: np.ndarray | None = None,
+        are_rows: bool = True,
     ) -> None:
         """Note these points, and a label for each if there are ``names``.
 
         Of too many points, the first of ``ranked`` are named, or else the outermost.
         """
         drawn = np.flatnonzero(np.isfinite(xy).all(axis=1))
-        is_cloud = len(drawn) > _MOST_MARKS and (ranked is None or len(drawn) > 10 * _MOST_MARKS)
+        is_cloud = len(drawn) > _MOST_MARKS and (are_rows or len(drawn) > 10 * _MOST_MARKS)
         if is_cloud:
             self.avoid(xy[drawn], min(1, (2 * _MOST_MARKS / len(drawn)) ** 1.5))
         else:
@@ -80,18 +85,19 @@ class Labels:
             order = _outermost(xy, drawn, self.most)[::-1]
         else:
             order = ranked[np.isin(ranked, drawn)][: self.most]
-        selected = ranked is not None and len(order) < len(drawn)
-        self._selected |= selected
+        selected = len(order) < len(drawn)
+        self._selected |= selected and ranked is not None
         if is_cloud:
             self._marks.append(_with_column(xy[order], radius))
-        font, reach = {"color": colour, "fontsize": size}, _NEAR if selected else _FAR
-        self._labels += [_Label(xy[at], str(names[at]), radius, reach, font) for at in order]
+        font, insist = {"color": colour, "fontsize": size}, not selected
+        self._labels += [_Label(xy[at], str(names[at]), radius, insist, font) for at in order]
 
     def add_headings(self, xy: np.ndarray, names: Sequence[str], radius: float) -> None:
         """Note large marks with bold names, of which there is no limit."""
         font = {"color": INK, "fontsize": 10.5, "fontweight": "bold"}
         self._marks.append(_with_column(xy, radius))
-        self._labels += [_Label(*each, radius, 30, font) for each in zip(xy, names, strict=True)]
+        for place, name in zip(xy, names, strict=True):
+            self._labels.append(_Label(place, name, radius, True, font, is_heading=True))
 
     def avoid(self, xy: np.ndarray, weight: float) -> None:
         """Keep labels off these points where there is other room nearby."""
@@ -116,30 +122,30 @@ class Labels:
         for artist in filter(None, [*ax.texts, ax.get_legend()]):
             room.reserve(self._in_points(artist.get_window_extent().get_points()).ravel())
 
-        left_out = self._requested - sum("fontweight" not in x.font for x in self._labels)
+        left_out = self._requested - sum(not x.is_heading for x in self._labels)
         for label in self._labels:
             xy = self._in_points(ax.transData.transform(label.xy))
             if ((xy >= -1) & (xy <= size + 1)).all():
-                left_out += not self._draw(label, xy, room) and "fontweight" not in label.font
+                left_out += not self._draw(label, xy, room) and not label.is_heading
         if left_out:
             note.set_text(self._note(left_out))
         else:
             note.remove()
 
     def _note(self, left_out: int) -> str:
-        why = ". The named points contribute most." if self._selected else ""
+        why = f". {self.ranking}" if self._selected else ""
         return f"{left_out:,} of {self._requested:,} labels left out{why}"
 
-    def _in_points(self, pixels: np.ndarray) -> np.ndarray:
+    def _in_points(self, pixels: Any) -> np.ndarray:
         return (pixels - self.ax.bbox.min) * 72 / figure_of(self.ax).dpi
 
     def _draw(self, label: _Label, xy: np.ndarray, room: Room) -> bool:
         """Draw a label at an offset in points, so that it stays by its mark if the view changes."""
         text = literal_text(label.text)
         trial = self.ax.text(0, 0, text, transform=self.ax.transAxes, **label.font)
-        size = trial.get_window_extent().size * 72 / figure_of(self.ax).dpi + _MARGIN
+        size = np.array(trial.get_window_extent().size) * 72 / figure_of(self.ax).dpi + _MARGIN
         trial.remove()
-        if (found := room.take(xy, label.radius, size, label.reach)) is None:
+        if (found := room.take(xy, label.radius, size, label.insist)) is None:
             return False
         (centre, end), line = found, None
         if end is not None:
@@ -159,14 +165,15 @@ def _with_column(xy: np.ndarray, value: float) -> np.ndarray:
 
 
 def _outermost(xy: np.ndarray, among: np.ndarray, most: int) -> np.ndarray:
-    """Of very many, only the first in each cell of a grid, or all would be in one corner."""
+    """Of very many, first one in each cell of a grid, or all would be in one corner."""
     spread = xy[among].std(axis=0)
     outward = (xy[among] - xy[among].mean(axis=0)) / np.where(spread > 0, spread, 1)
     order = among[np.argsort(-np.hypot(*outward.T), kind="stable")]
     if len(order) > 2 * most > 0:
         points, side = xy[order], (2 * most) ** 0.5
         cells = (points - points.min(axis=0)) * side // np.maximum(np.ptp(points, axis=0), 1e-300)
-        order = order[np.sort(np.unique(cells @ [1, 2 * side], return_index=True)[1])]
+        firsts = np.sort(np.unique(cells @ [1, 2 * side], return_index=True)[1])
+        order = np.concatenate([order[firsts], np.delete(order, firsts)])
     return order[:most]
 
 

@@ -12,6 +12,7 @@ from clustrd_py.cluster.results.text import cluster_title
 from clustrd_py.errors import ArgumentError
 from clustrd_py.latent.formula import item_positions
 from clustrd_py.plots.legends import add_legend
+from clustrd_py.plots.maps.scene import category_names
 from clustrd_py.plots.panels import figure_of, label_axes, open_panels
 from clustrd_py.plots.style import COLOURS, FAINT, GREY, INK, Style, cycled, literal_text
 from clustrd_py.rbase.arrays import Floats
@@ -42,7 +43,7 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
         )
     item = np.repeat(np.arange(len(lines)), [table.shape[1] for table in lines])
     y, overall = np.arange(len(probs)) + 0.5 * item, _overall(probs, shares)
-    size = 2.6 + 1.65 * min(len(shares), 16), 1.5 + 0.2 * (y[-1] + 1)
+    size = 2.6 + 1.65 * min(len(shares), 16), 1.6 + 0.2 * (y[-1] + 1)
     (ax,) = open_panels(Style({"ax": ax}), size=size)
     for at, column in enumerate(probs.T):
         left = at * _PITCH
@@ -60,11 +61,8 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
                 ha="left", va="center_baseline", fontsize=7.5,
                 color=INK if stands_out else GREY, fontweight="bold" if stands_out else "normal",
             )  # fmt: skip
-    names = [
-        f"{_short(name)}: {_short(level)}"
-        for name, table in zip(profiles, lines, strict=True)
-        for level in table.columns
-    ]
+    levels = [list(map(_short, table.columns)) for table in lines]
+    names = category_names(map(_short, profiles), levels)
     ax.set_yticks(y, map(literal_text, names), fontsize=8.5)
     heads = [
         f"{textwrap.fill(cluster_title(name, 'Class {}'), 16)}\n{share:.0%}"
@@ -76,7 +74,7 @@ def plot_profiles(fit: "LatentClasses", items: Iterable[Hashable] | None, ax: An
     ax.spines[:].set_visible(False)
     some = f"\nThe {len(lines)} of {len(fit.probs):,} items that tell the classes apart best."
     ax.set_xlabel(
-        "Bars: the share of a class that gives the answer. Marks: that of everyone.\n"
+        "Bars: the share of a class that gives the answer.\nMarks: the share of everyone.\n"
         "Bold: 15 points or more from everyone."
         + (some if items is None and len(lines) < fit.odata.shape[1] else ""),
         color=GREY,

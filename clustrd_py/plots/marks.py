@@ -36,19 +36,24 @@ def group_look(position: int) -> dict[str, Any]:
     return {"color": cycled(COLOURS, position), "marker": cycled(MARKERS, position)}
 
 
-def class_positions(values: pd.Series) -> dict[str, int]:
+def class_positions(values: pd.Series | pd.Categorical) -> dict[str, int]:
     """The position of each class among the looks, which holds whichever classes are present.
 
-    That is its place among the levels, used or not. A small whole number is its own place.
+    That is its place among the levels, used or not. A small whole number is its own place,
+    so that cluster 3 looks the same as a number, a text or a level.
     """
     levels = factor(values).levels
-    if values.dtype.kind in "iu" and set(levels) <= set(map(str, range(_MOST_GROUPS))):
+    if set(levels) <= set(map(str, range(_MOST_GROUPS))):
         return {level: int(level) - 1 for level in levels}
     return {level: at for at, level in enumerate(levels)}
 
 
 def are_measurements(values: pd.Series) -> bool:
-    return values.dtype.kind == "f" or (values.dtype.kind in "iu" and values.nunique() > 12)
+    """Numbers are, unless they are a few whole ones. R's files hold codes as floats."""
+    if values.dtype.kind not in "iuf":
+        return False
+    distinct = values.dropna().unique()
+    return len(distinct) > 12 or not all(float(x).is_integer() for x in distinct)
 
 
 def jitter(count: int) -> np.ndarray:

@@ -7,6 +7,7 @@ _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _GAPS = np.array([1.5, 4, 8, 13, 19, 26, 34, 44, 56, 72, 92, 118])
 # A label further than this from its mark is joined to it by a line.
 _LINE_FROM = 5
+_NEAR = 60
 # The detour that is worth making to avoid a line, a crossing of two lines, or covering a dot.
 _COST_OF_LINE, _COST_OF_CROSSING, _COST_OF_COVERING = 6, 25, 30
 
@@ -31,10 +32,13 @@ class Room:
         self._boxes = np.vstack([self._boxes, box])
 
     def take(
-        self, xy: np.ndarray, radius: float, size: np.ndarray, reach: float
+        self, xy: np.ndarray, radius: float, size: np.ndarray, insist: bool
     ) -> tuple[np.ndarray, np.ndarray | None] | None:
-        """The centre of the best place for a label, and where a line to it ends if it needs one."""
-        gaps = np.repeat(_GAPS[reach >= _GAPS], len(_DIRECTIONS))
+        """The centre of the best place for a label, and where a line to it ends if it needs one.
+
+        To ``insist`` is to look further, and as a last resort to let a line pass through a label.
+        """
+        gaps = np.repeat(_GAPS if insist else _GAPS[_GAPS < _NEAR], len(_DIRECTIONS))
         directions = np.resize(_DIRECTIONS, (len(gaps), 2))
         ends = xy + directions * (radius + gaps[:, None])
         # The label turns a corner or the middle of a side to its mark.
@@ -52,9 +56,9 @@ class Room:
             & (clearance > 0.5)
             & (_distances(boxes, xy[None])[:, 0] > radius)
             & ~_overlap(boxes, self._boxes).any(axis=1)
-            & ~_pierce(self._lines, boxes).any(axis=0)
-            & ~_pierce(lines, self._boxes).any(axis=1)
         )
+        pierced = _pierce(self._lines, boxes).sum(axis=0) + _pierce(lines, self._boxes).sum(axis=1)
+        free &= pierced <= (pierced[free].min() if insist and free.any() else 0)
         if not free.any():
             return None
         costs = (

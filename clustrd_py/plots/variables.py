@@ -70,8 +70,11 @@ def name_ticks(ax: "Axes", names: Sequence[Any], every_name: bool = False) -> No
     places = range(0, len(names), step)
     shown = [literal_text(names[at]) for at in places]
     # About 11 characters fit into an inch.
-    crowded = len(shown) * (max(map(len, shown)) + 1) > 11 * ax.bbox.width / ax.figure.dpi
-    slant: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    room = ax.bbox.width / ax.figure.dpi / len(shown)
+    slant: dict[str, Any] = {}
+    if max(map(len, shown)) + 1 > 11 * room:
+        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        slant = slant if room > 0.2 else {"rotation": 90}
     ax.set_xticks(np.add(places, 1), shown, fontsize="small", **slant)
 
 
@@ -89,7 +92,7 @@ def _gaps_in(names: Sequence[Any]) -> list[int]:
         steps = np.diff(np.array(_numbers_in(names)[0], float))
     except (ArgumentError, ValueError):
         return []
-    if len(steps) < 2:
+    if len(steps) < _NEIGHBOURS:  # too few to have a usual step
         return []
     lengths = np.pad(np.abs(steps), _NEIGHBOURS, constant_values=np.nan)
     least = np.fmin.reduce(sliding_window_view(lengths, _NEIGHBOURS), axis=1)
@@ -102,7 +105,7 @@ def _gaps_in(names: Sequence[Any]) -> list[int]:
 
 def _numbers_in(names: Sequence[Any]) -> tuple[list[str], str]:
     """The number in each name, and their unit if they share one."""
-    texts = list(map(str, names))
+    texts = [str(name).replace("`", "") for name in names]  # as a formula quotes `900 nm`
     matches = [_NUMBERED.fullmatch(text) for text in texts]
     if None in matches:
         raise ArgumentError(

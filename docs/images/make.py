@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from clustrd_py import RDifferenceWarning, cluspca, cluspcamix, datasets, local_bootclus, tuneclus
-from clustrd_py.pls import coefplot, corrplot, plsr, predplot, selectNcomp
+from clustrd_py.pls import coefplot, corrplot, plsda, plsr, predplot, scoreplot, selectNcomp
 
 
 def save(figure: Figure, name: str) -> None:
@@ -76,3 +76,9 @@ selectNcomp(model, "onesigma", plot=True, ax=axes[0])
 predplot(model, 2, line=True, col=pd.Categorical(cars["cyl"].map("{:g} cyl".format)), ax=axes[1])
 coefplot(model, 2, se_whiskers=True, ax=axes[2])
 save(figure, "pls")
+
+figure, axes = row_of_panels(2, 5)
+scoreplot(plsr("octane ~ NIR", 10, data=datasets.load("gasoline")[:50]), ellipse="T2", ax=axes[0])
+species = plsda("Species ~ .", 2, data=datasets.load("iris"), scale=True)
+species.plot("scores", ellipse="class", ax=axes[1])
+save(figure, "ellipses")

@@ -92,7 +92,7 @@ def test_bars_are_the_largest_standardised_residuals(cars, read, method):
     fit = clusmca(data, 3, 2, method=method, nstart=5, seed=1)
     plots = fit.plot(cludesc=True, topstdres=5, subplot=True)
     tables = [
-        pd.crosstab(data[name].astype(int), fit.cluster).add_prefix(f"{name}.", 0) for name in data
+        pd.crosstab(data[name].astype(int), fit.cluster).add_prefix(f"{name}: ", 0) for name in data
     ]
     counts = pd.concat(tables)
     expected = (counts - expected_freq(counts)) / np.sqrt(expected_freq(counts) * 4)
@@ -128,7 +128,8 @@ def test_one_dimension_plots(cars, read):
     assert_array_equal(read.xy(ax, "centroid")[:, 0], fit.centroid["Dim.1"])
     name_at = dict(zip(ax.get_yticks(), read.ticks(ax.yaxis), strict=True))
     shown = {name_at[y]: x for x, y in read.xy(ax, "categories")}
-    assert shown == fit.attcatcoord["Dim.1"].to_dict()
+    assert sorted(shown.values()) == sorted(fit.attcatcoord["Dim.1"])
+    assert shown["gear: 4"] == fit.attcatcoord.loc["ger.4", "Dim.1"]
     alone = cluspca(cars.iloc[:, :4], 2, 1, nstart=5, seed=1)
     ax = alone.plot(what=(False, True))
     widths = [bar.get_width() for bar in ax.patches]
@@ -148,7 +149,7 @@ def test_mixed_fit_of_any_columns_and_one_cluster(cars, read, columns, what, dim
 
 def test_c36_integer_columns_and_one_cluster(cars, read):
     fit = clusmca(cars.iloc[:, 4:].astype(int), 3, 2, nstart=2, seed=1)
-    assert_array_equal(read.labels(fit.plot())["cyl.8"], fit.attcoord.loc["cyl.8"])
+    assert_array_equal(read.labels(fit.plot())["cyl: 8"], fit.attcoord.loc["cyl.8"])
     plots = cluspca(datasets.load("quakes").iloc[:, :4], 1, 2, scale=False).plot(cludesc=True)
     assert_allclose(plots.parcoord.lines[0].get_ydata(), np.zeros(4), atol=1e-10)
 

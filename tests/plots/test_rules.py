@@ -41,7 +41,7 @@ def test_names_are_shown_as_they_are():
         assert set(AWKWARD) <= set(texts_in_svg(drawn))
     shown = texts_in_svg(fit.plot(cludesc=True).figure)
     assert [shown.count(name) for name in AWKWARD] == [2] * 5  # on the map, and under the means
-    assert [shown.count(f"f.{name}") for name in AWKWARD] == [4] * 5  # and in each cluster's bars
+    assert [shown.count(f"f: {name}") for name in AWKWARD] == [4] * 5  # and in each cluster's bars
 
 
 def test_many_points_are_all_drawn_and_the_outermost_named(read):
@@ -54,8 +54,8 @@ def test_many_points_are_all_drawn_and_the_outermost_named(read):
     assert len(read.xy(ax, "C1")) + len(read.xy(ax, "C2")) == len(X)
     assert read.marks(ax, "C1")[0].get_rasterized()
     assert "77" in read.labels(ax)
-    left_out = 100_002 - len(read.labels(ax))
-    assert read.marks(ax, "note")[0].get_text() == f"{left_out:,} of 100,002 labels left out"
+    left_out = 100_000 - len(set(read.labels(ax)) - {"C1", "C2"})
+    assert read.marks(ax, "note")[0].get_text() == f"{left_out:,} of 100,000 labels left out"
 
 
 def test_blank_labels_take_no_room(read):
@@ -77,7 +77,7 @@ def test_labels_of_one_spot_are_kept_apart_or_counted(read):
 def test_matplotlib_is_imported_only_to_draw():
     code = (
         "import sys; from clustrd_py.pls import *; scoreplot, coefplot, predplotXy;"
-        "assert not {'matplotlib', 'textalloc', 'numba', 'sklearn'} & set(sys.modules)"
+        "assert not {'matplotlib', 'numba', 'sklearn'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

@@ -56,9 +56,8 @@ def plot_profile(description: Description, top: int, ax: Any) -> Drawn:
         _write(ax, at, -1.55, title, va="bottom", weight="bold", gid="segment")
         _write(ax, at, -1.05, share, color=GREY)
         if at < k:
-            ax.plot(
-                at - 0.05 * (len(share) + 2.5) * 0.85 / cell, -1.02, **group_look(at), gid="key"
-            )
+            beside = (_LETTER * len(share) / 2 + 0.13) / cell
+            ax.plot(at - beside, -1.05, **group_look(at), gid="key")
     _write(ax, k + 0.6, -1.55, "Link", ha="left", va="bottom", weight="bold")
     _write(ax, k + 0.6, -1.05, "from 0 to 1", ha="left", color=GREY)
     for y, (opens, strength) in enumerate(zip(lines["opens"], lines["strength"], strict=True)):

@@ -177,16 +177,21 @@ def _residuals(fit: ClusterFit, attlabs: Any, attcatlabs: Any) -> pd.DataFrame |
 
 
 def _new_panels(size: tuple[float, float], beside: int, below: int, bars: int) -> list["Axes"]:
-    """The map, the means beside it, and rows of residuals beneath."""
+    """The map, the means beside it, and rows of residuals beneath it or beside a tall map."""
     check_count(1 + beside + below)
-    across = min(below, _RESIDUALS_ACROSS) if below != 4 else 2
+    (width, height), each = size, 0.9 + 0.15 * max(bars, 8)
+    sideways = 0 < below <= 6 and not beside and height > 1.15 * width
+    across = 2 if below == 4 or sideways else min(below, _RESIDUALS_ACROSS)
     rows = math.ceil(below / across) if below else 0
-    width, height = size
-    if beside:  # the map has less than the whole width
-        height = min(height, max(5.6, 7 * height / width))
-    heights = [height, rows * (0.9 + 0.15 * max(bars, 8))] if rows else [height]
-    figure = new_figure((12.0 if beside or below else width, sum(heights)))
-    bands = figure.add_gridspec(len(heights), 1, height_ratios=heights)
+    if sideways:
+        figure = new_figure((width + 9, max(height, rows * each)))
+        bands = figure.add_gridspec(1, 2, width_ratios=[width, 8])
+    else:
+        if beside:  # the map has less than the whole width
+            height = min(height, max(5.6, 7 * height / width))
+        heights = [height, rows * each] if rows else [height]
+        figure = new_figure((12.0 if beside or below else width, sum(heights)))
+        bands = figure.add_gridspec(len(heights), 1, height_ratios=heights)
     top = bands[0].subgridspec(1, 1 + beside, width_ratios=[7, 5][: 1 + beside])
     axes = [figure.add_subplot(top[at]) for at in range(1 + beside)]
     if below:

@@ -158,7 +158,7 @@ def _scree(fit: FactorAnalysis, ax: "Axes") -> "Axes":
     kept = np.arange(len(shares))[:_MOST_BARS] < fit.decomposition.ncp
     colours = np.where(kept, COLOURS[0], FAINT).tolist()
     ax.bar(np.arange(len(kept)) + 1, shares[:_MOST_BARS], color=colours, gid="eig")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.xaxis.set_major_locator(MaxNLocator(15, steps=[1, 2, 5], integer=True, min_n_ticks=1))
     ax.set_xlim(0.3, len(kept) + 0.7)
     some = f" (the first {_MOST_BARS} of {len(shares):,})" if len(shares) > _MOST_BARS else ""
     label_axes(ax, Style({}), f"dimension{some}", "percentage of variance")

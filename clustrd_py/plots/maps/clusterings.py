@@ -54,8 +54,8 @@ def cluster_scene(
         layers.append(Layer(with_full_names(fit, loadings).iloc[:, columns], ARROWS, "arrows"))
     circle = bool(layers) and not with_rows
     if with_attributes and categories is not None and len(categories):
-        shares = fit.dimnames.coding.shares if isinstance(fit.dimnames, FitDimnames) else []
-        masses = np.asarray(shares) if len(shares) == len(categories) else 1.0
+        shares = fit.dimnames.coding.shares if isinstance(fit.dimnames, FitDimnames) else np.ones(0)
+        masses = shares if len(shares) == len(categories) else 1.0
         table = with_full_names(fit, categories).iloc[:, columns]
         layers.append(Layer(table, CATEGORIES, "categories", masses=masses))
         circle = False

@@ -26,12 +26,19 @@ def plane_size(scene: Scene) -> tuple[float, float]:
     width, height = (_widening(scene), 1) if scene.circle else high - low
     side = 6.8 if scene.points_named > 20 else 5.6
     shape = np.sqrt(np.clip(width / height, 0.5, 2.6)) if width and height else 1.0
-    return float(np.clip(side * shape, 4.6, 10)) + 1.2, min(side / shape, 8.4) + 1.1
+    # Around the panel stand its axes, any legends, and any second scale.
+    legends = bool(scene.clusters) or len(scene.all_layers) > 1 or scene.colours is not None
+    is_fuzzy = scene.clusters is not None and scene.clusters.firmness is not None
+    around = 0.45 * (len(scene.scores) > 0 and any(layer.are_arrows for layer in scene.layers))
+    return (
+        float(np.clip(side * shape, 4.4, 10)) + 0.75 + around,
+        min(side / shape, 8.4) + 0.55 + around + 0.3 * legends + 0.45 * is_fuzzy,
+    )
 
 
 def draw_plane(ax: "Axes", scene: Scene, naming: Naming) -> Labels:
     """Draw all but the labels, which wait for the layout of the whole figure."""
-    labels, clusters = Labels(ax, naming.most), scene.clusters
+    labels, clusters = Labels(ax, naming.most, "The named points contribute most."), scene.clusters
     share = naming.share if scene.points_named > CROWD else None
     zero_lines(ax)
     # Margins alone would be given up for the equal units.
@@ -53,7 +60,7 @@ def draw_plane(ax: "Axes", scene: Scene, naming: Naming) -> Labels:
             keys.append(_draw_points(ax, layer, None if ranked is None else ranked[: naming.most]))
         colour, size = (ROW_NAMES, 7.5) if look is ROWS else (look.colour, 8.5)
         names = list(layer.table.index) if layer.named else None
-        labels.add(xy, names, colour, size, radius=3.5, ranked=ranked)
+        labels.add(xy, names, colour, size, radius=3.5, ranked=ranked, are_rows=ranked is None)
     if scene.circle:
         marks.circles(ax, [1])
         # Promax can leave the circle.
@@ -109,7 +116,7 @@ def _draw_arrows(labels: Labels, scene: Scene, layer: Layer) -> None:
     tips = _tips(scene, layer)
     tips = tips[np.isfinite(tips).all(axis=1)]
     marks.arrows(labels.ax, tips, layer.look.colour)
-    labels.avoid(np.concatenate(np.linspace(0, tips, 60)), 0.3)
+    labels.avoid(np.concatenate(np.linspace(0.2 * tips, tips, 40)), 0.15)
     if len(scene.scores):
         marks.second_scale(labels.ax, _stretch(scene, layer), "loadings", ROW_NAMES)
 

@@ -7,7 +7,7 @@ from typing import Unpack
 from clustrd_py.arguments import choice, flag
 from clustrd_py.errors import ArgumentError
 from clustrd_py.plots import marks
-from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
+from clustrd_py.plots.labels import FEW_LABELS, MAX_LABELS, Labels, finish
 from clustrd_py.plots.panels import (
     SQUARE,
     Drawn,
@@ -75,7 +75,8 @@ def biplot(
         size = marks.marker_style(len(tips), 5.5) | {"markeredgewidth": float(grouped)}
         marks.dots(ax, tips, **look, **size, gid="second")
     marks.second_scale(ax, by, _TITLES[fields[1]], look["color"])
-    placed = Labels(ax, style.get("max_labels", MAX_LABELS))
+    crowded = xlabs is None and ylabs is None and max(len(first), len(second)) > MAX_LABELS
+    placed = Labels(ax, style.get("max_labels", FEW_LABELS if crowded else MAX_LABELS))
     sets = [
         (first.to_numpy(), names[0], GREY if grouped else COLOURS[0]),
         (tips, names[1], look["color"]),

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clustrd_py.arguments import whole_number
-from clustrd_py.plots.labels import MAX_LABELS, Labels, finish
+from clustrd_py.plots.labels import FEW_LABELS, MAX_LABELS, Labels, finish
 from clustrd_py.plots.legends import add_legend
 from clustrd_py.plots.marks import dots, marker_style, styled_points
 from clustrd_py.plots.panels import Drawn, label_axes, open_panels, with_title
@@ -98,7 +98,7 @@ def plot_diagnostics(
     (ax,) = open_panels(style, size=(6.0, 4.8))
     label_axes(ax, style, "Hotelling's T²", "Q")
     styled_points(ax, xy, style)
-    ring = {"markersize": 10, "fillstyle": "none", "color": INK}
+    ring = {"markersize": 10, "markeredgewidth": 0.6, "fillstyle": "none", "color": INK}
     odd = np.zeros(len(table), bool)
     for name in table.filter(regex="magnitude$"):
         odd |= ~table[name].between(table[f"{name}_low"], table[f"{name}_high"]).to_numpy()
@@ -121,8 +121,16 @@ def plot_diagnostics(
             ax.set(**{f"{axis}lim": (-0.02 * top, 1.1 * top)})
     label_axes(ax, style, "Hotelling's T²", "Q")  # again, as the caller's limits come first
     add_legend(ax, handles, style.legend_place)
-    placed = Labels(ax, style.get("max_labels", MAX_LABELS))
-    placed.add(xy, names, size=8 * style.get("cex", 1), radius=5.5)
+    most = style.get("max_labels", FEW_LABELS if labels is None else MAX_LABELS)
+    placed = Labels(ax, most, "The named rows lie furthest out.")
+    beyond = np.nan_to_num(xy / np.where(limits > 0, limits, np.inf)).max(axis=1)
+    placed.add(
+        xy,
+        names,
+        size=8 * style.get("cex", 1),
+        radius=5.5,
+        ranked=np.argsort(-beyond, kind="stable"),
+    )
     return finish([placed], style)
 
 

@@ -233,6 +233,6 @@ def _write_errors(ax: Axes, xy: np.ndarray) -> None:
     left = np.count_nonzero((x < 0.4) & (y > 0.8)) <= np.count_nonzero((x > 0.6) & (y < 0.25))
     place: Any = (0.03, 0.98, "left", "top") if left else (0.98, 0.06, "right", "bottom")
     ax.text(
-        *place[:2], "\n".join(errors_in_words(xy)), ha=place[2], va=place[3],
+        place[0], place[1], "\n".join(errors_in_words(xy)), ha=place[2], va=place[3],
         transform=ax.transAxes, fontsize="small", linespacing=1.4, gid="errors",
     )  # fmt: skip
