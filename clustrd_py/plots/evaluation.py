@@ -36,7 +36,6 @@ def plot_widths(found: "Silhouette", ax: Any) -> "Axes":
     # All the levels, so that a class keeps its colour if another has no rows.
     levels = found.dimnames.given.get("level", means.index)
     positions = class_positions(pd.Categorical(levels, levels))
-    segments = found.dimnames.segments
     for at, (name, mean) in enumerate(means.items()):
         own = -np.sort(-widths[found.arrays.cluster == at])
         steps = np.unique(np.linspace(0, len(own) - 1, _MOST_STEPS).astype(int))
@@ -46,8 +45,7 @@ def plot_widths(found: "Silhouette", ax: Any) -> "Axes":
             own[steps], edges, orientation="horizontal", fill=True, color=colour, gid="widths"
         )
         middles.append(top + len(own) / 2)
-        title = short_title(name if segments is None else segments[at])
-        names.append(literal_text(f"{title} ({len(own):,}): {mean:z.2f}"))
+        names.append(literal_text(f"{short_title(name)} ({len(own):,}): {mean:z.2f}"))
         top += len(own) + 0.02 * len(widths)
     ax.axvline(found.avg_width, color=INK, linestyle="--", linewidth=0.9)
     ax.set_yticks(middles, names)

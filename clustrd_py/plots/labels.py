@@ -105,9 +105,13 @@ class Labels:
 
     def place(self) -> None:
         """Draw the labels that find room, and say how many did not."""
+        ax = self.ax
+        if ax.get_aspect() != "auto" and ax.get_adjustable() == "datalim":
+            # The limits were widened for the panel's shape before the layout changed that shape.
+            figure_of(ax).draw_without_rendering()
+            ax.autoscale_view()
         if not self._labels and not self._requested:
             return
-        ax = self.ax
         figure_of(ax).draw_without_rendering()
         marks, cloud = (np.vstack([np.empty((0, 3)), *x]) for x in (self._marks, self._clouds))
         for table in (marks, cloud):
