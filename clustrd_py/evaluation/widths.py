@@ -158,7 +158,10 @@ def silhouette(
         differs_from_r=(),
         may_differ_from_r=(),
     )
-    return Silhouette(arrays, ClusterDimnames({"row": rows, "cluster": names}))
+    axes = {"row": rows, "cluster": names}
+    if isinstance(kind := getattr(given, "dtype", None), pd.CategoricalDtype):
+        axes["level"] = kind.categories  # so that the plot gives each class its usual colour
+    return Silhouette(arrays, ClusterDimnames(axes))
 
 
 def _rows_to_measure(x: Any, dist: Any) -> MeasuredRows:

@@ -242,7 +242,7 @@ def test_a_map_puts_the_points_at_their_coordinates(ax):
     drawn = {line.get_gid(): line.get_xydata() for line in ax.lines if line.get_gid()}
     assert drawn.keys() == {"var", "quali_sup"}
     assert_allclose(drawn["var"], fit.var.coord[["Dim 3", "Dim 1"]])
-    assert labels_of(ax) == {*fit.var.coord.index, "am_0", "am_1"}
+    assert labels_of(ax) == {f"{name}: {x:g}" for name in FACTORS for x in FACTORS[name]}
 
 
 def test_rows_are_coloured_by_a_column(ax):
