@@ -39,10 +39,11 @@ def draw_guide(page: str) -> None:
                 exec(code, names)
             else:
                 save(pyplot.gcf(), picture)
-                pyplot.close()
+                pyplot.close("all")
 
 
-draw_guide("segmenting.md")
+for guide in ("segmenting.md", "calibration.md", "classification.md"):
+    draw_guide(guide)
 
 warnings.simplefilter("ignore", RDifferenceWarning)  # the bootstrap is not R's
 arrests, cars = datasets.load("USArrests"), datasets.load("mtcars")
