@@ -73,8 +73,8 @@ class Bootstrap:
     def run(self, n_jobs: int | None) -> tuple[Labels, set[str]]:
         """Labels (nboot, 2, sizes, n) of the original rows, and the differences that applied."""
         nboot, _, n = self.index.shape
-        starts = 2 * nboot * len(self.sizes) * self.analysis.nstart
-        workers = worker_count(n_jobs, large=is_large(self._raw, max(self.sizes)[0], starts))
+        large = is_large(self._raw, max(self.sizes)[0], self.analysis.nstart)
+        workers = worker_count(n_jobs, large=large)
         # Each task carries its own rows, so the function that runs them leaves the others out.
         refit = replace(self, index=self.index[:0])._refit
         tasks = enumerate(self.index.reshape(-1, n))

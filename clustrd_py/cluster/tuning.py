@@ -114,7 +114,7 @@ def tuneclus(
             (analysis.draw(stream if seed is None else RRandom(seed), design, k, d), d)
             for k, d in cells
         ]
-        workers = worker_count(n_jobs, large=is_large(design, max(ks), nstart * len(cells)))
+        workers = worker_count(n_jobs, large=is_large(design, max(ks), nstart))
         # Cells are the tasks if there are enough of them to go round, and otherwise starts.
         outer, inner = (workers, 1) if len(cells) >= 2 * workers else (1, workers)
         solve = partial(_solve, analysis, design, inner)

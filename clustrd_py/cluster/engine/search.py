@@ -23,6 +23,8 @@ from clustrd_py.rbase.arrays import Floats, Labels
 TIED_LOSS = 1e-13
 # Roughly nanoseconds a round: enough to hide Python's share, and few enough to stay in cache.
 _WORK_PER_BATCH = 3e6
+# In shorter rounds, threads lose more in waiting for Python's lock than they gain.
+_LEAST_WORK_PER_THREAD = 6e5
 
 # What becomes of a start that leaves a label unused: it keeps the empty cluster, goes on with
 # fewer clusters, or has its largest clusters split.
@@ -147,15 +149,16 @@ def refine(algorithm: Algorithm, state: State) -> State:
     return next(_descend(algorithm, state))[1].take(0)
 
 
-def is_large(design: Design, k: int, starts: int) -> bool:
-    """Whether this many starts are worth spreading over several cores."""
-    return starts * _round_work(design, k, k) > _WORK_PER_BATCH
+def is_large(design: Design, k: int, nstart: int) -> bool:
+    """Whether fits of this size gain by running side by side, however many there are."""
+    decomposition = 2 * design.width**3  # which some methods make in every round
+    return nstart * _round_work(design, k, k) + decomposition > _LEAST_WORK_PER_THREAD
 
 
 def _round_work(design: Design, k: int, order: int) -> float:
     """Roughly the nanoseconds that one round of one start takes."""
     columns = design.numbers.shape[1] + design.codes.shape[1]
-    return 1e4 + design.n * (columns + 20 * k) + design.width * order**2
+    return 5e3 + design.n * (columns / 2 + 10 * k) + design.width * order**2
 
 
 @dataclass(frozen=True)
@@ -170,7 +173,8 @@ def _run_all(
 ) -> tuple[dict[int, _End], Floats, frozenset[str]]:
     work = count * _round_work(algorithm.design, starts.k, algorithm.order)
     # A power of two, which the usual numbers of cores share evenly.
-    parts = min(count, 2 ** int(work / _WORK_PER_BATCH).bit_length())
+    doublings = max(int(work / _WORK_PER_BATCH).bit_length(), work > 2 * _LEAST_WORK_PER_THREAD)
+    parts = min(count, 2**doublings)
     batches = [range(count * at // parts, count * (at + 1) // parts) for at in range(parts)]
     workers = worker_count(n_jobs, large=parts > 1)
     winners: dict[int, _End] = {}
