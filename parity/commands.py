@@ -16,6 +16,7 @@ from parity.oracles.live import LiveR
 from parity.reports import as_text
 from parity.reports.register import register_markdown, register_text
 from parity.reports.report import Report
+from parity.reports.stored_cases import check_text
 from parity.suite import stored_cases
 from parity.suite.coverage import coverage as coverage_of
 from parity.suite.coverage import coverage_table, record_exports
@@ -28,7 +29,7 @@ _PROGRESS = {"disable": None, "leave": False, "delay": 1, "unit": "call"}  # Non
 
 
 def check(options: Namespace) -> bool:
-    """Compare the port with R's recorded answers, or with R itself."""
+    """Check this installation against R's recorded answers. R is not needed."""
     cases = stored_cases.select(options.patterns, examples=options.examples)
     with LiveR(options.timeout) as r:
         running = check_on_cores(cases, r if options.live else None, options.jobs)
@@ -36,7 +37,10 @@ def check(options: Namespace) -> bool:
         results = tuple(by_name[case.name] for case in cases)
         notes = tuple(_live_notes(r, results)) if options.live else ()
     title = f"clustrd-py against {'live R' if options.live else 'the recorded answers of R'}"
-    return _publish(Report(title, results, notes, options.command), options)
+    report = Report(title, results, notes, options.command)
+    _write_files(report, options)
+    print(check_text(report, options.verbose))
+    return report.ok
 
 
 def _live_notes(r: LiveR, results: Sequence[CaseResult]) -> Iterator[str]:
@@ -47,15 +51,17 @@ def _live_notes(r: LiveR, results: Sequence[CaseResult]) -> Iterator[str]:
         missing = " or ".join(sorted(package for package in needed if not r.has(package)))
         yield (
             f"This R has no {missing}, so {len(not_live):,} of the cases were NOT checked live, "
-            "but against their fixtures."
+            "but against R's recorded answers."
         )
     if any(result.source == "live R" for result in results):
         drifted = sum(bool(result.drift) for result in results)
-        yield f"The installed R departs from the fixtures in {drifted or 'none'} of the cases."
+        yield (
+            f"The installed R departs from the recorded one in {drifted or 'none'} of the cases."
+        )
 
 
 def record(options: Namespace) -> bool:
-    """Store live R's answers as the fixtures."""
+    """For developers: ask R again for the answers that check compares with."""
     cases = stored_cases.select(options.patterns, examples=options.examples)
     with LiveR(options.timeout) as r:
         for group, changed in stored_cases.record(cases, r):
@@ -66,14 +72,14 @@ def record(options: Namespace) -> bool:
 
 
 def list_cases(options: Namespace) -> bool:
-    """Name the stored cases."""
+    """Name the cases that check runs."""
     for case in stored_cases.select(options.patterns, examples=options.examples):
         print(case.name)
     return True
 
 
 def trace(options: Namespace) -> bool:
-    """Run your R script, and repeat each of its calls of a ported function in Python."""
+    """Run your R script, repeat its analyses in Python, and compare the results."""
     from parity.checks import scripts
 
     report = scripts.trace(
@@ -88,7 +94,7 @@ def trace(options: Namespace) -> bool:
 
 
 def replay(options: Namespace) -> bool:
-    """Repeat the calls that trace recorded. R is not needed."""
+    """Compare again with what trace --record stored. R is not needed."""
     from parity.checks import scripts
 
     report = scripts.replay(options.folder, python=options.python)
@@ -96,7 +102,7 @@ def replay(options: Namespace) -> bool:
 
 
 def audit(options: Namespace) -> bool:
-    """Say whether fits that R saved, or the clusters in a table, hold. R is not needed."""
+    """Check a saved fit, or a table's clusters, against the data. R is not needed."""
     from parity.auditing import run
     from parity.reports.audit import findings, text
 
@@ -112,9 +118,9 @@ def audit(options: Namespace) -> bool:
 
 
 def campaign(options: Namespace) -> bool:
-    """Put generated calls on hard tables to live R, and shrink the failures."""
+    """For developers: compare with R on random hard tables, and simplify any failure."""
     if importlib.util.find_spec("hypothesis") is None:
-        raise UsageError("A campaign needs hypothesis: pip install 'clustrd-py[r,test]'")
+        raise UsageError("A campaign needs hypothesis: pip install hypothesis")
     from parity.suite.campaign import Campaign
 
     known = {k: (f.package, v) for f in families() for k, v in f.strategies().items()}
@@ -122,7 +128,7 @@ def campaign(options: Namespace) -> bool:
     results: list[CaseResult] = []
     notes = []
     with LiveR(options.timeout) as r:
-        for name in _chosen(options.functions, tags, "function with a strategy"):
+        for name in _chosen(options.functions, tags, "function that a campaign can try"):
             package, strategy = known[name]
             if not options.functions and not r.has(package):
                 notes.append(f"{name} was NOT checked: this R has no {package}.")
@@ -142,7 +148,7 @@ def campaign(options: Namespace) -> bool:
 
 
 def sabotage(options: Namespace) -> bool:
-    """Break the port on purpose in each stored case, and see that no broken port passes."""
+    """For developers: break the port on purpose, to see that check notices."""
     from parity.reports.sabotage import sabotage_text
     from parity.suite.sabotage.run import attempts
 
@@ -157,16 +163,16 @@ def sabotage(options: Namespace) -> bool:
 
 
 def coverage(options: Namespace) -> bool:
-    """Show which of R's functions, arguments and fields have cases."""
+    """For developers: show which of R's functions, arguments and fields have cases."""
     rows = coverage_of(stored_cases.select())
     print(*coverage_table(rows, verbose=options.verbose), sep="\n")
     return not any(row.gap for row in rows)
 
 
 def differences(options: Namespace) -> bool:
-    """Print the register of differences from R."""
+    """Describe the known faults of R, and what clustrd-py does about each."""
     tags = {id_: (id_, *difference.functions) for id_, difference in REGISTER.items()}
-    ids = _chosen(options.names, tags, "id or function in the register")
+    ids = _chosen(options.names, tags, "id or function with a known fault")
     differences = [REGISTER[id_] for id_ in ids]
     print((register_markdown if options.markdown else register_text)(differences))
     return True
@@ -182,6 +188,12 @@ def _chosen(names: Sequence[str], tags: Mapping[str, Sequence[str]], what: str) 
 
 
 def _publish(report: Report, options: Namespace) -> bool:
+    _write_files(report, options)
+    print(as_text(report, verbose=options.verbose))
+    return report.ok
+
+
+def _write_files(report: Report, options: Namespace) -> None:
     for file, write in (
         (options.json, report.to_json),
         (options.junit, report.to_junit),
@@ -189,5 +201,3 @@ def _publish(report: Report, options: Namespace) -> bool:
     ):
         if file:
             write(file)
-    print(as_text(report, verbose=options.verbose))
-    return report.ok

@@ -32,7 +32,8 @@ def audit_fit_with_csv(
     """``request.data`` is the table, and ``cells`` the same as text."""
 
     def audited(data: pd.DataFrame | None, **changes: Any) -> Finding:
-        return audit_fit(place, replace(request, data=data, **changes), variables)
+        asked = replace(request, data=data, own_digits="" if data is None else said, **changes)
+        return audit_fit(place, asked, variables)
 
     own = _rows_in(place.fields, request.data)
     table, unordered = with_saved_levels(request.data, cells, place.fields, own)
@@ -43,6 +44,7 @@ def audit_fit_with_csv(
             refuse_text_for_numbers(name, column)
     table = _in_order_of(_final_rows(place.fields) if own is None else own, table)
     shown, (table, rounded) = table, with_saved_digits(table, own)
+    said = _on_own_digits(rounded) if rounded else ""
     if own is not None and isinstance(table.index, pd.RangeIndex):  # the file names no rows
         table = table.set_axis(own.index)
     finding = audited(table)
@@ -56,7 +58,7 @@ def audit_fit_with_csv(
         if doubt and audited(None, starts=0).verdict is not Outcome.FAILS:
             reason = f"{finding.reason} {doubt}"
             finding = replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason, headline=reason)
-    return _with_own_digits(finding, shown[rounded]) if rounded else finding
+    return _with_own_digits(finding, shown[rounded], said) if rounded else finding
 
 
 def _final_rows(fields: Mapping[Any, Any]) -> Any:
@@ -89,7 +91,7 @@ def _doubt(
     if unordered and not set(finding.wrong_fields) & set(_OF_THE_RESPONSE):
         return (
             f"But a CSV file loses the order of the levels of {quote_some(unordered)}, and the fit "
-            "does not show it. Ask for the data as an .rds file."
+            "does not show it. Ask the authors for the data as an .rds file."
         )
     if own is not None and own.columns.isin(table.columns).all():
         return ""
@@ -102,31 +104,27 @@ def _doubt(
         for name, error in errors.items():
             if all(name in x and _MARGIN * abs(x[name] - error) < error for x in trials):
                 return ""
-    return "But the file's numbers may be rounded. Ask for all digits."
+    return "But the file's numbers may be rounded. Ask the authors for all digits."
 
 
 def _errors(finding: Finding, names: set[str]) -> dict[str, float]:
     return {x.name: x.error for x in finding.fields if x.name in names and x.error is not None}
 
 
-def _with_own_digits(finding: Finding, rounded: pd.DataFrame) -> Finding:
-    """The finding, saying that the fit's copy of these columns stood in for the file's."""
-    said = (
-        f"The fit's own values of {quote_some(rounded.columns)} were used in place of the file's, "
+def _on_own_digits(columns: list[str]) -> str:
+    return (
+        f"The fit's own values of {quote_some(columns)} were used in place of the file's, "
         "which agree with them only to the digits shown."
     )
-    origin = "the fit's own copy where the file has fewer digits"
-    notes = tuple(
-        note.replace("The rows are those of the data given", f"The values are those of {origin}")
-        for note in finding.notes
-    )
-    left = {name: said if name == "trainingData" else x for name, x in finding.not_checked.items()}
-    finding = replace(finding, notes=notes, not_checked=left)
+
+
+def _with_own_digits(finding: Finding, rounded: pd.DataFrame, said: str) -> Finding:
+    """The finding, saying that the fit's copy of these columns stood in for the file's."""
     coarse = [name for name, column in rounded.items() if is_coarse(column.to_numpy(float))]
     if coarse and finding.verdict.holds:
         reason = (
             f"{said} The file has so few digits of {quote_some(coarse)} that they leave room for a "
-            "material change. Ask for all digits."
+            "change that matters. Ask the authors for all digits."
         )
         headline = f"{reason} {finding.caveat}".strip()
         return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason, headline=headline)

@@ -88,7 +88,7 @@ class Comparison:
         if self.saved.shape != self.recomputed.shape:
             return f"has the shape {self.saved.shape}, not {self.recomputed.shape}"
         at = np.unravel_index(self.errors.argmax(), self.saved.shape)
-        values = f"{self.saved[at]:.8g}, where {self.recomputed[at]:.8g} follows"
+        values = f"{self.saved[at]:.8g}, but recomputed as {self.recomputed[at]:.8g}"
         if self.saved.size == 1:
             return f"is {values}"
         place = name_rows([int(at[0])], self.labels, "row" if self.of_rows or at[1:] else "value")
@@ -96,7 +96,7 @@ class Comparison:
             place += f" at [{', '.join(str(i + 1) for i in at)}]"
         if (count := int(self.wrong.sum())) == 1:
             return f"{place} is {values}"
-        return f"{count:,} of {self.wrong.size:,} values differ; most {place}: {values}"
+        return f"{count:,} of {self.wrong.size:,} values differ; the worst, {place}, is {values}"
 
 
 def bare(values: Any) -> Array:

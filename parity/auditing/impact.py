@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from parity.reports.audit.findings import Change, Finding, Outcome
+from parity.reports.summary import listed
 
 # Less cannot move a figure that is quoted to two digits by more than one in the last.
 MATERIAL = 0.01
@@ -29,7 +30,10 @@ def weighed(finding: Finding, changes: Iterable[Change], results: Sequence[str])
         standing = []
     large = [c for c in changes if c.size is None or c.size > MATERIAL] or changes[:1]
     said = [stand(standing)] if standing else []
-    said += map(_sentence, (shown or large)[:_MOST_CHANGES_NAMED])
+    moves = [_sentence(c) for c in (shown or large)[:_MOST_CHANGES_NAMED]]
+    if moves and not moves[0].startswith("R's"):
+        moves[0] = f"With the correction, {moves[0][0].lower()}{moves[0][1:]}"
+    said += moves
     if doubtful := list(dict.fromkeys(c.what for c in shown if c.what in finding.open_results)):
         verb = "are" if len(doubtful) > 1 or _is_plural(doubtful[0]) else "is"
         said += [f"The saved {listed(doubtful)} {verb} wrong.", like_an_edit(finding.open_defects)]
@@ -37,7 +41,7 @@ def weighed(finding: Finding, changes: Iterable[Change], results: Sequence[str])
     if shown:
         reason = f"{_cause(finding)} An independent reference confirms the corrected result."
         return replace(finding, verdict=Outcome.DEFECT, reason=reason)
-    reason = f"{_cause(finding)} What stands changes by {MATERIAL:.0%} at most, so the fit holds."
+    reason = f"{_cause(finding)} No main result moves by over {MATERIAL:.0%}, so the fit holds."
     return replace(finding, reason=reason)
 
 
@@ -66,10 +70,6 @@ def _described(ids: Sequence[str]) -> str:
 def stand(parts: Sequence[str]) -> str:
     singular = len(parts) == 1 and not _is_plural(parts[0])
     return f"The {listed(parts)} {'stands' if singular else 'stand'}."
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def percent(share: float) -> str:

@@ -11,6 +11,7 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.rbase.random import MAX_SEED
 from clustrd_py.releases.clustrd import CLUSTRD
 from clustrd_py.releases.pls import PLS
+from clustrd_py.remedies import named
 from parity.auditing import DEFAULT_SECONDS
 
 _INFERRED = ("alpha", "alphak", "rotation")  # the options that R does not save
@@ -36,26 +37,27 @@ class Request:
     scale: bool | None = None
     gamma: bool | None = None
     data: Any = None
+    own_digits: str = ""  # says which columns of the data are the fit's, as a file had fewer digits
     starts: int | None = None
     seconds: float = DEFAULT_SECONDS
 
     @classmethod
     def checked(cls, **given: Any) -> "Request":
         checks = {
-            "seed": lambda x: whole_number("seed", x, -MAX_SEED, MAX_SEED),
+            "seed": lambda x: whole_number(named("seed"), x, -MAX_SEED, MAX_SEED),
             "release": _known_release,
-            "method": lambda x: choice("method", x, METHODS),
-            "alpha": lambda x: real_number("alpha", x, 0, 1),
-            "alphak": lambda x: real_number("alphak", x, 0, 1),
-            "rotation": lambda x: choice("rotation", x, ROTATIONS),
-            "nclus": lambda x: whole_number("nclus", x),
-            "ndim": lambda x: whole_number("ndim", x),
-            "nstart": lambda x: whole_number("nstart", x),
+            "method": lambda x: choice(named("method"), x, METHODS),
+            "alpha": lambda x: real_number(named("alpha"), x, 0, 1),
+            "alphak": lambda x: real_number(named("alphak"), x, 0, 1),
+            "rotation": lambda x: choice(named("rotation"), x, ROTATIONS),
+            "nclus": lambda x: whole_number(named("nclus"), x),
+            "ndim": lambda x: whole_number(named("ndim"), x),
+            "nstart": lambda x: whole_number(named("nstart"), x),
             "center": lambda x: flag("center", x),
             "scale": lambda x: flag("scale", x),
             "gamma": lambda x: flag("gamma", x),
-            "starts": lambda x: whole_number("starts", x, 0),
-            "seconds": lambda x: real_number("seconds", x, 0),
+            "starts": lambda x: whole_number(named("starts"), x, 0),
+            "seconds": lambda x: real_number(named("seconds"), x, 0),
             "data": lambda x: x,
         }
         return cls(**{name: checks[name](x) for name, x in given.items() if x is not None})
@@ -95,4 +97,6 @@ def _known_release(given: Any) -> str:
     if name := CLUSTRD.find(str(given)) or PLS.find(str(given)):
         return name
     known = (f"{x.package} {x.span(x.releases)}" for x in (CLUSTRD, PLS))
-    raise ArgumentError(f"release must name one of {' or of '.join(known)}, not {given!r}.")
+    raise ArgumentError(
+        f"{named('release')} must be one of {' or of '.join(known)}, not {given!r}."
+    )

@@ -16,6 +16,7 @@ from clustrd_py.arguments import did_you_mean
 from clustrd_py.cluster.engine.reading import as_frame, read_table
 from clustrd_py.cluster.methods.table import METHODS
 from clustrd_py.columns import quote_some
+from clustrd_py.remedies import named, option
 from clustrd_py.rfiles import r_class
 from clustrd_py.rfiles.fits import CLASSES, Place, find_fits, variables_in
 from clustrd_py.rfiles.limits import MAX_BYTES
@@ -38,8 +39,6 @@ from parity.auditing.variables import (
 )
 from parity.errors import UsageError
 from parity.reports.audit.report import Audit
-
-_FOR_A_TABLE = "To audit the clusters in a table, give --labels COLUMN and --method."
 
 
 def audit(
@@ -151,10 +150,13 @@ def audit(
     command = _command(path, options | vars(selection) | vars(layout) | {"max_bytes": max_bytes})
     if labels is not None:
         if data is not None or fit is not None:
-            raise UsageError("--data and --fit are for saved fits, and do not go with --labels.")
+            raise UsageError(
+                f"{named('data')} and {named('fit')} are for saved fits. Leave them out to audit "
+                f"a table with {option('labels')}."
+            )
         return _audit_table(path, labels, table, request, selection, sources, command)
     if is_text(path) or isinstance(path, pd.DataFrame):
-        raise UsageError(f"A table holds no fit. {_FOR_A_TABLE}")
+        raise UsageError(f"A table holds no fit. {_for_a_table()}")
     with warnings.catch_warnings(record=True, action="always") as caught:
         content = sources.read(path)
         if is_path(data):
@@ -178,6 +180,13 @@ def audit(
     return Audit(sources.hashes, tuple(findings), notes, command, not_checked=left_out(places))
 
 
+def _for_a_table() -> str:
+    return (
+        f"To audit the clusters in a table, name their column in {option('labels')} and the "
+        f"paper's method in {option('method')}."
+    )
+
+
 def _texts(given: Any) -> list[str]:
     if given is None:
         return []
@@ -194,7 +203,10 @@ def _audit_table(
     command: str,
 ) -> Audit:
     if request.method is None:
-        raise UsageError(f"With --labels, give the paper's --method: {', '.join(METHODS)}.")
+        raise UsageError(
+            f"A table does not say which method made its clusters. Give {option('method')} with "
+            f"one of {', '.join(METHODS)}."
+        )
     with warnings.catch_warnings(record=True, action="always") as caught:
         if is_path(source):
             table = as_frame(table_in(sources.read(source), name, os.fspath(source)))
@@ -215,7 +227,7 @@ def _chosen(content: Any, name: str | None, file: str) -> list[Place]:
         raise DataError(
             f"Cannot audit {file}: it holds {held}. The audit takes {', '.join(CLASSES)} "
             f"objects and the results of bootstraps, alone or inside lists and workspaces. "
-            f"{_FOR_A_TABLE}"
+            f"{_for_a_table()}"
         )
     paths = [place.path for place in places]
     if name is not None and name not in paths:
@@ -228,13 +240,13 @@ def _command(path: Any, options: dict[str, Any]) -> str:
     words = ["clustrd-parity", "audit", os.fspath(path) if is_path(path) else "TABLE.csv"]
     usual = {"seconds": DEFAULT_SECONDS, "max_bytes": MAX_BYTES, **vars(Layout())}
     for name, value in options.items():
-        option = name.replace("_", "-")
+        flag = name.replace("_", "-")
         if name in ("data", "labels") and value is not None and not is_path(value):
             value = "DATA.rds" if name == "data" else "COLUMN"
         if isinstance(value, bool):
-            words.append(f"--{option}" if value else f"--no-{option}")
+            words.append(f"--{flag}" if value else f"--no-{flag}")
         elif isinstance(value, list):
-            words += [f"--{option}={item}" for item in value]
+            words += [f"--{flag}={item}" for item in value]
         elif value is not None and value != usual.get(name):
-            words += [f"--{option}", str(value)]
+            words += [f"--{flag}", str(value)]
     return shlex.join(words)

@@ -11,14 +11,18 @@ import pandas as pd
 from clustrd_py import DataError
 from clustrd_py.arguments import whole_number
 from clustrd_py.columns import quote_some
+from clustrd_py.remedies import in_python, named, option
 from parity.errors import UsageError
 
 _TEXT = {".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"}
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-LAYOUT_ADVICE = (
-    "If lines come before the column names, give their number with --skip. If the separator was "
-    "not found, give it with --sep."
-)
+
+
+def layout_advice() -> str:
+    return (
+        f"If lines come before the column names, give their number with {option('skip')}. If the "
+        f"separator was not found, give it with {option('sep')}."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,22 +38,26 @@ class Layout:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
-        whole_number("skip", self.skip, 0, 10**6)
-        whole_number("skip_footer", self.skip_footer, 0)
+        whole_number(named("skip"), self.skip, 0, 10**6)
+        whole_number(named("skip_footer"), self.skip_footer, 0)
         if self.decimal not in (".", ","):
-            raise UsageError(f"--decimal must be . or , and not {self.decimal!r}.")
+            raise UsageError(f"{named('decimal')} must be '.' or ',', not {self.decimal!r}.")
         if self.thousands == self.decimal:
-            raise UsageError("--thousands and --decimal must be different marks.")
+            raise UsageError(
+                f"{named('thousands')} and {named('decimal')} must be different marks."
+            )
         if self.sep is not None and len(self.sep) != 1 and self.sep != r"\t":
-            raise UsageError(rf"--sep must be one character, or \t for a tab, not {self.sep!r}.")
+            raise UsageError(
+                rf"{named('sep')} must be one character, or \t for a tab, not {self.sep!r}."
+            )
 
 
 def is_text_table(path: str | os.PathLike[str]) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix in _WORKBOOKS:
         raise DataError(
-            f"Cannot read {os.fspath(path)}: it is a workbook. Save its sheet as a CSV file, or in "
-            "Python pass pd.read_excel(path)."
+            f"Cannot read {os.fspath(path)}: it is a workbook. Save its sheet as a CSV file"
+            f"{in_python(', or pass pd.read_excel(path)')}."
         )
     return suffix in _TEXT
 
@@ -73,18 +81,20 @@ def read_text_table(path: str | os.PathLike[str], layout: Layout) -> pd.DataFram
     except UnicodeError:
         raise DataError(
             f"{cannot} it is not text in {layout.encoding or 'UTF-8'}. Name its encoding with "
-            "--encoding, such as cp1252 or utf-16."
+            f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}, for example."
         ) from None
     except LookupError:
-        known = "--encoding must be the name of an encoding, such as cp1252, and --skip a line."
-        raise UsageError(f"{cannot} {known}") from None
+        raise UsageError(
+            f"{cannot} {named('encoding')} must name an encoding, such as cp1252, and "
+            f"{named('skip')} must be less than the number of lines."
+        ) from None
     except (ValueError, csv.Error) as error:
-        raise DataError(f"{cannot} it is no regular table ({error}). {LAYOUT_ADVICE}") from None
+        raise DataError(f"{cannot} it is no regular table ({error}). {layout_advice()}") from None
     _refuse_misread(cells, layout, cannot)
     if cells.index.nlevels > 1 or cells.empty or cells.shape[1] < 2:
         raise DataError(
             f"{cannot} its first line gives the column names {quote_some(cells.columns)}, and no "
-            f"rows of two or more values go with them. {LAYOUT_ADVICE}"
+            f"rows of two or more values go with them. {layout_advice()}"
         )
     cells = cells.rename(columns=str.strip).apply(lambda column: column.str.strip())
     cells = cells.mask(cells.isin(["", "NA", *layout.na]))
@@ -121,7 +131,7 @@ def _refuse_misread(cells: pd.DataFrame, layout: Layout, cannot: str) -> None:
         if counts[0] and sum(n >= counts[0] for n in counts[1:]) > len(rows) / 2:
             raise DataError(
                 f"{cannot} its separator seems to be {mark!r}, which was not found. Give it with "
-                f"--sep {mark!r}. If it is another, give that."
+                f"{option('sep', mark)}. If it is another, give that."
             )
 
 

@@ -11,8 +11,9 @@ import pandas as pd
 from clustrd_py import DataError
 from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import as_factor, kind_of, quote_some, refuse_written_numbers
+from clustrd_py.remedies import named, option
 from parity.auditing.evidence import name_rows
-from parity.auditing.text_tables import LAYOUT_ADVICE
+from parity.auditing.text_tables import layout_advice
 from parity.errors import UsageError
 
 _NAMELESS = ("", "Unnamed: 0")
@@ -31,7 +32,7 @@ class ColumnChoice:
     row_names: str | None = None
 
 
-def names_in(table: pd.DataFrame, option: str, given: Sequence[str]) -> list[str]:
+def names_in(table: pd.DataFrame, argument: str, given: Sequence[str]) -> list[str]:
     """The columns that ``given`` names. An item may be several names with commas between."""
     known = list(table.columns)
     names = [
@@ -39,11 +40,11 @@ def names_in(table: pd.DataFrame, option: str, given: Sequence[str]) -> list[str
     ]
     for name in names:
         if name not in known:
-            hint = did_you_mean(name, known) or f" {LAYOUT_ADVICE}"
+            hint = did_you_mean(name, known) or f" {layout_advice()}"
             if any(name in re.split(r"\s*[,;\t|]\s*", column) for column in known):
-                hint = f" {LAYOUT_ADVICE}"  # it is part of a name that was not split
+                hint = f" {layout_advice()}"  # it is part of a name that was not split
             raise UsageError(
-                f"{option} names {name!r}, but the table has the columns "
+                f"{named(argument)} names {name!r}, but the table has the columns "
                 f"{quote_some(known, 10)}.{hint}"
             )
     return list(dict.fromkeys(names))
@@ -56,7 +57,7 @@ def with_row_names(table: pd.DataFrame, selection: ColumnChoice) -> pd.DataFrame
         repeated = table.columns[table.columns.duplicated()]
         raise DataError(f"The column name {quote_some(repeated)} repeats. Make the names unique.")
     if selection.row_names is not None:
-        name = names_in(table, "--row-names", [selection.row_names])[0]
+        name = names_in(table, "row_names", [selection.row_names])[0]
         table = table.drop(columns=[x for x in _NAMELESS if x in table and x != name])
         table = table.set_index(name)
     elif len(table.columns) and table.columns[0] in _NAMELESS:
@@ -69,22 +70,22 @@ def with_row_names(table: pd.DataFrame, selection: ColumnChoice) -> pd.DataFrame
 
 
 def with_categories(table: pd.DataFrame, selection: ColumnChoice) -> pd.DataFrame:
-    names = names_in(table, "--categorical", selection.categorical)
+    names = names_in(table, "categorical", selection.categorical)
     return table.astype(dict.fromkeys(names, "category"))
 
 
 def coded_columns(table: pd.DataFrame, selection: ColumnChoice, reading: str | None) -> list[str]:
     """The columns that are taken as categories even if they hold numbers."""
-    named = names_in(table, "--categorical", selection.categorical)
-    return list(table.columns) if reading == "categorical" else named
+    chosen = names_in(table, "categorical", selection.categorical)
+    return list(table.columns) if reading == "categorical" else chosen
 
 
 def variables_of(
     table: pd.DataFrame, selection: ColumnChoice, reading: str
 ) -> tuple[pd.DataFrame, list[str]]:
     """The variables, and what the reader must know of them. ``reading`` is the method's."""
-    asked = names_in(table, "--columns", selection.columns)
-    left_out = names_in(table, "--exclude", selection.exclude)
+    asked = names_in(table, "columns", selection.columns)
+    left_out = names_in(table, "exclude", selection.exclude)
     frame = with_categories(table, selection)
     frame = frame[[name for name in asked or table.columns if name not in left_out]]
     for name in frame:
@@ -105,10 +106,11 @@ def refuse_text_for_numbers(name: str, column: pd.Series) -> None:
         example = (odd if len(odd) else column).iloc[0]
         raise DataError(
             f"Column {name!r} holds numbers as text, such as {example!r}. "
-            "Give --decimal , for decimal commas, --thousands for a mark between thousands, --na "
-            "for a spelling of a gap, or --skip-footer for lines below the table. Remove any "
-            "units or repeated column names. If these are categories, name the column in "
-            "--categorical."
+            f"In a CSV file, give {option('decimal', ',')} for decimal commas, "
+            f"{option('thousands')} for a mark between thousands, {option('na')} for a spelling of "
+            f"a missing value, or {option('skip_footer')} for lines below the table. Remove any "
+            "units or repeated column names. If these are categories, give "
+            f"{option('categorical', name)}."
         ) from None
 
 
@@ -130,25 +132,28 @@ def _refuse_identifier(name: str, column: pd.Series) -> None:
         suspect |= column.nunique() > 0.9 * len(column)
     if suspect:
         raise DataError(
-            f"Column {name!r} looks like an identifier or a row number. Name it in --row-names or "
-            "--exclude. If it was a variable of the analysis, list the variables in --columns."
+            f"Column {name!r} looks like an identifier or a row number. Give "
+            f"{option('row_names', name)} or {option('exclude', name)}. If it was a variable of "
+            f"the analysis, list all the variables in {option('columns')}."
         )
 
 
 def _refuse_unusable(name: str, column: pd.Series, reading: str) -> None:
     kind, gaps = kind_of(name, column), np.flatnonzero(column.isna()).tolist()
     if len(gaps) == len(column):
-        raise DataError(f"Column {name!r} is empty. Leave it out with --exclude.")
+        raise DataError(f"Column {name!r} is empty. Leave it out with {option('exclude', name)}.")
     if reading == "numeric" and kind in ("text", "categorical"):
         raise DataError(
             f"Column {name!r} holds text or categories ({quote_some(column.dropna().unique(), 3)}),"
-            " and this method takes numbers. Leave it out with --exclude, name a spelling of a "
-            "gap with --na, or give a --method for mixed data."
+            f" and this method takes numbers. Leave it out with {option('exclude', name)}, give "
+            f"the spelling of a missing value in {option('na')}, or give a method for mixed data, "
+            f"such as {option('method', 'mixedRKM')}."
         )
     if gaps and reading != "categorical" and kind == "numeric":
         raise DataError(
             f"Column {name!r} has a gap in {name_rows(gaps, column.index)}, and the method takes "
-            "none. Leave the column out with --exclude, or remove the rows that were not analysed."
+            f"none. Leave the column out with {option('exclude', name)}, or remove the rows that "
+            "were not analysed."
         )
 
 
@@ -156,9 +161,20 @@ def _doubts(frame: pd.DataFrame, asked: Sequence[str]) -> Iterator[str]:
     for name in frame:
         column = frame[name]
         if name not in asked and _are_distinct_whole_numbers(name, column):
-            yield f"Column {name!r} was taken as a variable. If it is an identifier, --exclude it."
+            yield (
+                f"Column {name!r} was taken as a variable. If it is an identifier, give "
+                f"{option('exclude', name)}."
+            )
         if kind_of(name, column) == "text" and (spelt := gap_spellings(column)):
-            yield f"In {name!r}, {spelt[0]!r} was taken as a category. If it is a gap, give --na."
+            yield (
+                f"In {name!r}, {spelt[0]!r} was taken as a category. If it marks a missing value, "
+                f"{as_missing(spelt[0])}."
+            )
+
+
+def as_missing(spelling: str) -> str:
+    """The remedy for a spelling of a gap. The option is one of reading a text file."""
+    return f"give {option('na', spelling)} for a CSV file, or else replace it with a missing value"
 
 
 def gap_spellings(column: pd.Series) -> list[str]:
@@ -176,5 +192,5 @@ def table_in(content: Any, name: str | None, source: str) -> pd.DataFrame:
     if not tables:
         raise DataError(f"{source} holds no table. Save a data frame with saveRDS or write.csv.")
     raise UsageError(
-        f"{source} holds the tables {quote_some(list(tables))}. Name one with --table."
+        f"{source} holds the tables {quote_some(list(tables))}. Name one with {option('table')}."
     )

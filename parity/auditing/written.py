@@ -13,15 +13,16 @@ import numpy as np
 import clustrd_py
 from clustrd_py import ClusterFit, ClustrdError, Tuning, pls
 from clustrd_py.cluster.engine.reading import as_frame
+from clustrd_py.releases.pls import PLS
 from clustrd_py.rfiles.fits import Place
 from clustrd_py.rfiles.fits.fields import MissingData, Unsupported
 from clustrd_py.rfiles.nodes import Node
 from clustrd_py.rfiles.results.parts import parts_of
 from clustrd_py.rfiles.results.record import Record, record_of, view_of
 from parity.auditing.evidence import Comparison
-from parity.auditing.impact import listed
 from parity.auditing.request import Request
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed
+from parity.reports.summary import listed
 
 _NOT_RESULTS = ("call", "formula", "fit.time", "nits", "smallNorm", "nobjOrig", "na.action")
 
@@ -86,8 +87,9 @@ def _of_model(
         in_r = as_r_fit(request)
         if finding.verdict.holds and in_r.verdict is Outcome.FAILS:
             raise Unsupported(
-                "Its call gives these numbers, but with as_r, which repeats only some of R's "
-                "defects. So they are neither R's nor the right ones. Fit it without as_r."
+                "Its call gives these numbers, but it was fitted with as_r, and they are not those "
+                f"of pls {PLS.current.name}. as_r repeats an older release, or only some of R's "
+                "defects. For the right numbers, fit it again without as_r."
             )
         return in_r
     if not (finding.verdict.holds or model.differs_from_r):

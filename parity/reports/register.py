@@ -16,17 +16,36 @@ _INTRODUCTION = """\
 
 <!-- Made by: clustrd-parity differences --markdown > docs/differences.md -->
 
-The port departs from clustrd 1.4.0 and pls 2.9-0 only where R crashes, its output is false, it
-ignores an argument, or its answer depends on the machine. A search that is merely weaker is followed. A result lists the differences that changed it in
-`differs_from_r`. Where the partition, coefficients, segments or indexes differ from R's, one
-`RDifferenceWarning` says why. Some defects strike by rounding error, so that only running R can
-show them. A clustering lists those in `may_differ_from_r`, and prints them. Ids with C are clustrd's, and those with P are pls's.
-F stands for FactoMineR and FactoClass, L for poLCA, E for cluster, factoextra and e1071, and S for the packages used beside pls.
+clustrd-py gives R's answer, except where R crashes, gives a false result, ignores an argument, or gives an answer that
+depends on the machine. Such a fault is a *defect* of R, and this page, the *register*, lists all that we know. Where R's search
+for clusters is merely weaker than it could be, the port does as R does.
+
+Each entry has an id, by which warnings and reports name it. `clustrd-parity differences C2` prints one entry.
+
+| an id that starts with | is about |
+|---|---|
+| C | clustrd |
+| P | pls |
+| F | FactoMineR and FactoClass |
+| L | poLCA |
+| E | cluster, factoextra and e1071 |
+| S | the packages that are used beside pls |
+
+You need not look for the entries that touch your analysis. A result lists the ids of those that changed it in `differs_from_r`.
+If its clusters, coefficients, cross-validation segments or indexes differ from R's, it also gives one `RDifferenceWarning` that
+says why. Some defects are set off by rounding error, so only a run of R can tell whether they occur in a given call. A clustering
+lists those in `may_differ_from_r`, and shows them when it is printed.
+
+The entries are in three tables, by what the port does.
+
+- **Fixed, and `as_r` gives R's numbers.** The port is right by default. To match a published result, pass `as_r=True`.
+- **Fixed.** The port is always right, and has no way to repeat the defect.
+- **Followed.** The port does as R does.
 
 ## Published results to recheck
 
 These defects give a plausible wrong answer, with no error. If the fit was saved,
-[`clustrd-parity audit`](audit.md) shows what changes. Otherwise, repeat the call here.
+[`clustrd-parity audit`](audit.md) shows what changes. Otherwise, repeat the call in Python, and compare.
 
 | a result that used | may have | see |
 |---|---|---|

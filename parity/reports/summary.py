@@ -1,6 +1,6 @@
 """What the terminal and the page both say about a report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from clustrd_py.columns import plural
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 _IN_OTHERS = {
     Verdict.DIFFERENT: "In {}, the answers differ.",
     Verdict.UNCHECKED: "In {}, the answers could not be compared.",
-    Verdict.ILL_DETERMINED: "In {}, rounding decides the answer, so neither side is confirmed.",
     Verdict.KNOWN: "In {}, R has a known fault, and an independent calculation agrees with Python.",
+    Verdict.ILL_DETERMINED: "In {}, rounding decides the answer, so neither side is confirmed.",
 }
 _IN_ONE = _IN_OTHERS | dict.fromkeys(
     (Verdict.EQUAL, Verdict.ALIGNED), "Python gives the same answer as R in {}."
@@ -51,7 +51,7 @@ def in_plain_words(report: "Report") -> str:
         ]
     if failed:
         said.append(
-            "The script did not run to its end, or was not watched in full, so it may have more."
+            "The script stopped early, or could not be watched in full, so calls may be missing."
         )
     return " ".join(said)
 
@@ -77,8 +77,15 @@ def sources(report: "Report") -> list[str]:
     for case in report.cases:
         if case.versions:
             found.setdefault((case.source, case.versions.get("R")), {}).update(case.versions)
-    lines = [f"{source}: {_listed(versions)}" for (source, _), versions in found.items()]
-    return [*lines, f"port: {_listed(report.versions)}"]
+    lines = [
+        f"{source_in_words(source)}: {_with_versions(versions)}"
+        for (source, _), versions in found.items()
+    ]
+    return [*lines, f"port: {_with_versions(report.versions)}"]
+
+
+def source_in_words(source: str) -> str:
+    return "recorded R" if source == "fixture" else source
 
 
 def worst_error(cases: Iterable[CaseResult]) -> float | None:
@@ -89,5 +96,9 @@ def number(value: float | None) -> str:
     return "" if value is None else "0" if value == 0 else f"{value:.1e}".replace(".0e", "e")
 
 
-def _listed(versions: Mapping[str, str]) -> str:
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _with_versions(versions: Mapping[str, str]) -> str:
     return ", ".join(f"{name} {version}" for name, version in versions.items() if version)

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from clustrd_py.differences import REGISTER, in_order
+from clustrd_py.differences import REGISTER, Difference, in_order
+from clustrd_py.remedies import in_python
 from parity.comparing.verdicts import WHOLE_CALL, CaseResult, FieldResult, Skipped, Verdict
 from parity.reports.data import differences_met
 from parity.reports.summary import (
@@ -14,6 +15,7 @@ from parity.reports.summary import (
     headline,
     in_plain_words,
     number,
+    source_in_words,
     sources,
     tally,
     worst_error,
@@ -22,7 +24,8 @@ from parity.reports.summary import (
 if TYPE_CHECKING:
     from parity.reports.report import Report
 
-_MOST_CASES_LISTED = 40
+MOST_CASES_LISTED = 40
+_WIDTH = 100
 _MOST_KINDS = 12
 _LONGEST_CODE = 52
 _MOST_FIELDS_OF_A_PROBLEM = 3
@@ -33,18 +36,30 @@ def as_text(report: "Report", *, verbose: bool = False) -> str:
     """One case field by field, a few case by case, and many by group."""
     blocks: list[Iterable[str]]
     if verbose or (len(report.cases) == 1 and not report.script):
-        blocks = [_in_full(case) for case in report.cases]
+        blocks = [in_full(case) for case in report.cases]
     else:
-        listing = _by_case if len(report.cases) <= _MOST_CASES_LISTED else _by_group
+        listing = _by_case if len(report.cases) <= MOST_CASES_LISTED else by_group
         listing = _by_line if report.script else listing
-        blocks = [listing(report.cases), _problems(report.cases), _drift(report.cases)]
+        blocks = [listing(report.cases), problems(report.cases), drift(report.cases)]
         if report.script:
-            blocks += [_remarks(report.cases), map(str, differences_met(report))]
+            blocks += [_remarks(report.cases), known_faults(report)]
     blocks.append(_not_compared(report.not_compared))
-    words = [in_plain_words(report)] if report.script else []
+    words = textwrap.wrap(in_plain_words(report), _WIDTH) if report.script else []
     ending = [*report.notes, *sources(report), *words, f"{headline(report)}: {tally(report)}"]
-    texts = ("\n".join(map(for_console, lines)) for lines in (*blocks, ending))
+    return joined([*blocks, ending])
+
+
+def joined(blocks: Iterable[Iterable[str]]) -> str:
+    texts = ("\n".join(map(for_console, lines)) for lines in blocks)
     return "\n\n".join(text for text in texts if text)
+
+
+def hanging(paragraph: str) -> list[str]:
+    return textwrap.TextWrapper(_WIDTH, "  ", "    ", break_on_hyphens=False).wrap(paragraph)
+
+
+def described(entry: Difference) -> list[str]:
+    return hanging(f"{entry.id}: {entry.r_does} In the port: {entry.we_do}")
 
 
 def printable(text: str) -> str:
@@ -65,14 +80,18 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[s
         yield "  ".join(map(str.ljust, row, widths)).rstrip()
 
 
-def _in_full(case: CaseResult) -> Iterator[str]:
+def in_full(case: CaseResult) -> Iterator[str]:
     yield f"{case.name}: {case.verdict}"
     rows = [(f.name, f.verdict, number(f.error), number(f.limit), f.detail) for f in case.fields]
     yield from _indented(table(("field", "verdict", "error", "limit", ""), rows))
     sections = {
         "Notes": case.notes,
-        "Differences from R": [str(REGISTER[id_]) for id_ in case.differences],
-        "Drift": [f"{field.name}: {field.detail}" for field in case.drift],
+        "Known faults of R": [
+            line[2:] for id_ in case.differences for line in described(REGISTER[id_])
+        ],
+        "Where the installed R departs from the recorded answer": [
+            f"{field.name}: {field.detail}" for field in case.drift
+        ],
         "Not compared": [f"{name}: {reason}" for name, reason in case.not_compared.items()],
         "In R": [*(f"# {k}: {v}" for k, v in case.inputs.items()), *case.r_code.splitlines()],
     }
@@ -82,7 +101,7 @@ def _in_full(case: CaseResult) -> Iterator[str]:
 
 
 def _by_case(cases: Sequence[CaseResult]) -> Iterable[str]:
-    rows = [(c.name, c.source, c.verdict, number(c.worst_error)) for c in cases]
+    rows = [(c.name, source_in_words(c.source), c.verdict, number(c.worst_error)) for c in cases]
     return table(("case", "against", "verdict", "worst error"), rows) if rows else ()
 
 
@@ -97,6 +116,11 @@ def _by_line(cases: Sequence[CaseResult]) -> Iterable[str]:
         said = ", ".join(verdicts) + (f" ({ids})" if ids else "")
         rows.append((members[0].place, code, said, number(worst_error(members))))
     return table(("line", "call", "verdict", "worst error"), rows) if rows else ()
+
+
+def known_faults(report: "Report") -> list[str]:
+    lines = [line for entry in differences_met(report) for line in described(entry)]
+    return ["Known faults of R", *lines] if lines else []
 
 
 def _remarks(cases: Sequence[CaseResult]) -> Iterable[str]:
@@ -123,44 +147,47 @@ def _first_of(places: Sequence[str]) -> str:
     return places[0] + (f" and {len(places) - 1} more" if places[1:] else "")
 
 
-def _by_group(cases: Sequence[CaseResult]) -> Iterable[str]:
+def by_group(cases: Sequence[CaseResult]) -> Iterable[str]:
     rows = []
     for name, members in groups(cases).items():
         counts = Counter(case.verdict for case in members)
-        against = ", ".join(dict.fromkeys(case.source for case in members if case.source))
+        against = ", ".join(dict.fromkeys(source_in_words(c.source) for c in members if c.source))
         cells = (counts[verdict] or "." for verdict in Verdict)
         rows.append((name, against, *cells, number(worst_error(members))))
     header = ("equal", "aligned", "known", "ill-det.", "unchecked", "different")
     return table(("cases", "against", *header, "worst error"), rows)
 
 
-def _problems(cases: Sequence[CaseResult]) -> Iterator[str]:
+def problems(cases: Sequence[CaseResult], most: int | None = _MOST_KINDS) -> Iterator[str]:
     """What drift accounts for is listed there."""
-    return _findings(
+    found = (
         (case, case.verdict, [field for field in case.fields if field.verdict is case.verdict])
         for case in cases
         if not case.verdict.passes and not case.drift
     )
+    return _findings(found, most)
 
 
-def _drift(cases: Sequence[CaseResult]) -> Iterator[str]:
-    what = "the installed R departs from the fixture"
-    return _findings((case, what, case.drift) for case in cases if case.drift)
+def drift(cases: Sequence[CaseResult], most: int | None = _MOST_KINDS) -> Iterator[str]:
+    what = "the installed R departs from the recorded answer"
+    return _findings(((case, what, case.drift) for case in cases if case.drift), most)
 
 
-def _findings(found: Iterable[tuple[CaseResult, str, Sequence[FieldResult]]]) -> Iterator[str]:
+def _findings(
+    found: Iterable[tuple[CaseResult, str, Sequence[FieldResult]]], most: int | None
+) -> Iterator[str]:
     """The commonest first. Of cases with the same fields at fault, the first stands for all."""
     kinds: dict[tuple[str, ...], list[tuple[CaseResult, Sequence[FieldResult]]]] = {}
     for case, what, fields in found:
         key = (f.detail[:_LENGTH_OF_A_KIND] if f.name == WHOLE_CALL else f.name for f in fields)
         kinds.setdefault((what, *key), []).append((case, fields))
     ranked = sorted(kinds, key=lambda kind: (kind[0] != Verdict.DIFFERENT, -len(kinds[kind])))
-    for kind in ranked[:_MOST_KINDS]:
+    for kind in ranked[:most]:
         (case, fields), *others = kinds[kind]
         yield f"{case.name}{f' and {len(others)} like it' if others else ''}: {kind[0]}"
         yield from _indented([*_reasons(fields), *case.notes])
-    if unlisted := sum(len(kinds[kind]) for kind in ranked[_MOST_KINDS:]):
-        yield f"and {unlisted} more cases. --verbose, --html and --json show all."
+    if most and (unlisted := sum(len(kinds[kind]) for kind in ranked[most:])):
+        yield f"and {unlisted} more cases, which {in_python('.cases', '-v')} lists."
 
 
 def _reasons(fields: Iterable[FieldResult]) -> list[str]:

@@ -106,8 +106,8 @@ def _check(case: Case, r: LiveR | None, recording: Recording | None) -> CaseResu
         reason = f"Results that reveal example data are not stored. They need --live, with {needs}."
         return unchecked(case, reason, fault=False)
     if current is None:
-        state = "The fixture is of other input or arguments" if recording else "There is no fixture"
-        return unchecked(case, f"{state}. Run: clustrd-parity record {_group(case)}")
+        state = "R's recorded answer is for another call" if recording else "R's answer is missing"
+        return unchecked(case, f"{state}. With R, run: clustrd-parity record {_group(case)}")
     result = trial.conclude(current.answer, "fixture", thorough=True)
     # The data determine all other stored cases, so there "ill-determined" can only hide a fault.
     expected = case.tied and result.verdict is Verdict.ILL_DETERMINED

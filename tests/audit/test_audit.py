@@ -126,7 +126,7 @@ def test_the_search_stops_at_its_time(files):
 )
 def test_missing_data_are_asked_for_and_accepted(files, name, data):
     finding = only(files / name)
-    assert (finding.verdict, "--data" in finding.reason) == (Outcome.NOT_CHECKED, True)
+    assert (finding.verdict, "data=" in finding.reason) == (Outcome.NOT_CHECKED, True)
     assert only(files / name, data=files / data).verdict == "reproduced"
 
 

@@ -65,9 +65,11 @@ def test_a_defect_that_changes_no_result_is_named_and_the_fit_holds(files, tmp_p
 def test_mcak_holds_unless_its_segments_or_criterion_change(genuine_lists, judge):
     minor, major = (judge(genuine_lists[at]["fit"]) for at in (CATEGORIES_MOVE, STALE_CENTROIDS))
     assert (minor.verdict, minor.defects) == (Outcome.CONSISTENT, ("C38",))
-    assert "The category coordinates move by up to 6.5%." in minor.headline
+    assert "With the correction, the category coordinates move by up to 6.5%." in minor.headline
     assert (major.verdict, major.defects) == (Outcome.DEFECT, ("C13",))
-    assert major.headline.startswith("The segments stand. The criterion moves by 23%.")
+    assert major.headline.startswith(
+        "The segments stand. With the correction, the criterion moves by 23%."
+    )
 
 
 def test_a_weaker_tandem_optimum_is_a_note(genuine_lists, judge):

@@ -39,6 +39,7 @@ def test_the_headline_says_when_the_digits_are_the_fits_own(fit, rounded):
     found = audited(fit, rounded)
     assert found.verdict == "reproduced"
     assert "own values of 'a'" in found.headline
+    assert "fit's own" in str([found.notes, found.not_checked]) or found.kind.startswith("clus")
     assert "data given" not in str([found.notes, found.not_checked])
 
 
@@ -87,7 +88,7 @@ def test_stray_quotes_are_refused(first, tmp_path):
 def test_a_missed_separator_is_named(tmp_path):
     table = datasets.load("iris").rename(columns=lambda x: x if x == "Species" else f"{x}, cm")
     table.to_csv(tmp_path / "a.csv", sep=";", decimal=",", index=False)
-    with pytest.raises(ClustrdError, match="--sep ';'"):
+    with pytest.raises(ClustrdError, match="sep=';'"):
         partition(tmp_path / "a.csv", decimal=",")
     assert len(partition(tmp_path / "a.csv", decimal=",", sep=";").derived["size"]) == 3
 

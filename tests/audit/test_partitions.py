@@ -1,6 +1,7 @@
 """Tables with labels, as R's write.csv saved them. tables/make.R makes them."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -75,9 +76,9 @@ def test_other_options_and_columns_are_suggested(arrests):
     table = arrests.drop(columns="segment")
     found = audited(table, labels=cluspca(table, 4, 2, scale=False, seed=1).cluster, method="RKM")
     assert found.verdict == "not checked"
-    assert "--no-scale" in found.headline
+    assert "scale=False" in found.headline
     extra = arrests.assign(income=np.random.default_rng(1).normal(size=50) + arrests.UrbanPop / 5)
-    assert "--exclude 'income'" in audited(extra, method="RKM", ndim=2).headline
+    assert "exclude='income'" in audited(extra, method="RKM", ndim=2).headline
 
 
 def test_rounding_is_allowed_for():
@@ -142,17 +143,30 @@ UNTIDY = {
 
 
 @pytest.mark.parametrize("kind", UNTIDY)
-def test_an_untidy_file_gives_the_clean_result_or_the_option(kind, arrests, tmp_path):
+def test_an_untidy_file_gives_the_clean_result_or_the_option(kind, arrests, tmp_path, capsys):
     write, option, remedy = UNTIDY[kind]
     content, file = write(arrests), tmp_path / "untidy.csv"
     file.write_bytes(content if isinstance(content, bytes) else content.encode())
     if option:
-        with pytest.raises(ClustrdError, match=option):
+        with pytest.raises(ClustrdError, match=rf"\b{next(iter(remedy))}=") as raised:
             audited(file, method="RKM", ndim=2)
+        assert "--" not in str(raised.value).replace(str(file), "")
+        assert main(["audit", str(file), "--labels", "segment", "--method", "RKM"]) == 2
+        said = capsys.readouterr().err.replace(str(file), "")
+        assert option in said
+        assert not re.search(r"\w=", said)
     clean = audited(arrests, method="RKM", ndim=2).derived
     found = audited(file, method="RKM", ndim=2, **remedy).derived
     assert found["size"] == clean["size"]
     assert found["criterion"] == pytest.approx(clean["criterion"], rel=1e-12)
+
+
+def test_the_map_names_the_clusters_as_the_table_does(arrests):
+    names = np.array(["$north$", "<south>", "east", "west", "isles"])
+    table = arrests.assign(segment=names[pd.factorize(arrests.segment)[0]])
+    page = parity.audit(table, labels="segment", method="RKM", starts=0).to_html()
+    assert ">$north$</text>" in page
+    assert ">&lt;south&gt;</text>" in page
 
 
 def test_rows_keep_their_numbers_beside_unlabelled_ones(arrests):
@@ -167,8 +181,8 @@ def test_rows_keep_their_numbers_beside_unlabelled_ones(arrests):
     ("path", "options", "message"),
     [
         ("table.xlsx", {"labels": "segment", "method": "RKM"}, "workbook"),
-        (FOLDER / "RKM-1.csv", {}, "--labels"),
-        (FOLDER / "RKM-1.csv", {"labels": "segment"}, "--method"),
+        (FOLDER / "RKM-1.csv", {}, "labels="),
+        (FOLDER / "RKM-1.csv", {"labels": "segment"}, "method="),
         (FOLDER / "RKM-1.csv", {"labels": "segmnt", "method": "RKM"}, "Did you mean 'segment'"),
         (FOLDER / "RKM-1.csv", {"labels": "v1", "method": "RKM"}, "no clustering"),
     ],

@@ -63,7 +63,7 @@ def test_check_writes_each_form(tmp_path, capsys):
     assert "sha256" in document["cases"][0]["inputs"]["x_1"]
     assert len(ElementTree.parse(files["junit"]).findall(".//testcase")) == 2
     assert f"R {document['cases'][0]['versions']['R']}" in files["html"].read_text()
-    assert "OK: 2 cases" in capsys.readouterr().out
+    assert "OK: no unexplained difference from R in 2 cases." in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("arguments", [["check", "no-such-case"], ["differences", "C999"]])
@@ -82,7 +82,8 @@ def test_differences_prints_every_entry(capsys):
 def test_live_check_says_which_package_came_from_fixtures(monkeypatch, capsys):
     monkeypatch.setattr(LiveR, "has", lambda r, *packages: "clustrd" not in packages)
     assert main(["check", "--live", "base/runif/bounds", "clustrd/cluspca/defaults"]) == 0
-    assert "no clustrd, so 1 of the cases were NOT checked live" in capsys.readouterr().out
+    said = " ".join(capsys.readouterr().out.split())
+    assert "no clustrd, so 1 of the cases were NOT checked live" in said
 
 
 def test_a_report_prints_on_a_console_that_lacks_its_letters(monkeypatch):

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,11 +16,19 @@ from parity.auditing.caret.learning import Learner
 from parity.auditing.caret.rows import TrainRows, positions, resamples, train_rows
 from parity.auditing.caret.tables import SLIGHTLY, TABLES, Checks
 from parity.auditing.evidence import failure, suspect_rows
-from parity.auditing.impact import listed, stand
+from parity.auditing.impact import stand
 from parity.auditing.regression.fit import audit_model
 from parity.auditing.request import Request
 from parity.comparing.verdicts import FieldResult, Verdict
-from parity.reports.audit.findings import Finding, Outcome, Setting, failed, why_not_checked
+from parity.reports.audit.findings import (
+    Finding,
+    Outcome,
+    Setting,
+    failed,
+    rows_taken_as_true,
+    why_not_checked,
+)
+from parity.reports.summary import listed
 
 _ROWS, _FIGURES = "final model's match to the data", "resampled figures"
 # In the reader's words, the part that each field belongs to.
@@ -57,7 +64,7 @@ def audit_train(saved: SavedTrain, request: Request) -> Finding:
     pending += [name for name in ("preProcess", "recipe") if saved.fields.get(name) is not None]
     pending += [] if saved.control.get("method") == "none" else ["results"]
     with _or_left(checks, *pending):
-        found = _with_the_data(found, checks, saved, request.data)
+        found = _with_the_data(found, checks, saved, request)
         with suppress(Unsupported):  # the figures are then listed as not checked
             found = replace(found, caveat=f"{found.caveat} {_leak(saved)}".strip())
     if saved.method in ALGORITHMS and any(_is_figure_left(r) for r in checks.results):
@@ -83,10 +90,10 @@ def _or_left(checks: Checks, *names: str) -> Iterator[None]:
             checks.leave(name, why_not_checked(error))
 
 
-def _with_the_data(found: Finding, checks: Checks, saved: SavedTrain, data: Any) -> Finding:
+def _with_the_data(found: Finding, checks: Checks, saved: SavedTrain, request: Request) -> Finding:
     if saved.control.get("sampling") is not None:
         raise Unsupported("It balances its classes by drawing rows, and does not save which.")
-    rows = last = train_rows(saved, data)
+    rows = last = train_rows(saved, request.data)
     if (chosen := saved.control.get("indexFinal")) is not None:
         at = positions(chosen, "indexFinal", len(rows.X))
         last = TrainRows(rows.X.iloc[at], rows.Y[at])
@@ -100,8 +107,8 @@ def _with_the_data(found: Finding, checks: Checks, saved: SavedTrain, data: Any)
     found = replace(
         found, settings={**found.settings, "preProcess": Setting(steps or None, origin)}
     )
-    if data is not None:
-        left = {"trainingData": "The data given were used in its place."}
+    if request.data is not None:
+        left = {"trainingData": request.own_digits or "The data given were used in its place."}
         found = replace(found, not_checked={**found.not_checked, **left})
     return found
 
@@ -156,7 +163,7 @@ def _as_part(found: Finding, saved: SavedTrain) -> Finding:
         for name, why in found.not_checked.items()
         if not name.startswith(("call$", "(data)"))
     }
-    left["trainingData"] = "The rows in the file are taken as true. Give the data to check them."
+    left["trainingData"] = rows_taken_as_true()
     left["control$index"] = (
         "The folds are taken as saved. The file cannot show how they were drawn."
     )

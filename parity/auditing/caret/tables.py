@@ -108,7 +108,7 @@ def _mismatch(found: Comparison, is_open: Any) -> str:
         return found.result().detail
     at, count = np.where(is_open, 0, found.errors).argmax(), found.wrong.sum()
     more = f" In all, {count:,} of {found.wrong.size:,} values differ." if count > 1 else ""
-    values = f"{found.saved[at]:.7g} is saved, and {found.recomputed[at]:.7g} follows"
+    values = f"{found.saved[at]:.7g} is saved, but recomputed as {found.recomputed[at]:.7g}"
     return f"For {found.labels[int(at)]}, {values}.{more}"
 
 

@@ -19,13 +19,14 @@ from parity.auditing.clustering.comparisons import (
 from parity.auditing.clustering.names import plain_names
 from parity.auditing.clustering.reruns import Agreement, Rerun, labels_of, misplaced_rows
 from parity.auditing.evidence import Comparison, failure
-from parity.auditing.impact import SEGMENTS, change, like_an_edit, listed, weighed
+from parity.auditing.impact import SEGMENTS, change, like_an_edit, weighed
 from parity.auditing.request import Request
 from parity.auditing.sides import Side, TooLarge, Unconfirmed
 from parity.comparing.measure import Scale
 from parity.references.expected import NoReference, Refusal
 from parity.reports.audit.findings import Change, Correction, Finding, Outcome
 from parity.reports.audit.plots import cluster_map
+from parity.reports.summary import listed
 
 STARTS_OF_A_CORRECTION = 100
 # Stale centroids, wrong category scores and lost digits leave R's partition as it is, unless rows
@@ -86,7 +87,7 @@ def with_correction(finding: Finding, found: Derivation, rerun: Rerun, request: 
 
 def unconfirmed(finding: Finding, why: str) -> Finding:
     """The finding, now that nothing confirms the defects that it names."""
-    reason = f"The numbers look like those of {listed(finding.defects)}. {why}"
+    reason = f"The numbers look like those of a known defect ({listed(finding.defects)}). {why}"
     left = {**finding.not_checked, "(correction)": why}
     return replace(
         finding, verdict=Outcome.NOT_CHECKED, reason=reason, defects=(), not_checked=left
@@ -176,7 +177,7 @@ def with_scaled_constant(fields: Mapping[Any, Any], saved: SavedFit) -> Finding 
         verdict=Outcome.DEFECT,
         headline=f"The saved values are wrong. {like_an_edit(['C23'])} Not checked: any field "
         "against the data.",
-        reason="Under C23, R analyses the rounding error of the constant column "
+        reason="By a known defect (C23), R analyses the rounding error of the constant column "
         f"{quote_some(constant)}. Drop it, and fit again.",
         fields=(*(field.result() for field in own), *plain_names(fields, saved)),
         defects=("C23",),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from clustrd_py import ClustrdError
+from clustrd_py import ClustrdError, remedies
 from clustrd_py.cluster.engine.kernels import means_and_within
 from clustrd_py.differences import in_order
 from clustrd_py.rfiles.fits.clustering.saved import AXES, Derivation, SavedFit
@@ -20,11 +20,12 @@ from parity.auditing.clustering.releases import on_saved_scale, release_setting
 from parity.auditing.clustering.reruns import Rerun, labels_of, misplaced_rows
 from parity.auditing.clustering.seeds import RERUN, with_rerun
 from parity.auditing.evidence import Comparison, failure, name_rows, row_label, suspect_rows
-from parity.auditing.impact import listed, stand
+from parity.auditing.impact import stand
 from parity.auditing.request import Request
 from parity.comparing.verdicts import FieldResult, Verdict, differences_in
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed
 from parity.reports.audit.plots import cluster_map
+from parity.reports.summary import listed
 
 STOP = "(stopping point)"
 # The arguments that a saved fit shows: in its shape, or as fields.
@@ -56,13 +57,13 @@ def audit_clustering(fields: Mapping[Any, Any], found: Derivation, request: Requ
         why = "R's rounding leaves its values open. Only R's other fields check them."
         left_open |= {result.name: why for result in lost}
     if "C23" in found.data.differences:
-        left_open["odata"] = "R left its text columns out of the fit (C23), so nothing checks them."
+        left_open["odata"] = "R left the text columns out of the fit, so nothing checks them."
     old_numbers = {"names of centroid": "R keeps the numbers from before it sorted the clusters."}
     finding = Finding(
         verdict=Outcome.CONSISTENT,
         headline=stand(results_of(saved)),
         reason="The scores, loadings, centroids, sizes and criterion follow from the data and "
-        "the partition, and the method can stop at that partition.",
+        "the saved clusters, and the method's search could have ended with those clusters.",
         settings=_settings(found, rerun, request),
         fields=(*results.values(), *cluster_names(fields, found)),
         defects=in_order([*found.solution.differences, *differences_in(lost)]),
@@ -142,12 +143,14 @@ def _settings(found: Derivation, rerun: Rerun, request: Request) -> dict[str, Se
 
 def _notes(found: Derivation, request: Request) -> list[str]:
     notes = [
-        f"{name} does not apply to this fit." for name in request.unused_by(found.saved.function)
+        f"{remedies.named(name)} does not apply to this fit."
+        for name in request.unused_by(found.saved.function)
     ]
     if found.misfit >= 2:
+        known = ", ".join(map(remedies.option, ("method", "alpha", "alphak", "rotation")))
         notes.append(
-            "The inferred settings are those that come nearest. If you know the method, alpha, "
-            "alphak or rotation, give them."
+            "No settings give the saved numbers, so the nearest are shown. Give any of these that "
+            f"you know: {known}."
         )
     if found.arbitrary_axes:
         notes.append(
@@ -157,10 +160,17 @@ def _notes(found: Derivation, request: Request) -> list[str]:
     return notes
 
 
+def would_go_on(gain: float, slack: float) -> str:
+    return (
+        f"Moving would lower the sum of squares by {gain:.3g}, and R's search goes on at any gain "
+        f"above {slack:.1g}."
+    )
+
+
 def _with_stopping_point(finding: Finding, found: Derivation) -> Finding:
     """A search may leave a few rows outside their nearest cluster, if moving them gains little."""
     if found.clustered is None or "C41" in finding.defects:
-        reason = "Under this defect the search can stop at any partition."
+        reason = "With this defect, R's search can end with any clusters."
         return replace(finding, not_checked={**finding.not_checked, STOP: reason})
     rows, gain, within = misplaced_rows(found.clustered, found.saved)
     named = name_rows(rows, found.data.frame.index)
@@ -175,9 +185,9 @@ def _with_stopping_point(finding: Finding, found: Derivation) -> Finding:
         )
         return replace(finding, not_checked={**finding.not_checked, STOP: reason})
     else:
-        detail = f"Moving {named} gains {gain:.3g}, where R leaves up to {found.slack:.1g}."
+        detail = f"Another cluster is nearer to {named}. {would_go_on(gain, found.slack)}"
         result = FieldResult(STOP, Verdict.DIFFERENT, detail=detail)
-        reason = f"The method cannot stop at this partition: another cluster is nearer to {named}."
+        reason = f"The search cannot have ended with these clusters: another is nearer to {named}."
         finding = failed(finding, reason, rows)
     return replace(finding, fields=(*finding.fields, result))
 
@@ -191,8 +201,7 @@ def _with_optima(finding: Finding, found: Derivation, rerun: Rerun, request: Req
     if finding.correction:
         fit = finding.correction.result
         if len(fit.start_criteria) == 1 < fit.nstart and not tandem:
-            reason = "Here the least loss is trivial, so a lower one would mean nothing."
-            return replace(finding, not_checked={**finding.not_checked, "(optima)": reason})
+            return replace(finding, not_checked={**finding.not_checked, "(optima)": optima.TRIVIAL})
         labels, published, whose = labels_of(fit), fit.criterion, "corrected"
         rerun = replace(rerun, data=fit.odata)
     else:
@@ -207,6 +216,6 @@ def _with_optima(finding: Finding, found: Derivation, rerun: Rerun, request: Req
         return replace(finding, not_checked={**finding.not_checked, "(optima)": str(error)})
     noted = any("C6" in note for note in finding.notes)
     if best.better and tandem and found.saved.nstart > 1 and not noted:
-        note = "In a tandem analysis R keeps its first start (C6), and other starts do better."
+        note = "In a tandem analysis R keeps its first start (defect C6), and others do better."
         finding = replace(finding, notes=(*finding.notes, note))
     return replace(finding, optima=best)

@@ -17,6 +17,8 @@ _FEWEST_STARTS, _MOST_STARTS = 1_000, 10_000
 _WORK_PER_CALL = 10**6
 _SAME = 1e-8
 
+TRIVIAL = "On these data meaningless clusters can fit perfectly, so no search was made."
+
 
 def search(
     rerun: Rerun, analysis: Analysis, labels: Labels, published: float, whose: str, request: Request
@@ -52,7 +54,7 @@ def search(
             f"{what}, {published:.7g}. The best has {sign * best[0]:.7g}, and with it {agreement}."
         )
     summary += (
-        f" {reaching:,} of the starts ({reaching / len(gains):.1%}) end at the {whose} value."
+        f" Of the starts, {reaching:,} ({reaching / len(gains):.1%}) end at the {whose} value."
     )
     budget = f"{wanted:,} starts or {request.seconds:g} seconds"
     figures = len(gains), published, sign * best[0], reaching, better, len(agreement.moved)

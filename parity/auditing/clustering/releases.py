@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from clustrd_py import remedies
 from clustrd_py.errors import DataError
 from clustrd_py.releases.clustrd import CLUSTRD, Releases, alike
 from clustrd_py.releases.history import Release
@@ -34,7 +35,7 @@ def derived_for(saved: SavedFit, request: Request) -> Derivation:
         return own or found
     raise Unsupported(
         f"It has the form and the numbers of clustrd {CLUSTRD.span(found.releases)}, and not of "
-        f"{named.name}. Leave the release out to have it checked."
+        f"{named.name}. Leave {remedies.named('release')} out to have it checked."
     )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from clustrd_py import ClustrdError
 from clustrd_py.differences import REGISTER, in_order
 from clustrd_py.releases.clustrd import CLUSTRD, Releases
+from clustrd_py.remedies import named, option
 from clustrd_py.rfiles.fits.clustering.saved import Derivation
 from parity.auditing.clustering.comparisons import (
     compared_with,
@@ -19,7 +20,6 @@ from parity.auditing.clustering.comparisons import (
 from parity.auditing.clustering.releases import as_r_for, release_setting, searching_alike
 from parity.auditing.clustering.reruns import Agreement, Rerun, labels_of
 from parity.auditing.evidence import bare, name_rows
-from parity.auditing.impact import listed
 from parity.auditing.request import Request
 from parity.auditing.sides import Side
 from parity.comparing.alignment import best_signs
@@ -28,6 +28,7 @@ from parity.comparing.verdicts import FieldResult, Verdict
 from parity.judging.independent import paired
 from parity.references.expected import NoReference, Refusal
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed
+from parity.reports.summary import listed
 from parity.suite.families.clustrd.evidence import explain
 
 RERUN = "(rerun)"
@@ -46,7 +47,7 @@ class _Replay(NamedTuple):
 def with_rerun(finding: Finding, found: Derivation, rerun: Rerun, request: Request) -> Finding:
     """The finding, with what the search gives from the author's seed, if that is known."""
     if request.seed is None or finding.verdict is Outcome.FAILS:
-        reason = "R does not save the seed. Give it to have the search repeated."
+        reason = f"R does not save the seed. To repeat the search, give it with {option('seed')}."
         unseeded = {RERUN: reason} if request.seed is None else {}
         return replace(finding, not_checked={**finding.not_checked, **unseeded})
     reruns, refusals = [], []
@@ -116,7 +117,8 @@ def _unmatched(
     reason = (
         f"Seed {request.seed} gives another result: {agreement}.{place} The search was repeated "
         f"as in clustrd {CLUSTRD.span(found.releases)}. The fit is consistent in itself, so it "
-        "may come from another seed, from smartStart, or from earlier draws."
+        "may come from another seed, from smartStart, or from earlier draws. To check the rest, "
+        f"leave {named('seed')} out."
     )
     result = FieldResult(RERUN, Verdict.DIFFERENT, detail=detail)
     return failed(replace(finding, fields=(*finding.fields, result)), reason, agreement.moved)
@@ -135,7 +137,7 @@ def _defect_on_the_way(found: Derivation, side: Side) -> str:
     differences = in_order(id_ for id_ in steering if REGISTER[id_].treatment == "fix")
     if not differences:
         return ""
-    return f"R's search meets {listed(differences)}, and then follows its rounding errors."
+    return f"R's search meets a known defect ({listed(differences)}), and rounding then steers it."
 
 
 def _labels(fields: Fields) -> Any:
@@ -174,7 +176,7 @@ def _reproduced(
         fit = call.changed(as_r=False).run()
         agreement, as_in = Agreement.of(found.saved.labels, fit), ""
         differences = fit.differs_from_r if agreement.moved else ()
-        weaker = f"R kept its first start (C6). With the best of them, {agreement}."
+        weaker = f"R kept its first start (defect C6). With the best start, {agreement}."
     if (asked := call.arguments["nclus"]) != settings["nclus"].value:
         settings["nclus"] = Setting(asked, "inferred")
         lost = f"The seed fits a call for {asked} clusters, of which R returned {found.saved.k}."
@@ -199,5 +201,5 @@ def _why_no_rerun_can_match(finding: Finding, found: Derivation) -> str:
     if found.arbitrary_axes:
         return "An arbitrary axis steers the search, and rounding picks it."
     if found.analysis.r_follows_signs and not found.analysis.tandem:
-        return "MCAk's search follows the signs that the author's LAPACK returned."
+        return "MCAk's search follows the signs of eigenvectors, which vary between machines."
     return ""

@@ -12,6 +12,7 @@ from clustrd_py.cluster.tuning import assess, higher_is_better
 from clustrd_py.differences import in_order
 from clustrd_py.releases.clustrd import having
 from clustrd_py.releases.history import Release
+from clustrd_py.remedies import option
 from clustrd_py.rfiles.fits.clustering.saved import Derivation
 from parity.auditing.clustering.cell_search import search_cell
 from parity.auditing.clustering.corrections import STARTS_OF_A_CORRECTION, results_of, unconfirmed
@@ -157,7 +158,7 @@ def _call(saved: Tuning, found: Derivation, **changes: Any) -> Rerun:
 def _with_other_cells(
     finding: Finding, saved: Tuning, found: Derivation, dst: str, request: Request
 ) -> Finding:
-    reason = "R keeps only the best cell's fit, so only a rerun with the seed checks the others."
+    reason = f"R keeps only the best cell's fit. To check the others, give {option('seed')}."
     if any(f.name == "(rerun)" and f.verdict is Verdict.EQUAL for f in finding.fields):
         try:
             again, releases = _nearest_rerun(saved, found, dst, request)

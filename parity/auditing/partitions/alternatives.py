@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from clustrd_py import ClustrdError
+from clustrd_py import ClustrdError, remedies
 from clustrd_py.cluster.methods.table import METHODS, methods_of
 from parity.auditing.partitions.stopping import Stop
 
@@ -19,7 +19,7 @@ MOST_MOVED_BY_ROUNDING = 0.1
 
 @dataclass(frozen=True)
 class Alternative:
-    """``words`` are the options for the command line, and ``changes`` the arguments that differ."""
+    """``words`` are the options as they are typed, and ``changes`` the arguments that differ."""
 
     words: str
     changes: Mapping[str, Any]
@@ -62,25 +62,18 @@ def _other_options(stop: Stop) -> Iterator[Alternative]:
         if changes not in seen:
             seen.append(changes)
             # Another method stands for its alpha.
-            said = (x for x in changes.items() if x[0] != "alpha" or "method" not in changes)
-            yield Alternative(" ".join(map(_word, said)), changes, stop.frame)
-
-
-def _word(option: tuple[str, Any]) -> str:
-    name, value = option
-    if isinstance(value, bool):
-        return f"--{name}" if value else f"--no-{name}"
-    return f"--{name} {value:g}" if isinstance(value, float) else f"--{name} {value}"
+            said = {k: x for k, x in changes.items() if k != "alpha" or "method" not in changes}
+            yield Alternative(remedies.options(**said), changes, stop.frame)
 
 
 def _other_columns(stop: Stop) -> Iterator[Alternative]:
     frame, method = stop.frame, stop.analysis.method
     for name in frame.columns[:_MOST_COLUMNS]:
-        yield Alternative(f"--exclude {name!r}", {}, frame.drop(columns=name))
+        yield Alternative(remedies.option("exclude", name), {}, frame.drop(columns=name))
     if method.reading != "mixed":
         return
     numbers = frame.select_dtypes("number")
     codes = [name for name, x in numbers.items() if x.nunique() <= _MOST_CODES and not any(x % 1)]
     for some in dict.fromkeys([tuple(codes), *((name,) for name in codes)] if codes else []):
-        words = f"--categorical {','.join(map(str, some))!r}"
+        words = remedies.option("categorical", ",".join(map(str, some)))
         yield Alternative(words, {}, frame.astype(dict.fromkeys(some, "category")))

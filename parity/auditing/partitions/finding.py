@@ -14,6 +14,7 @@ from clustrd_py.cluster.results.coordinates import ClusterFit
 from clustrd_py.cluster.results.fits import fit_of
 from clustrd_py.columns import quote_some
 from clustrd_py.parallel import one_blas_thread
+from clustrd_py.remedies import in_python, named
 from parity.auditing.clustering import optima
 from parity.auditing.clustering.reruns import Rerun
 from parity.auditing.evidence import row_label
@@ -48,9 +49,11 @@ def audit_partition(published: Published, request: Request) -> PartitionFinding:
     method, k = METHODS[request.method], len(published.names)
     given = request.arguments_of(method)
     if (request.nclus or k) < k:
-        raise UsageError(f"--nclus is {request.nclus}, but the labels name {k} clusters.")
+        raise UsageError(
+            f"{named('nclus')} is {request.nclus}, but the labels name {k} clusters. Leave it out."
+        )
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), one_blas_thread():
-        options = {"nstart": R_STARTS, "ndim": request.ndim or _usual_ndim(published, request)}
+        options = {"nstart": R_STARTS, "ndim": request.ndim or _usual_ndim(published, given)}
         options |= given
         stop = Stop.of(published.frame, published.labels, options)
         arguments = {"nclus": request.nclus or k, **options, **stop.analysis.options}
@@ -69,6 +72,7 @@ def audit_partition(published: Published, request: Request) -> PartitionFinding:
         settings["seed"] = Setting(request.seed, "given")
     places, derived = published.positions, _derived(fit, published)
     marks = {row: row_label(places[row], published.rows) for row in finding.rows[:50]}
+    plot = cluster_map("The published clusters", stop.solution.scores, stop.labels, marks)
     finding = replace(
         finding,
         kind="partition",
@@ -81,15 +85,16 @@ def audit_partition(published: Published, request: Request) -> PartitionFinding:
             "(figures)": "The table holds no criterion, centroids or loadings. Compare the "
             "paper's with those above, whose signs are arbitrary.",
         },
-        plots=(cluster_map("The published clusters", stop.solution.scores, stop.labels, marks),),
+        plots=(replace(plot, names=published.names),),
     )
     return PartitionFinding(**vars(finding), derived=derived, result=fit)
 
 
-def _usual_ndim(published: Published, request: Request) -> int:
-    analysis, _, _, design = prepare(
-        analysis_of(request.method, nstart=1, as_r=False), published.frame, None
-    )
+def _usual_ndim(published: Published, given: Mapping[str, Any]) -> int:
+    # A constant column is refused if it is to be scaled.
+    scale = {"scale": False} if given.get("scale") is False else {}
+    usual = analysis_of(given["method"], nstart=1, as_r=False, **scale)
+    analysis, _, _, design = prepare(usual, published.frame, None)
     return min(len(published.names) - 1, analysis.most_dimensions(design)[0])
 
 
@@ -101,7 +106,7 @@ def _with_optima(finding: Finding, stop: Stop, rerun: Rerun, request: Request) -
         if len(rerun.changed(nstart=2, seed=1).run().start_criteria) > 1:
             best = optima.search(rerun, stop.analysis, stop.labels, published, "published", request)
             return replace(finding, optima=best)
-        reason = "Here the least loss is trivial, so a lower one would mean nothing."
+        reason = optima.TRIVIAL
     except ClustrdError as error:
         reason = str(error)
     return replace(finding, not_checked={**finding.not_checked, "(optima)": reason})
@@ -128,7 +133,7 @@ def _notes(published: Published, stop: Stop, rows: Any, request: Request) -> Ite
     if gaps := sum(int((factor.codes < 0).sum()) for factor in table.factors):
         yield f"The categories have {gaps:,} gaps."
     for name in request.unused_with(stop.analysis.method):
-        yield f"{name} does not apply to this method."
+        yield f"{named(name)} does not apply to this method."
     if ends_after_a_worse_round(stop):
         yield "R's figures for this method can be an earlier round's, and so differ from these."
     if stop.defects:
@@ -149,4 +154,4 @@ def _figures(derived: Mapping[str, Any]) -> Iterator[str]:
     for name, values in list(columns.items())[:_MOST_LINES]:
         yield f"Loadings or coordinates of {name!r}: {shown(values)}."
     if max(len(columns), len(derived["size"])) > _MOST_LINES:
-        yield "--json gives the other clusters and columns."
+        yield f"{in_python('.derived', '--json')} has the other clusters and columns."

@@ -10,10 +10,12 @@ import pandas as pd
 from clustrd_py import DataError
 from clustrd_py.columns import as_factor
 from clustrd_py.rbase.arrays import Labels
+from clustrd_py.remedies import named, option
 from parity.auditing.evidence import name_rows
 from parity.auditing.text_tables import Layout, as_spelt, with_types
 from parity.auditing.variables import (
     ColumnChoice,
+    as_missing,
     coded_columns,
     gap_spellings,
     names_in,
@@ -45,9 +47,9 @@ def published_in(
     """``labels`` is a column's name, or the labels. With a ``layout``, the cells are still text."""
     table = with_row_names(table, selection)
     if isinstance(labels, str):
-        name, *others = names_in(table, "--labels", [labels]) or [""]
+        name, *others = names_in(table, "labels", [labels]) or [""]
         if others or not name:
-            raise UsageError(f"--labels must name one column, not {labels!r}.")
+            raise UsageError(f"{named('labels')} must name one column, not {labels!r}.")
         column, selection = table[name], replace(selection, exclude=[*selection.exclude, name])
     elif np.ndim(labels) == 1 and len(labels) == len(table):
         column = pd.Series(labels)
@@ -57,13 +59,15 @@ def published_in(
         raise UsageError(f"labels must be a column's name, or {len(table):,} labels, one a row.")
     if spelt := gap_spellings(column):
         raise DataError(
-            f"The labels include {spelt[0]!r}. If it marks rows with no cluster, name it with "
-            "--na. Otherwise rename that cluster."
+            f"The labels include {spelt[0]!r}. If it marks rows with no cluster, "
+            f"{as_missing(spelt[0])}. Otherwise rename that cluster."
         )
     labelled = column.notna().to_numpy()
     rows, table, column = table.index, table[labelled], column[labelled]
     if column.empty:
-        raise DataError("No row has a label. Name the column that holds the clusters in --labels.")
+        raise DataError(
+            f"No row has a label. Name the column of the clusters in {option('labels')}."
+        )
     if layout:
         table = with_types(table, layout, coded_columns(table, selection, reading))
         column = as_spelt(column, layout) if isinstance(labels, str) else column
@@ -83,13 +87,15 @@ def _partition(column: pd.Series) -> Any:
     if not 2 <= len(partition.levels) <= max(2, len(column) // 2):
         raise DataError(
             f"The labels take {len(partition.levels):,} different values in {len(column):,} rows, "
-            "which is no clustering. Name the column that holds the clusters in --labels."
+            f"which is no clustering. Name the column of the clusters in {option('labels')}."
         )
     spellings: dict[str, str] = {}
     for level in partition.levels:
         key = " ".join(level.split())
         if (other := spellings.setdefault(key.casefold() if key[2:] else key, level)) != level:
-            raise DataError(f"The labels include both {other!r} and {level!r}. Respell one.")
+            raise DataError(
+                f"The labels include both {other!r} and {level!r}. Give them one spelling."
+            )
     return partition
 
 
@@ -100,7 +106,10 @@ def _refuse_totals(found: Published) -> None:
     total = found.names[found.labels[-1]].casefold().startswith(("total", "sum", "mean"))
     total |= bool(numbers.size) and any(np.allclose(numbers[-1], x, rtol=5e-3) for x in summaries)
     if alone and total:
-        raise DataError("The last row holds totals or means. Leave it out with --skip-footer 1.")
+        raise DataError(
+            "The last row holds totals or means. Remove it, or for a CSV file give "
+            f"{option('skip_footer', 1)}."
+        )
 
 
 def _copies(found: Published) -> Iterator[str]:

@@ -7,7 +7,8 @@ from typing import Any
 
 from clustrd_py import ClustrdError
 from clustrd_py.columns import quote_some
-from parity.auditing.clustering.fit import ONE_LLOYD_ROUND, STOP
+from clustrd_py.remedies import named, option
+from parity.auditing.clustering.fit import ONE_LLOYD_ROUND, STOP, would_go_on
 from parity.auditing.clustering.reruns import Agreement, Rerun
 from parity.auditing.clustering.seeds import RERUN
 from parity.auditing.digits import may_be_rounded
@@ -38,27 +39,27 @@ def by_stopping_point(
 ) -> Finding:
     """``given`` are the options that the user stated. The rest are only R's defaults."""
     method, (rows, gain, _) = stop.analysis.method.name, stop.misplaced
-    can_stop = f"{method} can stop at the published partition"
+    possible = f"The published clusters are a possible result of {method}"
     if stop.holds:
-        detail = "Each row is in its nearest cluster."
+        detail = "Each row is in its nearest cluster, so the search would change nothing."
         if rows:
             detail = f"Moving {published.named(rows)} would gain too little for R to go on."
-        found = _finding(Outcome.CONSISTENT, f"{can_stop}.", detail, Verdict.EQUAL)
+        found = _finding(Outcome.CONSISTENT, f"{possible}.", detail, Verdict.EQUAL)
         return _by_strength(found, stop, rerun)
 
-    beyond, named = stop.beyond_rounding(whole_numbers=False), published.named(rows)
+    beyond, which = stop.beyond_rounding(whole_numbers=False), published.named(rows)
     few = len(rows) <= MOST_MOVED_BY_ROUNDING * len(stop.labels)
     if not beyond and few and not stop.defects:
-        headline = f"{can_stop}, if the table's numbers were rounded after the analysis."
-        detail = f"Another cluster is nearer to {named}, by less than rounding can explain."
+        headline = f"{possible}, if the table's numbers were rounded after the analysis."
+        detail = f"Another cluster is nearer to {which}, by less than rounding can explain."
         return _finding(Outcome.CONSISTENT, headline, detail, Verdict.ILL_DETERMINED, rows)
     if ends_after_a_worse_round(stop) and (seed := _seed_that_ends_there(stop, rerun)):
-        detail = f"A search with seed {seed} ends there, although another round would move {named}."
-        return _finding(Outcome.CONSISTENT, f"{can_stop}.", detail, Verdict.EQUAL)
+        detail = f"A search with seed {seed} ends there, although another round would move {which}."
+        return _finding(Outcome.CONSISTENT, f"{possible}.", detail, Verdict.EQUAL)
 
     rows = beyond or rows
     moves = f"Another cluster is nearer to {published.named(rows)}."
-    cannot = f"With these options and columns, {method} does not settle at the published partition."
+    cannot = f"With these options and columns, {method} would move rows of the published clusters."
     if without_text := _without_text(stop, options):
         return without_text
     if stop.defects:
@@ -77,12 +78,16 @@ def by_stopping_point(
         headline = f"{cannot} {said} Ask the author which were used."
         return _finding(Outcome.NOT_CHECKED, headline, moves, Verdict.UNCHECKED, rows)
     headline = (
-        f"With these options and columns, {method} cannot stop at the published partition. {said} "
-        "That alone does not show that labels were changed: the author may have used other rows "
-        "or columns, or transformed them."
+        f"With these options and columns, the published clusters cannot be a result of {method}. "
+        f"{said} That alone does not show that labels were changed: the author may have used other "
+        "rows or columns, or transformed them."
     )
-    detail = f"{moves} The gain is {gain:.3g}, and R goes on at any above {stop.slack:.1g}."
+    detail = f"{moves} {would_go_on(gain, stop.slack)}"
     return _finding(Outcome.FAILS, headline, detail, Verdict.DIFFERENT, rows)
+
+
+def _ask_for_seed() -> str:
+    return f"To repeat the search, give the author's {option('seed')} and {option('nstart')}."
 
 
 def _by_strength(finding: Finding, stop: Stop, rerun: Rerun) -> Finding:
@@ -93,9 +98,9 @@ def _by_strength(finding: Finding, stop: Stop, rerun: Rerun) -> Finding:
     if seed := _seed_that_ends_there(stop, rerun):
         return replace(finding, reason=f"{finding.reason} A search with seed {seed} ends there.")
     headline = (
-        f"{finding.headline} But that says little: we moved {tried} labels, one at a time, and it "
-        f"could still stop after {tried - noticed} of those changes. Only the author's --seed and "
-        "--nstart can tell more."
+        f"{finding.headline} But that says little: we moved {tried} labels, one at a time, and "
+        f"{tried - noticed} of those changes were possible results too. Only a rerun can tell "
+        f"more. {_ask_for_seed()}"
     )
     return replace(finding, verdict=Outcome.NOT_CHECKED, headline=headline)
 
@@ -113,8 +118,8 @@ def _finding(
 def _on_alternatives(fitting: list[Alternative], tried: int) -> str:
     if not fitting:
         return f"None of the {tried} other choices of options and columns that were tried fits."
-    named = "; or ".join(other.words for other in fitting[:_MOST_ALTERNATIVES_NAMED])
-    return f"It would fit with {named} ({len(fitting)} of the {tried} other choices tried fit)."
+    choices = "; or ".join(other.words for other in fitting[:_MOST_ALTERNATIVES_NAMED])
+    return f"They would fit with {choices} ({len(fitting)} of the {tried} other choices tried fit)."
 
 
 def _without_text(stop: Stop, options: Mapping[str, Any]) -> Finding | None:
@@ -131,7 +136,7 @@ def _without_text(stop: Stop, options: Mapping[str, Any]) -> Finding | None:
         "The published partition fits the numeric columns alone, and not the whole table. R "
         "silently drops text columns that were not made factors, which would give this."
     )
-    reason = "Without the text columns, the method can stop there."
+    reason = "Without the text columns, each row is in its nearest cluster, or all but so."
     return replace(_finding(Outcome.DEFECT, headline, reason, Verdict.UNCHECKED), defects=("C23",))
 
 
@@ -156,7 +161,7 @@ def _why_r_may_stop(stop: Stop, *, rounding: bool) -> str:
     if ends_after_a_worse_round(stop):
         return (
             "But R ends this method's search at the first round that is worse, so it can return "
-            "such a partition. Only the author's --seed and --nstart, or the saved fit, can tell."
+            f"such a partition. Only the saved fit or a rerun can tell. {_ask_for_seed()}"
         )
     if rounding or stop.too_coarse:
         return "But the table shows too few digits to tell. Ask for the unrounded data."
@@ -186,7 +191,8 @@ def without_copies(
     headline = (
         f"The published partition fits only with column {quote_some(published.copies)}, which "
         "groups the rows just as the labels do. If that is a copy of them, leave it out with "
-        "--exclude. If it was a variable of the analysis, list the variables in --columns."
+        f"{option('exclude')}. If it was a variable of the analysis, list all the variables in "
+        f"{option('columns')}."
     )
     return replace(finding, verdict=Outcome.NOT_CHECKED, headline=headline)
 
@@ -194,8 +200,7 @@ def without_copies(
 def with_seed(finding: Finding, stop: Stop, rerun: Rerun, request: Request) -> Finding:
     """The finding, with what the search gives from the author's seed, if that is known."""
     if request.seed is None:
-        reason = "Give the author's --seed and --nstart to have the search repeated."
-        return replace(finding, not_checked={RERUN: reason})
+        return replace(finding, not_checked={RERUN: _ask_for_seed()})
     call = rerun.changed(seed=request.seed, as_r=request.as_r)
     agreement = Agreement.of(stop.labels, call.run())
     search = f"seed {request.seed} and {call.arguments['nstart']} starts"
@@ -218,12 +223,14 @@ def with_seed(finding: Finding, stop: Stop, rerun: Rerun, request: Request) -> F
     finding = replace(finding, fields=(*finding.fields, result))
     if not finding.verdict.holds:
         return finding
-    if excuse:
-        return replace(finding, headline=f"{finding.headline} The seed settles nothing. {excuse}")
-    headline = (
-        f"{finding.headline} But the seed does not give it. {detail} The search also depends on "
-        "--nstart, the release of clustrd and the order of the rows and columns. Ask the author."
+    also = (
+        f"The search also depends on the number of starts ({named('nstart')}), the release of "
+        f"clustrd ({named('release')}) and the order of the rows and columns."
     )
+    if excuse:
+        headline = f"{finding.headline} The seed gives others, but settles nothing. {excuse} {also}"
+        return replace(finding, headline=headline)
+    headline = f"{finding.headline} But the seed gives others. {detail} {also} Ask the author."
     return replace(finding, verdict=Outcome.NOT_CHECKED, headline=headline)
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from clustrd_py import pls
 from clustrd_py.pls.formula.frame import Frame
 from clustrd_py.releases.history import Release
+from clustrd_py.remedies import in_python, named, option
 from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression.contrasts import inaccurate_in
 from clustrd_py.rfiles.fits.regression.read import SavedModel
 from parity.auditing.evidence import Comparison, failure, suspect_rows
-from parity.auditing.impact import listed, stand
+from parity.auditing.impact import stand
 from parity.auditing.regression import changes, held_out, identities, verdicts
 from parity.auditing.regression.call import call_results, segment_results
 from parity.auditing.regression.fields import comparisons, paired_with_refit, saved_fields
@@ -25,7 +26,15 @@ from parity.auditing.request import Request
 from parity.auditing.sides import TooLarge, Unconfirmed
 from parity.comparing.pair import Pair
 from parity.comparing.verdicts import FieldResult, Verdict, differences_in
-from parity.reports.audit.findings import Finding, Outcome, Setting, failed, why_not_checked
+from parity.reports.audit.findings import (
+    Finding,
+    Outcome,
+    Setting,
+    failed,
+    rows_taken_as_true,
+    why_not_checked,
+)
+from parity.reports.summary import listed
 
 # Up to here, our copy of R's inaccurate contrasts is within 1e-8 of them.
 _MOST_LEVELS_REPEATED = 28
@@ -60,14 +69,19 @@ def _of_numbers(saved: SavedModel, request: Request, release: Release) -> Findin
         reason="The refit matches in every field.",
         settings=_settings(saved, model),
         fields=(*model_names(saved), *(check.result() for check in checks)),
-        notes=tuple(f"{name} does not apply to this fit." for name in request.unused_by("mvr")),
+        notes=tuple(
+            f"{named(name)} does not apply to this fit." for name in request.unused_by("mvr")
+        ),
     )
     try:
-        rows = f"The rows are those of {saved.source.origin}"
+        origin = saved.source.origin
     except Unsupported as error:
         finding = _with_plots(finding, checks)
         return _failed(finding, model, checks) or _unchecked(finding, why_not_checked(error))
-    rows += ", and the segments the saved ones." if model.validation else "."
+    if request.own_digits and saved.data is not None:
+        origin = "the file's rows, with the fit's own copy where the file has fewer digits"
+    segments = ", with the saved cross-validation segments" if model.validation else ""
+    rows = f"The model was fitted again to {origin}{segments}."
     finding = replace(finding, notes=(rows, *finding.notes), not_checked=_not_checked(saved))
 
     refit, pair, had_raw_data = _nearest_refit(saved, model, release)
@@ -196,7 +210,7 @@ def _with_open_places(finding: Finding, excused: list[Comparison]) -> Finding:
         reason = "The refit matches in all that the data determine. Rounding decides the rest."
         finding = replace(finding, reason=reason)
         if any(map(changes.is_material, excused)):
-            finding = replace(finding, headline="What the data determine stands.")
+            finding = replace(finding, headline="All that the data determine stands.")
     verdict = Outcome.CONSISTENT if finding.verdict.holds else finding.verdict
     return replace(finding, verdict=verdict, caveat=limit)
 
@@ -230,13 +244,17 @@ def _unchecked(finding: Finding, reason: str) -> Finding:
 
 def _lacking(saved: SavedModel, had_raw_data: bool) -> dict[str, str]:
     """By the start of a field's name, why it may differ for want of something outside the file."""
-    advice = "Give it with --data, or data= in Python"
+    advice = f"Give it with {option('data')}"
     if unknown := [f"{name} = {code}" for name, code in saved.unknown.items() if name != "scale"]:
-        return {"": f"The file lacks the value of {', '.join(unknown)}. {advice}, in a list."}
+        holder = in_python("a dict", "an R file that holds a named list")
+        return {"": f"The file lacks the value of {', '.join(unknown)}. {advice} in {holder}."}
     if saved.has_parts_of_days:
         return {"": "Its dates seem to hold parts of a day, which are lost in reading them."}
     if saved.frame is not None and _hides_contrasts(saved, saved.frame):
-        return {"": "R's contrasts are rounding error (P58), which the file shows only in part."}
+        return {
+            "": "R's contrasts for an ordered factor of so many levels are rounding error (a known "
+            "defect, P58), and the file shows only a part of them."
+        }
     if "validation" not in saved.given and relearns(saved) and not had_raw_data:
         lack = (
             "crossval() learned the transforms from the untransformed table, which the file lacks"
@@ -272,11 +290,11 @@ def _settings(saved: SavedModel, model: pls.Mvr) -> dict[str, Setting]:
 
 
 def _not_checked(saved: SavedModel) -> dict[str, str]:
-    left = {"fit.time, nobjOrig, na.action": "A timing, and rows that the model did not keep."}
+    left = {"fit.time, nobjOrig, na.action": "They hold a timing, and describe dropped rows."}
     if saved.method == "cppls":
         left["smallNorm"] = (
-            "It lists the predictors that fell to rounding error, as rounding decides."
+            "It lists the predictors that became all but zero, which depends on the machine."
         )
     if saved.source.origin in ("its model frame", "its x"):
-        left["(data)"] = "The rows in the file are taken as true. Give the data to check them."
+        left["(data)"] = rows_taken_as_true()
     return left

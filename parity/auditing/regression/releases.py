@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from clustrd_py import remedies
 from clustrd_py.releases.history import Release
 from clustrd_py.releases.pls import PLS
 from clustrd_py.rfiles.fits.regression import form
@@ -45,7 +46,7 @@ def under_releases(
         return replace(finding, notes=(*finding.notes, f"pls {name} writes no fit of this form."))
     return Finding(
         verdict=Outcome.NOT_CHECKED,
-        reason=f"{doubt} Name one of those, or leave the release out.",
+        reason=f"{doubt} Name one of those, or leave {remedies.named('release')} out.",
         settings=finding.settings,
         not_checked={"all fields": doubt},
     )

@@ -13,11 +13,12 @@ from clustrd_py.cluster.engine.agreement import concordance
 from clustrd_py.cluster.engine.reading import as_frame
 from clustrd_py.cluster.methods.table import METHODS
 from clustrd_py.rbase.arrays import Labels
+from clustrd_py.remedies import named, option
 from clustrd_py.rfiles.fits import Place
 from clustrd_py.rfiles.fits.fields import Unsupported
 from parity.auditing.clustering.seeds import RERUN
 from parity.auditing.evidence import failure
-from parity.auditing.impact import MATERIAL, change, listed, percent
+from parity.auditing.impact import MATERIAL, change, percent
 from parity.auditing.request import Request
 from parity.auditing.stability import indexes
 from parity.auditing.stability.reruns import (
@@ -32,8 +33,12 @@ from parity.auditing.stability.written import audit_own_bootstrap
 from parity.auditing.variables import ColumnChoice, table_in, variables_of, with_row_names
 from parity.comparing.verdicts import FieldResult, Verdict
 from parity.reports.audit.findings import Finding, Outcome, Setting, failed
+from parity.reports.summary import listed
 
-_TO_REPEAT = "Give --data, --method, --seed, --nstart and any other options of the author's."
+
+def _to_repeat() -> str:
+    needed = ", ".join(map(option, ("data", "method", "seed", "nstart")))
+    return f"To repeat the run, give {needed} and any other options that the author used."
 
 
 def audit_bootstrap(
@@ -77,9 +82,9 @@ def _audited(
         finding = replace(finding, fields=(*finding.fields, result), not_checked=left)
         if share < 1:
             return failed(finding, "Some of the saved resamples' rows are not those of the seed.")
-    needed = {"--data": request.data, "--method": request.method, "--seed": request.seed}
-    if lacking := [name for name, value in needed.items() if value is None]:
-        note = f"The run was not repeated, for want of {listed(lacking)}."
+    needed = {"data": request.data, "method": request.method, "seed": request.seed}
+    if lacking := [option(name) for name, value in needed.items() if value is None]:
+        note = f"The run was not repeated, as that also needs {listed(lacking)}."
         return _with_yates(replace(finding, notes=(*finding.notes, note)), saved)
     assert frame is not None
     return with_repeated_run(finding, saved, frame, request)
@@ -90,7 +95,7 @@ def _variables(
 ) -> tuple[pd.DataFrame | None, list[str]]:
     if (data := request.data) is None or request.method is None:
         return None, []
-    data = as_frame(table_in(data, table, "--data") if isinstance(data, dict) else data)
+    data = as_frame(table_in(data, table, named("data")) if isinstance(data, dict) else data)
     reading = METHODS[request.method].reading
     frame, doubts = variables_of(with_row_names(data, selection), selection, reading)
     if len(frame) != saved.rows.shape[2]:
@@ -108,9 +113,9 @@ def _in_itself(saved: SavedBootstrap, fitted: Iterable[Labels]) -> Finding:
         settings={k: Setting(x, "saved") for k, x in saved.settings.items()},
         fields=tuple(indexes.out_of_range(saved)),
         not_checked={
-            ROWS: "Only --seed shows that these rows were drawn at random.",
+            ROWS: f"To check that these rows were drawn at random, give {option('seed')}.",
             RERUN: "R saves neither the data nor the options, so nothing shows that the method "
-            f"gives these partitions, or what R's defects did to them. {_TO_REPEAT}",
+            f"gives these partitions, or what R's defects did to them. {_to_repeat()}",
         },
     )
     if finding.fields:
@@ -126,7 +131,8 @@ def _in_itself(saved: SavedBootstrap, fitted: Iterable[Labels]) -> Finding:
         if (match := next((c for c in each if not c.wrong.any()), None)) is None:
             reason = (
                 "The Jaccard values compare the saved partitions with a partition of all rows, "
-                f"which R does not save. They are possible, but cannot be recomputed. {_TO_REPEAT}"
+                "which R does not save. They are possible, but cannot be recomputed. "
+                f"{_to_repeat()}"
             )
             left = {**finding.not_checked, "Jaccard": "Only its bounds were checked."}
             return replace(finding, verdict=Outcome.NOT_CHECKED, reason=reason, not_checked=left)

@@ -12,6 +12,7 @@ from clustrd_py.cluster.methods.table import METHODS
 from clustrd_py.differences import in_order
 from clustrd_py.rbase.arrays import Labels
 from clustrd_py.rbase.random import RRandom
+from clustrd_py.remedies import option
 from parity.auditing.clustering.corrections import unconfirmed
 from parity.auditing.clustering.reruns import Agreement, Rerun, labels_of
 from parity.auditing.clustering.seeds import RERUN
@@ -123,7 +124,7 @@ def _why_no_rerun_need_match(in_r: Any, frame: pd.DataFrame, request: Request) -
     if request.older_release:
         return ONLY_THE_LATEST
     if request.nstart is None:
-        return f"Give the author's --nstart: the rerun took R's default, {R_STARTS}."
+        return f"The rerun took {R_STARTS} starts. Give the author's {option('nstart')}."
     if METHODS[request.method].reading == "categorical":
         return "On categories distances tie, and the author's machine decides between them."
     if in_r.may_differ_from_r or "C19" in in_r.differs_from_r:

@@ -7,10 +7,10 @@ from clustrd_py.cluster.results.refits import PartitionStability
 from clustrd_py.rfiles.fits import Place
 from clustrd_py.rfiles.fits.fields import numbers
 from clustrd_py.rfiles.results.record import record_of
-from parity.auditing.impact import listed
 from parity.auditing.stability.indexes import compared, jaccard_for, of_pairs, out_of_range
 from parity.auditing.stability.saved import GLOBAL, SavedBootstrap
 from parity.reports.audit.findings import Finding, Outcome, failed
+from parity.reports.summary import listed
 
 
 def audit_own_bootstrap(place: Place) -> Finding | None:

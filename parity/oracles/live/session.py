@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, Self
 from weakref import WeakSet
 
+from clustrd_py.remedies import option
 from parity.calls.r_side import Program
 from parity.comparing.codec import Json, compact, decode
 from parity.comparing.fields import flatten
@@ -124,7 +125,7 @@ def shared_r() -> LiveR:
 def _find_r() -> str:
     r = find_program("R")
     if importlib.util.find_spec("rpy2") is None:
-        raise RUnavailable("Live R needs rpy2. Install it with: pip install 'clustrd-py[r]'")
+        raise RUnavailable("Live R needs rpy2. Install it with: pip install 'rpy2>=3.6'")
     return r
 
 
@@ -185,7 +186,7 @@ class _Worker:
         except queue.Empty:
             raise RFailure(
                 f"R gave no answer in {timeout:g} s and was stopped. If the call is merely slow, "
-                "raise the timeout."
+                f"allow more seconds with {option('timeout')}."
             ) from None
         if not line.endswith(b"\n"):
             said = self._log.read_text(errors="replace").strip()[-_LAST_CHARACTERS_OF_LOG:]

@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from clustrd_py.remedies import option
 from parity.comparing.codec import Json
 from parity.errors import UsageError
 from parity.oracles.installation import SETTINGS, find_program, stop_group
@@ -63,7 +64,8 @@ def run_script(
         failure = _failure(process.wait(timeout), scratch / OUTPUT)
     except subprocess.TimeoutExpired:
         failure = (
-            f"The script was stopped after {timeout:g} s. If it is merely slow, raise the timeout."
+            f"The script was stopped after {timeout:g} s. If it is merely slow, trace it again "
+            f"with more seconds in {option('timeout')}."
         )
     finally:
         stop_group(process)

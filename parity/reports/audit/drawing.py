@@ -74,7 +74,8 @@ def _draw(ax: Axes, plot: Plot) -> None:
         ax.plot(*points[members].T, "o", color=colour, alpha=0.75, markersize=size, mew=0)
         if plot.groups is not None:
             x, y = points[drawable & (groups == group)].mean(axis=0)
-            ax.text(x, y, str(group + 1), size=14, weight="bold", ha="center", va="center")
+            name = printable(plot.names[group][:_LONGEST_LABEL]) if plot.names else str(group + 1)
+            ax.text(x, y, name, size=14, weight="bold", ha="center", va="center")
     ax.plot(*points[marked].T, "o", color=_RED, fillstyle="none", markersize=12, mew=1.6)
     _name_points(ax, points[marked], [plot.marks[at] for at in marked])
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from clustrd_py.remedies import in_python, option
 from clustrd_py.rfiles.fits.fields import MissingData, Unsupported
 from parity.comparing.verdicts import FieldResult, Verdict
 from parity.reports.audit.plots import Plot
@@ -165,5 +166,9 @@ def failed(finding: Finding, reason: str, positions: Sequence[int] = ()) -> Find
 def why_not_checked(error: Unsupported) -> str:
     """The reason to report for a fit that cannot be restored, with the remedy if there is one."""
     if isinstance(error, MissingData):
-        return f"{error} Give the data with --data FILE.rds, or data= in Python."
+        return f"{error} Give the data with {option('data')}{in_python('table', ' FILE')}."
     return str(error)
+
+
+def rows_taken_as_true() -> str:
+    return f"The saved rows are taken as true. To check them, give the table as {option('data')}."

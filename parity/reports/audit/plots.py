@@ -1,6 +1,6 @@
 """The audit's scatter plots, as data. They are drawn only when a page is made."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,8 +17,9 @@ _LARGEST_DRAWN = 1e300
 class Plot:
     """A scatter plot of ``y`` against ``x``.
 
-    ``groups`` has each point's cluster, counted from 0. ``marks`` has a label for each point to
-    ring, by position and the most telling first. ``diagonal`` asks for the line y = x.
+    ``groups`` has each point's cluster, counted from 0, and ``names`` their names if those are not
+    1, 2 and so on. ``marks`` has a label for each point to ring, by position and the most telling
+    first. ``diagonal`` asks for the line y = x.
     """
 
     title: str
@@ -29,6 +30,7 @@ class Plot:
     groups: Any = None
     marks: Mapping[int, str] = field(default_factory=dict)
     diagonal: bool = False
+    names: Sequence[str] = ()
 
     @property
     def drawable(self) -> Any:

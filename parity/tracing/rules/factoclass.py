@@ -10,7 +10,9 @@ def amend(draft: Draft, inputs: Inputs) -> None:
     arguments = draft.arguments
     arguments.pop("n_indi", None)  # the number of bars in a plot
     if arguments.pop("scanFC", Given(True)).value:
-        raise CannotRepeat("R asked for its numbers at the keyboard. Pass scanFC = FALSE.")
+        raise CannotRepeat(
+            "R asked for its numbers at the keyboard. In the script, add scanFC = FALSE."
+        )
     named = (x.variable for x in draft.traced.arguments or () if x.name == "metodo")
     if (analysis := _ANALYSES.get(next(named, None) or "")) is None:
         raise CannotRepeat(f"The port has only these as metodo: {', '.join(_ANALYSES)}.")

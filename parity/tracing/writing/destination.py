@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from clustrd_py.remedies import option
 from parity.errors import UsageError
 
 _SEAL = "# clustrd-parity replaces this only while it is unedited: {} {}\n"
@@ -30,34 +31,35 @@ def inputs_of(file: Path) -> Path:
 
 def check_script_destination(file: Path, recording: Path | None = None) -> None:
     """``recording`` is the folder of the same command, which may not exist yet."""
+    python = option("python")
     if file.suffix != ".py" or file.is_dir() or not file.parent.is_dir():
-        raise UsageError(f"python must name a .py file in a folder that exists, not {file}.")
+        raise UsageError(f"{python} must name a .py file in a folder that exists, not {file}.")
     if file.stem in sys.stdlib_module_names or file.stem in _LIBRARIES:
         raise UsageError(
             f"A script named {file.name} would hide Python's module {file.stem}. "
-            "Give python another name."
+            f"Give {python} another name."
         )
     if not os.access(file.parent, os.W_OK):
-        raise UsageError(f"Cannot write in {file.parent}. Give python a file in another folder.")
+        raise UsageError(f"Cannot write in {file.parent}. Give {python} a file in another folder.")
     folder = inputs_of(file)
     if recording and any(_overlap(path, recording) for path in (file, folder)):
         raise UsageError(
             f"{file} and its inputs must lie apart from the recording {recording}. "
-            "Give python another name or folder."
+            f"Give {python} another name or folder."
         )
     sealed = _SEALED.fullmatch(file.read_bytes()) if file.is_file() else None
     is_ours = sealed and sealed[2].decode() == _checksum(sealed[1])
     if file.is_symlink() or (file.exists() and not is_ours):
         raise UsageError(
             f"{file} was edited, or was not written by clustrd-parity, so it is not replaced. "
-            "Give python another name, or remove the file."
+            f"Give {python} another name, or remove the file."
         )
     # Without its script, a folder may serve one that was renamed and edited.
     allowed = (_checksum(b""), sealed[3].decode() if sealed else "")
     if folder.is_symlink() or (folder.exists() and _folder_checksum(folder) not in allowed):
         raise UsageError(
             f"{folder} does not hold just the inputs that were written with {file.name}, so it is "
-            "not replaced. Give python another name, or remove the folder."
+            f"not replaced. Give {python} another name, or remove the folder."
         )
 
 
