@@ -64,10 +64,10 @@ def test_the_call_with_the_release_as_as_r_gives_its_numbers(release, at):
 @pytest.mark.parametrize(
     ("release", "at", "span", "defect", "words"),
     [
-        ("2.8-5", SEVERAL, "2.8-1 to 2.8-5", "P67", "The coefficients move by"),
-        ("2.7-3", ONE, "2.6-0 to 2.8-0", "P67", "The canonical correlations move by"),
+        ("2.8-5", SEVERAL, "2.8-1 to 2.8-5", "P67", "the coefficients move by"),
+        ("2.7-3", ONE, "2.6-0 to 2.8-0", "P67", "the canonical correlations move by"),
         ("2.7-1", UNCENTRED, "2.7-0 to 2.7-1", "P68", "The coefficients and predictions stand."),
-        ("2.6-0", UNCENTRED, "2.6-0", "P69", "The coefficients move by"),
+        ("2.6-0", UNCENTRED, "2.6-0", "P69", "the coefficients move by"),
     ],
 )
 def test_the_finding_says_what_an_old_defect_changes(judge, release, at, span, defect, words):

@@ -143,7 +143,7 @@ def test_the_calls_before_an_error_are_judged(trace):
     assert [case.verdict for case in report.cases] == [Verdict.EQUAL, Verdict.UNCHECKED]
     assert not report.ok
     assert "no such luck" in reasons(report)
-    assert "did not run to its end" in report.to_html()
+    assert "The script stopped early" in report.to_html()
 
 
 @live

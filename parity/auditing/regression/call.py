@@ -44,7 +44,7 @@ def call_results(saved: SavedModel) -> Iterator[FieldResult]:
             said = operation("=", [Symbol(name), code])
             yield _fault(f"call${name}", f"The call means {str(said)[:80]}, but {fact}.")
     for name in sorted(saved.given.keys() & {"data", "subset"}):
-        yield _unchecked(name, "The rows are those that the fit names, whatever this would choose.")
+        yield _unchecked(name, "It was not evaluated. The audit uses the rows that the fit names.")
 
 
 def segment_results(saved: SavedModel) -> Iterator[FieldResult]:
