@@ -70,7 +70,7 @@ class Allowance:
             return as_known(result, self.differences)
         moved = np.broadcast_to(self._moved, left.shape)[left].max()
         by = f"by {moved:.1e}" if np.isfinite(moved) else "altogether"
-        evidence = f"Other rounding changes the reference {by}."
+        evidence = f"Rounding alone changes the independent calculation {by}."
         row = TOLERANCES["conditioning"]
         if measured.errors[left].max() > row.limit:
             return replace(result, verdict=Verdict.ILL_DETERMINED, detail=evidence)

@@ -55,7 +55,7 @@ def test_a_defect_that_changes_no_result_is_named_and_the_fit_holds(files, tmp_p
     assert [(c["what"], c["material"]) for c in fit["changes"]] == [("Y scores", False)]
     headline = (
         "The coefficients, predictions and cross-validated errors stand. "
-        "the Y scores move by up to 70%."
+        "With the correction, the Y scores move by up to 70%."
     )
     assert document["headline"] == fit["headline"] == headline
     assert headline in (tmp_path / "html").read_text(encoding="utf-8")

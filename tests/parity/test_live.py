@@ -174,7 +174,9 @@ def broken_r(monkeypatch, tmp_path):
     monkeypatch.setenv("R_HOME", str(tmp_path))
 
 
-@pytest.mark.parametrize(("rpy2", "message"), [(None, "pip install 'rpy2"), (1, "libR.so is missing")])
+@pytest.mark.parametrize(
+    ("rpy2", "message"), [(None, "pip install 'rpy2"), (1, "libR.so is missing")]
+)
 def test_no_rpy2_or_an_r_that_cannot_start(monkeypatch, broken_r, own_r, rpy2, message):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: rpy2)
     assert message in str(parity.compare("runif", 2))

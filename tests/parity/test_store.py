@@ -77,7 +77,7 @@ def test_drift_names_the_field(path, live_r):
     write_recordings(path, {NAME: replace(old, answer=other)})
     report = check(path, r=live_r)
     assert report.ok
-    assert "Drift\n  value: 10 of 10 values differ" in str(report)
+    assert "departs from the recorded answer\n  value: 10 of 10 values differ" in str(report)
 
 
 def test_example_data_are_not_stored(define, path):

@@ -92,7 +92,7 @@ def audit_partition(published: Published, request: Request) -> PartitionFinding:
 
 def _usual_ndim(published: Published, given: Mapping[str, Any]) -> int:
     # A constant column is refused if it is to be scaled.
-    scale = {"scale": False} if given.get("scale") is False else {}
+    scale: dict[str, Any] = {"scale": False} if given.get("scale") is False else {}
     usual = analysis_of(given["method"], nstart=1, as_r=False, **scale)
     analysis, _, _, design = prepare(usual, published.frame, None)
     return min(len(published.names) - 1, analysis.most_dimensions(design)[0])
