@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clustrd_py.arguments import choice
 from clustrd_py.cluster.engine.reading import Table, read_table
 from clustrd_py.cluster.engine.scoring import Scoring
 from clustrd_py.cluster.engine.solution import Rule
@@ -59,25 +58,6 @@ class ClusterFit(ScoredPartition, Coordinates):
     # What nclus=1 amounts to.
     _reduction: ClassVar[str]
 
-    def fitted(self, mth: str = "centers") -> pd.DataFrame | pd.Series:
-        """Each row's centroid or cluster.
-
-        Args:
-            mth: ``"centers"`` for the centroids, or ``"classes"`` for the clusters.
-
-        Returns:
-            A table like ``obscoord``, or a vector like ``cluster``.
-
-        Examples:
-            >>> from clustrd_py import cluspca, datasets
-            >>> fit = cluspca(datasets.load("USArrests"), 4, 2, seed=1)
-            >>> fit.fitted().drop_duplicates().shape
-            (4, 2)
-        """
-        if choice("mth", mth, ["centers", "classes"]) == "classes":
-            return super().fitted()
-        return self.centroid.iloc[self.arrays.cluster - 1].set_axis(self.cluster.index)
-
     def plot(
         self,
         dims: int | Iterable[int] | None = None,
@@ -89,7 +69,7 @@ class ClusterFit(ScoredPartition, Coordinates):
         attlabs: Any = None,
         attcatlabs: Any = None,
         subplot: bool = False,
-        max_labels: int = 60,
+        max_labels: int | None = None,
         max_overlaps: float = 10,
         ax: Any = None,
     ) -> "Axes | ClusterPlots":
@@ -106,9 +86,10 @@ class ClusterFit(ScoredPartition, Coordinates):
             attlabs: a name for each row of ``attcoord``, or a dict that renames some.
             attcatlabs: likewise for the rows of ``attcatcoord``.
             subplot: add an inset with all of a cluster's residuals.
-            max_labels: the most labels of one kind. The outermost points get them.
+            max_labels: the most labels of one kind. By default 60, but a crowded map names only
+                the categories and variables that contribute most.
             max_overlaps: R's way to ask for more labels or fewer. Labels never overlap here, so
-                it scales ``max_labels``: 20 doubles it, and infinity labels every point.
+                it scales their number: 20 doubles it, and infinity labels every point.
             ax: a matplotlib Axes, or with ``cludesc`` one for each panel.
 
         Returns:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustrd_py.alignment import Taken, in_row_order
+from clustrd_py.alignment import in_row_order
 from clustrd_py.arguments import Seed, choice, flag, random_stream, real_number, whole_number
 from clustrd_py.cluster.description.comparisons import Groups
 from clustrd_py.cluster.engine.reading import as_frame
@@ -17,15 +17,16 @@ from clustrd_py.columns import kind_of, name_rows
 from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.fields import Field
+from clustrd_py.parallel import worker_count
 from clustrd_py.rbase.kmeans import distinct_rows, starting_rows
 from clustrd_py.rbase.random import RRandom
+from clustrd_py.rbase.rounding import rounded
 from clustrd_py.tables import as_pandas, independent_copy
 from clustrd_py.tandem.ca import CA
 from clustrd_py.tandem.mca import MCA
 from clustrd_py.tandem.pca import PCA
 from clustrd_py.tandem.results import FactorAnalysis
 from clustrd_py.tandem.trees import characteristics
-from clustrd_py.tandem.trees.characteristics import rounded
 from clustrd_py.tandem.trees.cloud import Cloud
 from clustrd_py.tandem.trees.merging import ward_merges
 from clustrd_py.tandem.trees.partition import TreeCut, TreePartition, branches_of, tree_arrays
@@ -128,6 +129,7 @@ def FactoClass(
     row_w: Any = None,
     seed: Seed = None,
     as_r: bool = False,
+    n_jobs: int | None = None,
 ) -> FactoClassFit:
     """Cluster the rows on their principal axes, by Ward's tree and k-means, as FactoClass does.
 
@@ -150,6 +152,8 @@ def FactoClass(
         seed: a number or an ``RRandom`` stream, for the groups. If None, one is picked and kept.
         as_r: give R's numbers even where they are wrong. R rounds the weights behind
             ``clus_summ``, and takes the integer columns of a PCA for counts.
+        n_jobs: accepted as by the other clusterings. Each step here waits for the one before, so
+            one core does the work.
 
     Returns:
         The clusters, their description, and the tree.
@@ -164,6 +168,7 @@ def FactoClass(
     if flag("scanFC", scanFC):
         raise ArgumentError("scanFC must be False. Give nf, nfcl and k_clust in the call.")
     metodo = choice("metodo", metodo, _ANALYSES)
+    worker_count(n_jobs, large=False)  # refuses a bad n_jobs
     nf, nfcl, as_r = whole_number("nf", nf), whole_number("nfcl", nfcl), flag("as_r", as_r)
     cutter = _FactoClassCutter(
         whole_number("k_clust", k_clust, 2),
@@ -187,6 +192,7 @@ def FactoClass(
     described = _with_other_columns(cloud, dfilu)
     kinds, found = _kinds(described, frame.shape[1], metodo, as_r)
     cut = cutter(cloud, stream)
+    found += ["F36"] * (cloud.dims == 1)
     if cut.details.is_gathered and conso:
         found.append("F30")
     announce(set(found) & {"F30"})
@@ -248,9 +254,7 @@ def _with_other_columns(cloud: Cloud, dfilu: Any) -> pd.DataFrame:
     inputs, data = cloud.analysis.inputs, cloud.data
     if dfilu is None:
         return data
-    given = in_row_order(
-        "dfilu", as_pandas(dfilu), data.index, Taken(inputs.rows, len(inputs.data))
-    )
+    given = in_row_order("dfilu", as_pandas(dfilu), data.index, inputs.taken)
     others = independent_copy(as_frame(given, "dfilu"))
     if len(others) != len(data):
         raise DataError(f"dfilu has {len(others):,} rows, and dfact has {len(data):,}.")
