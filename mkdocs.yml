@@ -25,7 +25,7 @@ plugins:
             docstring_options: {warnings: false}
 nav:
   - index.md
-  - Guides: [segmenting.md, choosing.md, calibration.md, classification.md]
+  - Guides: [migrating.md, auditing.md, segmenting.md, choosing.md, calibration.md, classification.md]
   - Clustering: [clustering.md, factor-analyses.md, trees.md, latent-classes.md, fuzzy.md, describing.md, evaluation.md]
   - PLS: [pls.md, uncertainty.md, accuracy.md, pls-notations.md]
   - Using it: [migration.md, plots.md, scikit-learn.md, data.md, r-files.md, saving.md, speed.md]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.factors import Factor, factor
+from clustrd_py.remedies import in_python, named, option
 
 Kind = Literal["numeric", "logical", "categorical", "text"]
 
@@ -26,7 +27,6 @@ _WRITTEN_NUMBER = re.compile(
     r"([eE][-+]?\d+)?\s?[%$€£¥]?[-)]?"
 )
 _GAP_MARKS = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "null", "none", "#n/a"}
-_IF_CATEGORIES = ' If these really are categories, say so with .astype("category").'
 # In text this short, such as Aa and AA, case is part of the code.
 _LONGEST_CODE = 2
 # Fewer rows than this may well all differ without being names.
@@ -66,7 +66,11 @@ def refuse_row_names(argument: str, columns: Sequence[Any] | pd.Index, values: A
     if found:
         raise DataError(
             f"Column {found[0]!r} of {argument} holds the row names of a CSV file, and is no "
-            "variable. Read the file with pd.read_csv(path, index_col=0), or drop that column."
+            "variable. "
+            + in_python(
+                "Read the file with pd.read_csv(path, index_col=0), or drop that column.",
+                "Drop that column.",
+            )
         )
 
 
@@ -108,7 +112,7 @@ def as_factor(name: str, column: pd.Series, *, trusted: bool = False) -> Factor:
         column = column.array.__arrow_array__().to_pandas()
     result = factor(column)
     if not trusted and kind_of(name, column) == "text":
-        refuse_written_numbers(name, result, column.index, _IF_CATEGORIES)
+        refuse_written_numbers(name, result, column.index, _if_categories(name))
         _refuse_identifier(name, result)
         _check_spellings(name, result, column.index)
     return result
@@ -136,10 +140,21 @@ def refuse_written_numbers(name: str, text: Factor, rows: pd.Index, advice: str 
             also = f", and text such as {words[0]!r} ({where})"
         example = next(value for value in values if value not in words)
         raise DataError(
-            f"Column {name!r} holds numbers stored as text, such as {example!r}{also}. Convert "
-            "it with pd.to_numeric, or read the file with decimal=, thousands= or na_values=."
-            f"{advice}"
+            f"Column {name!r} holds numbers stored as text, such as {example!r}{also}. "
+            + in_python(
+                "Convert it with pd.to_numeric, or read the file with decimal=, thousands= or "
+                "na_values=.",
+                "Save it as numbers.",
+            )
+            + advice
         )
+
+
+def _if_categories(name: str) -> str:
+    has_option = named("categorical") != "categorical"
+    other = option("categorical", name) if has_option else "factor() in R"
+    how = in_python('.astype("category")', other)
+    return f" If these really are categories, say so with {how}."
 
 
 def _refuse_identifier(name: str, text: Factor) -> None:
@@ -147,8 +162,9 @@ def _refuse_identifier(name: str, text: Factor) -> None:
     if filled >= _FEWEST_ROWS_OF_AN_IDENTIFIER and len(text.levels) > 0.9 * filled:
         raise DataError(
             f"Column {name!r} looks like an identifier: {len(text.levels):,} different values in "
-            f"{filled:,} rows. Drop it, or make it the index with .set_index({name!r})."
-            f"{_IF_CATEGORIES}"
+            f"{filled:,} rows. Drop it"
+            f"{in_python(f', or make it the index with .set_index({name!r})')}."
+            f"{_if_categories(name)}"
         )
 
 
@@ -169,7 +185,6 @@ def _check_spellings(name: str, text: Factor, rows: pd.Index) -> None:
         ]
         found = f"Column {name!r} has both {' and '.join(both)}."
         if shown_alike != code:
-            raise DataError(
-                f'{found} Make them one with .str.strip().str.normalize("NFKC").{_IF_CATEGORIES}'
-            )
+            how = in_python(' with .str.strip().str.normalize("NFKC")')
+            raise DataError(f"{found} Make them one{how}.{_if_categories(name)}")
         warn(f"{found} They count as two categories, as in R. If they are one, respell it.")

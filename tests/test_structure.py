@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 # A part of a package may import those of earlier layers.
 LAYERS = {
     "clustrd_py": [
-        ["errors"],
+        ["errors", "remedies"],
         ["rbase"],
         ["blas", "lazy", "labels"],
         ["differences", "arguments", "columns", "tables", "fields"],

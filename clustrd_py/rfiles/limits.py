@@ -1,6 +1,7 @@
 """The limits on size, which keep a small file from taking all memory or time."""
 
 from clustrd_py.errors import DataError
+from clustrd_py.remedies import named
 
 MAX_BYTES = 2**30
 
@@ -27,7 +28,7 @@ class Budget:
         if size > self.left:
             raise DataError(
                 f"it unpacks to more than the limit of {self.limit:,} bytes. If you trust the "
-                "file, pass a larger max_bytes to read_r; or save only what you need in R."
+                f"file, give a larger {named('max_bytes')}; or save only what you need in R."
             )
 
     def spend(self, size: int) -> None:
@@ -41,5 +42,5 @@ class Budget:
         if self._items_left < 0:
             raise DataError(
                 f"it holds more than the limit of {self._most_items:,} objects. If you trust the "
-                "file, pass a larger max_bytes to read_r; or save only what you need in R."
+                f"file, give a larger {named('max_bytes')}; or save only what you need in R."
             )

@@ -20,6 +20,7 @@ from rdata.parser._xdr import ParserXDR
 
 from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.recursion import Steps, descend
+from clustrd_py.remedies import option
 from clustrd_py.rfiles import altrep
 from clustrd_py.rfiles.limits import NODE_BYTES, REFERENCE_BYTES, STRING_BYTES
 from clustrd_py.rfiles.nodes import NA_INTEGER, Node
@@ -87,7 +88,7 @@ def parse(stream: UnpackedFile, encoding: str | None) -> tuple[Node, bool]:
         warn(
             f"The file has {len(escaped):,} string(s) that are not valid in their encoding, such "
             f'as "{escaped[0][:40]}". Their bytes beyond ASCII are kept as escapes. Pass the '
-            'encoding that they were typed in, such as encoding="cp1252" for Windows.'
+            f"encoding that they were typed in, such as {option('encoding', 'cp1252')} for Windows."
         )
     if (unread := stream.finish()) > len("\r\n"):
         warn(f"The file goes on for {unread:,} bytes after its object. As in R, they are ignored.")

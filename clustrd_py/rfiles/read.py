@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from clustrd_py.arguments import flag, whole_number
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.rbase.recursion import descend
+from clustrd_py.remedies import named
 from clustrd_py.rfiles.fits import restore_fits
 from clustrd_py.rfiles.limits import MAX_BYTES, Budget
 from clustrd_py.rfiles.nodes import Node
@@ -76,7 +77,7 @@ def read_nodes(
         raise ArgumentTypeError(f"path must be the path of a file, not a {type(path).__name__}.")
     if encoding is not None:
         _check_encoding(encoding)
-    budget = Budget(whole_number("max_bytes", max_bytes))
+    budget = Budget(whole_number(named("max_bytes"), max_bytes))
     try:
         return _read(Path(path).expanduser(), convert, encoding, budget)
     except DataError as error:
@@ -95,7 +96,8 @@ def _check_encoding(encoding: str) -> None:
         "".encode(encoding)
     except (LookupError, TypeError):
         raise ArgumentError(
-            f'encoding must be the name of an encoding, such as "cp1252", not {encoding!r}.'
+            f'{named("encoding")} must be the name of an encoding, such as "cp1252", '
+            f"not {encoding!r}."
         ) from None
 
 

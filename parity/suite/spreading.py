@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache, partial
 
 from clustrd_py import blas
+from clustrd_py.remedies import command_line
 from parity.calls.family import Case
 from parity.comparing.verdicts import CaseResult
 from parity.oracles.live import LiveR
@@ -51,7 +52,8 @@ def check_on_cores(
 def _check(names: list[str], timeout: float | None) -> list[CaseResult]:
     """Cases hold functions, so they travel by name."""
     cases, r = _set_up(timeout)
-    return list(_check_cases(map(cases.__getitem__, names), r))
+    with command_line(["timeout"]):
+        return list(_check_cases(map(cases.__getitem__, names), r))
 
 
 @cache

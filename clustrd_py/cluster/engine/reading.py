@@ -22,6 +22,7 @@ from clustrd_py.columns import (
 )
 from clustrd_py.errors import ArgumentTypeError, DataError
 from clustrd_py.rbase.factors import Factor
+from clustrd_py.remedies import in_python
 from clustrd_py.tables import as_pandas, with_own_labels
 
 # What a method makes of the columns: all numbers, all factors, or each by its type.
@@ -229,7 +230,7 @@ def refuse_gaps(table: Table) -> None:
     if (empty := table.empty_rows()).any():
         raise DataError(
             f"There are no values in {name_rows(table.rows, empty)}. "
-            'Drop empty rows with .dropna(how="all").'
+            + in_python('Drop empty rows with .dropna(how="all").', "Remove the empty rows.")
         )
     for at in np.flatnonzero(~finite.all(axis=0)):
         name, gaps = table.columns[table.is_number].tolist()[at], np.isnan(table.numbers[:, at])
@@ -238,7 +239,7 @@ def refuse_gaps(table: Table) -> None:
         if gaps.any():
             raise DataError(
                 f"Column {name!r} has missing values (NA) in {name_rows(table.rows, gaps)}. "
-                "Fill them in, or drop those rows with .dropna()."
+                f"Fill them in, or drop those rows{in_python(' with .dropna()')}."
             )
         raise DataError(
             f"Column {name!r} is infinite in {name_rows(table.rows, ~finite[:, at])}. "

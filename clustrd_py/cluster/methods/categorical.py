@@ -17,6 +17,7 @@ from clustrd_py.columns import name_rows
 from clustrd_py.errors import DataError, warn
 from clustrd_py.rbase.arrays import Floats, Labels
 from clustrd_py.rbase.random import RRandom
+from clustrd_py.remedies import in_python
 
 # A numeric column with this many values, nearly one for each row, is hardly a set of codes.
 _MANY_VALUES = 20
@@ -122,7 +123,8 @@ class CategoricalAnalysis(Analysis):
             if kind == "numeric" and len(factor.levels) >= max(_MANY_VALUES, 0.9 * design.n):
                 warn(
                     f"Column {name!r} has {len(factor.levels):,} different numbers, and each "
-                    "becomes a category. If it is a measurement, use pd.cut or cluspcamix; if an "
+                    "becomes a category. If it is a measurement, use "
+                    f"{in_python('pd.cut or cluspcamix', 'a method for mixed data')}; if an "
                     "identifier, drop it."
                 )
 

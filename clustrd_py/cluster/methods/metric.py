@@ -17,6 +17,7 @@ from clustrd_py.errors import ArgumentError, DataError
 from clustrd_py.rbase.arrays import Floats
 from clustrd_py.rbase.random import RRandom
 from clustrd_py.rbase.rotations import promax, varimax
+from clustrd_py.remedies import option
 
 ROTATIONS: dict[str, Callable[[Floats], Any] | None] = {
     "none": None,
@@ -120,7 +121,7 @@ class MetricAnalysis(Analysis):
         if self.scale and constant.any():
             raise DataError(
                 f"Column {quote_some(names[constant])} is constant, so it cannot be scaled. "
-                "Drop it, or pass scale=False."
+                f"Drop it, or pass {option('scale', False)}."
             )
 
     def most_dimensions(self, design: Design) -> tuple[int, str]:

@@ -17,7 +17,7 @@ from clustrd_py.rfiles.fits.fields import Unsupported
 from clustrd_py.rfiles.fits.regression.scope import Scope
 from clustrd_py.rfiles.objects import attributes
 
-# Two origins of rows, as they read in "The rows are those of ...".
+# Two origins of rows, as they read in "The model was fitted again to ...".
 MODEL_FRAME, PREDICTOR_MATRIX = "its model frame", "its x"
 _UNITS: dict[str, Any] = {"secs": "s", "mins": "min", "hours": "h", "days": "D", "weeks": "W"}
 
