@@ -27,7 +27,7 @@ class Summary:
         parts = (
             f'<p style="white-space: pre-wrap">{escape(block.strip())}</p>'
             if isinstance(block, str)
-            else block.to_html(border=0, escape=True)
+            else f'<div style="overflow-x: auto">{block.to_html(border=0, escape=True)}</div>'
             for block in self.blocks
         )
         return f"<div>{''.join(parts)}</div>"

@@ -117,12 +117,12 @@ def test_writing_to_a_field_never_changes_the_result(name, pickled):
     assert_unchanged(result, before)
 
 
-def test_a_write_to_the_clusters_is_refused_and_a_copy_can_be_edited():
+def test_the_clusters_can_be_edited_in_a_table_and_the_fit_stays():
     fit = cluspca(NUMBERS, 3, 2, **FEW)
-    cluster = fit.cluster
-    with pytest.raises(ValueError, match="read-only"):
-        cluster.iloc[0] = 9
-    for own in (fit.cluster.copy(), fit.fitted("classes"), fit.predict()):
+    table = NUMBERS.copy()
+    table["segment"] = fit.cluster
+    table.loc[table.index[0], "segment"] = 9
+    for own in (fit.cluster, fit.fitted("classes"), fit.predict()):
         own.iloc[0] = 9
     assert fit.cluster.max() == 3
 
@@ -160,9 +160,9 @@ def test_fields_have_their_declared_axes_and_print_in_rs_order(name):
             assert axis == "position" or lengths.setdefault(axis, length) == length
 
 
-def test_reading_a_field_copies_nothing_and_keeps_no_other_start_alive():
+def test_reading_a_table_copies_nothing_and_keeps_no_other_start_alive():
     fit = cluspca(NUMBERS, 3, 2, **FEW)
-    for name in ("cluster", "obscoord", "centroid"):
+    for name in ("obscoord", "centroid"):
         assert np.shares_memory(getattr(fit, name), getattr(fit, name))
         assert getattr(fit.arrays, name).base is None
 

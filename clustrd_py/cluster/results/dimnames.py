@@ -40,8 +40,8 @@ class ClusterDimnames(Dimnames):
         return replace(self, given={**self.given, "cluster": names, "segment": names})
 
     def named(self, name: str, values: Any, axis: str) -> pd.Series:
-        """A read-only Series with a name, which becomes its column's when it joins a table."""
-        series = self.label(labels.read_only(values), axis)
+        """A Series with a name, to join a table. It is a copy, so that it can be edited there."""
+        series = self.label(np.array(values), axis)
         series.name = name
         return series
 
