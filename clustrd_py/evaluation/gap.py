@@ -158,7 +158,9 @@ def clusGap(
             "d_power=2, which needs none of them, or a sample of the rows."
         )
     stream, seed = random_stream(seed)
-    workers = worker_count(n_jobs, large=points.size * len(ks) * B > 50_000)
+    # Roughly the nanoseconds of one k-means and its distances. Threads slow down shorter ones.
+    work = n * (5 * points.shape[1] + 30) * (nstart or 1) + (d_power != 2) * n**2 / 5
+    workers = worker_count(n_jobs, large=work > 2e5)
     workers = 1 if FUNcluster else workers  # the user's function draws, so it runs in order
     with one_blas_thread():
         box = _Box.around(points, principal=spaceH0 == "scaledPCA")
