@@ -65,9 +65,8 @@ def hartigan_wong(
     points: Floats,
     centres: Floats,
     iter_max: int,
-    stop: Flag | None = None,
-    *,
     offsets: Floats | None = None,
+    stop: Flag | None = None,
     within: Floats | None = None,
 ) -> tuple[Labels, NDArray[Any]]:
     """Solve a stack of problems, (b, n, d) with centres (b, k, d). Gives labels and statuses.

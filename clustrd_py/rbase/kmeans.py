@@ -75,7 +75,7 @@ def best_kmeans(
     for first in range(0, len(starts), at_once):
         centres = points[starts[first : first + at_once]]
         totals = np.full(len(centres), np.inf)
-        found, _ = hartigan_wong(columns.T[None], centres, iter_max, stop, within=totals)
+        found, _ = hartigan_wong(columns.T[None], centres, iter_max, stop=stop, within=totals)
         for labels, within in zip(found, totals.tolist(), strict=True):
             # A later start that is as good must not win by rounding.
             if within < least * (1 - 1e-13):

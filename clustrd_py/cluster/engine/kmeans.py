@@ -30,7 +30,7 @@ def kmeans_step(scores: Floats, centres: Floats, *, lloyd: bool = False) -> Labe
     _find_offsets(np.ascontiguousarray(scores.mT), offsets)
     labels, failed = np.empty(scores.shape[:2], np.uint32), list(range(len(scores)))
     if not lloyd:
-        labels, status = hartigan_wong(scores, centres, _ITERATIONS, stop_flag(), offsets=offsets)
+        labels, status = hartigan_wong(scores, centres, _ITERATIONS, offsets, stop_flag())
         stop_if_abandoned()
         failed = [start for start, code in enumerate(status.tolist()) if code in _FAILURES]
     for start in failed:
