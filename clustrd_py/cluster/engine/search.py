@@ -173,7 +173,7 @@ def _run_all(
 ) -> tuple[dict[int, _End], Floats, frozenset[str]]:
     work = count * _round_work(algorithm.design, starts.k, algorithm.order)
     # A power of two, which the usual numbers of cores share evenly.
-    doublings = max(int(work / _WORK_PER_BATCH).bit_length(), work > 2 * _LEAST_WORK_PER_THREAD)
+    doublings = max(int(work / _WORK_PER_BATCH).bit_length(), work > 3 * _LEAST_WORK_PER_THREAD)
     parts = min(count, 2**doublings)
     batches = [range(count * at // parts, count * (at + 1) // parts) for at in range(parts)]
     workers = worker_count(n_jobs, large=parts > 1)
