@@ -36,6 +36,13 @@ def one_thread() -> Iterator[None]:
                 _let_other_threads_set()
 
 
+def threads() -> int:
+    """How many threads BLAS has when it is not limited here, as by OMP_NUM_THREADS."""
+    with _lock:
+        own = [count for _, count in _limited.values()]
+        return min(own or [x.get_num_threads() for x in _controller(False).lib_controllers] or [1])
+
+
 def join_limit() -> None:
     """Extend a limit that is in force to this thread, and to libraries that were loaded since."""
     with _lock:

@@ -98,11 +98,12 @@ def fit_model(
         options=ReadOnlyMapping(checked),
     ).replaying(given["as_r"])
 
-    problem = recipe.prepare(rows)
+    shared = rows, segments, settings.jobs(given["n_jobs"])
+    problem = recipe.prepare(*shared)
     validation, differences, unconverged = None, set(), {}
-    if segments is not None:  # first, as the fit can use the products that the folds make
+    if segments is not None:
         refit = Refit(recipe.for_validation(), rows, given["jackknife"])
-        whole = problem if refit.recipe.center == recipe.center else refit.recipe.prepare(rows)
+        whole = problem if refit.recipe.center == recipe.center else refit.recipe.prepare(*shared)
         outcome = cross_validate(refit, whole, segments, given["n_jobs"], given["trace"])
         validation, unconverged = outcome.arrays, outcome.unconverged
         differences = outcome.differences | set(segments.differs_from_r)

@@ -38,6 +38,11 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
 }
 
 
+def jobs(n_jobs: int | None) -> int | None:
+    """A call's ``n_jobs``, or else the setting."""
+    return current["parallel"] if n_jobs is None else n_jobs
+
+
 class Options(dict[str, Any]):
     """A copy of the settings. At the end of a ``with`` block, the changes made are undone."""
 

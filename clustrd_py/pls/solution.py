@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from clustrd_py.pls.algorithms import components
+from clustrd_py.pls.algorithms.centred import Centred
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
 from clustrd_py.pls.readonly import ReadOnlyArrays
 from clustrd_py.pls.validation.result import ValidationArrays
@@ -29,7 +30,7 @@ class ModelArrays(ReadOnlyArrays):
     smallNorm: Rows | None = None
     validation: ValidationArrays | None = None
 
-    _X: Array  # centred and scaled
+    _X: Array | Centred  # centred and scaled
     _Y: Array  # centred, with NaN for gaps
     _Yweights: Array | None = None
     _from_projection = False
@@ -48,7 +49,7 @@ class ModelArrays(ReadOnlyArrays):
                 "scale": problem.scale,
                 "Xvar": found.sizes * np.vecdot(found.loadings, found.loadings),
                 "Xtotvar": float(problem.x_squares.sum()),
-                "_X": problem.X,
+                "_X": problem.centred,
                 "_Y": (
                     problem.Y
                     if problem.y_seen is None
@@ -65,10 +66,14 @@ class ModelArrays(ReadOnlyArrays):
         return ModelArrays(vars(self) | {"validation": validation})
 
     def without_data(self) -> "ModelArrays":
-        """A copy that holds the fields that are made from X and Y, and not X and Y themselves."""
-        made = ("scores", "Yscores", "fitted_values", "residuals")
-        kept = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return ModelArrays(kept | {name: getattr(self, name) for name in made})
+        """A copy that holds the scores in place of X."""
+        made = {"scores": self.scores, "_fitting_scores": self._fitting_scores}
+        return ModelArrays({k: v for k, v in vars(self).items() if k != "_X"} | made)
+
+    def without_rows(self) -> "ModelArrays":
+        """A copy that holds nothing with a value for each row."""
+        dropped = "_X", "_Y", "_fitting_scores", "scores", "Yscores", "fitted_values", "residuals"
+        return ModelArrays({k: v for k, v in vars(self).items() if k not in dropped})
 
     @cached_property
     def coefficients(self) -> Array:
@@ -104,9 +109,13 @@ class ModelArrays(ReadOnlyArrays):
     def score_squares(self) -> Array:
         return _locked(np.square(self.scores).sum(axis=0))
 
+    @cached_property
+    def _fitting_scores(self) -> Array:
+        return self._X @ self.projection if self._from_projection else self.scores
+
     def _centred_fit(self) -> Array:
-        scores = self._X @ self.projection if self._from_projection else self.scores
-        return components.predictions(np.ascontiguousarray(scores.T), self.Yloadings.T).T
+        scores = np.ascontiguousarray(self._fitting_scores.T)
+        return components.predictions(scores, self.Yloadings.T).T
 
 
 def sums_of_squares(residuals: Array) -> Array:

@@ -4,7 +4,7 @@ Each response, primary or additional, proposes a weight vector. The component is
 them whose scores correlate best with the primary responses.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -44,7 +44,7 @@ def cppls(
     means, centre_added = problem.Ymeans, problem.center
     if uncentred and rows.canonical is not None:
         # Only under weights do the columns of X not sum to zero, so that the means enter X'Y.
-        problem = replace(problem, Y=problem.Y + means)
+        problem = problem.with_rows(problem.X, problem.Y + means)
         means, centre_added = np.zeros_like(means), False
     responses = problem.Y
     if Y_add is not None:
@@ -54,7 +54,7 @@ def cppls(
     if rows.roots is not None:
         X, responses = problem.X * rows.roots[:, None], responses * rows.roots[:, None]
         Y = responses[:, : problem.Y.shape[1]]
-        problem = replace(problem, X=X, Y=Y, x_squares=np.square(X).sum(axis=0))
+        problem = problem.with_rows(X, Y)
     canonical = Canonical(problem.Y + means if uncentred else problem.Y, rows.canonical)
     # Plain candidates are linear in the responses, so any rank beyond theirs is rounding error.
     rank = None if powered else len(independent_columns(responses))

@@ -15,9 +15,8 @@ _COLUMNS_PER_COMPONENT, _COLUMNS_PER_CACHED_COMPONENT, _CELLS_IN_CACHE = 30, 14,
 
 
 def kernelpls(problem: Problem, ncomp: int) -> Components:
-    n, p = problem.X.shape
-    found = None
-    if problem.Y.shape[1] < n < p and _product_pays(problem, "kernel", ncomp):
+    (n, p), found = problem.shape, None
+    if len(problem.Ymeans) < n < p and product_pays(problem.shape, ncomp, problem.knows("kernel")):
         found = _from_kernel(problem, ncomp)
     found = found or _in_predictor_space(problem, ncomp, simpls=False)
     found.Yweights = per_unit_loading(found.Yloadings)
@@ -83,16 +82,16 @@ def _regression_on(along: Array, lengths: Array, loadings: Array, problem: Probl
     return Components(loadings, loadings, ratio(along, lengths[:, None]), lengths * lengths)
 
 
-def _product_pays(problem: Problem, product: str, ncomp: int) -> bool:
-    cached = problem.X.size <= _CELLS_IN_CACHE
-    columns = ncomp * (_COLUMNS_PER_CACHED_COMPONENT if cached else _COLUMNS_PER_COMPONENT)
-    cheap = product in vars(problem) or min(problem.X.shape) <= columns
-    return cheap and problem.X.size >= _FEWEST_CELLS_FOR_PRODUCTS
+def product_pays(shape: tuple[int, int], ncomp: int, needed_anyway: bool) -> bool:
+    """Whether a fit is quickest through X'X or XX', whichever is smaller."""
+    cells = shape[0] * shape[1]
+    each = _COLUMNS_PER_CACHED_COMPONENT if cells <= _CELLS_IN_CACHE else _COLUMNS_PER_COMPONENT
+    return (needed_anyway or min(shape) <= ncomp * each) and cells >= _FEWEST_CELLS_FOR_PRODUCTS
 
 
 def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Components:
-    n, p = problem.X.shape
-    if p <= n and _product_pays(problem, "gram", ncomp):
+    n, p = problem.shape
+    if p <= n and (problem.knows("gram") or product_pays(problem.shape, ncomp, False)):
         times_gram = primal.through_gram(problem.gram)
     else:
         times_gram = primal.through_data(problem.X)
@@ -110,7 +109,7 @@ def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Component
 def _from_kernel(problem: Problem, ncomp: int) -> Components | None:
     fit = dual.pls(
         problem.Y.T,
-        np.ones((1, len(problem.X))),
+        np.ones((1, problem.shape[0])),
         lambda u: u @ problem.kernel,
         ncomp,
         center=problem.center,
@@ -126,7 +125,8 @@ def _from_kernel(problem: Problem, ncomp: int) -> Components | None:
         ratio(fit.scores * lengths, sizes),
         ratio(fit.weights, lengths),
     ]
-    R, P, W = np.split(np.vstack(mixes) @ problem.X, 3)
+    R, P, W = np.split(np.vstack(mixes) @ problem.centred, 3)
     found = Components(R, P, fit.Yloadings * lengths, ratio(sizes, lengths**2)[:, 0], W)
     found.keep_while(fit.sizes > 0)
+    found.fields["scores"] = ratio(fit.scores, lengths * (found.sizes[:, None] > 0)).T
     return None if bounds.loses_late_weights(found, problem) else found

@@ -11,7 +11,8 @@ from clustrd_py.arguments import did_you_mean, flag, real_number, whole_number
 from clustrd_py.differences import announce
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, ConvergenceWarning, DataError, warn
 from clustrd_py.parallel import interruptible
-from clustrd_py.pls.algorithms import bounds, cppls, direct, nipals, power
+from clustrd_py.pls.algorithms import bounds, cppls, direct, nipals, passes, power
+from clustrd_py.pls.algorithms.blocks import RowBlocks
 from clustrd_py.pls.algorithms.components import Components
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, prepare
 from clustrd_py.releases.history import Release
@@ -48,6 +49,9 @@ METHODS = {
 }
 PLS_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PLS)
 PCR_METHODS = tuple(name for name, method in METHODS.items() if method.analysis == _PCR)
+# These can do without the rows once they have the cross-products, or a triangle in their place.
+DIRECT_METHODS = ("kernelpls", "simpls", "svdpc")
+_MOST_SHARES = 40  # with more segments, a block has too few rows of each
 _MOST_ITERATIONS = 10**9
 _UNLIMITED_STEPS = 10**4  # past these, the component is found directly
 _DRIFT_IN_R = {"simpls": "P45", "widekernelpls": "P55"}
@@ -78,6 +82,13 @@ class Training:
         added = None if self.Y_add is None else self.Y_add[rows]
         weights = None if self.weights is None else self.weights[rows]
         return Training(self.X[rows], self.Y[rows], added, weights)
+
+
+@dataclass(frozen=True)
+class StoredTraining(Training):
+    """Tall memory-mapped or Dask arrays, for a direct method. Their segments are ranges."""
+
+    left_out: range = range(0)
 
 
 @dataclass(frozen=True)
@@ -115,8 +126,20 @@ class Recipe:
         """What ``validation=`` fits to each fold."""
         return replace(self, center=True) if self.release.has("centres folds") else self  # [P68]
 
-    def prepare(self, rows: Training) -> Problem:
-        """Centre and scale these rows."""
+    def prepare(
+        self, rows: Training, segments: Sequence[Any] | None = None, n_jobs: int | None = None
+    ) -> Problem:
+        """Centre and scale these rows, for a fit and for any folds that hold out ``segments``."""
+        (n, p), units = rows.X.shape, {"center": self.center, "scale": self.scale}
+        if isinstance(rows, StoredTraining):
+            blocks = RowBlocks(rows.X, rows.Y, n_jobs, rows.left_out)
+            return passes.by_rows(blocks, segments, stored=True, **units)
+        if p <= n and self._takes_gram((n, p), segments):
+            shared = segments and len(segments) <= min(_MOST_SHARES, n // p)
+            ordered = [np.sort(segment) for segment in segments or ()] if shared else None
+            return passes.by_rows(RowBlocks(rows.X, rows.Y, n_jobs), ordered, stored=False, **units)
+        if rows.Y.shape[1] < n < p and self._takes_kernel((n, p), rows.Y.shape[1], segments):
+            return passes.by_columns(rows.X, rows.Y, n_jobs, **units)
         if rows.weights is not None and not ((rows.weights >= 0).all() and rows.weights.any()):
             raise ArgumentError(
                 "weights must not be negative or missing, nor zero in all the rows of a fit."
@@ -131,6 +154,18 @@ class Recipe:
             weigh_y=not self.as_r,  # R centres Y on its unweighted means [P12]
         )
 
+    def _takes_gram(self, shape: tuple[int, int], segments: Sequence[Any] | None) -> bool:
+        can = self.method in DIRECT_METHODS and (self.method != "svdpc" or bool(segments))
+        return can and direct.product_pays(shape, self.ncomp, bool(segments))
+
+    def _takes_kernel(self, shape: tuple[int, int], m: int, segments: Sequence[Any] | None) -> bool:
+        for_folds = not self.scale and self.folds_take_kernel(shape[0], m, len(segments or ()))
+        return self.method == "kernelpls" and direct.product_pays(shape, self.ncomp, for_folds)
+
+    def folds_take_kernel(self, n: int, m: int, folds: int) -> bool:
+        """XX' costs as much as passing n / 4 vectors through X."""
+        return n < 4 * folds * m * self.ncomp
+
     def fit(self, problem: Problem, Y_add: Array | None = None) -> Components:
         """Find the components of a prepared problem."""
         method, options = METHODS[self.method], dict(self.options)
@@ -142,7 +177,8 @@ class Recipe:
         elif method.allows_gaps:
             options.update(as_r=self.as_r)
         fit = partial(method.fit, problem, self.ncomp, **options)
-        found = interruptible(fit, problem.X.size * min(problem.X.shape))
+        n, p = problem.shape
+        found = interruptible(fit, n * p * min(n, p))
         if found.sizes[-1] == 0:
             found.differences.add("P14")
         if self.method in _DRIFT_IN_R and bounds.drifts_in_r(found):

@@ -1,12 +1,15 @@
 """A regression problem as the algorithms see it: centred, scaled, with its rounding levels."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clustrd_py.errors import DataError
+from clustrd_py.pls.algorithms.centred import Centred
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -34,21 +37,79 @@ class Limits:
         return sizes > np.vecdot(directions * directions, self.noise)
 
 
+class NotFiniteError(DataError):
+    """The sums of squares show a gap, an infinity or a huge number, but not where it is."""
+
+
+class ColumnFacts(NamedTuple):
+    """What was done to each column, and the sum of squares that it was left with."""
+
+    means: Array  # in its own units
+    squares: Array
+    scale: Array | None = None
+    factors: Array | None = None  # 1 / scale, and 0 for a constant
+
+    def scaled(self, spreads: Array, counts: Array | int) -> "ColumnFacts":
+        """Divided by the standard deviations that these sums of squares about the means give."""
+        scale = np.where(spreads == 0, 1.0, np.sqrt(spreads / np.maximum(counts - 1, 1)))
+        factors = np.where(spreads == 0, 0.0, 1 / scale)
+        return ColumnFacts(self.means, self.squares * factors**2, scale, factors)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate(x) for x in zip(*parts, strict=True) if x[0] is not None))
+
+
 @dataclass
 class Problem:
-    """X (n x p) and Y (n x m) after centring and scaling. Gaps and constant columns hold 0."""
+    """X (n x p) and Y (n x m) after centring and scaling. Gaps and constant columns hold 0.
 
-    X: Array
-    Y: Array
+    The quick routes need only ``shape``, the products and ``centred``, and so make no copy.
+    """
+
+    centred: Array | Centred
+    shape: tuple[int, int]
     center: bool
-    Xmeans: Array  # in scaled units, as in R
-    Ymeans: Array
-    x_squares: Array  # each column's sum of squares
-    scale: Array | None = None
-    constant: Mask | None = None  # the predictors that could not be scaled
+    x: ColumnFacts
+    y: ColumnFacts
     x_seen: Mask | None = None  # None if there are no gaps
     y_seen: Mask | None = None
     weights: Array | None = None
+
+    def __post_init__(self) -> None:
+        means, self.x_squares, self.scale, factors = self.x
+        self.Xmeans = means if self.scale is None else means / self.scale  # scaled, as in R
+        self.Ymeans, self.y_squares = self.y[:2]
+        self.constant = None if factors is None else factors == 0  # they could not be scaled
+
+    def knowing(self, **values: Array) -> Self:
+        """Set properties that were found on the way."""
+        vars(self).update(values)
+        return self
+
+    def with_rows(self, X: Array, Y: Array) -> Self:
+        """The problem with other values, such as weighted ones, under the same means."""
+        x, y = (
+            facts._replace(squares=np.einsum("ij,ij->j", values, values))
+            for facts, values in ((self.x, X), (self.y, Y))
+        )
+        return replace(self, centred=X, x=x, y=y).knowing(Y=Y)
+
+    def knows(self, name: str) -> bool:
+        return name in vars(self)
+
+    @cached_property
+    def X(self) -> Array:
+        X = self.centred
+        return X.of(X.raw) if isinstance(X, Centred) else X
+
+    @cached_property
+    def Y(self) -> Array:
+        raise NotImplementedError  # it is known, or a subclass makes it
+
+    def rows_of_x(self, places: Rows) -> Array:
+        X = self.centred
+        return X.of(X.raw[places]) if isinstance(X, Centred) else X[places]
 
     @property
     def has_gaps(self) -> bool:
@@ -70,10 +131,6 @@ class Problem:
         return np.ones(len(self.X)) @ self.X
 
     @cached_property
-    def y_squares(self) -> Array:
-        return np.asarray(np.einsum("ij,ij->j", self.Y, self.Y))
-
-    @cached_property
     def covariances(self) -> Array:
         """Y'X."""
         return self.Y.T @ self.X
@@ -82,8 +139,8 @@ class Problem:
     def limits(self) -> Limits:
         # Each column has its own limit, so that a predictor in small units is not taken for
         # noise. The data were rounded before they were centred, so their noise counts the mean.
-        uncentred = self.x_squares + len(self.X) * self.Xmeans**2
-        covariance = np.sqrt(self.x_squares) * (ROUNDING * np.sqrt(np.vdot(self.Y, self.Y)))
+        uncentred = self.x_squares + self.shape[0] * self.Xmeans**2
+        covariance = np.sqrt(self.x_squares) * (ROUNDING * np.sqrt(self.y_squares.sum()))
         return Limits(covariance, ROUNDING**2 * uncentred)
 
     @cached_property
@@ -121,30 +178,33 @@ def prepare(
     weights: Array | None = None,
     weigh_y: bool = True,
 ) -> Problem:
-    """Centre X and Y, and divide X by its standard deviations. ``gaps`` allows NaN."""
+    """A copy of X and Y, centred, with X over its standard deviations. ``gaps`` allows NaN."""
     x_seen, y_seen = (_seen(X), _seen(Y)) if gaps else (None, None)
-    centred, Xmeans, squares = _centre(X, x_seen, center, weights)
-    Y, Ymeans, y_squares = _centre(Y, y_seen, center, weights if weigh_y else None)
-    problem = Problem(centred, Y, center, Xmeans, Ymeans, squares, None, None, x_seen, y_seen)
-    problem.weights = weights
+    with np.errstate(all="ignore"):
+        X, x = standardised(X, x_seen, center, scale, weights)
+        Y, y = centre(Y, y_seen, center, weights if weigh_y else None)
+    check_finite(len(X), x, y)
+    check_units("predictors", x.squares, lambda: X)
+    check_units("responses", y.squares, lambda: Y)
+    return Problem(X, (len(X), X.shape[1]), center, x, y, x_seen, y_seen, weights).knowing(Y=Y)
+
+
+def standardised(
+    values: Array, seen: Mask | None, center: bool, scale: bool, weights: Array | None
+) -> tuple[Array, ColumnFacts]:
+    """A copy of some columns as a problem has them."""
+    centred, facts = centre(values, seen, center, weights)
     if scale:
-        spread = squares if center and weights is None else _centre(X, x_seen, True, None)[2]
-        counts = len(X) if x_seen is None else x_seen.sum(axis=0)
-        problem.constant = constant = spread == 0
-        problem.scale = np.where(constant, 1.0, np.sqrt(spread / np.maximum(counts - 1, 1)))
-        factors = np.where(constant, 0.0, 1 / problem.scale)
-        problem.X *= factors
-        problem.x_squares = squares * factors**2
-        problem.Xmeans = Xmeans / problem.scale
-    _check_units("predictors", problem.X, problem.x_squares)
-    _check_units("responses", Y, y_squares)
-    return problem
+        about_means = facts if center and weights is None else centre(values, seen, True, None)[1]
+        facts = facts.scaled(about_means.squares, len(values) if seen is None else seen.sum(axis=0))
+        centred *= facts.factors
+    return centred, facts
 
 
 def column_moments(values: Array) -> tuple[Array, Array, Array]:
     """Each column's count, mean and sum of squares about it, over the cells observed."""
     seen = _seen(values)
-    _, means, squares = _centre(values, seen, True, None)
+    means, squares, *_ = centre(values, seen, True, None)[1]
     counts = np.full(len(means), len(values)) if seen is None else seen.sum(axis=0)
     return counts.astype(np.float64), means, squares
 
@@ -155,11 +215,23 @@ def fill_gaps(centred: Array) -> Array:
     return centred
 
 
-def _check_units(what: str, centred: Array, squares: Array) -> None:
-    total = squares.sum()
-    if not _SUMS_OF_SQUARES[0] < total < _SUMS_OF_SQUARES[1] and centred.any():
+@np.errstate(all="ignore")
+def check_finite(n: int, *blocks: ColumnFacts) -> None:
+    if not np.isfinite(sum(x.squares.sum() + n * (x.means @ x.means) for x in blocks)):
+        raise NotFiniteError("The data hold numbers too large to square. Use larger units.")
+
+
+def is_flat(low: Array, high: Array) -> Mask:
+    """Whether columns with these extremes are constant but for rounding."""
+    return np.asarray(high - low <= 4 * EPS * np.abs(high))
+
+
+def check_units(what: str, squares: Array, deviations: Callable[[], Array]) -> None:
+    if not _SUMS_OF_SQUARES[0] < squares.sum() < _SUMS_OF_SQUARES[1] and (
+        largest := np.abs(deviations()).max()
+    ):
         raise DataError(
-            f"The {what} vary by about {np.abs(centred).max():.0e}, and products of such numbers "
+            f"The {what} vary by about {largest:.0e}, and products of such numbers "
             "leave the range of floats. Use units in which they lie between 1e-45 and 1e45."
         )
 
@@ -169,10 +241,10 @@ def _seen(values: Array) -> Mask | None:
     return None if seen.all() else seen
 
 
-def _centre(
+def centre(
     values: Array, seen: Mask | None, center: bool, weights: Array | None
-) -> tuple[Array, Array, Array]:
-    """A centred copy, the means and the sums of squares. A constant becomes exactly zero."""
+) -> tuple[Array, ColumnFacts]:
+    """A centred copy. A constant becomes exactly zero."""
     n, width = values.shape
     if not center:
         means = np.zeros(width)
@@ -190,7 +262,7 @@ def _centre(
     suspects = np.flatnonzero((squares > 0) & (squares <= n * (ROUNDING * n * means) ** 2))
     if len(suspects):
         high, low = np.nanmax(values[:, suspects], axis=0), np.nanmin(values[:, suspects], axis=0)
-        flat = high - low <= 4 * EPS * np.abs(high)
+        flat = is_flat(low, high)
         columns = suspects[flat]
         centred[:, columns], squares[columns], means[columns] = 0.0, 0.0, high[flat]
-    return centred, means, squares
+    return centred, ColumnFacts(means, squares)

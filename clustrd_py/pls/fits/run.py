@@ -58,6 +58,7 @@ def fit_matrices(
         x.rows if rows is None else rows.copy(deep=True), _columns(y), _columns(x)
     )
     solution = ModelArrays.of(problem, found, METHODS[method].allows_gaps)
+    solution = solution.without_data() if result is Fit else solution.without_rows()
     return result(solution, names, in_order(found.differences))
 
 

@@ -14,6 +14,7 @@ from clustrd_py.pls.call import ModelCall
 from clustrd_py.pls.detached import with_table
 from clustrd_py.pls.inputs import Data, Folds, Whole
 from clustrd_py.pls.model import Mvr, fitted_model
+from clustrd_py.pls.options import jobs
 from clustrd_py.pls.signature import DEFAULTS
 from clustrd_py.pls.validation.folds import Refit
 from clustrd_py.pls.validation.run import cross_validate, most_components
@@ -74,7 +75,7 @@ def crossval(
     traces = not (isinstance(trace, Real) and not isinstance(trace, bool)) and flag("trace", trace)
     relearn = training.relearner()
     refit = Refit(recipe, rows, flag("jackknife", jackknife), relearn)
-    problem = None if relearn else recipe.prepare(rows)
+    problem = None if relearn else recipe.prepare(rows, chosen, jobs(n_jobs))
     outcome = cross_validate(refit, problem, chosen, n_jobs, traces)
     skip_inner_draws(model, chosen, seed)
     recipe.warn_unconverged([], outcome.unconverged)

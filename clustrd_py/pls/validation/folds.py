@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from clustrd_py.pls.algorithms.blocks import RowBlocks
 from clustrd_py.pls.algorithms.components import Components, coefficients, predictions
-from clustrd_py.pls.algorithms.methods import Recipe, Training
+from clustrd_py.pls.algorithms.methods import Recipe, StoredTraining, Training
 from clustrd_py.pls.algorithms.problem import Array, Mask, Problem, Rows
+from clustrd_py.pls.validation.equations import Equations
 
 
 @dataclass
@@ -21,13 +23,16 @@ class Replicates:
 
 @dataclass
 class FoldFits:
-    predictions: Array  # held-out rows, fold after fold, x m x A
+    """Folds that give ``misses`` have their predictions in the order of the rows, or have none."""
+
+    predictions: Array | None  # held-out rows, fold after fold, x m x A
     errors: Array  # k x A x m: each fold's sum of squared errors on its training rows
     accurate: Mask  # k: False for a fold that must be fitted afresh
     replicates: Replicates | None = None
     gammas: Array | None = None
     differences: set[str] = field(default_factory=set)
     unconverged: list[int] = field(default_factory=list)
+    misses: Array | None = None  # k x A x m: as ``errors``, but on the held-out rows
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,9 @@ class Refit:
         problem = self.recipe.prepare(taken)
         return rows.X, problem, self.recipe.fit(problem, taken.Y_add)
 
-    def __call__(self, segment: Rows) -> FoldFits:
+    def __call__(self, segment: Rows | range) -> FoldFits:
+        if isinstance(segment, range):
+            return self._of_stored_rows(segment)
         X, problem, found = self.fit(segment)
         fitted = predictions(found.projection @ problem.standardise(X).T, found.Yloadings)
         residuals = (self.rows.Y - problem.Ymeans).T - fitted
@@ -65,4 +72,15 @@ class Refit:
             found.fields.get("gammas"),
             found.differences,
             found.unconverged,
+        )
+
+    def _of_stored_rows(self, segment: range) -> FoldFits:
+        X, Y = self.rows.X, self.rows.Y
+        problem = self.recipe.prepare(StoredTraining(X, Y, left_out=segment))
+        found = self.recipe.fit(problem)
+        equations = Equations.of_fit(problem, found)
+        errors = equations.errors(RowBlocks(X, Y, left_out=segment), None)
+        misses = equations.errors(RowBlocks(X, Y), [segment])
+        return FoldFits(
+            None, errors, np.ones(1, bool), differences=found.differences, misses=misses
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clustrd_py.pls.algorithms.components import dot, times
+from clustrd_py.pls.algorithms.passes import TallProblem
 from clustrd_py.pls.algorithms.primal import TimesGram, through_gram
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
 
@@ -21,31 +22,23 @@ class HeldOut:
         self.real = np.arange(sizes.max()) < sizes[:, None]
         places = np.zeros(self.real.shape, np.intp)
         places[self.real] = np.concatenate(segments)
-        n, p = problem.X.shape
-        long = sizes.max() >= p
-        if long and problem.X.flags.f_contiguous:  # as pandas keeps it; read it in that order
-            self.X = np.moveaxis(problem.X.T.take(places, axis=1), 0, -1)
-        else:
-            self.X = problem.X[places]
+        n, p = problem.shape
+        self.X = problem.rows_of_x(places)
         self.Y = problem.Y[places]
         self.X[~self.real] = self.Y[~self.real] = 0.0
         self.counts_left = (n - sizes).astype(np.float64)[:, None, None]
         self._problem = problem
         self._ones = np.ones((1, self.real.shape[1]))
-        self._whole = sizes.sum() == n
-        self._products = self.X.mT @ self.X if long else None
-        if self._products is not None and self._whole:
-            vars(problem).setdefault("gram", self._products.sum(axis=0))
+        self._products = self.X.mT @ self.X if sizes.max() >= p else None
 
     def x_moments_left(self) -> tuple[Array, Array]:
         """Each fold's column sums and sums of squares."""
         sums = self._ones @ self.X
-        total = sums.sum(axis=0) if self._whole else self._problem.x_sums
         if self._products is None:
             squares = np.einsum("kij,kij->kj", self.X, self.X)
         else:
             squares = self._products.diagonal(axis1=1, axis2=2)
-        return total - sums, (self._problem.x_squares - squares)[:, None]
+        return self._problem.x_sums - sums, (self._problem.x_squares - squares)[:, None]
 
     def y_moments_left(self) -> tuple[Array, Array]:
         problem = self._problem
@@ -55,20 +48,16 @@ class HeldOut:
     def y_grams_left(self, shift: Array) -> Array:
         """Each fold's Y'Y, once its responses are shifted."""
         Y = self._problem.Y
-        return np.asarray(Y.T @ Y - self.Y.mT @ self.Y - (self.counts_left * shift.mT) * shift)
+        return _standardised(Y.T @ Y - self.Y.mT @ self.Y, self.counts_left, shift, None)
 
     def covariances_left(self) -> Array:
         """Each fold's Y'X, about the overall means."""
-        own = self.Y.mT @ self.X
-        if self._whole:
-            vars(self._problem).setdefault("covariances", own.sum(axis=0))
-        return np.asarray(self._problem.covariances - own)
+        return np.asarray(self._problem.covariances - self.Y.mT @ self.X)
 
     def grams_left(self, shift: Array, factors: Array | None) -> Array:
         """Each fold's X'X, once its predictors are shifted and multiplied."""
         own = self.X.mT @ self.X if self._products is None else self._products
-        grams = self._problem.gram - own - (self.counts_left * shift.mT) * shift
-        return np.asarray(grams if factors is None else grams * factors * factors.mT)
+        return _standardised(self._problem.gram - own, self.counts_left, shift, factors)
 
     def times_gram_left(self, shift: Array, factors: Array | None) -> TimesGram:
         """Multiplies by those. For short segments it is quicker never to form them."""
@@ -83,3 +72,38 @@ class HeldOut:
             return product, dot(product, r)
 
         return times_gram
+
+
+class HeldOutShares:
+    """The same sums, from the share of each segment that the pass over the rows found."""
+
+    def __init__(self, problem: TallProblem) -> None:
+        self._left = left = problem.products.sum(axis=0) - problem.products
+        self._x, self._y = slice(problem.shape[1]), slice(problem.shape[1], -1)
+        self.counts_left = left[:, -1:, -1:]
+
+    def x_moments_left(self) -> tuple[Array, Array]:
+        return self._moments(self._x)
+
+    def y_moments_left(self) -> tuple[Array, Array]:
+        return self._moments(self._y)
+
+    def y_grams_left(self, shift: Array) -> Array:
+        return _standardised(self._left[:, self._y, self._y], self.counts_left, shift, None)
+
+    def covariances_left(self) -> Array:
+        return self._left[:, self._y, self._x]
+
+    def grams_left(self, shift: Array, factors: Array | None) -> Array:
+        return _standardised(self._left[:, self._x, self._x], self.counts_left, shift, factors)
+
+    def times_gram_left(self, shift: Array, factors: Array | None) -> TimesGram:
+        return through_gram(self.grams_left(shift, factors))
+
+    def _moments(self, columns: slice) -> tuple[Array, Array]:
+        return self._left[:, -1:, columns], self._left.diagonal(axis1=1, axis2=2)[:, None, columns]
+
+
+def _standardised(products: Array, counts: Array, shift: Array, factors: Array | None) -> Array:
+    grams = products - (counts * shift.mT) * shift
+    return np.asarray(grams if factors is None else grams * factors * factors.mT)

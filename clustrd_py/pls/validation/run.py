@@ -10,8 +10,9 @@ from clustrd_py.errors import ArgumentError
 from clustrd_py.parallel import interruptible, run_tasks, worker_count
 from clustrd_py.pls import options
 from clustrd_py.pls.algorithms.components import check_cells
-from clustrd_py.pls.algorithms.methods import METHODS, Training
-from clustrd_py.pls.algorithms.problem import Problem, Rows, column_moments
+from clustrd_py.pls.algorithms.methods import METHODS, StoredTraining, Training
+from clustrd_py.pls.algorithms.passes import TallProblem
+from clustrd_py.pls.algorithms.problem import Array, Problem, column_moments
 from clustrd_py.pls.validation.folds import FoldFits, Refit, Replicates
 from clustrd_py.pls.validation.result import ValidationArrays
 from clustrd_py.pls.validation.segments import Segments
@@ -49,8 +50,7 @@ def map_folds(
     label: str = "Folds",
 ) -> Iterable[Any]:
     """Apply ``function`` to each task, in parallel if ``n_jobs`` or the ``work`` calls for it."""
-    n_jobs = options.current["parallel"] if n_jobs is None else n_jobs
-    workers = worker_count(n_jobs, large=len(tasks) > 1 and work >= _LARGE_JOB)
+    workers = worker_count(options.jobs(n_jobs), large=len(tasks) > 1 and work >= _LARGE_JOB)
     if len(tasks) <= 1:  # and so BLAS keeps all its threads
         return map(function, tasks)
     return run_tasks(function, tasks, count=len(tasks), workers=workers, label=label)
@@ -66,10 +66,8 @@ def cross_validate(
     refit: Refit, problem: Problem | None, segments: Segments, n_jobs: int | None, trace: bool
 ) -> ValidationOutcome:
     """With ``problem``, the whole data prepared, the folds share what work they can."""
-    X = refit.rows.X
-    outcome = interruptible(
-        lambda: _fit_folds(refit, problem, segments, n_jobs), X.size * min(X.shape)
-    )
+    n, p = refit.rows.X.shape
+    outcome = interruptible(lambda: _fit_folds(refit, problem, segments, n_jobs), n * p * min(n, p))
     if trace:
         print("Segment:", *range(1, len(segments) + 1))
     if METHODS[refit.recipe.method].allows_gaps:
@@ -92,10 +90,13 @@ def _fit_folds(
             afresh += (start + np.flatnonzero(~fits.accurate)).tolist()
             start += len(fits.accurate)
     if afresh:
-        refits = map_folds(refit, [segments[j] for j in afresh], work, n_jobs)
+        tasks = [segments[j] for j in afresh]
+        # A fold of stored rows runs its own blocks in parallel, where the data are.
+        refits = map(refit, tasks) if gathered.stored else map_folds(refit, tasks, work, n_jobs)
         for j, fits in zip(afresh, refits, strict=True):
             gathered.add(j, fits)
-    return gathered.outcome()
+    moments = problem.y_moments if isinstance(problem, TallProblem) else column_moments(rows.Y)
+    return gathered.outcome(moments)
 
 
 class _Gathered:
@@ -104,14 +105,14 @@ class _Gathered:
     def __init__(self, refit: Refit, segments: Segments) -> None:
         recipe, self._Y = refit.recipe, refit.rows.Y
         (n, p), m, k, ncomp = refit.rows.X.shape, self._Y.shape[1], len(segments), recipe.ncomp
-        check_cells("Cross-validation", n * m * ncomp, "a smaller ncomp")
+        self.stored = isinstance(refit.rows, StoredTraining)  # and so nothing is kept by row
+        check_cells("Cross-validation", n * m * ncomp * (not self.stored), "a smaller ncomp")
         if refit.jackknife:
             check_cells("jackknife=True", k * ncomp * m * p, "fewer segments or components")
         self._segments, self._method = segments, recipe.method
-        self._rows: Rows = np.concatenate(segments)
-        self._starts = np.cumsum([0, *map(len, segments)])
-        self._predictions = np.empty((n, m, ncomp))
-        self._errors = np.empty((k, ncomp, m))
+        self._predictions = None if self.stored else np.empty((n, m, ncomp))
+        self._errors, self._misses = np.empty((2, k, ncomp, m))
+        self._held = np.empty((k, m))  # the responses that each fold holds out
         self._gammas = np.full((k, ncomp), 0.5)
         self._differences: set[str] = set()
         self._unconverged: dict[int, list[int]] = {}
@@ -124,8 +125,19 @@ class _Gathered:
 
     def add(self, first: int, fits: FoldFits) -> None:
         folds = slice(first, first + len(fits.accurate))
-        rows = self._rows[self._starts[folds.start] : self._starts[folds.stop]]
-        self._predictions[rows] = fits.predictions
+        segments = self._segments[folds]
+        sizes = np.fromiter(map(len, segments), np.intp, len(segments))
+        self._held[folds] = sizes[:, None]
+        if fits.misses is not None:
+            self._predictions, self._misses[folds] = fits.predictions, fits.misses
+        elif self._predictions is not None:
+            rows, starts = np.concatenate(segments), np.cumsum(sizes) - sizes
+            self._predictions[rows], Y = fits.predictions, self._Y[rows]
+            misses = np.square(fits.predictions - Y[:, :, None])
+            if (gaps := np.isnan(Y)).any():
+                misses[gaps] = 0.0
+                self._held[folds] -= np.add.reduceat(gaps.astype(np.float64), starts)
+            self._misses[folds] = np.add.reduceat(misses, starts).mT
         self._errors[folds] = fits.errors
         if fits.gammas is not None:
             self._gammas[folds] = fits.gammas
@@ -139,18 +151,11 @@ class _Gathered:
         if fits.unconverged:
             self._unconverged[first] = fits.unconverged
 
-    def outcome(self) -> ValidationOutcome:
-        Y, replicates = self._Y, self._replicates
-        counts, _, squares = column_moments(Y)
-        seen = ~np.isnan(Y)
-        held = np.add.reduceat(seen[self._rows].astype(np.float64), self._starts[:-1])
-        misses = self._predictions - Y[:, :, None]
-        misses[~seen] = 0.0
+    def outcome(self, y_moments: tuple[Array, Array, Array]) -> ValidationOutcome:
+        (counts, _, squares), replicates = y_moments, self._replicates
         # PRESS counts a held-out error once. adj weighs it, like the rest of its fold's errors,
         # by the number of rows that the fold holds out.
-        weights = np.ones((Y.shape[1], 2, len(Y)))
-        weights[:, 1, self._rows] = held.repeat(np.diff(self._starts), axis=0).T
-        sums = weights @ np.square(misses, out=misses).swapaxes(0, 1)
+        weighted = np.einsum("kj,kaj->ja", self._held, self._misses + self._errors)
         arrays = {
             "pred": self._predictions,
             "coefficients": replicates and replicates.coefficients.T,
@@ -159,9 +164,8 @@ class _Gathered:
             "gammas": self._gammas if self._method == "cppls" else None,
             # R's figure for no components is that of leave-one-out, whatever the segments.
             "PRESS0": squares * (counts / (counts - 1)) ** 2,
-            "PRESS": sums[:, 0],
-            "adj": (sums[:, 1] + np.einsum("kj,kaj->ja", held, self._errors))
-            / counts[:, None] ** 2,
+            "PRESS": self._misses.sum(axis=0).T,
+            "adj": weighted / counts[:, None] ** 2,
             "segments": self._segments,
         }
         return ValidationOutcome(ValidationArrays(arrays), self._differences, self._unconverged)

@@ -14,9 +14,11 @@ import numpy as np
 from clustrd_py.pls.algorithms import bounds, dual
 from clustrd_py.pls.algorithms.components import coefficients, times
 from clustrd_py.pls.algorithms.methods import Recipe, Training
+from clustrd_py.pls.algorithms.passes import StoredProblem, TallProblem
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
+from clustrd_py.pls.validation.equations import Equations, by_size
 from clustrd_py.pls.validation.folds import FoldFits, Replicates
-from clustrd_py.pls.validation.held_out import HeldOut, scaled
+from clustrd_py.pls.validation.held_out import HeldOut, HeldOutShares, scaled
 from clustrd_py.pls.validation.stacks import (
     batch_size,
     enough_left,
@@ -32,14 +34,13 @@ def shared_folds(
     recipe: Recipe, rows: Training, problem: Problem, jackknife: bool, folds: int
 ) -> "SharedFolds | None":
     """The shared way to fit these folds, if there is one."""
-    (n, p), m = problem.X.shape, problem.Y.shape[1]
+    (n, p), m = problem.shape, len(problem.Ymeans)
     if (method := stacked_method(recipe, rows, problem)) is None:
         return None
     if p <= n:
         return _InPredictorSpace(recipe, problem, jackknife, method, problem, None)
     if method == "kernelpls":
-        # XX' costs as much as passing n / 4 vectors through X.
-        return _InRowSpace(recipe, problem, jackknife, n < 4 * folds * m * recipe.ncomp)
+        return _InRowSpace(recipe, problem, jackknife, recipe.folds_take_kernel(n, m, folds))
     return _InPredictorSpace(recipe, problem, jackknife, method, *rotated(problem))
 
 
@@ -81,7 +82,7 @@ class _InRowSpace(SharedFolds):
     forms_kernel: bool
 
     def batches(self, segments: Sequence[Rows]) -> list[Sequence[Rows]]:
-        (n, p), m = self.problem.X.shape, self.problem.Y.shape[1]
+        (n, p), m = self.problem.shape, self.problem.Y.shape[1]
         if self.forms_kernel and not self.recipe.scale:
             _ = self.problem.kernel  # once, before the batches go to their workers
         wide_arrays = self.recipe.scale or self.jackknife or not self.forms_kernel
@@ -94,10 +95,10 @@ class _InRowSpace(SharedFolds):
     @np.errstate(all="ignore")
     def __call__(self, segments: Sequence[Rows]) -> FoldFits:
         recipe, problem = self.recipe, self.problem
-        X, Y = problem.X, problem.Y
+        Y = problem.Y
         rows = np.concatenate(segments)
         folds = np.repeat(np.arange(len(segments)), [len(segment) for segment in segments])
-        training = np.ones((len(segments), 1, len(X)))
+        training = np.ones((len(segments), 1, len(Y)))
         training[folds, 0, rows] = 0.0
         counts = training.sum(axis=-1, keepdims=True)
         y_sums = times(training, Y)
@@ -105,7 +106,7 @@ class _InRowSpace(SharedFolds):
         accurate = enough_left(y_spreads, problem.y_squares)
         factors = x_shift = None
         if recipe.scale:
-            x_sums, x_squares = times(training, X), times(training, self._squared)
+            x_sums, x_squares = times(training, problem.X), times(training, self._squared)
             x_shift, spreads = moments(recipe, x_sums, x_squares, counts)
             factors, scalable = scaling(problem, spreads, counts)
             accurate &= scalable
@@ -114,7 +115,7 @@ class _InRowSpace(SharedFolds):
         def times_kernel(u: Array) -> Array:
             if self.forms_kernel and factors is None:
                 return times(u, problem.kernel)
-            return times(scaled(times(u, X), squared_factors), X.T)
+            return times(scaled(times(u, problem.X), squared_factors), problem.X.T)
 
         fit = dual.pls(
             Y.T - y_shift.mT,
@@ -127,12 +128,12 @@ class _InRowSpace(SharedFolds):
         )
         accurate &= fit.accurate
         scores, levels = fit.scores[folds, :, rows][:, :, None], y_shift + problem.Ymeans
-        held_out = _by_size(scores, fit.Yloadings[folds], levels[folds])[:, 0]
+        held_out = by_size(scores, fit.Yloadings[folds], levels[folds])[:, 0]
         result = FoldFits(held_out, fit.errors, accurate)
         if self.jackknife:
             if x_shift is None:
-                x_shift = times(training, X) / counts * recipe.center
-            projection = scaled(times(fit.projection, X), factors)
+                x_shift = times(training, problem.X) / counts * recipe.center
+            projection = scaled(times(fit.projection, problem.X), factors)
             shifts = x_shift, y_shift
             result.replicates = self._replicates(projection, fit.Yloadings, shifts, factors)
         return _noting_empty_components(result, fit.sizes)
@@ -145,10 +146,10 @@ class _InPredictorSpace(SharedFolds):
     basis: Array | None
 
     def batches(self, segments: Sequence[Rows]) -> list[Sequence[Rows]]:
-        (n, p), longest = self.work.X.shape, max(map(len, segments))
-        if longest >= p and longest * len(segments) <= 2 * n:
-            return [segments]  # their cross-products then add up to X'X, which is saved
-        _ = self.work.gram, self.work.covariances, self.work.limits
+        if _with_shares(self.work):
+            return [segments]
+        p, longest = self.work.shape[1], max(map(len, segments))
+        _ = self.work.gram, self.work.covariances, self.work.x_sums, self.work.limits
         ncomp, m = self.recipe.ncomp, self.work.Y.shape[1]
         matrices = 3 * p * (self.method == "svdpc" or longest >= p)
         return self._split(segments, p * (3 * ncomp + 2 * m + longest + matrices))
@@ -156,7 +157,8 @@ class _InPredictorSpace(SharedFolds):
     @np.errstate(all="ignore")  # a fold that goes wrong is marked and fitted afresh
     def __call__(self, segments: Sequence[Rows]) -> FoldFits:
         recipe, problem, work = self.recipe, self.problem, self.work
-        held = HeldOut(work, segments)
+        tall = _with_shares(work)
+        held = HeldOutShares(tall) if tall else HeldOut(work, segments)
         counts, y_total = held.counts_left, work.y_squares
         x_shift, x_spreads = moments(recipe, *held.x_moments_left(), counts)
         y_sums, y_squares = held.y_moments_left()
@@ -174,14 +176,21 @@ class _InPredictorSpace(SharedFolds):
         )
         Q = found.Yloadings
         directions = scaled(found.projection, factors)
-        scores = directions @ held.X.mT
-        scores -= directions @ x_shift.mT
-        fitted = _by_size(scores, Q, y_shift + work.Ymeans)
         explained = np.cumsum(found.sizes[..., None] * Q * Q, axis=1)
         unexplained = y_squares - y_sums * y_shift - explained
         sound &= (unexplained[:, -1] >= bounds.LEAST_SHARE * y_total).all(axis=-1)
-        held_out = fitted.reshape(-1, *fitted.shape[2:]) if held.real.all() else fitted[held.real]
-        result = FoldFits(held_out, unexplained, accurate & scalable & sound)
+        result = FoldFits(None, unexplained, accurate & scalable & sound)
+        if isinstance(held, HeldOut):
+            scores = directions @ held.X.mT
+            scores -= directions @ x_shift.mT
+            fitted = by_size(scores, Q, y_shift + work.Ymeans)
+            whole = held.real.all()
+            result.predictions = fitted.reshape(-1, *Q.shape[:0:-1]) if whole else fitted[held.real]
+        elif tall:
+            if not isinstance(tall, StoredProblem):
+                result.predictions = np.empty((tall.shape[0], *Q.shape[:0:-1]))
+            equations = Equations.of(tall, directions, Q, (x_shift, y_shift))
+            result.misses = equations.errors(tall.rows, tall.segments, result.predictions)
         if self.jackknife:
             projection = found.projection
             if self.basis is not None:
@@ -190,17 +199,8 @@ class _InPredictorSpace(SharedFolds):
         return _noting_empty_components(result, found.sizes)
 
 
-def _by_size(scores: Array, Yloadings: Array, levels: Array) -> Array:
-    """Predictions, folds x rows x m x A, from scores (folds x A x rows) and the mean responses."""
-    (k, ncomp, m), rows = Yloadings.shape, scores.shape[-1]
-    if rows < ncomp:
-        steps = scores.mT[:, :, None] * Yloadings.mT[:, None]
-        return np.asarray(np.cumsum(steps, axis=-1) + levels[..., None])
-    # One product makes them all: a constant score carries the means, and counts in every size.
-    scores = np.concatenate([np.ones((k, 1, rows)), scores], axis=1)
-    loadings = np.concatenate([levels, Yloadings], axis=1)
-    up_to = loadings[..., None] * np.tri(ncomp, ncomp + 1, 1).T[:, None]
-    return (scores.mT @ up_to.reshape(k, ncomp + 1, -1)).reshape(k, rows, m, ncomp)
+def _with_shares(problem: Problem) -> TallProblem | None:
+    return problem if isinstance(problem, TallProblem) and problem.segments else None
 
 
 def _noting_empty_components(result: FoldFits, sizes: Array) -> FoldFits:

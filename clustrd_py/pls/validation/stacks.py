@@ -13,7 +13,7 @@ from clustrd_py.pls.algorithms.canonical import MostCorrelated
 from clustrd_py.pls.algorithms.components import Components
 from clustrd_py.pls.algorithms.direct import principal_components
 from clustrd_py.pls.algorithms.methods import PCR_METHODS, Recipe, Training
-from clustrd_py.pls.algorithms.problem import Array, Mask, Problem
+from clustrd_py.pls.algorithms.problem import Array, ColumnFacts, Mask, Problem
 from clustrd_py.pls.validation.held_out import scaled
 
 # A fit's sum of squares is found by subtraction, so it must not be a sliver of the whole.
@@ -35,7 +35,7 @@ class CrossProducts(Protocol):
 
 def stacked_method(recipe: Recipe, rows: Training, problem: Problem) -> str | None:
     """The algorithm that fits a stack of this recipe's models, if one does."""
-    (n, p), m = problem.X.shape, problem.Y.shape[1]
+    (n, p), m = problem.shape, len(problem.Ymeans)
     if problem.has_gaps or rows.weights is not None or rows.Y_add is not None:
         return None
     method = recipe.method
@@ -54,8 +54,8 @@ def rotated(problem: Problem) -> tuple[Problem, Array]:
     """A wide problem in n columns, and their basis, for methods that do not mind a rotation."""
     basis, triangle = np.linalg.qr(problem.X.T)
     basis[problem.x_squares == 0] = 0.0
-    squares, means = np.square(triangle).sum(axis=1), np.zeros(len(triangle))
-    return Problem(triangle.T, problem.Y, problem.center, means, problem.Ymeans, squares), basis
+    x, n = ColumnFacts(np.zeros(len(triangle)), np.square(triangle).sum(axis=1)), len(triangle)
+    return Problem(triangle.T, (n, n), problem.center, x, problem.y).knowing(Y=problem.Y), basis
 
 
 def batch_size(cells_per_fit: int) -> int:
