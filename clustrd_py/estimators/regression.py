@@ -1,23 +1,28 @@
 """``plsr``, ``pcr`` and ``cppls`` as regressors that also transform."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from clustrd_py.alignment import column_positions, require_same_rows
-from clustrd_py.arguments import choice
+from clustrd_py.arguments import choice, whole_number
 from clustrd_py.errors import DataError
 from clustrd_py.estimators.components import ComponentModel
 from clustrd_py.estimators.labels import checked_columns
 from clustrd_py.estimators.names import scikit_learn_names
 from clustrd_py.pls import Mvr, cppls, mvr
-from clustrd_py.pls.algorithms.methods import PCR_METHODS, PLS_METHODS
+from clustrd_py.pls.algorithms.blocks import is_dask, is_stored, map_rows
+from clustrd_py.pls.algorithms.methods import DIRECT_METHODS, PCR_METHODS, PLS_METHODS
+from clustrd_py.pls.large import FEWEST_CELLS, fit_without_rows
 from clustrd_py.tables import as_pandas
+
+_PLAIN_TYPES = np.ndarray, np.memmap, pd.DataFrame, pd.Series
 
 
 class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
@@ -28,7 +33,8 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
             X: a table or array with the columns that were fitted. Named ones are matched by name.
 
         Returns:
-            A value for each row, or a column for each response if ``y`` was a table.
+            A value for each row, or a column for each response if ``y`` was a table. A Dask array
+            gives a Dask array.
 
         Examples:
             >>> from clustrd_py import datasets
@@ -38,9 +44,30 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
             >>> PLSR(2).fit(X, y).predict(X[:2]).round(1).tolist()
             [25.2, 24.2]
         """
-        rows = self._new_rows(X)
-        values = self.result_.predict(rows, self.result_.ncomp).to_numpy()[:, :, 0]
-        return values[:, 0] if self._one_response else values
+        check_is_fitted(self)
+        shape = () if self._one_response else (len(self.result_.arrays.Ymeans),)
+        return self._by_blocks(partial(_predictions, self.result_, shape), X, shape)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The X scores of the rows.
+
+        Args:
+            X: a table or array with the columns that were fitted. Named ones are matched by name.
+
+        Returns:
+            A row for each row of ``X``, and a column for each component. A Dask array gives a
+            Dask array.
+
+        Examples:
+            >>> from clustrd_py import datasets
+            >>> from clustrd_py.estimators import PCR
+            >>> cars = datasets.load("mtcars")
+            >>> X, y = cars[["wt", "hp", "qsec"]], cars["mpg"]
+            >>> PCR(2).fit(X, y).transform(X).shape
+            (32, 2)
+        """
+        check_is_fitted(self)
+        return self._by_blocks(partial(_scores, self.result_), X, (self.result_.ncomp,))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the responses' variance that the predictions explain.
@@ -73,30 +100,83 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
         """Every parameter but ``n_components`` goes to ``function`` under its own name."""
         require_same_rows({"X": X, "y": y})
         X, y = checked_columns(self, X, reset=True), as_pandas(y)
+        _refuse_unknown_length(X, y)
         validate_data(self, X, y, skip_check_array=True)
         _refuse_labels(y)
         responses = y.columns if isinstance(y, pd.DataFrame) else None
-        if not _are_ready(X, y):
+        options = self.get_params() | changes
+        options["ncomp"] = options.pop("n_components")
+        options |= _validation(options.pop("segments", None), options.pop("segment_type", None))
+        direct = options.get("method") in DIRECT_METHODS and isinstance(self.scale, bool | np.bool_)
+        if not (direct and _are_plain(X, y) and X.size >= FEWEST_CELLS) and not _are_ready(X, y):
             checks = {"multi_output": True, "ensure_min_samples": 2, **self._checks()}
             rows, y = check_X_y(X, y, estimator=self, **checks)
             X, y = self._named(rows), y.astype(np.float64)
         # As everywhere in scikit-learn, rows are paired by position.
-        data = {"X": X, "y": np.asarray(y)}
-        if responses is not None:
-            data["y"] = pd.DataFrame(data["y"], getattr(X, "index", None), responses)
-        options = self.get_params() | changes
         with scikit_learn_names():
-            self.result_ = function("y ~ X", options.pop("n_components"), data=data, **options)
+            if direct and X.size >= FEWEST_CELLS:
+                names = getattr(X, "columns", None), responses
+                self.result_ = fit_without_rows(_values(X), _values(y), *names, **options)
+            else:
+                data = {"X": X, "y": np.asarray(y)}
+                if responses is not None:
+                    data["y"] = pd.DataFrame(data["y"], getattr(X, "index", None), responses)
+                self.result_ = function("y ~ X", data=data, **options)
         self._one_response = y.ndim == 1
         self._responses_in = None if responses is None else responses.copy(deep=True)
         return self
+
+    def _by_blocks(self, function: Callable[[Any], Any], X: Any, shape: tuple[int, ...]) -> Any:
+        """``function`` of the checked rows. Large arrays are checked and copied block by block."""
+        _refuse_unknown_length(X)
+        if not (is_dask(X) or isinstance(X, np.ndarray)) or X.ndim != 2:
+            return function(self._new_rows(X))
+        if not is_dask(X) and X.size < FEWEST_CELLS:
+            return function(self._new_rows(X))
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return map_rows(partial(_of_block, function, self._checks()), X, shape)
+
+
+def _of_block(function: Callable[[Any], Any], checks: dict[str, Any], X: np.ndarray) -> Any:
+    return function(check_array(X, input_name="X", **checks))
+
+
+def _predictions(model: Mvr, shape: tuple[int, ...], rows: np.ndarray) -> np.ndarray:
+    return model.predict(rows, model.ncomp).to_numpy().reshape(len(rows), *shape)
+
+
+def _scores(model: Mvr, rows: np.ndarray) -> np.ndarray:
+    return np.array(model.predict(rows, type="scores"))
+
+
+def _validation(segments: Any, segment_type: Any) -> dict[str, Any]:
+    """The arguments of ``mvr`` that the parameters ``segments`` and ``segment_type`` stand for."""
+    if segments is None:
+        return {}
+    return {
+        "validation": "CV",
+        "segments": whole_number("segments", segments, 2),
+        "segment_type": choice("segment_type", segment_type, ("consecutive", "interleaved")),
+    }
+
+
+def _values(given: Any) -> Any:
+    return given if is_dask(given) else np.asarray(given)
+
+
+def _refuse_unknown_length(*arrays: Any) -> None:
+    if any(is_dask(array) and np.isnan(array.size) for array in arrays):
+        raise DataError(
+            "The Dask array does not know the sizes of its chunks. Call its compute_chunk_sizes() "
+            "first, or make it with to_dask_array(lengths=True)."
+        )
 
 
 def _refuse_labels(y: Any) -> None:
     """Categories that are coded as numbers would otherwise pass for measurements."""
     dtypes = y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]
     are_labels = any(isinstance(dtype, pd.CategoricalDtype) for dtype in dtypes)
-    if not are_labels and (values := np.asarray(y)).dtype.kind in "OSU":
+    if not (are_labels or is_dask(y)) and (values := np.asarray(y)).dtype.kind in "OSU":
         try:
             np.array([x for x in values.flat if isinstance(x, str | bytes)], np.float64)
         except ValueError:
@@ -108,12 +188,20 @@ def _refuse_labels(y: Any) -> None:
         )
 
 
-def _are_ready(X: Any, y: Any) -> bool:
-    """Are these finite floats of the right shapes? ``check_X_y`` can take as long as the fit."""
-    if not {type(X), type(y)} <= {np.ndarray, pd.DataFrame, pd.Series}:
+def _are_plain(X: Any, y: Any) -> bool:
+    """Are these numbers of the right shapes? ``check_X_y`` can take as long as the fit."""
+    if not all(type(x) in _PLAIN_TYPES or is_dask(x) for x in (X, y)):
         return False
     shaped = X.ndim == 2 and y.ndim in (1, 2) and len(X) == len(y) > 1 and X.size and y.size
     if not shaped or getattr(getattr(X, "columns", None), "nlevels", 1) > 1:
+        return False
+    dtypes = (set(x.dtypes) if isinstance(x, pd.DataFrame) else {x.dtype} for x in (X, y))
+    return all(isinstance(x, np.dtype) and x.kind in "fiu" for x in set.union(*dtypes))
+
+
+def _are_ready(X: Any, y: Any) -> bool:
+    """And are they finite floats in memory?"""
+    if is_stored(X) or is_stored(y) or not _are_plain(X, y):
         return False
     arrays = np.asarray(X), np.asarray(y)
     with np.errstate(all="ignore"):
@@ -129,11 +217,14 @@ class PLSR(_Regressor):
             allows NaN in X.
         scale: divide X by its standard deviations. As in R this is off, and never touches y.
         center: subtract the means of X and y.
+        segments: also cross-validate every model size in this many folds, for ``RMSEP(result_)``.
+        segment_type: how rows are assigned to those folds: "consecutive" or "interleaved".
 
     Attributes:
         coef_: the coefficients, responses by columns of X, in the units of X.
         intercept_: predictions are ``X @ coef_.T + intercept_``.
-        result_: the ``Mvr``, with its scores, loadings, smaller models and plots.
+        result_: the ``Mvr``, with its scores, loadings, smaller models and plots. From a
+            million cells in X it keeps nothing by row, and ``transform`` gives the scores.
 
     Examples:
         >>> from clustrd_py import datasets
@@ -151,17 +242,22 @@ class PLSR(_Regressor):
         method: str = "kernelpls",
         scale: bool = False,
         center: bool = True,
+        segments: int | None = None,
+        segment_type: str = "consecutive",
     ) -> None:
         self.n_components = n_components
         self.method = method
         self.scale = scale
         self.center = center
+        self.segments = segments
+        self.segment_type = segment_type
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the model.
 
         Args:
-            X: a table or array with a numeric column for each predictor.
+            X: a table or array with a numeric column for each predictor. A memory-mapped or Dask
+                array need not fit in memory.
             y: one response, or a column for each of several.
 
         Returns:
@@ -186,11 +282,14 @@ class PCR(_Regressor):
         method: "svdpc", or "nipalspc", which allows NaN in X.
         scale: divide X by its standard deviations. As in R this is off, and never touches y.
         center: subtract the means of X and y.
+        segments: also cross-validate every model size in this many folds, for ``RMSEP(result_)``.
+        segment_type: how rows are assigned to those folds: "consecutive" or "interleaved".
 
     Attributes:
         coef_: the coefficients, responses by columns of X, in the units of X.
         intercept_: predictions are ``X @ coef_.T + intercept_``.
-        result_: the ``Mvr``, with its scores, loadings, smaller models and plots.
+        result_: the ``Mvr``, with its scores, loadings, smaller models and plots. From a
+            million cells in X it keeps nothing by row, and ``transform`` gives the scores.
 
     Examples:
         >>> from clustrd_py import datasets
@@ -208,17 +307,22 @@ class PCR(_Regressor):
         method: str = "svdpc",
         scale: bool = False,
         center: bool = True,
+        segments: int | None = None,
+        segment_type: str = "consecutive",
     ) -> None:
         self.n_components = n_components
         self.method = method
         self.scale = scale
         self.center = center
+        self.segments = segments
+        self.segment_type = segment_type
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the model.
 
         Args:
-            X: a table or array with a numeric column for each predictor.
+            X: a table or array with a numeric column for each predictor. A memory-mapped or Dask
+                array need not fit in memory.
             y: one response, or a column for each of several.
 
         Returns:

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -12,13 +13,16 @@ from clustrd_py.differences import announce, in_order
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, warn
 from clustrd_py.parallel import worker_count
 from clustrd_py.pls import options as settings
+from clustrd_py.pls.algorithms.components import Components
 from clustrd_py.pls.algorithms.methods import (
     METHODS,
     PCR_METHODS,
     PLS_METHODS,
     Recipe,
+    Training,
     checked_options,
 )
+from clustrd_py.pls.algorithms.problem import Array, NotFiniteError, Problem
 from clustrd_py.pls.call import ModelCall
 from clustrd_py.pls.detached import without_table
 from clustrd_py.pls.dimnames import ModelDimnames
@@ -80,59 +84,108 @@ def fit_model(
     method = FUNCTIONS[function].chosen(given["method"])
     if method == "model.frame":  # R's way to see the variables, which the types leave out
         return cast(Model, frame_for(given, method).as_table())
-    checked = checked_options(method, options, tuple(DEFAULTS)) | settings.tolerances_for(method)
-    _check_in_place(given)
-    frame = frame_for(given, method)
-    names = ModelDimnames(frame.labels, tuple(frame.response_names), frame.design)
-    X, divisors = frame.X, None
-    if not isinstance(given["scale"], bool | np.bool_):
-        divisors = given_divisors(given["scale"], names, frame)
-        X = X / divisors
-    rows = training_of(frame, X)
-    segments = _segments(given, frame)
-    recipe = Recipe(
-        method,
-        _ncomp(given["ncomp"], X.shape, segments),
-        given["center"],
-        divisors is None and bool(given["scale"]),
-        options=ReadOnlyMapping(checked),
-    ).replaying(given["as_r"])
+    fitting = Fitting.checked(function, given, options, started, has_new_formula)
 
-    shared = rows, segments, settings.jobs(given["n_jobs"])
-    problem = recipe.prepare(*shared)
-    validation, differences, unconverged = None, set(), {}
-    if segments is not None:
-        refit = Refit(recipe.for_validation(), rows, given["jackknife"])
-        whole = problem if refit.recipe.center == recipe.center else refit.recipe.prepare(*shared)
-        outcome = cross_validate(refit, whole, segments, given["n_jobs"], given["trace"])
-        validation, unconverged = outcome.arrays, outcome.unconverged
-        differences = outcome.differences | set(segments.differs_from_r)
-    found = recipe.fit(problem, rows.Y_add)
-    differences |= found.differences | ({"P51"} if frame.design.names_lone_column else set())
-    if frame.design.has_contrasts_inaccurate_in_r:
-        differences.add("P58")
-        announce(["P58"])
-    if has_new_formula and is_misread_by_update(given["formula"]):
-        differences.add("P66")
-        announce(["P66"])
-    recipe.warn_unconverged(found.unconverged, unconverged)
-    recipe.announce(differences, (problem, found))
-    if divisors is not None:
-        found.fields["scale"] = divisors
-    found.fields.update(
-        validation=validation, nobjOrig=frame.count, fit_time=time.perf_counter() - started
-    )
-    coder = RowCoder(frame.design, given["formula"], names, X.shape[1])
-    model = model_class(
-        ModelArrays.of(problem, found, METHODS[method].allows_gaps),
-        names,
-        in_order(differences) if differences else (),
-        ModelCall(function, _remembered(given | options)),
-        recipe,
-        TrainingData(coder, rows.Y, rows, frame, divisors),
-        None if segments is None else segments.seed,
-    )
-    return model if given["model"] else without_table(model, frame, given["x"])
+    def fit(trusting: bool) -> Model:
+        frame = frame_for(given, method, trusting)
+        X, divisors = frame.X, None
+        if not isinstance(given["scale"], bool | np.bool_):
+            divisors = given_divisors(given["scale"], _names_of(frame), frame)
+            X = X / divisors
+        rows, segments = training_of(frame, X), _segments(given, frame)
+        model = fitting.model(model_class, frame, rows, segments, divisors)[0]
+        return model if given["model"] else without_table(model, frame, given["x"])
+
+    # The fit's own pass finds any gaps. Segments, though, need the number of rows beforehand.
+    if given["validation"] == "none":
+        with suppress(NotFiniteError):
+            return fit(trusting=True)
+    return fit(trusting=False)
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """A call whose arguments are checked as far as they can be without the data."""
+
+    function: str
+    method: str
+    given: dict[str, Any]
+    options: dict[str, Any]
+    checked_options: dict[str, Any]
+    started: float
+    has_new_formula: bool
+
+    @classmethod
+    def checked(
+        cls,
+        function: str,
+        given: dict[str, Any],
+        options: dict[str, Any],
+        started: float,
+        has_new_formula: bool = False,
+    ) -> Self:
+        method = FUNCTIONS[function].chosen(given["method"])
+        own = checked_options(method, options, tuple(DEFAULTS)) | settings.tolerances_for(method)
+        _check_in_place(given)
+        return cls(function, method, given, options, own, started, has_new_formula)
+
+    def model(
+        self,
+        model_class: type[Model],
+        frame: Frame,
+        rows: Training,
+        segments: Segments | None,
+        divisors: Array | None = None,
+    ) -> tuple[Model, Problem, Components]:
+        """The model of these rows, and what it was made from."""
+        given, names = self.given, _names_of(frame)
+        recipe = Recipe(
+            self.method,
+            _ncomp(given["ncomp"], rows.X.shape, segments),
+            given["center"],
+            divisors is None and bool(given["scale"]),
+            options=ReadOnlyMapping(self.checked_options),
+        ).replaying(given["as_r"])
+
+        shared = rows, segments, settings.jobs(given["n_jobs"])
+        problem = recipe.prepare(*shared)
+        validation, differences, unconverged = None, set(), {}
+        if segments is not None:
+            refit = Refit(recipe.for_validation(), rows, given["jackknife"])
+            same = refit.recipe.center == recipe.center
+            whole = problem if same else refit.recipe.prepare(*shared)
+            outcome = cross_validate(refit, whole, segments, given["n_jobs"], given["trace"])
+            validation, unconverged = outcome.arrays, outcome.unconverged
+            differences = outcome.differences | set(segments.differs_from_r)
+        found = recipe.fit(problem, rows.Y_add)
+        differences |= found.differences | ({"P51"} if frame.design.names_lone_column else set())
+        if frame.design.has_contrasts_inaccurate_in_r:
+            differences.add("P58")
+            announce(["P58"])
+        if self.has_new_formula and is_misread_by_update(given["formula"]):
+            differences.add("P66")
+            announce(["P66"])
+        recipe.warn_unconverged(found.unconverged, unconverged)
+        recipe.announce(differences, (problem, found))
+        if divisors is not None:
+            found.fields["scale"] = divisors
+        seconds = time.perf_counter() - self.started
+        found.fields.update(validation=validation, nobjOrig=frame.count, fit_time=seconds)
+        coder = RowCoder(frame.design, given["formula"], names, rows.X.shape[1])
+        model = model_class(
+            ModelArrays.of(problem, found, METHODS[self.method].allows_gaps),
+            names,
+            in_order(differences) if differences else (),
+            ModelCall(self.function, _remembered(given | self.options)),
+            recipe,
+            TrainingData(coder, rows.Y, rows, frame, divisors),
+            None if segments is None else segments.seed,
+        )
+        return model, problem, found
+
+
+def _names_of(frame: Frame) -> ModelDimnames:
+    return ModelDimnames(frame.labels, tuple(frame.response_names), frame.design)
 
 
 def updated_arguments(
@@ -173,6 +226,10 @@ def _check_in_place(given: dict[str, Any]) -> None:
     worker_count(given["n_jobs"], large=False)
     if isinstance(given["segments"], Iterator):
         given["segments"] = list(given["segments"])
+    validation = given["validation"]
+    unused = () if validation == "CV" else _ignored_under(validation)
+    if ignored := [name for name in unused if not is_default(name, given[name])]:
+        warn(f"{ignored[0]} has no effect with validation={validation!r}. Use validation='CV'.")
 
 
 def _remembered(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -196,10 +253,6 @@ def _segments(given: dict[str, Any], frame: Frame) -> Segments | None:
     if validation == "CV":
         folds = {name: given[name] for name in _OF_FOLDS}
         return segments_for(n, seed=given["seed"], rows=frame.own_labels, **folds)
-    if ignored := [
-        name for name in _ignored_under(validation) if not is_default(name, given[name])
-    ]:
-        warn(f"{ignored[0]} has no effect with validation={validation!r}. Use validation='CV'.")
     return Segments.leave_one_out(n) if validation == "LOO" else None
 
 

@@ -75,9 +75,9 @@ def table_values(name: str, frame: pd.DataFrame) -> Array:
 
 def gaps_in(name: str, values: Array, rows: pd.Index, columns: Any = None) -> Mask | None:
     """The rows with NaN, or None if there are none. Infinities are refused."""
-    flat = values.ravel("K")
+    flat = values.ravel("K") if values.flags.forc else values  # as that would otherwise copy
     with np.errstate(all="ignore"):
-        if np.isfinite(flat @ flat):
+        if np.isfinite(flat @ flat if flat.ndim == 1 else np.einsum("ij,ij->", flat, flat)):
             return None
     cells = values.reshape(len(values), -1)
     huge = np.abs(cells) > _LARGEST

@@ -6,6 +6,7 @@ import numpy as np
 
 from clustrd_py.pls.algorithms import components
 from clustrd_py.pls.algorithms.centred import Centred
+from clustrd_py.pls.algorithms.passes import StoredProblem
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
 from clustrd_py.pls.readonly import ReadOnlyArrays
 from clustrd_py.pls.validation.result import ValidationArrays
@@ -50,11 +51,7 @@ class ModelArrays(ReadOnlyArrays):
                 "Xvar": found.sizes * np.vecdot(found.loadings, found.loadings),
                 "Xtotvar": float(problem.x_squares.sum()),
                 "_X": problem.centred,
-                "_Y": (
-                    problem.Y
-                    if problem.y_seen is None
-                    else np.where(problem.y_seen, problem.Y, np.nan)
-                ),
+                "_Y": _responses_of(problem),
                 "_Yweights": found.Yweights,
                 "_from_projection": with_gaps,
                 **found.fields,
@@ -116,6 +113,12 @@ class ModelArrays(ReadOnlyArrays):
     def _centred_fit(self) -> Array:
         scores = np.ascontiguousarray(self._fitting_scores.T)
         return components.predictions(scores, self.Yloadings.T).T
+
+
+def _responses_of(problem: Problem) -> Array | None:
+    if isinstance(problem, StoredProblem):
+        return None
+    return problem.Y if problem.y_seen is None else np.where(problem.y_seen, problem.Y, np.nan)
 
 
 def sums_of_squares(residuals: Array) -> Array:

@@ -19,8 +19,8 @@ from clustrd_py.pls.formula.table import AbsentTable, as_table
 from clustrd_py.pls.newdata import RowCoder, restored_without_data
 
 
-def frame_for(arguments: dict[str, Any], method: str) -> Frame:
-    """The model frame of a call's arguments, whose ``data`` is replaced by a private copy."""
+def frame_for(arguments: dict[str, Any], method: str, trusting: bool = False) -> Frame:
+    """The model frame of a call's arguments, whose ``data`` is replaced by a private table."""
     if arguments.get("data") is None:
         by_position = (arguments.get(name) for name in ("ncomp", "Y_add"))
         if any(isinstance(x, Mapping) or len(getattr(x, "shape", ())) == 2 for x in by_position):
@@ -40,7 +40,8 @@ def frame_for(arguments: dict[str, Any], method: str) -> Frame:
     policy = gap_policy(arguments.get("na_action"), "pass" if allows_gaps else "omit")
     if policy == "pass" and not allows_gaps and method in METHODS:
         policy = "fail"
-    frame = model_frame(arguments["formula"], table, arguments.get("subset"), policy, extras)
+    subset, trusting = arguments.get("subset"), trusting and not allows_gaps
+    frame = model_frame(arguments["formula"], table, subset, policy, extras, trusting)
     if method in ("cppls", "model.frame") or not extras:
         return frame
     for name, numbers in frame.extras.items():

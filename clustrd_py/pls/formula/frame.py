@@ -36,6 +36,7 @@ from clustrd_py.rbase.factors import Factor
 from clustrd_py.rbase.syntax import Call, Expression, Symbol, deparse, parse
 
 Labelled = list[tuple[str, Value]]
+_CELLS_TO_TRUST = 2**17  # fewer are searched for gaps in no time
 
 
 @dataclass(frozen=True)
@@ -129,11 +130,17 @@ def _as_columns(variable: Any, value: Value) -> tuple[pd.DataFrame, list[tuple[s
 
 
 def model_frame(
-    formula: Any, table: Variables, subset: Any, gap_policy: str, extras: dict[str, Any]
+    formula: Any,
+    table: Variables,
+    subset: Any,
+    gap_policy: str,
+    extras: dict[str, Any],
+    trusting: bool = False,
 ) -> Frame:
     """Evaluate the formula on all rows, as R does, then choose the rows.
 
     Each of ``extras`` is an array, or an expression in formula syntax, that follows the rows.
+    If ``trusting``, a plain matrix of predictors may be left for the caller to search for gaps.
     """
     if not isinstance(formula, str):
         raise ArgumentTypeError(
@@ -177,7 +184,11 @@ def model_frame(
     if rows is not None:
         offered = offered[rows]
         variables = [(label, take(value, rows)) for label, value in variables]
-    gaps = incomplete_rows(variables, offered)
+    # A frame that is made again for its gaps must have nothing to warn of.
+    trusted = trusting and subset is None and not extras and _is_one_matrix(terms, values)
+    gaps = {}
+    if not trusted or incomplete_rows(variables[:1], offered):
+        gaps = incomplete_rows(variables, offered)
     dropped = rows_to_drop(gaps, offered, gap_policy)
     labels = offered
     if dropped is not None:
@@ -221,6 +232,12 @@ def new_rows(
         return X, None, labels
     Y = response.values[:, None] if response.values.ndim == 1 else response.values
     return X, Y if complete is None else Y[complete], labels
+
+
+def _is_one_matrix(terms: Plan, values: list[Value]) -> bool:
+    lone = len(values) == 1 and not (terms.removed or terms.repeats_response)
+    plain = lone and isinstance(terms.variables[0], Symbol | ColumnRun)
+    return plain and isinstance(values[0], Numbers) and values[0].values.size >= _CELLS_TO_TRUST
 
 
 def _learns(variable: Any, design: FormulaDesign) -> bool:

@@ -1,7 +1,7 @@
 """The ``data`` of a call, as variables that a formula can name."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from clustrd_py.arguments import did_you_mean
 from clustrd_py.columns import as_factor, as_numbers, kind_of, quote_some
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, DataError
 from clustrd_py.pls.algorithms.problem import Array
+from clustrd_py.pls.formula.sharing import holding, private_table
 from clustrd_py.pls.matrices import as_array, as_matrix, table_values
 from clustrd_py.rbase.factors import Factor, as_character, factor
 from clustrd_py.tables import as_pandas, independent_copy, row_labels, with_own_labels
@@ -105,9 +106,8 @@ def as_table(data: Any, argument: str = "data", *, keep: bool = False) -> Variab
     elif isinstance(data, np.ndarray) and data.ndim == 2:
         data = pd.DataFrame(data, columns=[f"V{j + 1}" for j in range(data.shape[1])], copy=False)
     if isinstance(data, pd.DataFrame):
-        return _FrameTable(
-            independent_copy(data) if keep else with_own_labels(data), argument, labelled
-        )
+        frame, shared = private_table(data) if keep else (with_own_labels(data), False)
+        return _FrameTable(frame, argument, labelled, shared)
     if isinstance(data, Mapping):
         return _DictTable({k: _kept(v) if keep else v for k, v in data.items()}, argument)
     raise ArgumentTypeError(
@@ -151,8 +151,9 @@ def _vector(name: str, column: pd.Series, as_categories: bool) -> Value:
 class _FrameTable(Variables):
     """A DataFrame. With two levels of columns, a key of the first level is a matrix."""
 
-    def __init__(self, frame: pd.DataFrame, argument: str, labelled: bool) -> None:
+    def __init__(self, frame: pd.DataFrame, argument: str, labelled: bool, shared: bool) -> None:
         """``frame`` becomes ours. It loses its column labels, which are slow to slice."""
+        self._shared = shared  # with the user's table, by copy-on-write
         self._frame, self.argument, self.labelled = frame, argument, labelled
         self._labels = columns = frame.columns
         frame.columns = pd.RangeIndex(len(columns))
@@ -184,7 +185,10 @@ class _FrameTable(Variables):
             if len(places) > 1 or (inner[0] >= 0 and columns.levels[1][inner[0]] != ""):
                 return self._matrix(name, places, columns.levels[1].take(inner))
             position = int(places[0])
-        return _vector(name, self._frame[position], as_categories)
+        found = _vector(name, self._frame[position], as_categories)
+        return (
+            found if isinstance(found, Factor) else replace(found, values=self._own(found.values))
+        )
 
     def row_labels(self, count: int) -> pd.Index:
         return self._frame.index
@@ -201,7 +205,7 @@ class _FrameTable(Variables):
                 self._position(names[places.argmin()])  # which says what is wrong
             values = self._columns(places).to_numpy()
             if values.dtype.kind in "fiu":
-                return np.asarray(values, np.float64)
+                return self._own(values)
         return super().numbers(names)
 
     def _position(self, name: str) -> int:
@@ -221,7 +225,11 @@ class _FrameTable(Variables):
         values = block.to_numpy()
         if values.dtype.kind not in "fiub":
             values = table_values(name, block.set_axis(columns, axis=1))
-        return Numbers(np.asarray(values, np.float64), columns)
+        return Numbers(self._own(values), columns)
+
+    def _own(self, values: Any) -> Array:
+        numbers: Array = np.asarray(values, np.float64)
+        return holding(numbers, self._frame) if self._shared else numbers
 
 
 class _DictTable(Variables):

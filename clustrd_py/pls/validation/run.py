@@ -95,8 +95,12 @@ def _fit_folds(
         refits = map(refit, tasks) if gathered.stored else map_folds(refit, tasks, work, n_jobs)
         for j, fits in zip(afresh, refits, strict=True):
             gathered.add(j, fits)
-    moments = problem.y_moments if isinstance(problem, TallProblem) else column_moments(rows.Y)
-    return gathered.outcome(moments)
+    return gathered.outcome(response_moments(problem, rows))
+
+
+def response_moments(problem: Problem | None, rows: Training) -> tuple[Array, Array, Array]:
+    """``column_moments`` of Y, which a pass over the rows may have found already."""
+    return problem.y_moments if isinstance(problem, TallProblem) else column_moments(rows.Y)
 
 
 class _Gathered:

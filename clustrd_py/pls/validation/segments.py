@@ -42,9 +42,9 @@ class Segments(tuple[Rows, ...]):
     _rows: pd.Index | None = None  # the labels of the vector that they were made from
 
     @classmethod
-    def of(cls, rows: Iterable[Rows], **attributes: Any) -> Self:
+    def of(cls, rows: Iterable[Rows | range], **attributes: Any) -> Self:
         """Segments of these rows, which are not checked. ``attributes`` set the fields."""
-        segments = cls(map(read_only, rows))
+        segments = cls(part if isinstance(part, range) else read_only(part) for part in rows)
         vars(segments).update(attributes)
         return segments
 
@@ -66,7 +66,7 @@ class Segments(tuple[Rows, ...]):
             >>> pls.cvsegments(4, 2, type="consecutive").tolist()
             [[0, 1], [2, 3]]
         """
-        return [rows.tolist() for rows in self]
+        return [np.asarray(rows).tolist() for rows in self]
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError("Segments cannot be changed.")
