@@ -2,17 +2,21 @@
 
 import contextlib
 import io
+import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import clustrd_py
+from benchmarks import stored_arrays
 from benchmarks.clustering import mixed
 from benchmarks.measure import best_time, peak_bytes
 from clustrd_py.cluster.engine import search
@@ -93,4 +97,33 @@ def silhouettes() -> None:
         print(f"| {method} | {seconds} | {', '.join(f'{peak_bytes(r) / 1e6:.0f}' for r in runs)} |")
 
 
-REPORTS = {"start-up": start_up, "harness": harness, "growth": growth, "silhouettes": silhouettes}
+def beyond_memory_runs(megabytes: int, kinds: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """Write a file of this size, and fit it in a new process for each kind of array."""
+    with tempfile.TemporaryDirectory() as folder:
+        if shutil.disk_usage(folder).free < 1.5e6 * megabytes:
+            raise OSError(f"{folder} lacks the room for {megabytes:,} MB. Set TMPDIR.")
+        stored_arrays.write(Path(folder), megabytes)
+        for kind in kinds:
+            command = [sys.executable, "-m", stored_arrays.__name__, folder, kind]
+            root = Path(__file__).parents[1]
+            ended = subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=root)
+            yield from map(json.loads, ended.stdout.splitlines())
+
+
+def beyond_memory() -> None:
+    if sys.platform != "linux":
+        return
+    cap = stored_arrays.CAP // 10**9
+    print(f"\n| 8 GB, 100 columns, under a cap of {cap} GB | s | peak resident MB | error |")
+    print("|---|--:|--:|--:|")
+    for run in beyond_memory_runs(8_000, ["memmap", "dask"]):
+        print(f"| {run['work']} | {run['seconds']:.1f} | {run['peak']:.0f} | {run['error']:.0e} |")
+
+
+REPORTS = {
+    "start-up": start_up,
+    "harness": harness,
+    "growth": growth,
+    "silhouettes": silhouettes,
+    "beyond memory": beyond_memory,
+}

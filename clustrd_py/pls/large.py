@@ -18,7 +18,13 @@ from clustrd_py.pls.algorithms.problem import Array, NotFiniteError, Problem
 from clustrd_py.pls.fitting import Fitting
 from clustrd_py.pls.formula.table import AbsentTable
 from clustrd_py.pls.model import Mvr
-from clustrd_py.pls.rowless import RowlessArrays, RowlessTraining, RowlessValidation, Totals
+from clustrd_py.pls.rowless import (
+    RowlessArrays,
+    RowlessTraining,
+    RowlessValidation,
+    Totals,
+    no_values,
+)
 from clustrd_py.pls.signature import read_arguments
 from clustrd_py.pls.training import frame_for
 from clustrd_py.pls.validation.equations import Equations
@@ -48,7 +54,7 @@ def fit_without_rows(
     fitting = Fitting.checked("mvr", given, {}, started)
     labels, absent = pd.RangeIndex(n), AbsentTable("<dict of 2>")
     frame = frame_for(given, fitting.method)
-    response = replace(frame.response, values=np.broadcast_to(np.nan, y.shape))
+    response = replace(frame.response, values=no_values(y.shape))
     frame = replace(
         frame, table=absent, labels=labels, offered=labels, count=n, response=response, values=[]
     )

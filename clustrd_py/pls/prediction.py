@@ -41,12 +41,18 @@ def coefficients(
         B, models = of_sizes(solution, numbers), model_labels(numbers)
     else:
         B, models = of_components(solution, numbers), component_labels(numbers)
-    intercepts = solution.Ymeans[:, None] - np.tensordot(solution.Xmeans, B, 1)
-    if flag("raw", raw) and solution.scale is not None:
-        B = B / solution.scale[:, None, None]
+    intercepts, B = equation(solution, B, flag("raw", raw))
     if intercept:
         B, predictors = np.vstack([intercepts[None], B]), [INTERCEPT, *predictors]
     return model.dimnames.shaped(B, "predictor", predictors, models, drop)
+
+
+def equation(solution: ModelArrays, B: Array, raw: bool) -> tuple[Array, Array]:
+    """The intercepts that go with coefficients, and those, for X in its own units if ``raw``."""
+    intercepts = solution.Ymeans[:, None] - np.tensordot(solution.Xmeans, B, 1)
+    return intercepts, B / solution.scale[
+        :, None, None
+    ] if raw and solution.scale is not None else B
 
 
 def responses(solution: ModelArrays, X: Array, numbers: list[int], cumulative: bool) -> Array:

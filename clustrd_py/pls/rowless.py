@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+import numpy as np
+
 from clustrd_py.errors import ArgumentError
 from clustrd_py.pls.algorithms.problem import Array
 from clustrd_py.pls.mvr_fields import MvrFields
@@ -25,6 +27,16 @@ class Totals:
     def of(cls, model: MvrFields) -> "Totals":
         arrays = model.arrays
         return cls(*model.training.moments, arrays.residual_squares, arrays.score_squares)
+
+
+class _NoValues(np.ndarray[Any, Any]):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return no_values, (self.shape,)
+
+
+def no_values(shape: tuple[int, ...]) -> Array:
+    """NaN in place of the responses. It takes no room, in memory or in a pickle."""
+    return np.broadcast_to(np.nan, shape).view(_NoValues)
 
 
 def _refuse(_: Any) -> NoReturn:

@@ -39,11 +39,14 @@ def is_stored(values: Any) -> bool:
     return is_dask(values) or _mapping(values) is not None
 
 
-def spans(length: int, width: int, cells: int = CELLS_IN_BLOCK) -> list[slice]:
-    """Split the long side of a matrix. A block is no smaller than its product with itself."""
-    size = length * width
+def spans(shape: tuple[int, int], cells: int = CELLS_IN_BLOCK, least: int = 1024) -> list[slice]:
+    """Split the rows of a matrix of this shape.
+
+    A block has as many rows as columns, or else ``least``: fewer are not worth a product.
+    """
+    (length, width), size = shape, shape[0] * shape[1]
     count = max(-(-size // cells), min(size // _FEWEST_CELLS, _FEWEST_BLOCKS))
-    count = min(count, length // min(width, 1024))
+    count = min(count, length // min(width, least))
     count = max(count - count % 2, 1)
     return [slice(*ends) for ends in pairwise(length * j // count for j in range(count + 1))]
 
@@ -116,18 +119,35 @@ class RowBlocks:
         return np.hstack([np.asarray(part, np.float64) for part in parts])
 
 
-def rows_of(segment: Positions, start: int, *blocks: Any) -> tuple[Any, ...]:
-    """A segment's positions within blocks that begin at row ``start``, and those rows of each."""
-    part = segment[bisect_left(segment, start) : bisect_left(segment, start + len(blocks[0]))]
-    if not len(part):
-        places: Any = slice(0)
-    elif isinstance(part, range):
-        places = slice(part.start - start, part[-1] + 1 - start, part.step)
-    else:
-        places = part - start
-        # pandas keeps a table column by column, and it is quickest read in that order.
-        return places, *(x.T[:, places].T if _by_column(x) else x[places] for x in blocks)
-    return places, *(block[places] for block in blocks)
+def shifted(
+    shift: NDArray[np.float64], segments: Sequence[Positions] | None, start: int, X: Any, Y: Any
+) -> list[tuple[NDArray[np.intp] | slice, NDArray[np.float64]]]:
+    """For each segment: its positions in a block that begins at row ``start``, and those rows.
+
+    The rows are [X Y] less ``shift``, and a column of ones. Without segments, they are all.
+    """
+    (n, p), width = X.shape, len(shift) + 1
+    if segments is None:
+        block = np.empty_like(X, np.float64, shape=(n, width))
+        np.subtract(X, shift[:p], out=block[:, :p])
+        np.subtract(Y, shift[p:], out=block[:, p:-1])
+        block[:, -1] = 1.0
+        return [(slice(n), block)]
+    # Reading in order and writing out of order is quick however X lies in memory.
+    places = [_within(segment, start, n) for segment in segments]
+    ends = np.cumsum([0, *map(len, places)])
+    block, moved = np.empty((ends[-1] + 1, width)), np.full(n, ends[-1])  # the last row is spare
+    moved[np.concatenate(places)] = np.arange(ends[-1])
+    block[moved, :p], block[moved, p:-1], block[:, -1] = X, Y, 1.0
+    block[:-1] -= np.append(shift, 0.0)
+    return [(rows, block[a:b]) for rows, (a, b) in zip(places, pairwise(ends), strict=True)]
+
+
+def _within(segment: Positions, start: int, count: int) -> NDArray[np.intp]:
+    part = segment[bisect_left(segment, start) : bisect_left(segment, start + count)]
+    return (
+        np.arange(part.start, part.stop, part.step) if isinstance(part, range) else part
+    ) - start
 
 
 def map_rows(function: Callable[[Any], NDArray[Any]], X: Any, shape: tuple[int, ...]) -> Any:
@@ -153,7 +173,7 @@ def _mapped(
         _release(X)
 
     if len(X):
-        list(each(fill, spans(*X.shape), n_jobs))
+        list(each(fill, spans(X.shape, least=1), n_jobs))
     return found
 
 
@@ -170,7 +190,7 @@ def _over_blocks(
     def of_block(rows: slice) -> Outcome:
         start, blocks = first + rows.start, [np.asarray(X[rows]), np.asarray(Y[rows])]
         if left_out:
-            places = rows_of(left_out, start, blocks[0])[0]
+            places = _within(left_out, start, len(blocks[0]))
             blocks = [np.delete(block, places, axis=0) for block in blocks]
         with np.errstate(all="ignore"):  # a gap or an infinity shows in the outcome
             outcome = function(start, *blocks)
@@ -178,7 +198,7 @@ def _over_blocks(
         return outcome
 
     with np.errstate(all="ignore"):
-        return in_pairs(combine, each(of_block, spans(*X.shape, cells), n_jobs))
+        return in_pairs(combine, each(of_block, spans(X.shape, cells), n_jobs))
 
 
 def _on_worker(over: Callable[..., Outcome], first: int, X: Any, Y: Any) -> Outcome:
@@ -198,10 +218,6 @@ def _chunked_alike(X: Any, Y: Any) -> tuple[Any, Any]:
     chunks = X.chunks[0], -1
     Y = Y.rechunk(chunks) if is_dask(Y) else da.from_array(Y, chunks, name=False)
     return X.rechunk(chunks), Y
-
-
-def _by_column(block: NDArray[Any]) -> bool:
-    return block.strides[0] < block.strides[1]
 
 
 def _mapping(values: Any) -> np.memmap[Any, Any] | None:

@@ -34,7 +34,9 @@ class Centred:
         def of_block(rows: slice) -> Array:
             return self.of(self.raw[rows]) @ columns
 
-        return np.vstack([*blocks.each(of_block, blocks.spans(*self.raw.shape), self.n_jobs)])
+        return np.vstack(
+            [*blocks.each(of_block, blocks.spans(self.raw.shape, least=64), self.n_jobs)]
+        )
 
     def __rmatmul__(self, rows: Array) -> Array:
         n, p = self.raw.shape
@@ -43,5 +45,5 @@ class Centred:
         def fill(columns: slice) -> None:
             np.matmul(rows, self.of(self.raw[:, columns], columns), out=product[:, columns])
 
-        list(blocks.each(fill, blocks.spans(p, n), self.n_jobs))
+        list(blocks.each(fill, blocks.spans((p, n), least=64), self.n_jobs))
         return product

@@ -3,6 +3,7 @@
 import numpy as np
 
 from clustrd_py.pls.algorithms import bounds, dual, primal, stable
+from clustrd_py.pls.algorithms.centred import Centred
 from clustrd_py.pls.algorithms.components import Components, eigen_rows, per_unit_loading, ratio
 from clustrd_py.pls.algorithms.problem import EPS, Array, Mask, Problem
 from clustrd_py.rbase.jacobi import jacobi_svd
@@ -89,16 +90,30 @@ def product_pays(shape: tuple[int, int], ncomp: int, needed_anyway: bool) -> boo
     return (needed_anyway or min(shape) <= ncomp * each) and cells >= _FEWEST_CELLS_FOR_PRODUCTS
 
 
+def reads_in_place(X: Array) -> bool:
+    """Whether a fit without those products should spare itself a centred copy of X."""
+    return X.size > _CELLS_IN_CACHE and X.dtype == np.float64 and X.flags.forc
+
+
 def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Components:
-    n, p = problem.shape
+    (n, p), S, squares = problem.shape, problem.covariances, problem.x_squares
+    loop = primal.simpls if simpls else primal.pls
+
+    def is_kept(quick: Components, squares: Array) -> bool:
+        accurate = bounds.is_accurate(quick, S, squares, problem)
+        return bool(accurate) and not bounds.loses_late_weights(quick, problem)
+
     if p <= n and (problem.knows("gram") or product_pays(problem.shape, ncomp, False)):
         times_gram = primal.through_gram(problem.gram)
     else:
+        if isinstance(problem.centred, Centred) and squares.any():
+            quick = loop(S, primal.through_raw_data(problem.centred), ncomp, problem.limits)
+            growth = np.sqrt(1 + n * np.square(problem.Xmeans[squares > 0]).sum() / squares.sum())
+            if quick.sizes[-1] > 0 and is_kept(quick, growth * squares):
+                return quick
         times_gram = primal.through_data(problem.X)
-    loop = primal.simpls if simpls else primal.pls
-    quick = loop(problem.covariances, times_gram, ncomp, problem.limits)
-    accurate = bounds.is_accurate(quick, problem.covariances, problem.x_squares, problem)
-    if accurate and not bounds.loses_late_weights(quick, problem):
+    quick = loop(S, times_gram, ncomp, problem.limits)
+    if is_kept(quick, squares):
         return quick
     found = stable.pls(problem, ncomp, simpls)
     if bounds.misses(quick, found, problem):  # R's form is the quick one, or a less stable one

@@ -139,7 +139,13 @@ class Recipe:
             ordered = [np.sort(segment) for segment in segments or ()] if shared else None
             return passes.by_rows(RowBlocks(rows.X, rows.Y, n_jobs), ordered, stored=False, **units)
         if rows.Y.shape[1] < n < p and self._takes_kernel((n, p), rows.Y.shape[1], segments):
-            return passes.by_columns(rows.X, rows.Y, n_jobs, **units)
+            return passes.by_columns(rows.X, rows.Y, n_jobs, with_kernel=True, **units)
+        if (
+            self.method in ("kernelpls", "simpls")
+            and not segments
+            and direct.reads_in_place(rows.X)
+        ):
+            return passes.by_columns(rows.X, rows.Y, n_jobs, with_kernel=False, **units)
         if rows.weights is not None and not ((rows.weights >= 0).all() and rows.weights.any()):
             raise ArgumentError(
                 "weights must not be negative or missing, nor zero in all the rows of a fit."

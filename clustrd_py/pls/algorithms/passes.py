@@ -7,6 +7,7 @@ constants and the products that the quick routes need, and show any gap or infin
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -64,8 +65,8 @@ class StoredProblem(TallProblem):
     @cached_property
     def _triangle(self) -> Array:
         assert isinstance(self.centred, Centred)
-        units = (Centred(None, x.means, x.factors) for x in (self.centred, self.y_centred))
-        return self.rows.reduce(partial(_triangle_of_block, *units), _triangle_of)
+        x, y = (Centred(None, part.means, part.factors) for part in (self.centred, self.y_centred))
+        return self.rows.reduce(partial(_triangle_of_block, x, y), _triangle_of)
 
 
 def by_rows(
@@ -121,22 +122,26 @@ def by_rows(
     return problem.knowing(gram=total[:p], covariances=total[p:-1], x_sums=total[-1])
 
 
-def by_columns(X: Any, Y: Array, n_jobs: int | None, *, center: bool, scale: bool) -> Problem:
-    """A wide problem with its XX' and Y'X."""
+def by_columns(
+    X: Any, Y: Array, n_jobs: int | None, *, center: bool, scale: bool, with_kernel: bool
+) -> Problem:
+    """A problem with its Y'X, and with XX' if that is wanted."""
     n, p = X.shape
-    Y, y = centre(Y, None, center, None)
+    with np.errstate(all="ignore"):
+        Y, y = centre(Y, None, center, None)
     covariances = np.empty((Y.shape[1], p))
+    spans = blocks.spans((p, n)) if with_kernel else blocks.spans((p, n), least=16)
 
     def of_block(columns: slice) -> tuple[Array, list[ColumnFacts]]:
         with np.errstate(all="ignore"):
             block, facts = standardised(X[:, columns], None, center, scale, None)
             covariances[:, columns] = Y.T @ block
-            return block @ block.T, [facts]
+            return block @ block.T if with_kernel else np.zeros(0), [facts]
 
     with np.errstate(all="ignore"):
         kernel, parts = blocks.in_pairs(
-            lambda one, other: (_add(one[0], other[0]), one[1] + other[1]),
-            blocks.each(of_block, blocks.spans(p, n), n_jobs),
+            lambda one, other: (one[0] + other[0], one[1] + other[1]),
+            blocks.each(of_block, spans, n_jobs),
         )
     x = ColumnFacts.joined(parts)
     check_finite(n, x, y)
@@ -144,9 +149,10 @@ def by_columns(X: Any, Y: Array, n_jobs: int | None, *, center: bool, scale: boo
     check_units("responses", y.squares, lambda: Y)
     factors = x.factors
     if not x.squares.all():
-        factors = (x.squares > 0) * (1.0 if factors is None else factors)
+        factors = np.where(x.squares > 0, 1.0 if factors is None else factors, 0.0)
     problem = Problem(Centred(X, x.means, factors, n_jobs), (n, p), center, x, y)
-    return problem.knowing(Y=Y, kernel=kernel, covariances=covariances)
+    problem.knowing(Y=Y, covariances=covariances)
+    return problem.knowing(kernel=kernel) if with_kernel else problem
 
 
 def _shifted_products(
@@ -162,7 +168,7 @@ def _shifted_products(
         for _ in range(_MOST_PASSES):
             shift = means
             of_block = partial(_products_of_block, shift, segments)
-            products = rows.reduce(of_block, _add, block_cells(segments))
+            products = rows.reduce(of_block, add, block_cells(segments))
             offsets = products[:, -1, :-1].sum(axis=0) / n
             means, excess = shift + offsets, n * offsets**2
             spreads = products.diagonal(axis1=1, axis2=2)[:, :-1].sum(axis=0) - excess
@@ -180,20 +186,11 @@ def block_cells(segments: Sequence[Positions] | None) -> int:
 def _products_of_block(
     shift: Array, segments: Sequence[Positions] | None, start: int, X: Any, Y: Any
 ) -> Array:
-    p, width = X.shape[1], len(shift) + 1
-    products = np.empty((len(segments or [None]), width, width))
-    parts = [(X, Y)] if segments is None else (blocks.rows_of(s, start, X, Y)[1:] for s in segments)
-    for (x, y), product in zip(parts, products, strict=True):
-        block = np.empty_like(x, np.float64, shape=(len(x), width))
-        np.subtract(x, shift[:p], out=block[:, :p])
-        np.subtract(y, shift[p:], out=block[:, p:-1])
-        block[:, -1] = 1.0
+    parts = blocks.shifted(shift, segments, start, X, Y)
+    products = np.empty((len(parts), len(shift) + 1, len(shift) + 1))
+    for (_, block), product in zip(parts, products, strict=True):
         np.matmul(block.T, block, out=product)
     return products
-
-
-def _add(one: Array, other: Array) -> Array:
-    return one + other
 
 
 def _extremes(_: int, X: Any, Y: Any) -> Array:

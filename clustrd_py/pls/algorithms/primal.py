@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from clustrd_py.parallel import stop_if_abandoned
+from clustrd_py.pls.algorithms.centred import Centred
 from clustrd_py.pls.algorithms.components import Components, dot, strongest_direction
 from clustrd_py.pls.algorithms.problem import Array, Limits
 
@@ -25,6 +26,18 @@ def through_data(X: Array) -> TimesGram:
     def times_gram(r: Array) -> tuple[Array, Array]:
         t = r @ X.T
         return t @ X, t @ t.T
+
+    return times_gram
+
+
+def through_raw_data(X: Centred) -> TimesGram:
+    """Centres the products in place of X, which rounds them at the size of the raw numbers."""
+    factors = 1.0 if X.factors is None else X.factors
+
+    def times_gram(r: Array) -> tuple[Array, Array]:
+        weights = r * factors
+        t = weights @ X.raw.T - weights @ X.means
+        return (t @ X.raw - t.sum() * X.means) * factors, t @ t.T
 
     return times_gram
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,7 @@ class ColumnFacts(NamedTuple):
     scale: Array | None = None
     factors: Array | None = None  # 1 / scale, and 0 for a constant
 
-    def scaled(self, spreads: Array, counts: Array | int) -> "ColumnFacts":
+    def scaled(self, spreads: Array, counts: Any) -> "ColumnFacts":
         """Divided by the standard deviations that these sums of squares about the means give."""
         scale = np.where(spreads == 0, 1.0, np.sqrt(spreads / np.maximum(counts - 1, 1)))
         factors = np.where(spreads == 0, 0.0, 1 / scale)
@@ -106,6 +106,9 @@ class Problem:
     @cached_property
     def Y(self) -> Array:
         raise NotImplementedError  # it is known, or a subclass makes it
+
+    def times_gram(self, rows: Array) -> Array:
+        return (rows.reshape(-1, self.shape[1]) @ self.gram).reshape(rows.shape)
 
     def rows_of_x(self, places: Rows) -> Array:
         X = self.centred
@@ -197,7 +200,7 @@ def standardised(
     if scale:
         about_means = facts if center and weights is None else centre(values, seen, True, None)[1]
         facts = facts.scaled(about_means.squares, len(values) if seen is None else seen.sum(axis=0))
-        centred *= facts.factors
+        centred *= np.asarray(facts.factors)
     return centred, facts
 
 

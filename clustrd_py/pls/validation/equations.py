@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from clustrd_py.pls.algorithms.blocks import Positions, RowBlocks, rows_of
+from clustrd_py.pls.algorithms.blocks import Positions, RowBlocks, shifted
 from clustrd_py.pls.algorithms.components import Components
 from clustrd_py.pls.algorithms.passes import block_cells
 from clustrd_py.pls.algorithms.problem import Array, Problem
@@ -22,7 +22,8 @@ class Equations:
     directions: Array  # k x A x p
     offsets: Array  # k x A x 1
     Yloadings: Array  # k x A x m
-    levels: Array  # k x 1 x m: the mean responses
+    Ymeans: Array  # m
+    y_shift: Array  # k x 1 x m: from those to each fit's own mean responses
 
     @classmethod
     def of(
@@ -38,7 +39,7 @@ class Equations:
         )
         raw = directions if problem.x.factors is None else directions * problem.x.factors
         return cls(
-            problem.x.means, raw, directions @ x_shift.mT, Yloadings, y_shift + problem.Ymeans
+            problem.x.means, raw, directions @ x_shift.mT, Yloadings, problem.Ymeans, y_shift
         )
 
     @classmethod
@@ -52,25 +53,25 @@ class Equations:
 
         The predictions go ``into`` an array, row x m x A, if there is one.
         """
-        of_block = partial(self._errors_of_block, segments or [range(len(rows.X))], into)
+        of_block = partial(self._errors_of_block, segments, into)
         errors: Array = rows.reduce(of_block, add, block_cells(segments))
         return errors.mT
 
     def _errors_of_block(
-        self, segments: Sequence[Positions], into: Array | None, start: int, X: Any, Y: Any
+        self, segments: Sequence[Positions] | None, into: Array | None, start: int, X: Any, Y: Any
     ) -> Array:
         k, ncomp, m = self.Yloadings.shape
         errors = np.zeros((k, m, ncomp))
-        for j, segment in enumerate(segments):
-            places, x, y = rows_of(segment, start, X, Y)
-            if not len(x):
+        shift = np.concatenate([self.means, self.Ymeans])
+        for j, (places, block) in enumerate(shifted(shift, segments, start, X, Y)):
+            if not len(block):
                 continue
-            scores = self.directions[j] @ (x - self.means).T - self.offsets[j]
-            fitted = by_size(scores[None], self.Yloadings[j, None], self.levels[j, None])[0]
+            scores = self.directions[j] @ block[:, : len(self.means)].T - self.offsets[j]
+            misses = by_size(scores[None], self.Yloadings[j, None], self.y_shift[j, None])[0]
             if into is not None:
-                into[start:][places] = fitted
-            fitted -= y[:, :, None]
-            errors[j] = np.einsum("ija,ija->ja", fitted, fitted)
+                into[start:][places] = misses + self.Ymeans[:, None]
+            misses -= block[:, len(self.means) : -1, None]
+            errors[j] = np.einsum("ija,ija->ja", misses, misses)
         return errors
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustrd_py.pls.algorithms.components import dot, times
+from clustrd_py.pls.algorithms.components import dot
 from clustrd_py.pls.algorithms.passes import TallProblem
 from clustrd_py.pls.algorithms.primal import TimesGram, through_gram
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
@@ -63,12 +63,12 @@ class HeldOut:
         """Multiplies by those. For short segments it is quicker never to form them."""
         if self._products is not None:
             return through_gram(self.grams_left(shift, factors))
-        gram = self._problem.gram
+        whole = self._problem.times_gram
         taken = np.concatenate([self.X, np.sqrt(self.counts_left) * shift], axis=1)
 
         def times_gram(r: Array) -> tuple[Array, Array]:
             weights = scaled(r, factors)
-            product = scaled(times(weights, gram) - (weights @ taken.mT) @ taken, factors)
+            product = scaled(whole(weights) - (weights @ taken.mT) @ taken, factors)
             return product, dot(product, r)
 
         return times_gram

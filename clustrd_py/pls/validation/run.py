@@ -127,6 +127,7 @@ class _Gathered:
                 np.empty((k, ncomp, m, p)), np.empty((k, ncomp, m)), scales
             )
 
+    @np.errstate(all="ignore")  # a fold that went wrong is added again later
     def add(self, first: int, fits: FoldFits) -> None:
         folds = slice(first, first + len(fits.accurate))
         segments = self._segments[folds]
@@ -134,7 +135,7 @@ class _Gathered:
         self._held[folds] = sizes[:, None]
         if fits.misses is not None:
             self._predictions, self._misses[folds] = fits.predictions, fits.misses
-        elif self._predictions is not None:
+        elif self._predictions is not None and fits.predictions is not None:
             rows, starts = np.concatenate(segments), np.cumsum(sizes) - sizes
             self._predictions[rows], Y = fits.predictions, self._Y[rows]
             misses = np.square(fits.predictions - Y[:, :, None])

@@ -42,8 +42,8 @@ class Segments(tuple[Rows, ...]):
     _rows: pd.Index | None = None  # the labels of the vector that they were made from
 
     @classmethod
-    def of(cls, rows: Iterable[Rows | range], **attributes: Any) -> Self:
-        """Segments of these rows, which are not checked. ``attributes`` set the fields."""
+    def of(cls, rows: Iterable[Any], **attributes: Any) -> Self:
+        """Segments of these arrays or ranges, unchecked. ``attributes`` set the fields."""
         segments = cls(part if isinstance(part, range) else read_only(part) for part in rows)
         vars(segments).update(attributes)
         return segments

@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from clustrd_py.parallel import one_blas_thread
 from clustrd_py.pls.algorithms import bounds, dual
 from clustrd_py.pls.algorithms.components import coefficients, times
 from clustrd_py.pls.algorithms.methods import Recipe, Training
@@ -21,6 +22,7 @@ from clustrd_py.pls.validation.folds import FoldFits, Replicates
 from clustrd_py.pls.validation.held_out import HeldOut, HeldOutShares, scaled
 from clustrd_py.pls.validation.stacks import (
     batch_size,
+    diagonalised,
     enough_left,
     moments,
     rotated,
@@ -28,6 +30,8 @@ from clustrd_py.pls.validation.stacks import (
     stacked_components,
     stacked_method,
 )
+
+_FEWEST_COLUMNS_TO_TURN = 50
 
 
 def shared_folds(
@@ -37,6 +41,11 @@ def shared_folds(
     (n, p), m = problem.shape, len(problem.Ymeans)
     if (method := stacked_method(recipe, rows, problem)) is None:
         return None
+    # Turning to the principal axes costs about as much as 10 p products with X'X, and saves all.
+    turns = method == "kernelpls" and p >= _FEWEST_COLUMNS_TO_TURN and folds * recipe.ncomp > 20 * p
+    if p <= n and turns and not (recipe.scale or _with_shares(problem)):
+        with one_blas_thread():
+            return _InPredictorSpace(recipe, problem, jackknife, method, *diagonalised(problem))
     if p <= n:
         return _InPredictorSpace(recipe, problem, jackknife, method, problem, None)
     if method == "kernelpls":
@@ -142,7 +151,7 @@ class _InRowSpace(SharedFolds):
 @dataclass(frozen=True)
 class _InPredictorSpace(SharedFolds):
     method: str
-    work: Problem  # the problem, or the problem in the n columns of ``basis``
+    work: Problem  # the problem, or the problem in the columns of ``basis``
     basis: Array | None
 
     def batches(self, segments: Sequence[Rows]) -> list[Sequence[Rows]]:

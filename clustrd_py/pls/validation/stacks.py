@@ -4,20 +4,22 @@ The data are centred and scaled once. Each fit of the stack then has a small shi
 which centres it, and factors of its own, which scale it.
 """
 
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from clustrd_py.pls.algorithms import bounds, primal
 from clustrd_py.pls.algorithms.canonical import MostCorrelated
-from clustrd_py.pls.algorithms.components import Components
+from clustrd_py.pls.algorithms.components import Components, times
 from clustrd_py.pls.algorithms.direct import principal_components
 from clustrd_py.pls.algorithms.methods import PCR_METHODS, Recipe, Training
-from clustrd_py.pls.algorithms.problem import Array, ColumnFacts, Mask, Problem
+from clustrd_py.pls.algorithms.problem import Array, ColumnFacts, Mask, Problem, Rows
 from clustrd_py.pls.validation.held_out import scaled
 
 # A fit's sum of squares is found by subtraction, so it must not be a sliver of the whole.
 _LEAST_SHARE_LEFT = 1e-3
+_LEAST_EIGENVALUE = 1e-7  # as a share of the largest
 # Fits advance in batches whose working arrays stay near the cache, unless that is too few
 # for quick matrix products, and never take much memory.
 _CELLS_IN_CACHE, _FEWEST_FITS, _MOST_CELLS = 2**19, 64, 2**25
@@ -56,6 +58,33 @@ def rotated(problem: Problem) -> tuple[Problem, Array]:
     basis[problem.x_squares == 0] = 0.0
     x, n = ColumnFacts(np.zeros(len(triangle)), np.square(triangle).sum(axis=1)), len(triangle)
     return Problem(triangle.T, (n, n), problem.center, x, problem.y).knowing(Y=problem.Y), basis
+
+
+@dataclass(kw_only=True)
+class _AlongAxes(Problem):
+    """A tall problem on its principal axes, where X'X is diagonal."""
+
+    original: Problem
+    axes: Array
+
+    def times_gram(self, rows: Array) -> Array:
+        return rows * self.x_squares
+
+    def rows_of_x(self, places: Rows) -> Array:
+        return times(self.original.rows_of_x(places), self.axes)
+
+
+def diagonalised(problem: Problem) -> tuple[Problem, Array | None]:
+    """A tall problem on its axes, and those, unless the turn would cost a column its digits."""
+    values, axes = np.linalg.eigh(problem.gram)
+    if values[0] <= _LEAST_EIGENVALUE * values[-1]:
+        return problem, None
+    x = ColumnFacts(np.zeros(len(values)), values)
+    turned = _AlongAxes(
+        np.empty(0), problem.shape, problem.center, x, problem.y, original=problem, axes=axes
+    )
+    sums = {name: getattr(problem, name) @ axes for name in ("covariances", "x_sums")}
+    return turned.knowing(Y=problem.Y, gram=np.diag(values), **sums), axes
 
 
 def batch_size(cells_per_fit: int) -> int:
