@@ -19,8 +19,10 @@ import pandas as pd
 
 from benchmarks.measure import InR, Peer, Work, relative_error
 from clustrd_py import pls
+from clustrd_py.estimators import PLSR
 
-FITS, FOLDS, TALL_FOLDS = "pls fits", "pls LOO and wide folds", "pls tall folds"
+LARGE_FITS, SMALL_FITS, OTHER_FITS = "pls large fits", "pls small fits", "pls other fits"
+LOO, WIDE_FOLDS, TALL_FOLDS = "pls LOO", "pls wide folds", "pls tall folds"
 METHODS, RESULTS, LOOK_UPS = "pls methods", "pls results", "pls look-ups"
 
 
@@ -69,17 +71,28 @@ class Data:
 
 
 def works() -> Iterator[Work]:
-    tiny, spectra, medium = Data(30, 8, 1, 4), Data(60, 401, 1, 10), Data(1_000, 300, 1, 15)
-    tall, wide, long = Data(100_000, 200, 5, 20), Data(500, 2_000, 1, 20), Data(5_000, 200, 1, 20)
-    for data in (tiny, spectra, medium, Data(200, 20_000, 1, 15), tall):
-        yield from fits(data, with_r=data is not tall)
+    spectra, tall, wide = Data(60, 401, 1, 10), Data(100_000, 200, 5, 20), Data(500, 2_000, 1, 20)
+    for data in (spectra, Data(1_000, 300, 1, 15)):
+        yield from fits(SMALL_FITS, data, with_r=True)
+    yield from fits(LARGE_FITS, tall)
+    yield from fits(LARGE_FITS, Data(200, 20_000, 1, 15), with_r=True)
+    for data in (
+        Data(40_000, 150, 3, 15),
+        Data(20_000, 50, 1, 10),
+        wide,
+        Data(2_000, 2_000, 1, 10),
+    ):
+        yield from fits(LARGE_FITS, data)
+    for data in (Data(30, 8, 1, 4), spectra, tall):
+        yield from other_fits(data)
     for more in ({}, {"scale": True}, {"jackknife": True}):
-        yield validated(FOLDS, spectra, None, **more)
-        yield validated(FOLDS, wide, 10, with_r=not more, **more)
-    yield validated(FOLDS, Data(60, 401, 3, 10), None)
-    yield validated(FOLDS, Data(500, 2_000, 3, 20), 10, with_r=False)
-    yield validated(FOLDS, wide, None, with_r=False)
-    yield validated(FOLDS, long, None, with_r=False)
+        yield validated(LOO, spectra, None, **more)
+        yield validated(WIDE_FOLDS, wide, 10, with_r=not more, **more)
+    yield validated(LOO, Data(60, 401, 3, 10), None)
+    yield validated(WIDE_FOLDS, Data(500, 2_000, 3, 20), 10, with_r=False)
+    yield validated(WIDE_FOLDS, Data(200, 20_000, 1, 15), 10, with_r=False)
+    yield validated(LOO, wide, None, with_r=False)
+    yield validated(LOO, Data(5_000, 200, 1, 20), None, with_r=False)
     yield validated(TALL_FOLDS, tall, 10, with_r=False)
     yield validated(TALL_FOLDS, Data(20_000, 100, 1, 15), 10, scale=True)
     several = Data(200, 50, 3, 5)
@@ -88,20 +101,28 @@ def works() -> Iterator[Work]:
         yield from results(data)
 
 
-def fits(data: Data, *, with_r: bool) -> Iterator[Work]:
+def fits(group: str, data: Data, *, with_r: bool = False) -> Iterator[Work]:
+    """Each gives the coefficients: ``plsr`` of every model size, and ``PLSR`` of the largest."""
+    (X, Y), ncomp = data.arrays.values(), data.ncomp
+    peers = list(_fitting_peers(X, Y, ncomp))
+    r = f"{data.model_in_r()}$coefficients" if with_r else None
+    fit = partial(pls.plsr, "Y ~ X", ncomp, data=data.table)
+    yield data.work(group, "plsr", lambda: fit().coefficients, r, peers=peers)
+    yield data.work(group, "PLSR", lambda: PLSR(ncomp).fit(X, Y).coef_.T, None, peers=peers)
+
+
+def other_fits(data: Data) -> Iterator[Work]:
     (X, Y), ncomp = data.arrays.values(), data.ncomp
     peers = list(_fitting_peers(X, Y, ncomp))
     columns = data.table.set_axis([f"{name}{j}" for name, j in data.table.columns], axis=1)
     dotted = f"cbind({', '.join(columns.columns[data.p :])}) ~ ."
     calls = {
         "plsr from columns": lambda: pls.plsr(dotted, ncomp, data=columns).coefficients,
-        "plsr": lambda: pls.plsr("Y ~ X", ncomp, data=data.table).coefficients,
         "plsr from a dict": lambda: pls.plsr("Y ~ X", ncomp, data=data.arrays).coefficients,
         "kernelpls_fit": lambda: pls.kernelpls_fit(X, Y, ncomp).coefficients,
     }
     for name, call in calls.items():
-        r = f"{data.model_in_r()}$coefficients" if with_r and name == "plsr" else None
-        yield data.work(FITS, name, call, r, peers=peers)
+        yield data.work(OTHER_FITS, name, call, None, peers=peers)
 
 
 def validated(group: str, data: Data, folds: int | None, with_r: bool = True, **more: bool) -> Work:
@@ -236,7 +257,11 @@ def _fitting_peers(X: np.ndarray, Y: np.ndarray, ncomp: int) -> Iterator[Peer]:
     """Only ikpls gives the coefficients of every size. The others give those of the largest."""
 
     def largest(ours: np.ndarray, theirs: np.ndarray) -> float:
-        return relative_error(ours[-len(theirs) :], theirs)
+        shared = min(len(ours), len(theirs))
+        return relative_error(ours[-shared:], theirs[-shared:])
+
+    def all_sizes(model: Any) -> Any:
+        return model.fit(X, Y, ncomp).B.transpose(1, 2, 0)
 
     def estimated(estimator: Any) -> Any:
         return estimator.fit(X, Y).coef_.T
@@ -246,7 +271,7 @@ def _fitting_peers(X: np.ndarray, Y: np.ndarray, ncomp: int) -> Iterator[Peer]:
 
         for algorithm in _ikpls_algorithms(*X.shape):
             model = PLS(algorithm, scale_X=False, scale_Y=False)
-            yield Peer("ikpls", lambda model=model: model.fit(X, Y, ncomp).B.transpose(1, 2, 0))
+            yield Peer("ikpls", partial(all_sizes, model), largest)
     if Y.shape[1] > 1:
         return  # the others then iterate, for twenty times as long, or fit another model
     if find_spec("sklearn"):
@@ -272,7 +297,7 @@ def _ikpls_press(data: Data, folds: int, scale: bool, algorithm: int, n_jobs: in
 
 def _ikpls_algorithms(n: int, p: int) -> tuple[int, ...]:
     """The second forms X'X: it is far quicker for very tall data, and hopeless for very wide."""
-    return (2,) if n > 20 * p else (1,) if p > 500 else (1, 2)
+    return (2,) if n > 20 * p else (1,) if p > max(n, 500) else (1, 2)
 
 
 def _press(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:

@@ -12,17 +12,21 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, va
 
 from clustrd_py.alignment import column_positions, require_same_rows
 from clustrd_py.arguments import choice, whole_number
-from clustrd_py.errors import DataError
+from clustrd_py.estimators.arrays import (
+    are_plain,
+    are_ready,
+    as_array,
+    refuse_labels,
+    refuse_unknown_length,
+)
 from clustrd_py.estimators.components import ComponentModel
 from clustrd_py.estimators.labels import checked_columns
 from clustrd_py.estimators.names import scikit_learn_names
 from clustrd_py.pls import Mvr, cppls, mvr
-from clustrd_py.pls.algorithms.blocks import is_dask, is_stored, map_rows
+from clustrd_py.pls.algorithms.blocks import is_dask, map_rows
 from clustrd_py.pls.algorithms.methods import DIRECT_METHODS, PCR_METHODS, PLS_METHODS
 from clustrd_py.pls.large import FEWEST_CELLS, fit_without_rows
 from clustrd_py.tables import as_pandas
-
-_PLAIN_TYPES = np.ndarray, np.memmap, pd.DataFrame, pd.Series
 
 
 class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
@@ -100,15 +104,15 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
         """Every parameter but ``n_components`` goes to ``function`` under its own name."""
         require_same_rows({"X": X, "y": y})
         X, y = checked_columns(self, X, reset=True), as_pandas(y)
-        _refuse_unknown_length(X, y)
+        refuse_unknown_length(X, y)
         validate_data(self, X, y, skip_check_array=True)
-        _refuse_labels(y)
+        refuse_labels(y)
         responses = y.columns if isinstance(y, pd.DataFrame) else None
         options = self.get_params() | changes
         options["ncomp"] = options.pop("n_components")
         options |= _validation(options.pop("segments", None), options.pop("segment_type", None))
         direct = options.get("method") in DIRECT_METHODS and isinstance(self.scale, bool | np.bool_)
-        if not (direct and _are_plain(X, y) and X.size >= FEWEST_CELLS) and not _are_ready(X, y):
+        if not (direct and are_plain(X, y) and X.size >= FEWEST_CELLS) and not are_ready(X, y):
             checks = {"multi_output": True, "ensure_min_samples": 2, **self._checks()}
             rows, y = check_X_y(X, y, estimator=self, **checks)
             X, y = self._named(rows), y.astype(np.float64)
@@ -116,7 +120,7 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
         with scikit_learn_names():
             if direct and X.size >= FEWEST_CELLS:
                 names = getattr(X, "columns", None), responses
-                self.result_ = fit_without_rows(_values(X), _values(y), *names, **options)
+                self.result_ = fit_without_rows(as_array(X), as_array(y), *names, **options)
             else:
                 data = {"X": X, "y": np.asarray(y)}
                 if responses is not None:
@@ -128,7 +132,7 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
 
     def _by_blocks(self, function: Callable[[Any], Any], X: Any, shape: tuple[int, ...]) -> Any:
         """``function`` of the checked rows. Large arrays are checked and copied block by block."""
-        _refuse_unknown_length(X)
+        refuse_unknown_length(X)
         if not (is_dask(X) or isinstance(X, np.ndarray)) or X.ndim != 2:
             return function(self._new_rows(X))
         if not is_dask(X) and X.size < FEWEST_CELLS:
@@ -158,54 +162,6 @@ def _validation(segments: Any, segment_type: Any) -> dict[str, Any]:
         "segments": whole_number("segments", segments, 2),
         "segment_type": choice("segment_type", segment_type, ("consecutive", "interleaved")),
     }
-
-
-def _values(given: Any) -> Any:
-    return given if is_dask(given) else np.asarray(given)
-
-
-def _refuse_unknown_length(*arrays: Any) -> None:
-    if any(is_dask(array) and np.isnan(array.size) for array in arrays):
-        raise DataError(
-            "The Dask array does not know the sizes of its chunks. Call its compute_chunk_sizes() "
-            "first, or make it with to_dask_array(lengths=True)."
-        )
-
-
-def _refuse_labels(y: Any) -> None:
-    """Categories that are coded as numbers would otherwise pass for measurements."""
-    dtypes = y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]
-    are_labels = any(isinstance(dtype, pd.CategoricalDtype) for dtype in dtypes)
-    if not (are_labels or is_dask(y)) and (values := np.asarray(y)).dtype.kind in "OSU":
-        try:
-            np.array([x for x in values.flat if isinstance(x, str | bytes)], np.float64)
-        except ValueError:
-            are_labels = True
-    if are_labels:
-        raise DataError(
-            "y holds categories, and a regression needs numbers. To classify, use the estimator "
-            "PLSDA or the function plsda."
-        )
-
-
-def _are_plain(X: Any, y: Any) -> bool:
-    """Are these numbers of the right shapes? ``check_X_y`` can take as long as the fit."""
-    if not all(type(x) in _PLAIN_TYPES or is_dask(x) for x in (X, y)):
-        return False
-    shaped = X.ndim == 2 and y.ndim in (1, 2) and len(X) == len(y) > 1 and X.size and y.size
-    if not shaped or getattr(getattr(X, "columns", None), "nlevels", 1) > 1:
-        return False
-    dtypes = (set(x.dtypes) if isinstance(x, pd.DataFrame) else {x.dtype} for x in (X, y))
-    return all(isinstance(x, np.dtype) and x.kind in "fiu" for x in set.union(*dtypes))
-
-
-def _are_ready(X: Any, y: Any) -> bool:
-    """And are they finite floats in memory?"""
-    if is_stored(X) or is_stored(y) or not _are_plain(X, y):
-        return False
-    arrays = np.asarray(X), np.asarray(y)
-    with np.errstate(all="ignore"):
-        return all(a.dtype == np.float64 and np.isfinite(a.sum()) for a in arrays)
 
 
 class PLSR(_Regressor):

@@ -5,7 +5,7 @@ constants and the products that the quick routes need, and show any gap or infin
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import add
 from typing import Any
@@ -41,11 +41,6 @@ class TallProblem(Problem):
     products: Array
     segments: Sequence[Positions] | None
     y_moments: tuple[Array, Array, Array]  # as ``column_moments`` gives them
-    y_centred: Centred
-
-    @cached_property
-    def Y(self) -> Array:
-        return self.y_centred.of(self.rows.Y)
 
 
 class StoredProblem(TallProblem):
@@ -64,8 +59,10 @@ class StoredProblem(TallProblem):
 
     @cached_property
     def _triangle(self) -> Array:
-        assert isinstance(self.centred, Centred)
-        x, y = (Centred(None, part.means, part.factors) for part in (self.centred, self.y_centred))
+        x, y = self.centred, self.centred_y
+        assert isinstance(x, Centred)
+        assert isinstance(y, Centred)
+        x, y = replace(x, raw=None), replace(y, raw=None)  # workers get only their own blocks
         return self.rows.reduce(partial(_triangle_of_block, x, y), _triangle_of)
 
 
@@ -108,6 +105,7 @@ def by_rows(
     check_units("responses", squares[p:], partial(deviations, slice(p, None)))
     problem = (StoredProblem if stored else TallProblem)(
         Centred(rows.X, x.means, None if plain else factors[:p], rows.n_jobs),
+        Centred(rows.Y, origin[p:], factors[p:-1]),
         (n, p),
         center,
         x,
@@ -116,7 +114,6 @@ def by_rows(
         products=products,
         segments=segments,
         y_moments=(np.full(len(means) - p, float(n)), means[p:], spreads[p:]),
-        y_centred=Centred(rows.Y, origin[p:], factors[p:-1]),
     )
     total = products[:, :, :p].sum(axis=0)
     return problem.knowing(gram=total[:p], covariances=total[p:-1], x_sums=total[-1])
@@ -150,8 +147,8 @@ def by_columns(
     factors = x.factors
     if not x.squares.all():
         factors = np.where(x.squares > 0, 1.0 if factors is None else factors, 0.0)
-    problem = Problem(Centred(X, x.means, factors, n_jobs), (n, p), center, x, y)
-    problem.knowing(Y=Y, covariances=covariances)
+    problem = Problem(Centred(X, x.means, factors, n_jobs), Y, (n, p), center, x, y)
+    problem.knowing(covariances=covariances)
     return problem.knowing(kernel=kernel) if with_kernel else problem
 
 

@@ -68,6 +68,7 @@ class Problem:
     """
 
     centred: Array | Centred
+    centred_y: Array | Centred
     shape: tuple[int, int]
     center: bool
     x: ColumnFacts
@@ -93,19 +94,18 @@ class Problem:
             facts._replace(squares=np.einsum("ij,ij->j", values, values))
             for facts, values in ((self.x, X), (self.y, Y))
         )
-        return replace(self, centred=X, x=x, y=y).knowing(Y=Y)
+        return replace(self, centred=X, centred_y=Y, x=x, y=y)
 
     def knows(self, name: str) -> bool:
         return name in vars(self)
 
     @cached_property
     def X(self) -> Array:
-        X = self.centred
-        return X.of(X.raw) if isinstance(X, Centred) else X
+        return _in_full(self.centred)
 
     @cached_property
     def Y(self) -> Array:
-        raise NotImplementedError  # it is known, or a subclass makes it
+        return _in_full(self.centred_y)
 
     def times_gram(self, rows: Array) -> Array:
         return (rows.reshape(-1, self.shape[1]) @ self.gram).reshape(rows.shape)
@@ -189,7 +189,7 @@ def prepare(
     check_finite(len(X), x, y)
     check_units("predictors", x.squares, lambda: X)
     check_units("responses", y.squares, lambda: Y)
-    return Problem(X, (len(X), X.shape[1]), center, x, y, x_seen, y_seen, weights).knowing(Y=Y)
+    return Problem(X, Y, (len(X), X.shape[1]), center, x, y, x_seen, y_seen, weights)
 
 
 def standardised(
@@ -237,6 +237,10 @@ def check_units(what: str, squares: Array, deviations: Callable[[], Array]) -> N
             f"The {what} vary by about {largest:.0e}, and products of such numbers "
             "leave the range of floats. Use units in which they lie between 1e-45 and 1e45."
         )
+
+
+def _in_full(values: Array | Centred) -> Array:
+    return values.of(values.raw) if isinstance(values, Centred) else values
 
 
 def _seen(values: Array) -> Mask | None:

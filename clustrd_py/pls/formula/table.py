@@ -153,9 +153,11 @@ def _vector(name: str, column: pd.Series, as_categories: bool) -> Value:
 class _FrameTable(Variables):
     """A DataFrame. With two levels of columns, a key of the first level is a matrix."""
 
+    _shared = False  # whether it shares memory with the user's table, by copy-on-write
+
     def __init__(self, frame: pd.DataFrame, argument: str, labelled: bool, shared: bool) -> None:
         """``frame`` becomes ours. It loses its column labels, which are slow to slice."""
-        self._shared = shared  # with the user's table, by copy-on-write
+        self._shared = shared
         self._frame, self.argument, self.labelled = frame, argument, labelled
         self._labels = columns = frame.columns
         frame.columns = pd.RangeIndex(len(columns))

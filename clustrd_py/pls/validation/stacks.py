@@ -57,7 +57,7 @@ def rotated(problem: Problem) -> tuple[Problem, Array]:
     basis, triangle = np.linalg.qr(problem.X.T)
     basis[problem.x_squares == 0] = 0.0
     x, n = ColumnFacts(np.zeros(len(triangle)), np.square(triangle).sum(axis=1)), len(triangle)
-    return Problem(triangle.T, (n, n), problem.center, x, problem.y).knowing(Y=problem.Y), basis
+    return Problem(triangle.T, problem.Y, (n, n), problem.center, x, problem.y), basis
 
 
 @dataclass(kw_only=True)
@@ -81,10 +81,17 @@ def diagonalised(problem: Problem) -> tuple[Problem, Array | None]:
         return problem, None
     x = ColumnFacts(np.zeros(len(values)), values)
     turned = _AlongAxes(
-        np.empty(0), problem.shape, problem.center, x, problem.y, original=problem, axes=axes
+        np.empty(0),
+        problem.Y,
+        problem.shape,
+        problem.center,
+        x,
+        problem.y,
+        original=problem,
+        axes=axes,
     )
     sums = {name: getattr(problem, name) @ axes for name in ("covariances", "x_sums")}
-    return turned.knowing(Y=problem.Y, gram=np.diag(values), **sums), axes
+    return turned.knowing(gram=np.diag(values), **sums), axes
 
 
 def batch_size(cells_per_fit: int) -> int:
