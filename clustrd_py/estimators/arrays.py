@@ -47,7 +47,7 @@ def are_plain(X: Any, y: Any) -> bool:
     if not shaped or getattr(getattr(X, "columns", None), "nlevels", 1) > 1:
         return False
     dtypes = (set(x.dtypes) if isinstance(x, pd.DataFrame) else {x.dtype} for x in (X, y))
-    return all(isinstance(x, np.dtype) and x.kind in "fiu" for x in set.union(*dtypes))
+    return all(isinstance(x, np.dtype) and x.kind in "fiub" for x in set.union(*dtypes))
 
 
 def are_ready(X: Any, y: Any) -> bool:

@@ -23,7 +23,7 @@ from clustrd_py.estimators.components import ComponentModel
 from clustrd_py.estimators.labels import checked_columns
 from clustrd_py.estimators.names import scikit_learn_names
 from clustrd_py.pls import Mvr, cppls, mvr
-from clustrd_py.pls.algorithms.blocks import is_dask, map_rows
+from clustrd_py.pls.algorithms.blocks import is_dask, is_stored, map_rows
 from clustrd_py.pls.algorithms.methods import DIRECT_METHODS, PCR_METHODS, PLS_METHODS
 from clustrd_py.pls.large import FEWEST_CELLS, fit_without_rows
 from clustrd_py.tables import as_pandas
@@ -108,6 +108,8 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
         validate_data(self, X, y, skip_check_array=True)
         refuse_labels(y)
         responses = y.columns if isinstance(y, pd.DataFrame) else None
+        if is_stored(X) and not (is_stored(y) or are_plain(X, y)):  # check_X_y would read X too
+            y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
         options = self.get_params() | changes
         options["ncomp"] = options.pop("n_components")
         options |= _validation(options.pop("segments", None), options.pop("segment_type", None))

@@ -76,10 +76,10 @@ def table_values(name: str, frame: pd.DataFrame) -> Array:
 
 def gaps_in(name: str, values: Array, rows: pd.Index, columns: Any = None) -> Mask | None:
     """The rows with NaN, or None if there are none. Infinities are refused."""
-    flat = values.ravel("K") if values.flags.forc else values  # as that would otherwise copy
-    with np.errstate(all="ignore"):
-        if np.isfinite(flat @ flat if flat.ndim == 1 else np.einsum("ij,ij->", flat, flat)):
-            return None
+    # Not by BLAS, whose threads would then spin, and take the cores from those of the fit.
+    axes = list(range(values.ndim))
+    if np.isfinite(np.einsum(values, axes, values, axes, [])):
+        return None
     cells = values.reshape(len(values), -1)
     huge = np.abs(cells) > _LARGEST
     if huge.any():

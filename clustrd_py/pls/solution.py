@@ -1,15 +1,19 @@
 """The numbers of a fit under R's names and in R's shapes. The large ones are made on first use."""
 
+from contextlib import nullcontext
 from functools import cached_property
 
 import numpy as np
 
+from clustrd_py.parallel import one_blas_thread
 from clustrd_py.pls.algorithms import components
 from clustrd_py.pls.algorithms.centred import Centred
 from clustrd_py.pls.algorithms.passes import StoredProblem
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows
 from clustrd_py.pls.readonly import ReadOnlyArrays
 from clustrd_py.pls.validation.result import ValidationArrays
+
+_FEWEST_CELLS_TO_WAKE_BLAS = 2**13
 
 
 class ModelArrays(ReadOnlyArrays):
@@ -74,7 +78,10 @@ class ModelArrays(ReadOnlyArrays):
 
     @cached_property
     def coefficients(self) -> Array:
-        return _locked(components.coefficients(self.projection.T, self.Yloadings.T).T)
+        wakes = self.projection.size * len(self.Ymeans) >= _FEWEST_CELLS_TO_WAKE_BLAS
+        # BLAS's threads gain nothing here, and would still spin during the next fit's pass.
+        with one_blas_thread() if wakes else nullcontext():
+            return _locked(components.coefficients(self.projection.T, self.Yloadings.T).T)
 
     @cached_property
     def scores(self) -> Array:

@@ -16,6 +16,7 @@ from itertools import pairwise
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 from numpy.typing import NDArray
 
 from clustrd_py import blas
@@ -28,6 +29,7 @@ Positions: TypeAlias = NDArray[np.intp] | range
 # A block should stay in the cache. Smaller data are still split, to give a few cores work.
 CELLS_IN_BLOCK, _FEWEST_CELLS, _FEWEST_BLOCKS = 2**19, 2**17, 4
 _SAMPLED_RUNS, _SAMPLED_ROWS = 8, 16
+_READ_AROUND = 2**21  # bytes: the system maps in the neighbours of a page that is read
 
 
 def is_dask(values: Any) -> bool:
@@ -170,7 +172,7 @@ def _mapped(
 
     def fill(rows: slice) -> None:
         found[rows] = function(np.asarray(X[rows]))
-        _release(X)
+        _release(X[rows])
 
     if len(X):
         list(each(fill, spans(X.shape, least=1), n_jobs))
@@ -194,7 +196,8 @@ def _over_blocks(
             blocks = [np.delete(block, places, axis=0) for block in blocks]
         with np.errstate(all="ignore"):  # a gap or an infinity shows in the outcome
             outcome = function(start, *blocks)
-        _release(X, Y)
+        _release(X[rows])
+        _release(Y[rows])
         return outcome
 
     with np.errstate(all="ignore"):
@@ -229,8 +232,17 @@ def _mapping(values: Any) -> np.memmap[Any, Any] | None:
     return None
 
 
-def _release(*arrays: Sequence[Any]) -> None:
+def _release(block: Any) -> None:
     """Let go of a file's pages that have been read. In mode "c" they may hold the user's edits."""
-    for mapping in map(_mapping, arrays):
-        if mapping is not None and mapping.mode != "c" and hasattr(mmap, "MADV_DONTNEED"):
-            mapping.base.madvise(mmap.MADV_DONTNEED)  # type: ignore[union-attr]
+    mapping = _mapping(block)
+    if (
+        mapping is None
+        or mapping.mode == "c"
+        or not (block.size and hasattr(mmap, "MADV_DONTNEED"))
+    ):
+        return
+    file: Any = mapping.base
+    first = byte_bounds(np.frombuffer(file, np.uint8))[0]
+    low, high = (address - first for address in byte_bounds(block))
+    low = max(low - low % _READ_AROUND - _READ_AROUND, 0)
+    file.madvise(mmap.MADV_DONTNEED, low, high + _READ_AROUND - low)

@@ -1,6 +1,7 @@
 """The table of methods: how each is fitted, what it is called, and which options it takes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -10,9 +11,10 @@ import numpy as np
 from clustrd_py.arguments import did_you_mean, flag, real_number, whole_number
 from clustrd_py.differences import announce
 from clustrd_py.errors import ArgumentError, ArgumentTypeError, ConvergenceWarning, DataError, warn
-from clustrd_py.parallel import interruptible
+from clustrd_py.parallel import interruptible, one_blas_thread
 from clustrd_py.pls.algorithms import bounds, cppls, direct, nipals, passes, power
 from clustrd_py.pls.algorithms.blocks import RowBlocks
+from clustrd_py.pls.algorithms.centred import Centred
 from clustrd_py.pls.algorithms.components import Components
 from clustrd_py.pls.algorithms.problem import Array, Problem, Rows, prepare
 from clustrd_py.releases.history import Release
@@ -172,6 +174,12 @@ class Recipe:
         """XX' costs as much as passing n / 4 vectors through X."""
         return n < 4 * folds * m * self.ncomp
 
+    def blas_threads(self, problem: Problem) -> AbstractContextManager[None]:
+        """One, for the small steps between passes. Woken threads would spin during the next."""
+        from_products = problem.knows("gram") or problem.knows("kernel")
+        in_blocks = isinstance(problem.centred, Centred) and self.method != "svdpc"
+        return one_blas_thread() if from_products and in_blocks else nullcontext()
+
     def fit(self, problem: Problem, Y_add: Array | None = None) -> Components:
         """Find the components of a prepared problem."""
         method, options = METHODS[self.method], dict(self.options)
@@ -184,7 +192,8 @@ class Recipe:
             options.update(as_r=self.as_r)
         fit = partial(method.fit, problem, self.ncomp, **options)
         n, p = problem.shape
-        found = interruptible(fit, n * p * min(n, p))
+        with self.blas_threads(problem):
+            found = interruptible(fit, n * p * min(n, p))
         if found.sizes[-1] == 0:
             found.differences.add("P14")
         if self.method in _DRIFT_IN_R and bounds.drifts_in_r(found):

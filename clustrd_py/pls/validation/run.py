@@ -1,7 +1,9 @@
 """Cross-validate a recipe: fit all folds, and gather R's ``validation`` list."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,7 +69,9 @@ def cross_validate(
 ) -> ValidationOutcome:
     """With ``problem``, the whole data prepared, the folds share what work they can."""
     n, p = refit.rows.X.shape
-    outcome = interruptible(lambda: _fit_folds(refit, problem, segments, n_jobs), n * p * min(n, p))
+    with refit.recipe.blas_threads(problem) if problem else nullcontext():
+        fit = partial(_fit_folds, refit, problem, segments, n_jobs)
+        outcome = interruptible(fit, n * p * min(n, p))
     if trace:
         print("Segment:", *range(1, len(segments) + 1))
     if METHODS[refit.recipe.method].allows_gaps:
