@@ -49,7 +49,7 @@ def coefficients(
 
 def equation(solution: ModelArrays, B: Array, raw: bool) -> tuple[Array, Array]:
     """The intercepts that go with coefficients, and those, for X in its own units if ``raw``."""
-    intercepts = solution.Ymeans[:, None] - np.tensordot(solution.Xmeans, B, 1)
+    intercepts = solution.Ymeans[:, None] - np.einsum("p,pma->ma", solution.Xmeans, B)
     return intercepts, B / solution.scale[
         :, None, None
     ] if raw and solution.scale is not None else B

@@ -52,7 +52,7 @@ class ModelArrays(ReadOnlyArrays):
                 "Xmeans": problem.Xmeans,
                 "Ymeans": problem.Ymeans,
                 "scale": problem.scale,
-                "Xvar": found.sizes * np.vecdot(found.loadings, found.loadings),
+                "Xvar": found.sizes * np.einsum("ap,ap->a", found.loadings, found.loadings),
                 "Xtotvar": float(problem.x_squares.sum()),
                 "_X": problem.centred,
                 "_Y": _responses_of(problem),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from clustrd_py.pls.algorithms import bounds, dual, primal, stable
+from clustrd_py.pls.algorithms.blocks import CELLS_IN_BLOCK
 from clustrd_py.pls.algorithms.centred import Centred
 from clustrd_py.pls.algorithms.components import Components, eigen_rows, per_unit_loading, ratio
 from clustrd_py.pls.algorithms.problem import EPS, Array, Mask, Problem
@@ -13,6 +14,8 @@ _FEWEST_CELLS_FOR_PRODUCTS = 100_000
 # Forming X'X or XX' takes about as long as one component for each so many of its columns.
 # A component takes two passes over X, and those are far quicker while X stays in the cache.
 _COLUMNS_PER_COMPONENT, _COLUMNS_PER_CACHED_COMPONENT, _CELLS_IN_CACHE = 30, 14, 2**21
+# After XX', a second pass over the blocks finds the weights. It counts as so many more columns.
+_COLUMNS_FOR_WEIGHTS = 150
 
 
 def kernelpls(problem: Problem, ncomp: int) -> Components:
@@ -87,7 +90,10 @@ def product_pays(shape: tuple[int, int], ncomp: int, needed_anyway: bool) -> boo
     """Whether a fit is quickest through X'X or XX', whichever is smaller."""
     cells = shape[0] * shape[1]
     each = _COLUMNS_PER_CACHED_COMPONENT if cells <= _CELLS_IN_CACHE else _COLUMNS_PER_COMPONENT
-    return (needed_anyway or min(shape) <= ncomp * each) and cells >= _FEWEST_CELLS_FOR_PRODUCTS
+    second_pass = _COLUMNS_FOR_WEIGHTS * (shape[0] < shape[1] and cells > CELLS_IN_BLOCK)
+    return (
+        needed_anyway or min(shape) + second_pass <= ncomp * each
+    ) and cells >= _FEWEST_CELLS_FOR_PRODUCTS
 
 
 def reads_in_place(X: Array) -> bool:

@@ -220,7 +220,7 @@ def fill_gaps(centred: Array) -> Array:
 
 @np.errstate(all="ignore")
 def check_finite(n: int, *blocks: ColumnFacts) -> None:
-    if not np.isfinite(sum(x.squares.sum() + n * (x.means @ x.means) for x in blocks)):
+    if not np.isfinite(sum((x.squares + n * x.means**2).sum() for x in blocks)):
         raise NotFiniteError("The data hold numbers too large to square. Use larger units.")
 
 
