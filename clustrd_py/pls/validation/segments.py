@@ -44,7 +44,8 @@ class Segments(tuple[Rows, ...]):
     @classmethod
     def of(cls, rows: Iterable[Any], **attributes: Any) -> Self:
         """Segments of these arrays or ranges, unchecked. ``attributes`` set the fields."""
-        segments = cls(part if isinstance(part, range) else read_only(part) for part in rows)
+        parts: list[Any] = [x if isinstance(x, range) else read_only(x) for x in rows]
+        segments = cls(parts)
         vars(segments).update(attributes)
         return segments
 
