@@ -3,6 +3,8 @@
 import numpy as np
 
 from clustrd_py.pls.algorithms import bounds, dual, primal, stable
+from clustrd_py.pls.algorithms.blocks import CELLS_IN_BLOCK
+from clustrd_py.pls.algorithms.centred import Centred
 from clustrd_py.pls.algorithms.components import Components, eigen_rows, per_unit_loading, ratio
 from clustrd_py.pls.algorithms.problem import EPS, Array, Mask, Problem
 from clustrd_py.rbase.jacobi import jacobi_svd
@@ -12,12 +14,13 @@ _FEWEST_CELLS_FOR_PRODUCTS = 100_000
 # Forming X'X or XX' takes about as long as one component for each so many of its columns.
 # A component takes two passes over X, and those are far quicker while X stays in the cache.
 _COLUMNS_PER_COMPONENT, _COLUMNS_PER_CACHED_COMPONENT, _CELLS_IN_CACHE = 30, 14, 2**21
+# After XX', a second pass over the blocks finds the weights. It counts as so many more columns.
+_COLUMNS_FOR_WEIGHTS = 150
 
 
 def kernelpls(problem: Problem, ncomp: int) -> Components:
-    n, p = problem.X.shape
-    found = None
-    if problem.Y.shape[1] < n < p and _product_pays(problem, "kernel", ncomp):
+    (n, p), found = problem.shape, None
+    if len(problem.Ymeans) < n < p and product_pays(problem.shape, ncomp, problem.knows("kernel")):
         found = _from_kernel(problem, ncomp)
     found = found or _in_predictor_space(problem, ncomp, simpls=False)
     found.Yweights = per_unit_loading(found.Yloadings)
@@ -83,23 +86,40 @@ def _regression_on(along: Array, lengths: Array, loadings: Array, problem: Probl
     return Components(loadings, loadings, ratio(along, lengths[:, None]), lengths * lengths)
 
 
-def _product_pays(problem: Problem, product: str, ncomp: int) -> bool:
-    cached = problem.X.size <= _CELLS_IN_CACHE
-    columns = ncomp * (_COLUMNS_PER_CACHED_COMPONENT if cached else _COLUMNS_PER_COMPONENT)
-    cheap = product in vars(problem) or min(problem.X.shape) <= columns
-    return cheap and problem.X.size >= _FEWEST_CELLS_FOR_PRODUCTS
+def product_pays(shape: tuple[int, int], ncomp: int, needed_anyway: bool) -> bool:
+    """Whether a fit is quickest through X'X or XX', whichever is smaller."""
+    cells = shape[0] * shape[1]
+    each = _COLUMNS_PER_CACHED_COMPONENT if cells <= _CELLS_IN_CACHE else _COLUMNS_PER_COMPONENT
+    second_pass = _COLUMNS_FOR_WEIGHTS * (shape[0] < shape[1] and cells > CELLS_IN_BLOCK)
+    return (
+        needed_anyway or min(shape) + second_pass <= ncomp * each
+    ) and cells >= _FEWEST_CELLS_FOR_PRODUCTS
+
+
+def reads_in_place(X: Array) -> bool:
+    """Whether a fit without those products should spare itself a centred copy of X."""
+    return X.size > _CELLS_IN_CACHE and X.dtype == np.float64 and X.flags.forc
 
 
 def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Components:
-    n, p = problem.X.shape
-    if p <= n and _product_pays(problem, "gram", ncomp):
+    (n, p), S, squares = problem.shape, problem.covariances, problem.x_squares
+    loop = primal.simpls if simpls else primal.pls
+
+    def is_kept(quick: Components, squares: Array) -> bool:
+        accurate = bounds.is_accurate(quick, S, squares, problem)
+        return bool(accurate) and not bounds.loses_late_weights(quick, problem)
+
+    if p <= n and (problem.knows("gram") or product_pays(problem.shape, ncomp, False)):
         times_gram = primal.through_gram(problem.gram)
     else:
+        if isinstance(problem.centred, Centred) and squares.any():
+            quick = loop(S, primal.through_raw_data(problem.centred), ncomp, problem.limits)
+            growth = np.sqrt(1 + n * np.square(problem.Xmeans[squares > 0]).sum() / squares.sum())
+            if quick.sizes[-1] > 0 and is_kept(quick, growth * squares):
+                return quick
         times_gram = primal.through_data(problem.X)
-    loop = primal.simpls if simpls else primal.pls
-    quick = loop(problem.covariances, times_gram, ncomp, problem.limits)
-    accurate = bounds.is_accurate(quick, problem.covariances, problem.x_squares, problem)
-    if accurate and not bounds.loses_late_weights(quick, problem):
+    quick = loop(S, times_gram, ncomp, problem.limits)
+    if is_kept(quick, squares):
         return quick
     found = stable.pls(problem, ncomp, simpls)
     if bounds.misses(quick, found, problem):  # R's form is the quick one, or a less stable one
@@ -110,7 +130,7 @@ def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Component
 def _from_kernel(problem: Problem, ncomp: int) -> Components | None:
     fit = dual.pls(
         problem.Y.T,
-        np.ones((1, len(problem.X))),
+        np.ones((1, problem.shape[0])),
         lambda u: u @ problem.kernel,
         ncomp,
         center=problem.center,
@@ -126,7 +146,8 @@ def _from_kernel(problem: Problem, ncomp: int) -> Components | None:
         ratio(fit.scores * lengths, sizes),
         ratio(fit.weights, lengths),
     ]
-    R, P, W = np.split(np.vstack(mixes) @ problem.X, 3)
+    R, P, W = np.split(np.vstack(mixes) @ problem.centred, 3)
     found = Components(R, P, fit.Yloadings * lengths, ratio(sizes, lengths**2)[:, 0], W)
     found.keep_while(fit.sizes > 0)
+    found.fields["scores"] = ratio(fit.scores, lengths * (found.sizes[:, None] > 0)).T
     return None if bounds.loses_late_weights(found, problem) else found

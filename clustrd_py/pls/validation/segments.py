@@ -42,9 +42,10 @@ class Segments(tuple[Rows, ...]):
     _rows: pd.Index | None = None  # the labels of the vector that they were made from
 
     @classmethod
-    def of(cls, rows: Iterable[Rows], **attributes: Any) -> Self:
-        """Segments of these rows, which are not checked. ``attributes`` set the fields."""
-        segments = cls(map(read_only, rows))
+    def of(cls, rows: Iterable[Any], **attributes: Any) -> Self:
+        """Segments of these arrays or ranges, unchecked. ``attributes`` set the fields."""
+        parts: list[Any] = [x if isinstance(x, range) else read_only(x) for x in rows]
+        segments = cls(parts)
         vars(segments).update(attributes)
         return segments
 
@@ -66,7 +67,7 @@ class Segments(tuple[Rows, ...]):
             >>> pls.cvsegments(4, 2, type="consecutive").tolist()
             [[0, 1], [2, 3]]
         """
-        return [rows.tolist() for rows in self]
+        return [np.asarray(rows).tolist() for rows in self]
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError("Segments cannot be changed.")

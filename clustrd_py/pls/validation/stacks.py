@@ -4,20 +4,22 @@ The data are centred and scaled once. Each fit of the stack then has a small shi
 which centres it, and factors of its own, which scale it.
 """
 
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from clustrd_py.pls.algorithms import bounds, primal
 from clustrd_py.pls.algorithms.canonical import MostCorrelated
-from clustrd_py.pls.algorithms.components import Components
+from clustrd_py.pls.algorithms.components import Components, times
 from clustrd_py.pls.algorithms.direct import principal_components
 from clustrd_py.pls.algorithms.methods import PCR_METHODS, Recipe, Training
-from clustrd_py.pls.algorithms.problem import Array, Mask, Problem
+from clustrd_py.pls.algorithms.problem import Array, ColumnFacts, Mask, Problem, Rows
 from clustrd_py.pls.validation.held_out import scaled
 
 # A fit's sum of squares is found by subtraction, so it must not be a sliver of the whole.
 _LEAST_SHARE_LEFT = 1e-3
+_LEAST_EIGENVALUE = 1e-7  # as a share of the largest
 # Fits advance in batches whose working arrays stay near the cache, unless that is too few
 # for quick matrix products, and never take much memory.
 _CELLS_IN_CACHE, _FEWEST_FITS, _MOST_CELLS = 2**19, 64, 2**25
@@ -35,7 +37,7 @@ class CrossProducts(Protocol):
 
 def stacked_method(recipe: Recipe, rows: Training, problem: Problem) -> str | None:
     """The algorithm that fits a stack of this recipe's models, if one does."""
-    (n, p), m = problem.X.shape, problem.Y.shape[1]
+    (n, p), m = problem.shape, len(problem.Ymeans)
     if problem.has_gaps or rows.weights is not None or rows.Y_add is not None:
         return None
     method = recipe.method
@@ -54,8 +56,42 @@ def rotated(problem: Problem) -> tuple[Problem, Array]:
     """A wide problem in n columns, and their basis, for methods that do not mind a rotation."""
     basis, triangle = np.linalg.qr(problem.X.T)
     basis[problem.x_squares == 0] = 0.0
-    squares, means = np.square(triangle).sum(axis=1), np.zeros(len(triangle))
-    return Problem(triangle.T, problem.Y, problem.center, means, problem.Ymeans, squares), basis
+    x, n = ColumnFacts(np.zeros(len(triangle)), np.square(triangle).sum(axis=1)), len(triangle)
+    return Problem(triangle.T, problem.Y, (n, n), problem.center, x, problem.y), basis
+
+
+@dataclass(kw_only=True)
+class _AlongAxes(Problem):
+    """A tall problem on its principal axes, where X'X is diagonal."""
+
+    original: Problem
+    axes: Array
+
+    def times_gram(self, rows: Array) -> Array:
+        return rows * self.x_squares
+
+    def rows_of_x(self, places: Rows) -> Array:
+        return times(self.original.rows_of_x(places), self.axes)
+
+
+def diagonalised(problem: Problem) -> tuple[Problem, Array | None]:
+    """A tall problem on its axes, and those, unless the turn would cost a column its digits."""
+    values, axes = np.linalg.eigh(problem.gram)
+    if values[0] <= _LEAST_EIGENVALUE * values[-1]:
+        return problem, None
+    x = ColumnFacts(np.zeros(len(values)), values)
+    turned = _AlongAxes(
+        np.empty(0),
+        problem.Y,
+        problem.shape,
+        problem.center,
+        x,
+        problem.y,
+        original=problem,
+        axes=axes,
+    )
+    sums = {name: getattr(problem, name) @ axes for name in ("covariances", "x_sums")}
+    return turned.knowing(gram=np.diag(values), **sums), axes
 
 
 def batch_size(cells_per_fit: int) -> int:
