@@ -57,6 +57,8 @@ def refuse_row_names(argument: str, columns: Sequence[Any] | pd.Index, values: A
 
     polars and Arrow leave its name empty. So does R's ``cbind``, and then the ``values`` decide.
     """
+    if isinstance(columns, pd.Index) and columns.dtype.kind in "iuf":
+        return
     labels = columns.tolist() if isinstance(columns, pd.Index) else columns
     names = [label for label in labels if isinstance(label, str)]
     found = [name for name in names if "nnamed" in name.lower() and _NAMELESS.fullmatch(name)]

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from clustrd_py.estimators.labels import checked_columns
 from clustrd_py.pls import Mvr
 from clustrd_py.pls.algorithms.methods import METHODS
+from clustrd_py.pls.prediction import equation, of_sizes
 
 
 class ComponentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -76,4 +77,6 @@ class ComponentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _coefficients(self) -> np.ndarray:
         check_is_fitted(self)
-        return self.result_.coef(intercept=True, raw=True).to_numpy()[:, :, 0]
+        arrays = self.result_.arrays  # without labels, which are slow to make for many columns
+        intercepts, B = equation(arrays, of_sizes(arrays, [self.result_.ncomp]), raw=True)
+        return np.vstack([intercepts[None], B])[:, :, 0]

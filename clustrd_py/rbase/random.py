@@ -1,5 +1,6 @@
 """R's default random stream: Mersenne Twister, with today's sampler or that of R before 3.6."""
 
+from array import array
 from numbers import Real
 from typing import Any, Self
 
@@ -280,8 +281,14 @@ class RRandom:
         return np.fromiter(drawn, np.intp, size)
 
     def _without_replacement(self, n: int, size: int) -> NDArray[np.intp]:
+<<<<<<< ours
         pool = _Unshuffled() if n > 30 * size else list(range(n))
         drawn, left = [], int(n)
+=======
+        # Unlike a list's numbers, these lie together, so that a large pool stays in the cache.
+        pool = np.arange(n, dtype=np.int32 if n < 2**31 else np.intp).data
+        drawn, left = array("q"), int(n)
+>>>>>>> theirs
         mask = 2 ** (left - 1).bit_length() - 1
         half = (mask + 1) // 2
         while left > n - size:

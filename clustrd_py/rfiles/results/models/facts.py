@@ -15,6 +15,7 @@ from clustrd_py.pls.formula.table import AbsentTable, Numbers, Variables, as_tab
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.newdata import RowCoder
 from clustrd_py.pls.readonly import ReadOnlyMapping
+from clustrd_py.pls.rowless import RowlessArrays, RowlessTraining, RowlessValidation, Totals
 from clustrd_py.pls.solution import ModelArrays
 from clustrd_py.pls.training import Training, TrainingData, training_of
 from clustrd_py.pls.validation.result import Validation, ValidationArrays
@@ -68,7 +69,7 @@ def model_facts(model: Mvr) -> dict[str, Any]:
         "formula": frame and (frame.design if with_rows else rowless.without_points(frame.design)),
     }
     if not with_rows:
-        return facts | {"totals": vars(rowless.Totals.of(model))}
+        return facts | {"totals": vars(Totals.of(model))}
     facts["Y"] = training.Y
     if training._rows is not None and not (frame and frame.values):
         rows = training._rows
@@ -149,16 +150,14 @@ def model_from(model_class: type, fields: Any, labels: Any, **facts: Any) -> Any
     coder = RowCoder(facts["formula"], arguments.get("formula"), names, p)
     divisors = None if recipe.scale else fields["scale"]
     if (validation := facts["validation"]) is not None:
-        validation = (rowless.RowlessValidation if totals else ValidationArrays)(validation)
+        validation = (RowlessValidation if totals else ValidationArrays)(validation)
     fields = fields | {"validation": validation}
     if totals:
         sums = {"residual_squares": totals["residuals"], "score_squares": totals["scores"]}
-        arrays: ModelArrays = rowless.RowlessArrays(fields | sums)
+        arrays: ModelArrays = RowlessArrays(fields | sums)
         Y = np.broadcast_to(np.nan, (len(names.row), len(names.response)))
         frame: Frame | None = _frame(facts, names.row, Y, _no_rows(names, len(Y)))
-        training: TrainingData = rowless.RowlessTraining(
-            coder, Y, None, frame, divisors, rowless.Totals(**totals)
-        )
+        training: TrainingData = RowlessTraining(coder, Y, None, frame, divisors, Totals(**totals))
     else:
         arrays, Y, rows = ModelArrays(fields), facts["Y"], None
         frame = _frame(facts, names.row, Y, facts["frame"]) if "frame" in facts else None

@@ -11,12 +11,13 @@ from clustrd_py.pls.algorithms.methods import METHODS
 from clustrd_py.pls.formula.table import Numbers
 from clustrd_py.pls.model import Mvr
 from clustrd_py.pls.results import Fit, StrippedFit
+from clustrd_py.pls.rowless import Totals
 from clustrd_py.pls.validation.result import Validation
 from clustrd_py.pls.validation.segments import Segments
 from clustrd_py.rbase.syntax import Symbol, parse
 from clustrd_py.rfiles.nodes import NULL, Node, integers, named_list, strings, with_class
 from clustrd_py.rfiles.results.models.code import call
-from clustrd_py.rfiles.results.models.rowless import Totals, keeps_rows
+from clustrd_py.rfiles.results.models.rowless import keeps_rows
 from clustrd_py.rfiles.results.models.terms import TermsInR
 from clustrd_py.rfiles.writing import columns
 from clustrd_py.rfiles.writing.values import Values
@@ -28,7 +29,7 @@ _CLASSES = {
 
 
 def segments_view(segments: Segments, values: Values) -> Node:
-    node = Node("list", [integers(rows + 1) for rows in segments])
+    node = Node("list", [integers(np.add(rows, 1)) for rows in segments])
     if segments.incomplete is not None:
         node.attributes["incomplete"] = values.node(float(segments.incomplete))
     node.attributes["type"] = strings([segments.type])
