@@ -281,14 +281,10 @@ class RRandom:
         return np.fromiter(drawn, np.intp, size)
 
     def _without_replacement(self, n: int, size: int) -> NDArray[np.intp]:
-<<<<<<< ours
-        pool = _Unshuffled() if n > 30 * size else list(range(n))
-        drawn, left = [], int(n)
-=======
-        # Unlike a list's numbers, these lie together, so that a large pool stays in the cache.
-        pool = np.arange(n, dtype=np.int32 if n < 2**31 else np.intp).data
+        # Unlike a list's numbers, an array's lie together, so that a large pool stays in the cache.
+        narrow = np.int32 if n < 2**31 else np.intp
+        pool: Any = _Unshuffled() if n > 30 * size else np.arange(n, dtype=narrow).data
         drawn, left = array("q"), int(n)
->>>>>>> theirs
         mask = 2 ** (left - 1).bit_length() - 1
         half = (mask + 1) // 2
         while left > n - size:
