@@ -27,7 +27,7 @@ nav:
   - index.md
   - Guides: [migrating.md, auditing.md, segmenting.md, choosing.md, calibration.md, classification.md]
   - Clustering: [clustering.md, factor-analyses.md, trees.md, latent-classes.md, fuzzy.md, describing.md, evaluation.md]
-  - PLS: [pls.md, uncertainty.md, accuracy.md, pls-notations.md]
+  - PLS: [pls.md, uncertainty.md, large-data.md, accuracy.md, pls-notations.md]
   - Using it: [migration.md, plots.md, scikit-learn.md, data.md, r-files.md, saving.md, speed.md]
   - Checking against R: [harness.md, scripts.md, other-functions.md, saved-results.md, differences.md, formats.md]
   - Auditing: [audit.md, older-clustrd.md, older-pls.md, caret.md, audit-tables.md]
