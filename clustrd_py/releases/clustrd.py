@@ -20,14 +20,18 @@ _YEARS = {
 _BEHAVIOURS = {
     "seeds_count_up": OldBehaviour(
         "1.2.2", "1.2.2",
-        "Start i has the seed `seed + i`, and `seed` is 1234 by default. MCAk with `alphak=1` "
-        "uses `seed` itself.",
+        "Start number i is drawn with the seed `seed + i`, and `seed` is 1234 by default. MCAk "
+        "with `alphak=1` uses `seed` itself.",
     ),
     "one_eigensolver": OldBehaviour(
-        "1.2.2", "1.2.2", "FKM finds the right subspace on 700 rows or more too."
+        "1.2.2", "1.2.2",
+        "FKM finds the right dimensions at any size. Later releases take the worst ones on 700 "
+        "rows or more.",
     ),
     "mcak_reads_one_dimension": OldBehaviour(
-        "1.2.2", "1.2.2", "In one dimension, MCAk's first round uses the usual k-means."
+        "1.2.2", "1.2.2",
+        "In one dimension, the first round of MCAk uses ordinary k-means, which later releases do "
+        "not.",
     ),
     "no_mixed_data": _form(
         "1.2.2", "1.2.2", "There is no `cluspcamix`, so `as_r` refuses the mixed methods."
@@ -47,8 +51,8 @@ _BEHAVIOURS = {
     "clusca_standardised": OldBehaviour(
         "1.2.2", "1.3.5",
         "For n rows and q variables, clusCA's criterion is n/q times as large, and its search "
-        "stops on that scale. Before `gamma`, row scores are sqrt(n/q) times as large, and "
-        "category scores sqrt(nq) times.",
+        "decides on that scale when to stop. Before `gamma`, row scores are sqrt(n/q) times as "
+        "large, and category scores sqrt(nq) times.",
     ),
     "grid_has_bare_numbers": _form(
         "1.2.2", "1.3.7", "The columns of `critgrid` are named 2, 3 and not X2, X3."
@@ -65,7 +69,8 @@ _BEHAVIOURS = {
     "loadings_from_labels": OldBehaviour(
         "1.2.2", "1.3.9",
         "A start of `cluspca` or `cluspcamix` takes the best loadings for its random partition, "
-        "and not random ones. One that misses a label goes on with fewer clusters.",
+        "where 1.4.0 takes random ones. If that partition leaves a cluster empty, the start goes "
+        "on with fewer clusters.",
     ),
     "mixed_lacks_scaling": _form(
         "1.3", "1.3",
@@ -73,8 +78,8 @@ _BEHAVIOURS = {
     ),
     "mixed_two_eigensolvers": OldBehaviour(
         "1.3", "1.3",
-        "On 700 rows or more, `cluspcamix` with `alpha` below 0.5 starts in the worst subspace "
-        "and then seeks the best. `as_r` refuses that case.",
+        "On 700 rows or more, `cluspcamix` with `alpha` below 0.5 starts from the worst "
+        "dimensions, and then searches for the best. `as_r` refuses that case.",
     ),
     "clusca_101_rounds": OldBehaviour(
         "1.3", "1.3.5", "A start of clusCA has at most 101 rounds, and not 100."
@@ -91,8 +96,8 @@ _BEHAVIOURS = {
     ),
     "mixed_rotates_numbers": OldBehaviour(
         "1.3.8", "1.3.8",
-        "After a rotation, the scores and centroids of `cluspcamix` leave out the factors. `as_r` "
-        "refuses that case, and the audit does not check it.",
+        "After a rotation, the scores and centroids of `cluspcamix` leave out the categorical "
+        "columns. `as_r` refuses that case, and the audit does not check it.",
     ),
 }
 # fmt: on
