@@ -1,6 +1,7 @@
 """The blocked passes give the fits of plain centred copies, whatever the data and the threads."""
 
 import gc
+import tempfile
 import tracemalloc
 
 import joblib
@@ -70,6 +71,21 @@ def test_the_pass_gives_the_fit_of_a_centred_copy(close, monkeypatch, change, sh
     for field in ("pred", "PRESS", "PRESS0", "adj", "coefficients"):
         close(getattr(blocked.validation, field), getattr(plain.validation, field), 1e-7)
     assert np.array_equal(blocked.coefficients == 0, plain.coefficients == 0)
+
+
+@pytest.mark.parametrize("method", ["kernelpls", "oscorespls", "nipalspls", "cppls", "svdpc"])
+def test_a_column_that_varies_less_than_its_sum_is_rounded(method):
+    X, Y = drawn(30_000, 6)
+    X[:, 0] = 1e9 + 0.3
+    X[-1, 0] += 1e-3
+    exact = X.copy()
+    exact[:, 0] -= X[0, 0]
+    found, expected = (
+        pls.mvr("y ~ X", 2, data={"y": Y[:, 0], "X": x}, method=method, scale=True).arrays
+        for x in (X, exact)
+    )
+    assert found.scale == pytest.approx(exact.std(axis=0, ddof=1), rel=1e-4)
+    assert found.coefficients == pytest.approx(expected.coefficients, abs=1e-4)
 
 
 def test_an_untypical_sample_costs_no_digits():
@@ -171,6 +187,13 @@ def wrapped_view(array):
     return pd.DataFrame(view, copy=False), view
 
 
+def wrapped_file(array):
+    with tempfile.TemporaryFile() as file:
+        mapped = np.memmap(file, array.dtype, "w+", shape=array.shape)
+    mapped[:] = array
+    return pd.DataFrame(mapped, copy=False), mapped
+
+
 def unlocked_values(array):
     table = pd.DataFrame(array.copy())
     values = table.to_numpy()
@@ -178,7 +201,9 @@ def unlocked_values(array):
     return table, values
 
 
-@pytest.mark.parametrize("made", [owned, beside_text, wrapped, wrapped_view, unlocked_values])
+@pytest.mark.parametrize(
+    "made", [owned, beside_text, wrapped, wrapped_view, wrapped_file, unlocked_values]
+)
 @pytest.mark.parametrize("options", [{}, {"model": False, "x": True}])
 def test_a_later_write_does_not_reach_a_large_fit(close, made, options):
     X, Y = drawn(*TALL, 1)

@@ -253,23 +253,27 @@ def centre(
 ) -> tuple[Array, ColumnFacts]:
     """A centred copy. A constant becomes exactly zero."""
     n, width = values.shape
-    if not center:
-        means = np.zeros(width)
-    elif seen is not None:
-        means = np.nansum(values, axis=0) / np.maximum(seen.sum(axis=0), 1)
-    elif weights is None:
-        means = np.ones(n) @ values / n
-    else:
-        means = weights @ values / weights.sum()
+    means = _means(values, seen, weights) if center else np.zeros(width)
     centred = values - means
     if seen is not None:
         fill_gaps(centred)
     squares = np.einsum("ij,ij->j", centred, centred)
-    # The mean of a constant may be off by n roundings, so look at the values themselves.
+    # A mean may be off by n roundings, which can be more than its column varies.
     suspects = np.flatnonzero((squares > 0) & (squares <= n * (ROUNDING * n * means) ** 2))
     if len(suspects):
-        high, low = np.nanmax(values[:, suspects], axis=0), np.nanmin(values[:, suspects], axis=0)
+        raw, known = values[:, suspects], None if seen is None else seen[:, suspects]
+        high, low = np.nanmax(raw, axis=0), np.nanmin(raw, axis=0)
         flat = is_flat(low, high)
-        columns = suspects[flat]
-        centred[:, columns], squares[columns], means[columns] = 0.0, 0.0, high[flat]
+        closer = means[suspects] + _means(centred[:, suspects], known, weights)
+        means[suspects] = np.where(flat, high, closer)
+        again = fill_gaps(raw - means[suspects])
+        again[:, flat] = 0.0
+        centred[:, suspects], squares[suspects] = again, np.einsum("ij,ij->j", again, again)
     return centred, ColumnFacts(means, squares)
+
+
+def _means(values: Array, seen: Mask | None, weights: Array | None) -> Array:
+    if seen is not None:
+        return np.asarray(np.nansum(values, axis=0) / np.maximum(seen.sum(axis=0), 1))
+    weights = np.ones(len(values)) if weights is None else weights
+    return np.asarray(weights @ values / weights.sum())

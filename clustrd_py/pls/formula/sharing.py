@@ -68,7 +68,7 @@ def _is_protected(block: Any) -> bool:
         found = {at: sys.getrefcount(array) for at, array in arrays.items()}
         if any(found[at] - found[0] != expected[at] for at in arrays if at):
             return False
-        if type(arrays[key]) is not np.ndarray or not arrays[key].flags.owndata:
+        if type(arrays.get(key)) is not np.ndarray or not arrays[key].flags.owndata:
             return False
         _protected[key] = arrays[key]
     return True
