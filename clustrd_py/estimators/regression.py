@@ -34,7 +34,7 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
         """The predictions of the model with all ``n_components``.
 
         Args:
-            X: a table or array with the columns that were fitted. Named ones are matched by name.
+            X: a table or array with the columns that were fitted, in the same order.
 
         Returns:
             A value for each row, or a column for each response if ``y`` was a table. A Dask array
@@ -56,7 +56,7 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
         """The X scores of the rows.
 
         Args:
-            X: a table or array with the columns that were fitted. Named ones are matched by name.
+            X: a table or array with the columns that were fitted, in the same order.
 
         Returns:
             A row for each row of ``X``, and a column for each component. A Dask array gives a
@@ -77,7 +77,7 @@ class _Regressor(RegressorMixin, MultiOutputMixin, ComponentModel):
         """The share of the responses' variance that the predictions explain.
 
         Args:
-            X: a table or array with the columns that were fitted. Named ones are matched by name.
+            X: a table or array with the columns that were fitted, in the same order.
             y: the true responses of those rows.
             sample_weight: a weight for each row. By default they count alike.
 

@@ -46,7 +46,8 @@ def fit_without_rows(
     if is_stored(X) and p <= n:
         rows: Training = StoredTraining(X, np.asarray(Y) if is_dask(Y) and not is_dask(X) else Y)
     else:
-        rows = Training(np.asarray(X), np.asarray(Y, np.float64))
+        as_given = np.can_cast(X.dtype, np.float64)  # a long double would spread to the results
+        rows = Training(np.asarray(X, None if as_given else np.float64), np.asarray(Y, np.float64))
 
     # Two rows of zeros give the formula all that it needs to name the columns and read new data.
     data = {"X": _blank(X, columns), "y": _blank(y, responses)}

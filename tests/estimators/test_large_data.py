@@ -93,6 +93,16 @@ def test_single_precision_is_computed_in_double(rows, stored):
     assert fitted.predict(stored(X)).shape == (N,)
 
 
+def test_long_doubles_are_computed_in_double(rows, stored):
+    X, Y = rows
+    assert_close(PCR(3).fit(stored(X.astype(np.longdouble)), Y).coef_, PCR(3).fit(X, Y).coef_)
+
+
+def test_wide_long_doubles_give_doubles(rows):
+    X, Y = rows
+    assert PLSR(3).fit(X.T.astype(np.longdouble), Y[:P]).coef_.dtype == np.float64
+
+
 def test_a_gap_is_named(rows, stored):
     X, y = rows[0].copy(), rows[1][:, 0].copy()
     y[45_000] = np.inf

@@ -104,7 +104,9 @@ class RowBlocks:
 
         X, Y = _chunked_alike(self.X, self.Y)
         starts = np.cumsum([0, *X.chunks[0][:-1]]).tolist()
-        chunks = zip(starts, X.to_delayed().ravel(), Y.to_delayed().ravel(), strict=True)
+        # Optimised, a task differs from pass to pass under one name, of which a cluster warns.
+        each_chunk = (x.to_delayed(optimize_graph=False).ravel() for x in (X, Y))
+        chunks = zip(starts, *each_chunk, strict=True)
         task = dask.delayed(partial(_on_worker, over))
         parts = (task(*chunk) for chunk, rows in zip(chunks, X.chunks[0], strict=True) if rows)
         total: Any = in_pairs(dask.delayed(partial(_on_worker_with_two, combine)), parts)

@@ -25,7 +25,7 @@ class Centred:
 
     def of(self, raw: Any, columns: slice = _ALL) -> Array:
         """Some rows or columns of ``raw``, centred and scaled."""
-        centred: Array = raw - self.means[columns]
+        centred: Array = np.subtract(raw, self.means[columns], dtype=np.float64)
         if self.factors is not None:
             centred *= self.factors[columns]
         return centred
