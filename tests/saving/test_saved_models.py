@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ def test_dicts_arrays_and_streams(again):
     [
         pd.Index(np.resize(["a", "b"], 40)),
         pd.Index(np.arange(40)[::-1] * 10**10, name="id"),
-        pd.date_range("2020-01-01", periods=40, freq="7h", tz="Europe/Oslo"),
+        pd.date_range("2020-01-01", periods=40, freq="7h", tz=ZoneInfo("Europe/Oslo")),
         pd.period_range("2020-01", periods=40, freq="M"),
         pd.MultiIndex.from_product([["a", "b"], range(20)], names=["batch", None]),
     ],
