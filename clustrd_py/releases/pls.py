@@ -26,10 +26,10 @@ PLS = History(
             "scores and, with several responses or with weights, the whole model.",
         ),
         "training scores only": OldBehaviour(
-        "2.6-0", "2.8-5",
-        "`scores` ignores `estimate` and `newdata`, and gives the scores of the training rows. "
-        "`scores` takes no `as_r`, so leave those arguments out to get the old result.",
-    ),
+            "2.6-0", "2.8-5",
+            "`scores` ignores `estimate` and `newdata`, and gives the scores of the training rows. "
+            "`scores` takes no `as_r`, so leave those arguments out to get the old result.",
+        ),
         "no stratify": OldBehaviour(
             "2.6-0", "2.7-3", "`cvsegments` has no `stratify`.", changes_numbers=False
         ),
@@ -48,9 +48,10 @@ PLS = History(
             changes_numbers=False,
         ),
         "no count of gaps": OldBehaviour(
-        "2.6-0", "2.8-5",
-        "`summary` does not say how many rows were dropped for missing values.",
-    ),
+            "2.6-0", "2.8-5",
+            "`summary` does not say how many rows were dropped for missing values.",
+            changes_numbers=False,
+        ),
         "no NIPALS": OldBehaviour(
             "2.6-0", "2.8-5", "The methods `nipalspls` and `nipalspc` do not exist.",
             changes_numbers=False,
