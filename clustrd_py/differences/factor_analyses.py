@@ -69,8 +69,9 @@ DIFFERENCES: tuple[Difference, ...] = (
     ),
     Difference(
         "F11", "fix", ("PCA", "FAMD"),
-        "R can give the categories of different columns one name, or number them as yes and yes.1.",
-        "We put the column's name in front, as R's MCA does.",
+        "R can give the categories of different columns one name, or number them as yes and yes.1. "
+        "Its FAMD fails if a category has the name of a numeric column.",
+        "We put the column's name in front of shared categories, as R's MCA does, and fit these.",
     ),
     Difference(
         "F12", "fix", _ALL,

@@ -115,6 +115,9 @@ def famd(rounding: Rounding, base: Any, ncp: float = 5, **given: Any) -> Any:
     ncp = int(min(ncp, len(table.data) - 1, x.shape[1] - len(levels)))
     if not levels or ncp >= len(r):
         table.defects.append(Defect("F15", r_error="subscript out of bounds"))
+    named = {str(table.column(at).name) for at in numbers}
+    if any(shown(level) in named for each in levels.values() for level in each):
+        table.defects.append(Defect("F11", r_error="do not match the length|must have same length"))
     svd = DenseSVD(rounding, x[table.rows], r, np.ones(x.shape[1]), min(ncp, len(r) - 1))
     parts = _euclidean(table, svd, x, True) | {"eig": svd.eig(svd.ncp)}
     parts["call"]["centre"] = np.append(centre, shares)

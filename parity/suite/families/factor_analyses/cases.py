@@ -143,6 +143,8 @@ def _famd() -> Iterator[Case]:
     yield case("F5-shares", whole, sup_var=["milk"], row_w=_SHARES)
     yield case("F10-supplementary-rows", whole, sup_var="x3", ind_sup=_ASIDE)
     yield case("F11-shared-levels", _of("x1 milk sugar"))
+    clash = plain.map("x1 as mid", lambda table: table.rename(columns={"x1": "mid"}))
+    yield case("F11-level-as-column", clash)
     yield case("F12-one-dimension", whole, 1, sup_var=["x3", "milk"])
     yield case("F15-numbers-only", _of("x1 x2 x3"))
     yield case("gap", _of("size x1", size=(0, np.nan)), refused="missing values")

@@ -31,7 +31,11 @@ function(data, nclus, ndim = nclus - 1, m = NULL, scale = TRUE, rotation = "none
   repeat {  # reduced k-means
     hard <- outer(start, 1:nclus, "==") + 0
     begun <- flat(hard)
-    after <- kmeans(x %*% begun$axes, begun$centres %*% begun$axes)$cluster
+    scores <- x %*% begun$axes
+    # Categories can tie exactly. Scores cut to 12 digits of their range settle that everywhere.
+    sampled <- scores[seq(1, n, 1 + n %/% 32), , drop = FALSE]
+    unit <- 2^(floor(log2(0.77 * max(diff(apply(sampled, 2, range))))) - 39)
+    after <- kmeans(round(scores / unit), round(begun$centres %*% begun$axes / unit))$cluster
     if (all(after == start)) break
     start <- after
   }

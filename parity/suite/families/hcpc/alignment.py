@@ -78,6 +78,8 @@ def _in_one_form(pair: CallPair) -> None:
     new = {str(int(label) + 1): label for label in own}
     is_gathered = len(_texts(theirs, "labels")) < len(other)
     for name, array in theirs.items():
+        if matches(name, "desc_ind") and not array.names[0]:
+            continue  # in one dimension R does not name a cluster's only row
         if matches(name, ["data_clust", "desc_ind"] + ["call.X"] * (not is_gathered)):
             rows = tuple(new.get(label, label) for label in _rows(array))
             theirs[name] = replace(array, names=(rows, *array.names[1:]))

@@ -48,6 +48,7 @@ def cases() -> Iterator[Case]:
         "extras", lambda x: x.assign(z=np.arange(12.0), g=pd.Categorical([*"uv"] * 6))
     )
     rare = table.map("rare", lambda x: x.assign(rare=np.eye(12)[3]))
+    unnamed = few.map("unnamed", lambda x: x.reset_index(drop=True))
     line = pd.DataFrame({"x": [-5.0, -3, 3, 5]})
     brief: dict[str, Any] = {"description": False}
     calls = {
@@ -58,7 +59,8 @@ def cases() -> Iterator[Case]:
         "unsorted": call("HCPC", pca, 3, True, 10, 3, None, "euclidean", "ward", False, **brief),
         "lone-rows": call("HCPC", pca, 9, proba=1e-3, graph=False),
         "supplementary": call("HCPC", call("PCA", mixed, ind_sup=[0, 5], quali_sup=[2]), 3),
-        "table": call("HCPC", few.map("unnamed", lambda x: x.reset_index(drop=True)), 3),
+        "table": call("HCPC", unnamed, 3),
+        "lone-rows-on-a-line": call("HCPC", call("PCA", unnamed, ncp=1), 9, False, proba=1e-3),
         "equal-rows": call("HCPC", call("MCA", survey, ncp=3), 3),
         "mixed": call("HCPC", call("FAMD", mixed, ncp=3), 3),
         "F28-kk": call("HCPC", call("PCA", generated(measures, 4, 30)), 3, kk=8, seed=1),
