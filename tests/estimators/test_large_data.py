@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks import resources
 from clustrd_py import ArgumentError, DataError, pls, read_r, write_r
-from clustrd_py.estimators import PCR, PLSR
+from clustrd_py.estimators import PCR, PLSR, regression
 
 da = pytest.importorskip("dask.array")
 pytestmark = pytest.mark.filterwarnings("ignore::clustrd_py.errors.RDifferenceWarning")
@@ -77,6 +77,16 @@ def test_a_timestamp_and_tiny_units_keep_their_digits(rows, stored, estimator):
     X, y = rows[0].copy(), rows[1][:, 0]
     X[:, 5], X[:, 1] = 1.7e12 + 6e5 * np.arange(N), X[:, 1] * 1e-3
     assert_same_model(estimator.fit(stored(X), y), X, y, 1e-7)
+
+
+@pytest.mark.parametrize(("method", "ncomp"), [("kernelpls", 2), ("kernelpls", 30), ("simpls", 2)])
+def test_a_refitted_fold_may_have_fewer_rows_than_columns(monkeypatch, stored, method, ncomp):
+    monkeypatch.setattr(regression, "FEWEST_CELLS", 0)
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(450, 400))
+    y = X[:, :4].sum(axis=1) + rng.normal(size=450)
+    X[:150] += 1e3  # so the first fold cannot be found by subtraction
+    assert_same_model(PLSR(ncomp, method=method, segments=3).fit(stored(X), y), X, y, 1e-7)
 
 
 def test_a_nearly_perfect_fit_keeps_the_digits_of_its_errors(rows, stored):

@@ -20,7 +20,9 @@ _COLUMNS_FOR_WEIGHTS = 150
 
 def kernelpls(problem: Problem, ncomp: int) -> Components:
     (n, p), found = problem.shape, None
-    if len(problem.Ymeans) < n < p and product_pays(problem.shape, ncomp, problem.knows("kernel")):
+    # A fold of stored rows can be wide too, but it has only its X'X and a triangle for its rows.
+    is_wide = len(problem.Ymeans) < n < p and not problem.knows("gram")
+    if is_wide and product_pays(problem.shape, ncomp, problem.knows("kernel")):
         found = _from_kernel(problem, ncomp)
     found = found or _in_predictor_space(problem, ncomp, simpls=False)
     found.Yweights = per_unit_loading(found.Yloadings)
@@ -109,7 +111,7 @@ def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Component
         accurate = bounds.is_accurate(quick, S, squares, problem)
         return bool(accurate) and not bounds.loses_late_weights(quick, problem)
 
-    if p <= n and (problem.knows("gram") or product_pays(problem.shape, ncomp, False)):
+    if problem.knows("gram") or (p <= n and product_pays(problem.shape, ncomp, False)):
         times_gram = primal.through_gram(problem.gram)
     else:
         if isinstance(problem.centred, Centred) and squares.any():
