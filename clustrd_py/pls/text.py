@@ -1,6 +1,7 @@
 """Tables of numbers, formatted as R prints them."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from clustrd_py.labels import Names, table
 from clustrd_py.pls.algorithms.problem import EPS, Array
 from clustrd_py.rbase.formatting import format_numbers
 
-Block = str | pd.DataFrame
+Block: TypeAlias = str | pd.DataFrame
 
 STAR_LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 _STARS = ((0.001, "***"), (0.01, "** "), (0.05, "*  "), (0.1, ".  "))
