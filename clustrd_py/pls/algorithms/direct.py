@@ -16,6 +16,7 @@ _FEWEST_CELLS_FOR_PRODUCTS = 100_000
 _COLUMNS_PER_COMPONENT, _COLUMNS_PER_CACHED_COMPONENT, _CELLS_IN_CACHE = 30, 14, 2**21
 # After XX', a second pass over the blocks finds the weights. It counts as so many more columns.
 _COLUMNS_FOR_WEIGHTS = 150
+_NEGLIGIBLE_LEAN = 1e-20  # a sum of squared cosines
 
 
 def kernelpls(problem: Problem, ncomp: int) -> Components:
@@ -109,7 +110,7 @@ def _in_predictor_space(problem: Problem, ncomp: int, simpls: bool) -> Component
 
     def is_kept(quick: Components, squares: Array) -> bool:
         accurate = bounds.is_accurate(quick, S, squares, problem)
-        return bool(accurate) and not bounds.loses_late_weights(quick, problem)
+        return bool(accurate) and _mends_weights(quick, problem)
 
     if problem.knows("gram") or (p <= n and product_pays(problem.shape, ncomp, False)):
         times_gram = primal.through_gram(problem.gram)
@@ -152,4 +153,20 @@ def _from_kernel(problem: Problem, ncomp: int) -> Components | None:
     found = Components(R, P, fit.Yloadings * lengths, ratio(sizes, lengths**2)[:, 0], W)
     found.keep_while(fit.sizes > 0)
     found.fields["scores"] = ratio(fit.scores, lengths * (found.sizes[:, None] > 0)).T
-    return None if bounds.loses_late_weights(found, problem) else found
+    return found if _mends_weights(found, problem) else None
+
+
+def _mends_weights(quick: Components, problem: Problem) -> bool:
+    """Make a quick fit's weights orthogonal, in place, and say whether they now have their digits.
+
+    Beside one large column a late weight leans towards the early ones. Its projection ignores that,
+    so the rest of the fit errs only by the square of the lean.
+    """
+    if (W := quick.weights) is not None:
+        cosines = (W @ W.T) * np.tri(len(W), k=-1)
+        lean = np.vdot(cosines, cosines)
+        if lean > bounds.ALLOWED:
+            return False
+        if lean > _NEGLIGIBLE_LEAN:
+            W -= cosines @ W
+    return not bounds.loses_late_weights(quick, problem)

@@ -67,6 +67,23 @@ def test_cppls_weights_stay_orthogonal_in_any_units(close, seed):
     close(W.T @ W, np.eye(7), 1e-9)
 
 
+@pytest.mark.parametrize("method", ["kernelpls", "oscorespls", "widekernelpls"])
+@pytest.mark.parametrize("cell", [1e4, 1e5, 3e5])
+def test_late_weights_keep_their_digits_beside_a_huge_cell(close, method, cell):
+    """With one response, the weights are the powers of X'X on X'y, made orthonormal."""
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(600, 15))
+    y = X @ rng.normal(size=(15, 1)) + rng.normal(size=(600, 1))
+    X[0, 7] = cell
+    centred = exact(X) - exact(X).sum(axis=0) / len(X)
+    gram, powers = reference.product(centred.T, centred), [reference.product(centred.T, exact(y))]
+    for _ in range(8):
+        powers.append(reference.product(gram, powers[-1]))
+        powers = reference.orthonormal(np.hstack(powers))
+    found = fit(X, y, 9, method=method).loading_weights
+    close(abs(found), abs(np.hstack(powers).astype(float)), 1e-7)
+
+
 def test_forty_components_of_smooth_spectra():
     X, Y = hard_data("spectra", np.random.default_rng(3), 44, 50, 1)
     methods = [name for name in METHODS if "pc" not in name]
