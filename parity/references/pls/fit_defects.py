@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from parity.references.pls import drift
+from parity.references.pls.arithmetic import EPS
 from parity.references.pls.fit import NIPALS, DenseFit
-from parity.references.pls.results import Array, FitDefect
+from parity.references.pls.results import Array, FitDefect, ratio
 
 # How often a plain form is run. The folds of a small table share four times as many runs.
 _TRIES, _SMALL = 5, 1000
@@ -21,6 +22,7 @@ _WRONG_DIRECTION = {
     "P9": None, "P10": "singular", "P15": _NOT_FINITE, "P54": "has rank 0", "P57": "singular",
     "P61": "singular",
 }  # fmt: skip
+_VISIBLE_IN_A_SUM = 1e-10
 _SIGNED = ("scores", "loadings", "weights", "projection", "Yscores", "Yloadings")
 _FROM_PROJECTION = ("projection", "slopes", "responses")
 
@@ -50,6 +52,10 @@ def _certain(fit: DenseFit) -> Iterator[FitDefect]:
         everything = FitDefect.onwards("P17", 0, ncomp).caps
         columns = {"Xmeans": fit.constant, "scale": fit.constant, "x": fit.constant[None]}
         yield FitDefect("P17", {**everything, **columns, "Xtotvar": True}, _BREAKS_DOWN)
+    if recipe.scale:  # R divides before it centres, which costs the digits of a distant mean
+        lost = 4 * EPS * ratio(np.abs(fit.Xmeans), fit.x_spreads).max()
+        if lost > _VISIBLE_IN_A_SUM:
+            yield FitDefect("P61", {"Xtotvar": lost})
     if found.count < ncomp:
         r_error = None if method in NIPALS else _BREAKS_DOWN
         yield FitDefect.onwards("P14", found.count, ncomp, r_error=r_error)

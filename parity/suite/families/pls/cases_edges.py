@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clustrd_py import pls
-from parity.extend import Call, Case, call, generated
+from parity.extend import Call, Case, call, dataset, generated
 from parity.suite.families.pls import data
 from parity.suite.families.pls.data import LONG, ONE, SEVERAL
 
@@ -31,6 +31,7 @@ def _iterations() -> dict[str, Call]:
 
 def _uses() -> dict[str, Call]:
     long = call(pls.plsr, "y ~ X", data=LONG, validation="LOO")
+    far = dataset("mtcars").map("wt + 1e8", lambda x: x[["mpg", "drat"]].assign(wt=x.wt + 1e8))
     return {
         # No permutation is as extreme, so the p-value is its least, 0.5 / 20.
         "least-p-value": long.then(pls.selectNcomp, nperm=19, alpha=0.024, seed=3),
@@ -47,5 +48,6 @@ def _uses() -> dict[str, Call]:
         "two-test-rows": call(pls.plsr, "Y ~ X", 1, data=SEVERAL).then(
             pls.R2, newdata=data.rows(data.NEW_SEVERAL, 0, 2)
         ),
+        "scaled-far-from-zero": call(pls.plsr, "mpg ~ .", 2, data=far, scale=True),
         "stdize-two-rows": call(pls.stdize, np.array([[0.25, 1.0], [0.5, 4.0]])),
     }
