@@ -45,6 +45,7 @@ class Function:
     explain: "Callable[[CallPair], None] | None" = None
     reference: Callable[..., Expected] | None = None  # takes a Rounding, then the arguments
     reruns: "Callable[[Step], int]" = lambda step: 3
+    negligible: float = 0.0  # values up to this size are only rounding error
 
     pairing: Pairing | None = None  # set by parity.port, for a function that is not ours
 

@@ -108,6 +108,7 @@ def port(
         as_r=False,
         to_r=converters,
         align=freedoms.align,
+        negligible=freedoms.negligible,
         pairing=pairing,
     )
     paired = PairedFunction(described)

@@ -13,7 +13,9 @@ SIZE = 1e-3
 _AGREEMENT = 1e-6
 
 
-def broken(field: Array, second_opinion: Array | None) -> Iterator[tuple[str, Array]]:
+def broken(
+    field: Array, second_opinion: Array | None, negligible: float = 0.0
+) -> Iterator[tuple[str, Array]]:
     """Each kind of fault that ``field`` can have. Rounding error alone is not changed."""
     if not field.values.size:
         return
@@ -31,10 +33,10 @@ def broken(field: Array, second_opinion: Array | None) -> Iterator[tuple[str, Ar
         return
     comparable = second_opinion and second_opinion.values.shape == field.values.shape
     other = second_opinion.values if second_opinion and comparable else field.values
-    yield from _broken_numbers(field, field.values if other.dtype == object else other)
+    yield from _broken_numbers(field, field.values if other.dtype == object else other, negligible)
 
 
-def _broken_numbers(field: Array, other: Floats) -> Iterator[tuple[str, Array]]:
+def _broken_numbers(field: Array, other: Floats, negligible: float) -> Iterator[tuple[str, Array]]:
     values = field.values
     finite = np.isfinite(values)
     if not finite.all():
@@ -51,7 +53,7 @@ def _broken_numbers(field: Array, other: Floats) -> Iterator[tuple[str, Array]]:
     with np.errstate(invalid="ignore"):
         # The columns of a table may have other signs.
         gaps = np.abs(values - other if values.ndim == 1 else sizes - np.abs(other))
-        real = np.where(gaps < _AGREEMENT * sizes, sizes, 0.0)
+        real = np.where((gaps < _AGREEMENT * sizes) & (sizes > negligible), sizes, 0.0)
     if not real.any():
         return
     yield "scaled", field.with_values(values * (1 + SIZE))

@@ -62,9 +62,8 @@ def attempts(trial: Trial, answer: Answer, share: float = 1.0, seed: int = 1) ->
     replays = any(result.name.startswith(AS_R) for result in genuine.fields)
     for as_r in (False, True) if replays else (False,):
         fields = sound(trial.step, as_r).fields
-        for kind, name, changed in _in_result(
-            fields, _second_opinion(judge, genuine, fields, as_r)
-        ):
+        opinion = _second_opinion(judge, genuine, fields, as_r)
+        for kind, name, changed in _in_result(fields, opinion, trial.step.function.negligible):
             if random.random() < share:
                 port_: Port = _giving(changed, as_r, sound)
                 yield attempt(kind, (AS_R if as_r else "") + name, judge.verdict(port_).verdict)
@@ -85,11 +84,13 @@ def _second_opinion(judge: Judge, genuine: CaseResult, fields: Fields, as_r: boo
     return paired(reference, fields, reference.fields if checked else judge.answer.fields).theirs
 
 
-def _in_result(fields: Fields, second_opinion: Fields) -> Iterator[tuple[str, str, Fields]]:
+def _in_result(
+    fields: Fields, second_opinion: Fields, negligible: float
+) -> Iterator[tuple[str, str, Fields]]:
     for name, field in fields.items():
         others = {key: array for key, array in fields.items() if key != name}
         yield "a field renamed", name, others | {f"{name}_2": field}
-        for kind, changed in broken(field, second_opinion.get(name)):
+        for kind, changed in broken(field, second_opinion.get(name), negligible):
             yield kind, name, fields | {name: changed}
 
 

@@ -71,7 +71,7 @@ def cases() -> Iterator[Case]:
         ),
         "F20-extras": call("HCPC", call("CA", extras, quanti_sup=[4], quali_sup=[5]), 2, proba=0.5),
         "F22-kk": call("HCPC", call("CA", table), 3, kk=6, seed=2, **brief),
-        "F24-rare-column": call("HCPC", call("CA", rare, ncp=2), 4, False, proba=0.3),
+        "F24-rare-column": call("HCPC", call("CA", rare, ncp=2), 5, False, proba=0.3),
         "F25-factor": call("HCPC", mixed, 3),
         "F25-matrix": call("HCPC", few.map("matrix", np.array), 3),
         "F25-kk": call("HCPC", pca, 3, kk=16, seed=1),
