@@ -12,7 +12,7 @@ from clustrd_py.evaluation import clusGap, silhouette
 
 def _gap(rows: int, columns: int, most: int, samples: int) -> Work:
     x = numbers(rows, columns)
-    in_r = f"set.seed(1); suppressWarnings(clusGap(data, kmeans, {most}, {samples}, nstart=10))$Tab"
+    in_r = f"{{set.seed(1); clusGap(data, kmeans, {most}, {samples}, nstart=10)$Tab}}"
     return Work(
         "gap statistic",
         f"clusGap, {rows:,} x {columns} ({most} clusters, B = {samples}, 10 starts)",

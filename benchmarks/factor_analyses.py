@@ -11,12 +11,13 @@ from clustrd_py import tandem
 
 def _work(function: str, data: pd.DataFrame) -> Work:
     rows = "row" if function == "CA" else "ind"
+    # Equally frequent categories leave R's signs to rounding error, so both sides drop them.
     return Work(
         "factor analyses",
         f"{function}, {len(data):,} x {data.shape[1]:,}",
         data,
-        lambda: getattr(getattr(tandem, function)(data), rows).coord,
-        InR("FactoMineR", f"{function}(data, graph = FALSE)${rows}$coord"),
+        lambda: getattr(getattr(tandem, function)(data), rows).coord.abs(),
+        InR("FactoMineR", f"abs({function}(data, graph = FALSE)${rows}$coord)"),
     )
 
 
