@@ -131,13 +131,16 @@ def validated(group: str, data: Data, folds: int | None, with_r: bool = True, **
     if folds:
         given |= {"validation": "CV", "segments": folds, "segment_type": "interleaved"}
     settings = product(_ikpls_algorithms(data.n, data.p), (1, -1)) if find_spec("ikpls") else ()
-    run = partial(_ikpls_press, data, folds or data.n, more.get("scale", False))
+    job = data, folds or data.n, more.get("scale", False)
+    runs = [partial(_ikpls_press, *job, *setting) for setting in settings]
+    if runs and data.p > data.n:  # there a plain loop can beat ikpls's own validation
+        runs.append(partial(_ikpls_loop, *job))
     return data.work(
         group,
         " ".join([f"{folds}-fold" if folds else "LOO", *more]),
         lambda: data.model(**given).validation.PRESS,
         f"{data.model_in_r(**given)}$validation$PRESS" if with_r else None,
-        peers=[Peer("ikpls", partial(run, *setting)) for setting in settings],
+        peers=[Peer("ikpls", run) for run in runs],
     )
 
 
@@ -293,6 +296,17 @@ def _ikpls_press(data: Data, folds: int, scale: bool, algorithm: int, n_jobs: in
     with contextlib.redirect_stdout(io.StringIO()):
         errors = model.cross_validate(X, Y, data.ncomp, labels, _press, None, n_jobs, 0)
     return sum(errors.values()).T
+
+
+def _ikpls_loop(data: Data, folds: int, scale: bool) -> np.ndarray:
+    from ikpls.numpy import PLS
+
+    model, PRESS = PLS(1, scale_X=scale, scale_Y=False, ddof=1), np.zeros((data.ncomp, data.m))
+    (X, Y), labels = data.arrays.values(), np.arange(data.n) % folds
+    for held in labels == np.arange(folds)[:, None]:
+        model.fit(X[~held], Y[~held], data.ncomp)
+        PRESS += _press(Y[held], model.predict(X[held]))
+    return PRESS.T
 
 
 def _ikpls_algorithms(n: int, p: int) -> tuple[int, ...]:
