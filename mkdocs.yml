@@ -26,6 +26,7 @@ plugins:
             separate_signature: true
             filters: ["!^_"]
             docstring_options: {warnings: false}
+extra_css: [tables.css]
 nav:
   - index.md
   - Guides: [migrating.md, auditing.md, segmenting.md, choosing.md, calibration.md, classification.md]
