@@ -7,7 +7,7 @@ is timed at all of its settings that can be the quickest.
 import contextlib
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from importlib.util import find_spec
@@ -131,10 +131,10 @@ def validated(group: str, data: Data, folds: int | None, with_r: bool = True, **
     if folds:
         given |= {"validation": "CV", "segments": folds, "segment_type": "interleaved"}
     settings = product(_ikpls_algorithms(data.n, data.p), (1, -1)) if find_spec("ikpls") else ()
-    job = data, folds or data.n, more.get("scale", False)
-    runs = [partial(_ikpls_press, *job, *setting) for setting in settings]
-    if runs and data.p > data.n:  # there a plain loop can beat ikpls's own validation
-        runs.append(partial(_ikpls_loop, *job))
+    count, scale = folds or data.n, more.get("scale", False)
+    runs = [partial(_ikpls_press, data, count, scale, *setting) for setting in settings]
+    if data.p > data.n:  # there a plain loop can beat ikpls's own validation
+        runs += [partial(_ikpls_loop, data, count, model) for model in ikpls_models([1], scale)]
     return data.work(
         group,
         " ".join([f"{folds}-fold" if folds else "LOO", *more]),
@@ -269,12 +269,8 @@ def _fitting_peers(X: np.ndarray, Y: np.ndarray, ncomp: int) -> Iterator[Peer]:
     def estimated(estimator: Any) -> Any:
         return estimator.fit(X, Y).coef_.T
 
-    if find_spec("ikpls"):
-        from ikpls.numpy import PLS
-
-        for algorithm in _ikpls_algorithms(*X.shape):
-            model = PLS(algorithm, scale_X=False, scale_Y=False)
-            yield Peer("ikpls", partial(all_sizes, model), largest)
+    for model in ikpls_models(_ikpls_algorithms(*X.shape), scale=False):
+        yield Peer("ikpls", partial(all_sizes, model), largest)
     if Y.shape[1] > 1:
         return  # the others then iterate, for twenty times as long, or fit another model
     if find_spec("sklearn"):
@@ -298,10 +294,17 @@ def _ikpls_press(data: Data, folds: int, scale: bool, algorithm: int, n_jobs: in
     return sum(errors.values()).T
 
 
-def _ikpls_loop(data: Data, folds: int, scale: bool) -> np.ndarray:
-    from ikpls.numpy import PLS
+def ikpls_models(algorithms: Iterable[int], scale: bool) -> Iterator[Any]:
+    """A model for each algorithm that scales as R does, or none if ikpls is not installed."""
+    if find_spec("ikpls"):
+        from ikpls.numpy import PLS
 
-    model, PRESS = PLS(1, scale_X=scale, scale_Y=False, ddof=1), np.zeros((data.ncomp, data.m))
+        for algorithm in algorithms:
+            yield PLS(algorithm, scale_X=scale, scale_Y=False, ddof=1)
+
+
+def _ikpls_loop(data: Data, folds: int, model: Any) -> np.ndarray:
+    PRESS = np.zeros((data.ncomp, data.m))
     (X, Y), labels = data.arrays.values(), np.arange(data.n) % folds
     for held in labels == np.arange(folds)[:, None]:
         model.fit(X[~held], Y[~held], data.ncomp)

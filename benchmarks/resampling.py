@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from benchmarks.measure import InR, Peer, Work
-from benchmarks.pls import Data
+from benchmarks.pls import Data, ikpls_models
 from clustrd_py import RRandom, pls
 
 WIDE, TALL, OTHERS = "pls wide resamples", "pls tall resamples", "pls other resampling"
@@ -90,8 +89,4 @@ def double(data: Data, repl: int) -> Work:
 
 def _ikpls(data: Data, scale: bool) -> Iterator[Any]:
     """Both algorithms, where X'X is not hopeless."""
-    if find_spec("ikpls"):
-        from ikpls.numpy import PLS
-
-        for algorithm in (1, 2) if data.p < data.n else (1,):
-            yield PLS(algorithm, scale_X=scale, scale_Y=False, ddof=1)
+    return ikpls_models((1, 2) if data.p < data.n else (1,), scale)
